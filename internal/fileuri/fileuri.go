@@ -1,0 +1,19 @@
+// Package fileuri lets the core keep speaking paths while its results, over
+// LSP or from --json, carry URIs.
+package fileuri
+
+import (
+	"net/url"
+	"path/filepath"
+	"strings"
+)
+
+// A Path is an absolute file path that is written in JSON as a file URI.
+type Path string
+
+// MarshalText returns the path's URI.
+func (p Path) MarshalText() ([]byte, error) {
+	// A Windows path starts with its drive, and a URI's with a slash.
+	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(string(p)), "/")
+	return (&url.URL{Scheme: "file", Path: rooted}).MarshalBinary()
+}

@@ -1,0 +1,132 @@
+// Package tasks carries delegated work through its life: a private checkout,
+// routing, the check, review, and a person's decision on the diff.
+//
+// A [Client] stores tasks and applies decisions. [Work] is the detached process
+// that runs them.
+package tasks
+
+import (
+	"time"
+
+	"squadls/internal/fileuri"
+)
+
+// A Task is one piece of delegated work, as clients see it.
+type Task struct {
+	ID          string       `json:"id"`
+	Workspace   fileuri.Path `json:"workspace"`
+	State       State        `json:"state"`
+	Instruction string       `json:"instruction"`
+	Location    *Location    `json:"location,omitzero"`
+	Squad       string       `json:"squad,omitzero"`
+	// Activity says who is doing what, while the task is active.
+	Activity string    `json:"activity,omitzero"`
+	Summary  string    `json:"summary,omitzero"`
+	Error    string    `json:"error,omitzero"`
+	Warnings []Warning `json:"warnings"`
+	Files    []File    `json:"files"`
+	Check    *Check    `json:"check,omitzero"`
+	Reviews  []Review  `json:"reviews"`
+	Usage    Usage     `json:"usage"`
+	Created  time.Time `json:"created"`
+	Updated  time.Time `json:"updated"`
+}
+
+// A State is a stage in a task's life.
+type State string
+
+// The states of a task.
+const (
+	Queued    State = "queued"
+	Running   State = "running"
+	Reviewing State = "reviewing"
+	Ready     State = "ready"  // checked and approved; awaits a decision
+	Vetoed    State = "vetoed" // a veto or a broken check outlasted the revisions
+	Done      State = "done"   // finished with no change to any file
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+	Accepted  State = "accepted"
+	Discarded State = "discarded"
+)
+
+// Active reports whether the worker has more to do.
+func (s State) Active() bool { return s == Queued || s == Running || s == Reviewing }
+
+// Undecided reports whether the task has stopped and can be revised or discarded.
+func (s State) Undecided() bool { return !s.Active() && s != Accepted && s != Discarded }
+
+// A Location is the lines that were delegated, as they stood then.
+type Location struct {
+	Path    string `json:"path"` // relative to the workspace, with slashes
+	Line    int    `json:"line"` // from 1
+	EndLine int    `json:"endLine"`
+}
+
+// A Warning is something to weigh before accepting. It never blocks.
+type Warning struct {
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+}
+
+// A File is one file that the task changed.
+type File struct {
+	Path     string `json:"path"`
+	Status   string `json:"status"` // added, modified or deleted
+	Added    int    `json:"added"`
+	Removed  int    `json:"removed"`
+	Accepted bool   `json:"accepted,omitzero"`
+}
+
+// A Check is the outcome of the project's check on the present diff.
+type Check struct {
+	Command string `json:"command"`
+	Passed  bool   `json:"passed"`
+	Output  string `json:"output"`
+}
+
+// A Review is one agent's verdict on the present diff.
+type Review struct {
+	Reviewer string `json:"reviewer"`
+	// Veto is set if the reviewer holds a veto. Otherwise the review is advice.
+	Veto     bool      `json:"veto"`
+	Approved bool      `json:"approved"`
+	Comments string    `json:"comments"`
+	Findings []Finding `json:"findings"`
+}
+
+// A Finding is a reviewer's remark on one line of the changed code.
+type Finding struct {
+	Path    string `json:"path" jsonschema:"The file, relative to the project."`
+	Line    int    `json:"line" jsonschema:"The line in the changed file, from 1."`
+	Message string `json:"message" jsonschema:"What is wrong there, and what would mend it."`
+}
+
+// Usage counts a task's tokens, over all its agents and revisions.
+type Usage struct {
+	InputTokens  int `json:"inputTokens"`
+	OutputTokens int `json:"outputTokens"`
+}
+
+// An Event is one entry in a task's log.
+type Event struct {
+	Seq  int       `json:"seq"` // from 1, with no gaps
+	Time time.Time `json:"time"`
+	// Kind is state, message, tool, tool_error, retry, setup, check or review.
+	Kind  string `json:"kind"`
+	Agent string `json:"agent,omitzero"`
+	Text  string `json:"text"`
+}
+
+// A Diff is what a task changed.
+type Diff struct {
+	Patch string     `json:"patch"`
+	Files []FileDiff `json:"files"`
+}
+
+// A FileDiff holds both texts of a changed file. A text is nil if the file is
+// absent on that side, or binary.
+type FileDiff struct {
+	Path   string  `json:"path"`
+	Before *string `json:"before"`
+	After  *string `json:"after"`
+}
