@@ -1,0 +1,46 @@
+// Package e2e tests the real binary, with real git and a scripted model.
+package e2e
+
+import (
+	"context"
+	"log"
+	"os"
+	"testing"
+
+	"squadls/internal/testbed"
+)
+
+// binary is the path of the squadls under test.
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "squadls-build-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	status := 1
+	if binary, err = testbed.Build(context.Background(), dir); err != nil {
+		log.Print(err)
+	} else {
+		status = m.Run()
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		log.Print(err)
+	}
+	os.Exit(status)
+}
+
+// newBed returns a home and a git project that holds files, for one test.
+func newBed(t *testing.T, files map[string]string) *testbed.Bed {
+	t.Helper()
+	bed, err := testbed.New(t.Context(), binary, files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := bed.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return bed
+}
