@@ -1,0 +1,153 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	maxText  = 100_000 // bytes in a result's text
+	maxQuote = 400     // bytes of a bad call that an error repeats
+)
+
+// A Registry is a set of tools and the hooks around them. It never changes, so
+// it is safe for concurrent use.
+type Registry struct {
+	hooks Hooks
+	tools map[string]Tool
+}
+
+// Info is a tool as it is offered to a model or a client.
+type Info struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"inputSchema"`
+	Source      string          `json:"source"`
+	Effect      Effect          `json:"-"`
+}
+
+// NewRegistry returns a registry of tools, whose names must differ.
+func NewRegistry(hooks Hooks, tools ...Tool) (*Registry, error) {
+	empty := Registry{hooks: Hooks{Pre: slices.Clone(hooks.Pre), Post: slices.Clone(hooks.Post)}}
+	return empty.With(tools...)
+}
+
+// Call validates the arguments, asks the pre-hooks, runs the tool, passes its
+// result through the post-hooks and cuts an overlong text. Whatever goes wrong
+// on the way, a panic included, comes back as a Result without Success.
+func (r *Registry) Call(ctx context.Context, caller Caller, name string, arguments json.RawMessage) Result {
+	result := attempt(name, func() (Result, error) { return r.call(ctx, caller, name, arguments) })
+	result.Text = truncate(result.Text, maxText)
+	return result
+}
+
+func (r *Registry) call(ctx context.Context, caller Caller, name string, arguments json.RawMessage) (Result, error) {
+	tool, ok := r.tools[name]
+	if !ok {
+		return Result{}, fmt.Errorf("there is no tool named %q; the tools are: %s", truncate(name, maxQuote), strings.Join(r.names(), ", "))
+	}
+	arguments, err := tool.validate(arguments)
+	if err != nil {
+		return Result{}, err
+	}
+	ctx = context.WithValue(ctx, callerKey{}, caller)
+	call := Call{Spec: tool.spec, Caller: caller, Arguments: arguments}
+	result := attempt(name, func() (Result, error) {
+		if err := r.hooks.admit(ctx, tool, &call); err != nil {
+			return Result{}, err
+		}
+		if err := ctx.Err(); err != nil {
+			return Result{}, fmt.Errorf("%s was not run: %w", name, err)
+		}
+		return tool.run(ctx, call.Arguments)
+	})
+	for _, hook := range r.hooks.Post {
+		result = hook(ctx, call, result)
+	}
+	return result, nil
+}
+
+// attempt turns an error or a panic into a failed Result.
+func attempt(name string, step func() (Result, error)) (result Result) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result = Result{Text: fmt.Sprintf("the call of %s crashed: %v", name, cause)}
+		}
+	}()
+	result, err := step()
+	if err != nil {
+		return Result{Text: err.Error()}
+	}
+	return result
+}
+
+// With returns a registry that has these tools as well. It replaces none: a
+// name that is taken is an error.
+func (r *Registry) With(tools ...Tool) (*Registry, error) {
+	all := make(map[string]Tool, len(r.tools)+len(tools))
+	maps.Copy(all, r.tools)
+	for _, tool := range tools {
+		name := tool.spec.Name
+		if err := checkName(name); err != nil {
+			return nil, err
+		}
+		if other, taken := all[name]; taken {
+			return nil, fmt.Errorf("two tools are named %q, from %s and %s; rename one", name, other.spec.Source, tool.spec.Source)
+		}
+		all[name] = tool
+	}
+	return &Registry{hooks: r.hooks, tools: all}, nil
+}
+
+// Only returns a registry of the tools that keep accepts, with the same hooks.
+func (r *Registry) Only(keep func(Spec) bool) *Registry {
+	kept := maps.Clone(r.tools)
+	maps.DeleteFunc(kept, func(_ string, tool Tool) bool { return !keep(tool.spec) })
+	return &Registry{hooks: r.hooks, tools: kept}
+}
+
+// List returns the tools, sorted by name.
+func (r *Registry) List() []Info {
+	infos := make([]Info, len(r.tools))
+	for i, name := range r.names() {
+		infos[i], _ = r.Lookup(name)
+	}
+	return infos
+}
+
+// Lookup returns the tool with this name, if there is one.
+func (r *Registry) Lookup(name string) (Info, bool) {
+	tool, ok := r.tools[name]
+	return Info{
+		Name:        tool.spec.Name,
+		Description: tool.spec.Description,
+		InputSchema: tool.schemaJSON,
+		Source:      tool.spec.Source,
+		Effect:      tool.spec.Effect,
+	}, ok
+}
+
+func (r *Registry) names() []string { return slices.Sorted(maps.Keys(r.tools)) }
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+
+func checkName(name string) error {
+	if !validName.MatchString(name) {
+		return fmt.Errorf("%q cannot name a tool: use 1 to 64 letters, digits, _ and -", name)
+	}
+	return nil
+}
+
+// truncate keeps about limit bytes of text, from both ends.
+func truncate(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	head, tail := text[:limit/2], text[len(text)-limit/2:]
+	return strings.ToValidUTF8(fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", head, len(text)-limit, tail), "")
+}

@@ -1,0 +1,140 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// validate returns arguments as the tool will receive them, or an error that
+// tells a model how to mend its call.
+func (t Tool) validate(arguments json.RawMessage) (json.RawMessage, error) {
+	if text := string(bytes.TrimSpace(arguments)); text == "" || text == "null" {
+		arguments = json.RawMessage("{}")
+	}
+	var value any
+	if err := json.Unmarshal(arguments, &value); err != nil {
+		if errors.Is(json.NewDecoder(bytes.NewReader(arguments)).Decode(&value), io.ErrUnexpectedEOF) {
+			return nil, fmt.Errorf("%s was not run: its arguments are not valid JSON, because they were cut off. Send the whole call again, in smaller parts if it is long", t.spec.Name)
+		}
+		return nil, fmt.Errorf("%s was not run: its arguments are not valid JSON (%w). Send one object with this schema: %s", t.spec.Name, err, t.schemaJSON)
+	}
+	stripped := stripNulls(value, t.schema.Schema())
+	if err := t.schema.Validate(value); err != nil {
+		problem := strings.NewReplacer("validating root: ", "", "validating /properties/", "").Replace(err.Error())
+		return nil, fmt.Errorf("%s was not run: invalid arguments: %s. Send one object with this schema: %s", t.spec.Name, truncate(problem, maxQuote), t.schemaJSON)
+	}
+	if !stripped {
+		return arguments, nil
+	}
+	// The validator needs float64s, which would round large integers.
+	decoder := json.NewDecoder(bytes.NewReader(arguments))
+	decoder.UseNumber()
+	var exact any
+	if err := decoder.Decode(&exact); err != nil {
+		return nil, err
+	}
+	stripNulls(exact, t.schema.Schema())
+	return encode(exact)
+}
+
+// stripNulls deletes the nulls that models send for optional fields, except
+// where the schema gives null a meaning. It reports whether there were any.
+func stripNulls(value any, schema *jsonschema.Schema) (stripped bool) {
+	if schema == nil {
+		return false
+	}
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			stripped = stripNulls(item, schema.Items) || stripped
+		}
+	case map[string]any:
+		for name, property := range schema.Properties {
+			field, present := value[name]
+			if present && field == nil && !slices.Contains(schema.Required, name) && !slices.Contains(property.Types, "null") {
+				delete(value, name)
+				stripped = true
+			}
+			stripped = stripNulls(field, property) || stripped
+		}
+	}
+	return stripped
+}
+
+func parseSchema(text json.RawMessage) (*jsonschema.Resolved, error) {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal(text, &schema); err != nil {
+		return nil, err
+	}
+	if schema.Type != "object" {
+		return nil, errors.New(`its "type" must be "object"`)
+	}
+	return schema.Resolve(nil)
+}
+
+func schemaFor[A any]() (json.RawMessage, error) {
+	schema, err := jsonschema.For[A](nil)
+	if err != nil {
+		return nil, err
+	}
+	refine(schema, reflect.TypeFor[A]())
+	return encode(schema)
+}
+
+// refine applies enum tags, and keeps to the plain schemas that local model
+// servers take: one type for a value, and properties for every struct.
+func refine(schema *jsonschema.Schema, t reflect.Type) {
+	if schema == nil {
+		return
+	}
+	if len(schema.Types) == 2 && schema.Types[0] == "null" {
+		schema.Type, schema.Types = schema.Types[1], nil
+	}
+	switch kind := t.Kind(); {
+	case kind == reflect.Pointer:
+		refine(schema, t.Elem())
+	case kind == reflect.Slice || kind == reflect.Array:
+		refine(schema.Items, t.Elem())
+	case kind == reflect.Map:
+		refine(schema.AdditionalProperties, t.Elem())
+	case kind == reflect.Struct && schema.Type == "object":
+		refineFields(schema, t)
+	}
+}
+
+func refineFields(schema *jsonschema.Schema, t reflect.Type) {
+	if schema.Properties == nil {
+		schema.Properties = map[string]*jsonschema.Schema{}
+	}
+	for _, field := range reflect.VisibleFields(t) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		property := schema.Properties[cmp.Or(name, field.Name)]
+		if property == nil {
+			continue
+		}
+		refine(property, field.Type)
+		if values, ok := field.Tag.Lookup("enum"); ok {
+			for value := range strings.SplitSeq(values, ",") {
+				property.Enum = append(property.Enum, value)
+			}
+		}
+	}
+}
+
+// encode is json.Marshal with < > & left readable.
+func encode(value any) (json.RawMessage, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
+}

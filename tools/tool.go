@@ -1,0 +1,110 @@
+// Package tools defines the things that agents and people can call, and the
+// registry through which every call passes.
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// A Tool is a function with a name and a schema. Make one with [Define] or
+// [DefineRaw], and call it through a [Registry].
+type Tool struct {
+	spec       Spec
+	schemaJSON json.RawMessage
+	schema     *jsonschema.Resolved
+	run        func(context.Context, json.RawMessage) (Result, error)
+}
+
+// A Spec describes a tool to models and to hooks.
+type Spec struct {
+	Name        string // matches [A-Za-z0-9_-]{1,64}
+	Description string
+	Effect      Effect
+	Source      string // where the tool comes from; "builtin" if empty
+}
+
+// An Effect is the most that a tool can do.
+type Effect int
+
+// The effects. A tool that states none is taken to do anything.
+const (
+	Execute    Effect = iota // runs programs or reaches the network
+	Write                    // changes files or stored data
+	Read                     // changes nothing
+	Coordinate               // steers a task, and changes no file itself
+)
+
+// A Result is the answer to a call. A refused, invalid or failed call is a
+// Result too, so that a model can read it and try again.
+type Result struct {
+	Success bool   `json:"success"`
+	Text    string `json:"text"`          // for models and people
+	Data    any    `json:"data,omitzero"` // for programs
+}
+
+// Define makes a tool whose arguments are the fields of the struct A.
+//
+// A field is required unless its json tag says omitempty or omitzero. The tag
+// jsonschema:"…" describes it, and enum:"a,b" lists a string's values.
+//
+// What run returns becomes the [Result]: a string is its Text, and a Result is
+// kept as it is. Anything else is its Data, and the Text is the value's String
+// method or, failing that, its JSON.
+//
+// Define panics if A has no schema or the name is not valid.
+func Define[A, R any](spec Spec, run func(context.Context, A) (R, error)) Tool {
+	schema, err := schemaFor[A]()
+	if err != nil {
+		panic(fmt.Errorf("tool %q: %w", spec.Name, err))
+	}
+	tool, err := DefineRaw(spec, schema, func(ctx context.Context, arguments json.RawMessage) (Result, error) {
+		var args A
+		if err := json.Unmarshal(arguments, &args); err != nil {
+			return Result{}, fmt.Errorf("invalid arguments for %s: %w", spec.Name, err)
+		}
+		value, err := run(ctx, args)
+		if err != nil {
+			return Result{}, err
+		}
+		return resultOf(value)
+	})
+	if err != nil {
+		panic(err)
+	}
+	return tool
+}
+
+// DefineRaw makes a tool from the JSON Schema of an object. The arguments that
+// run receives are valid under that schema.
+func DefineRaw(spec Spec, schema json.RawMessage, run func(context.Context, json.RawMessage) (Result, error)) (Tool, error) {
+	if err := checkName(spec.Name); err != nil {
+		return Tool{}, err
+	}
+	resolved, err := parseSchema(schema)
+	if err != nil {
+		return Tool{}, fmt.Errorf("tool %q has an unusable schema: %w", spec.Name, err)
+	}
+	spec.Source = cmp.Or(spec.Source, "builtin")
+	return Tool{spec: spec, schemaJSON: schema, schema: resolved, run: run}, nil
+}
+
+func resultOf(value any) (Result, error) {
+	switch value := value.(type) {
+	case Result:
+		return value, nil
+	case string:
+		return Result{Success: true, Text: value}, nil
+	case fmt.Stringer:
+		return Result{Success: true, Text: value.String(), Data: value}, nil
+	}
+	text, err := encode(value)
+	if err != nil {
+		return Result{}, fmt.Errorf("the tool ran, but its result is not JSON: %w", err)
+	}
+	return Result{Success: true, Text: string(text), Data: value}, nil
+}
