@@ -1,0 +1,40 @@
+// Package builtin holds the tools that work on files and run commands.
+package builtin
+
+import "squadls/tools"
+
+// Tools returns file_ops, file_edit, file_search and shell.
+func Tools() []tools.Tool {
+	return []tools.Tool{
+		tools.Define(tools.Spec{
+			Name:        "file_ops",
+			Description: "Read a file, write a whole file, or list a folder. To change part of a file, use file_edit.",
+			Effect:      tools.Write,
+		}, fileOps),
+		tools.Define(tools.Spec{
+			Name:        "file_edit",
+			Description: "Replace text in a file. Read the file first.",
+			Effect:      tools.Write,
+		}, fileEdit),
+		tools.Define(tools.Spec{
+			Name:        "file_search",
+			Description: "Find lines in files, as path:line:text. Skips git-ignored files.",
+			Effect:      tools.Read,
+		}, fileSearch),
+		tools.Define(tools.Spec{
+			Name:        "shell",
+			Description: "Run a bash command in the project folder. It has no stdin, and its background jobs end with it.",
+			Effect:      tools.Execute,
+		}, shell),
+	}
+}
+
+// ReadOnlyFiles returns a file_ops that can only read and list, to offer in
+// place of the one in [Tools].
+func ReadOnlyFiles() tools.Tool {
+	return tools.Define(tools.Spec{
+		Name:        "file_ops",
+		Description: "Read a file or list a folder.",
+		Effect:      tools.Read,
+	}, readOnlyFileOps)
+}

@@ -1,0 +1,163 @@
+package builtin
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"squadls/tools"
+)
+
+// maxLinks bounds a chain of symlinks that lead to nothing.
+const maxLinks = 40
+
+// writing keeps concurrent calls from losing each other's changes to a file.
+var writing sync.Mutex
+
+// A place is a path that the caller may use. All access goes through root, so
+// a symlink made after the path was judged cannot lead out of it.
+type place struct {
+	root   *os.Root
+	name   string // within root, with slashes and without symlinks
+	prefix string // root's own path, if it is not the caller's folder
+	agent  bool
+}
+
+// locate resolves a path that the caller gave. The place must be closed.
+func locate(ctx context.Context, given string) (place, error) {
+	caller := tools.CallerFrom(ctx)
+	dir, err := filepath.Abs(caller.Dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return place{}, fmt.Errorf("cannot open the project folder: %w", err)
+	}
+	target := filepath.Clean(given)
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(dir, target)
+	}
+	if target, err = followLinks(target, maxLinks); err != nil {
+		return place{}, fmt.Errorf("cannot use %s: %w", given, err)
+	}
+
+	p := place{agent: caller.Agent != ""}
+	name, err := filepath.Rel(dir, target)
+	if err != nil || !filepath.IsLocal(name) {
+		if p.agent {
+			return place{}, fmt.Errorf("%s is outside the project folder; give a path inside it, relative to its top", given)
+		}
+		dir = filepath.VolumeName(target) + string(filepath.Separator)
+		name, p.prefix = strings.TrimPrefix(target, dir), filepath.ToSlash(dir)
+	}
+	p.name = path.Clean(filepath.ToSlash(name))
+	p.root, err = os.OpenRoot(dir)
+	return p, err
+}
+
+// followLinks is filepath.EvalSymlinks for a path whose end may not exist yet.
+func followLinks(name string, budget int) (string, error) {
+	resolved, err := filepath.EvalSymlinks(name)
+	if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(name) == name {
+		return resolved, err
+	}
+	parent, err := followLinks(filepath.Dir(name), budget)
+	if err != nil {
+		return "", err
+	}
+	name = filepath.Join(parent, filepath.Base(name))
+	if target, err := os.Readlink(name); err == nil {
+		if budget == 0 {
+			return "", errors.New("too many symlinks")
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(parent, target)
+		}
+		return followLinks(target, budget-1)
+	}
+	return name, nil
+}
+
+func (p place) close() { _ = p.root.Close() }
+
+// String returns the path as the caller can give it again.
+func (p place) String() string { return path.Join(p.prefix, p.name) }
+
+// at returns another place in the same root, which needs no closing.
+func (p place) at(name string) place {
+	p.name = name
+	return p
+}
+
+func (p place) stat() (fs.FileInfo, error) {
+	info, err := p.root.Stat(p.name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w; list its folder with file_ops to find the name", p, fs.ErrNotExist)
+	}
+	return info, err
+}
+
+// open opens a regular file. Anything else, such as a FIFO, could block for ever.
+func (p place) open() (*os.File, error) {
+	info, err := p.stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf(`%s is a folder; see what it holds with the file_ops operation "list"`, p)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", p)
+	}
+	return p.root.Open(p.name)
+}
+
+// head returns the first limit bytes of a regular file, as they are.
+func (p place) head(limit int64) (string, error) {
+	file, err := p.open()
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	var content strings.Builder
+	_, err = io.Copy(&content, io.LimitReader(file, limit))
+	return content.String(), err
+}
+
+// replace gives the file new content all at once, and keeps its mode.
+func (p place) replace(content string) error {
+	for part := range strings.SplitSeq(p.name, "/") {
+		if p.agent && strings.EqualFold(part, ".git") {
+			return fmt.Errorf("cannot write %s: .git is read-only; change the project's own files", p)
+		}
+	}
+	dir := path.Dir(p.name)
+	if err := p.root.MkdirAll(dir, 0o777); err != nil {
+		return fmt.Errorf("cannot write %s: %w", p, err)
+	}
+	mode := fs.FileMode(0o666)
+	old, _ := p.root.Stat(p.name)
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
+	temp := path.Join(dir, ".squadls-"+rand.Text())
+	err := p.root.WriteFile(temp, []byte(content), mode)
+	if err == nil && old != nil {
+		err = p.root.Chmod(temp, mode) // The umask may have taken bits away.
+	}
+	if err == nil {
+		err = p.root.Rename(temp, p.name)
+	}
+	if err != nil {
+		_ = p.root.Remove(temp)
+		return fmt.Errorf("cannot write %s, so it is as it was: %w", p, err)
+	}
+	return nil
+}
