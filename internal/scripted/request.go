@@ -1,0 +1,170 @@
+package scripted
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const reviewTool = "submit_review"
+
+var introduction = regexp.MustCompile(`^You are (.+?), `)
+
+// A conversation is what choosing a script needs to know of a request.
+type conversation struct {
+	system    string
+	reviewing bool
+}
+
+func (c conversation) agent() string {
+	if match := introduction.FindStringSubmatch(c.system); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func (c conversation) script() string {
+	if c.reviewing {
+		return c.agent() + ".review"
+	}
+	return c.agent()
+}
+
+// readOpenAI reads a request, and refuses a history that the real API would.
+func readOpenAI(body []byte) (conversation, error) {
+	var request struct {
+		Tools    []struct{ Function struct{ Name string } }
+		Messages []struct {
+			Role       string
+			Content    content
+			ToolCallID string `json:"tool_call_id"`
+			ToolCalls  []struct {
+				ID       string
+				Function struct{ Arguments string }
+			} `json:"tool_calls"`
+		}
+	}
+	if err := json.Unmarshal(body, &request); err != nil {
+		return conversation{}, err
+	}
+	var asked conversation
+	for _, tool := range request.Tools {
+		asked.reviewing = asked.reviewing || tool.Function.Name == reviewTool
+	}
+	var history ledger
+	for _, message := range request.Messages {
+		switch message.Role {
+		case "system":
+			asked.system += message.Content.text()
+		case "tool":
+			history.result(message.ToolCallID)
+		default:
+			history.settle()
+			for _, call := range message.ToolCalls {
+				history.call(call.ID, call.Function.Arguments)
+			}
+		}
+	}
+	return asked, history.close()
+}
+
+// readAnthropic reads a request, and refuses a history that the real API would.
+func readAnthropic(body []byte) (conversation, error) {
+	var request struct {
+		System   content
+		Tools    []struct{ Name string }
+		Messages []struct{ Content content }
+	}
+	if err := json.Unmarshal(body, &request); err != nil {
+		return conversation{}, err
+	}
+	asked := conversation{system: request.System.text()}
+	for _, tool := range request.Tools {
+		asked.reviewing = asked.reviewing || tool.Name == reviewTool
+	}
+	var history ledger
+	for _, message := range request.Messages {
+		for _, block := range message.Content {
+			if block.Type == "tool_result" {
+				history.result(block.ToolUseID)
+			}
+		}
+		history.settle()
+		for _, block := range message.Content {
+			if block.Type == "tool_use" {
+				history.call(block.ID, string(block.Input))
+			}
+			if block.Type == "text" && strings.TrimSpace(block.Text) == "" {
+				history.fail("a text block is blank")
+			}
+		}
+	}
+	return asked, history.close()
+}
+
+// content is a message's blocks, which both APIs also take as one string.
+type content []block
+
+type block struct {
+	Type, Text, ID string
+	Input          json.RawMessage
+	ToolUseID      string `json:"tool_use_id"`
+}
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*c = content{{Type: "text", Text: text}}
+		return nil
+	}
+	return json.Unmarshal(data, (*[]block)(c))
+}
+
+func (c content) text() string {
+	var text strings.Builder
+	for _, block := range c {
+		text.WriteString(block.Text)
+	}
+	return text.String()
+}
+
+// A ledger checks that each call in a history is well formed and answered at once.
+type ledger struct {
+	open     []string
+	problems []error
+}
+
+func (l *ledger) call(id, arguments string) {
+	l.open = append(l.open, id)
+	if !json.Valid([]byte(arguments)) {
+		l.fail("the arguments of tool call %q are not JSON", id)
+	}
+}
+
+func (l *ledger) result(id string) {
+	i := slices.Index(l.open, id)
+	if i < 0 {
+		l.fail("tool result %q answers no call", id)
+		return
+	}
+	l.open = slices.Delete(l.open, i, i+1)
+}
+
+func (l *ledger) settle() {
+	for _, id := range l.open {
+		l.fail("tool call %q has no result", id)
+	}
+	l.open = nil
+}
+
+func (l *ledger) fail(format string, args ...any) {
+	l.problems = append(l.problems, fmt.Errorf(format, args...))
+}
+
+func (l *ledger) close() error {
+	l.settle()
+	return errors.Join(l.problems...)
+}

@@ -1,0 +1,215 @@
+// Package scripted is a stand-in for a model, for tests and the demo. It serves
+// replies written in advance over the OpenAI and Anthropic APIs, on loopback.
+//
+// An agent whose system prompt starts "You are NAME, " gets the script NAME, or
+// NAME.review if it is offered submit_review. Failing that it gets * or
+// *.review, which each agent reads at its own pace. When no line is left, a
+// reviewer approves and anyone else says "Done.".
+//
+// A script has one reply on each line. Blank lines and # comments are skipped.
+//
+//	TOOL {json}             a call; the JSON is sent as it is, even if broken
+//	say TEXT                a text, in which \n is a new line
+//	A &&& B                 several of those in one reply
+//	!hold GATE              wait for Release(GATE), then go on to the next line
+//	!status CODE [SECONDS]  an HTTP error, with Retry-After if SECONDS is given
+//	!cut                    a stream that ends with no finish reason
+//	!raw TEXT               this stream, in which \n is a new line and \\n is \n
+//	!repeat LINE            that reply, for ever
+package scripted
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A Server is a running scripted model.
+type Server struct {
+	url     string
+	http    *http.Server
+	serving sync.WaitGroup
+
+	mu       sync.Mutex
+	scripts  map[string][]reply
+	cursors  map[cursor]int
+	requests []Request
+	held     map[string]int // requests waiting at each gate
+	released map[string]bool
+	changed  chan struct{} // closed and replaced by each update
+}
+
+// A Request is one that the server received.
+type Request struct {
+	Script string // NAME or NAME.review, even if * answered
+	Header http.Header
+	Body   string
+	Time   time.Time
+}
+
+type cursor struct{ script, reader string }
+
+// Start serves the scripts, by name, until [Server.Close].
+func Start(scripts map[string]string) (*Server, error) {
+	s := &Server{
+		scripts:  map[string][]reply{},
+		cursors:  map[cursor]int{},
+		held:     map[string]int{},
+		released: map[string]bool{},
+		changed:  make(chan struct{}),
+	}
+	for name, script := range scripts {
+		replies, err := parseScript(name, script)
+		if err != nil {
+			return nil, err
+		}
+		s.scripts[name] = replies
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the scripted model: %w", err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("POST /v1/chat/completions", s.handler(readOpenAI, streamOpenAI))
+	mux.Handle("POST /v1/messages", s.handler(readAnthropic, streamAnthropic))
+	s.url = "http://" + listener.Addr().String()
+	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
+	s.serving.Go(func() { _ = s.http.Serve(listener) }) // It ends with Close.
+	return s, nil
+}
+
+// URL is the base_url for api = "openai".
+func (s *Server) URL() string { return s.url + "/v1" }
+
+// AnthropicURL is the base_url for api = "anthropic".
+func (s *Server) AnthropicURL() string { return s.url }
+
+// Close stops the server and drops its connections.
+func (s *Server) Close() {
+	_ = s.http.Close()
+	s.serving.Wait()
+}
+
+// Requests returns all that were received so far, in order.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// Append adds lines to a script, or starts one. It panics if one is malformed.
+func (s *Server) Append(name, script string) {
+	replies, err := parseScript(name, script)
+	if err != nil {
+		panic(err)
+	}
+	s.update(func() { s.scripts[name] = append(s.scripts[name], replies...) })
+}
+
+// Release opens a gate for good, whether or not a request has reached it.
+func (s *Server) Release(gate string) {
+	s.update(func() { s.released[gate] = true })
+}
+
+// AwaitHeld waits until a request is blocked at the gate.
+func (s *Server) AwaitHeld(ctx context.Context, gate string) error {
+	if err := s.await(ctx, func() bool { return s.held[gate] > 0 }); err != nil {
+		return fmt.Errorf("no request reached the gate %q: %w", gate, err)
+	}
+	return nil
+}
+
+func (s *Server) handler(read func([]byte) (conversation, error), stream func(io.Writer, answer)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return
+		}
+		asked, err := read(body)
+		var number int
+		s.update(func() {
+			s.requests = append(s.requests, Request{Script: asked.script(), Header: r.Header.Clone(), Body: string(body), Time: time.Now()})
+			number = len(s.requests)
+		})
+		if err != nil {
+			writeError(w, http.StatusBadRequest, err.Error())
+			return
+		}
+		next := s.next(asked)
+		for ; next.gate != ""; next = s.next(asked) {
+			if s.hold(r.Context(), next.gate) != nil {
+				return
+			}
+		}
+		if next.status != 0 {
+			if next.retryAfter != "" {
+				w.Header().Set("Retry-After", next.retryAfter)
+			}
+			writeError(w, next.status, "scripted error")
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		if next.raw != "" {
+			_, _ = io.WriteString(w, next.raw)
+			return
+		}
+		stream(w, answer{reply: next, number: number, inputTokens: tokens(len(body))})
+	}
+}
+
+// next consumes a line of the script that answers this conversation.
+func (s *Server) next(asked conversation) reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	at := cursor{script: asked.script(), reader: asked.script()}
+	if _, ok := s.scripts[at.script]; !ok {
+		at.script = "*" + strings.TrimPrefix(at.script, asked.agent())
+	}
+	left := s.scripts[at.script][s.cursors[at]:]
+	switch {
+	case len(left) == 0 && asked.reviewing:
+		return reply{calls: []call{{reviewTool, `{"approved": true, "comments": "Approved by the scripted model."}`}}}
+	case len(left) == 0:
+		return reply{text: "Done."}
+	case !left[0].repeat:
+		s.cursors[at]++
+	}
+	return left[0]
+}
+
+func (s *Server) hold(ctx context.Context, gate string) error {
+	s.update(func() { s.held[gate]++ })
+	defer s.update(func() { s.held[gate]-- })
+	return s.await(ctx, func() bool { return s.released[gate] })
+}
+
+// update makes a change under the lock, and wakes those who await one.
+func (s *Server) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+func (s *Server) await(ctx context.Context, condition func() bool) error {
+	for ctx.Err() == nil {
+		s.mu.Lock()
+		met, changed := condition(), s.changed
+		s.mu.Unlock()
+		if met {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
