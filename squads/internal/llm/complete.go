@@ -1,0 +1,107 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"squadls/tools"
+)
+
+// A Request is a conversation that waits for the model's turn.
+type Request struct {
+	Key      string    // from [Model.Key]
+	Messages []Message // the first is the System one
+	Tools    []tools.Info
+	OnRetry  func(notice string) // if set, told of each failure that is retried
+}
+
+// limits bound what one reply may take.
+type limits struct {
+	backoff    time.Duration // before the first retry; it doubles
+	retryAfter time.Duration // the longest wait that a server may ask for
+	silence    time.Duration // without a byte; a CPU takes minutes over a long prompt
+	duration   time.Duration // of one attempt
+	bytes      int64         // of one stream
+}
+
+var defaultLimits = limits{
+	backoff:    500 * time.Millisecond,
+	retryAfter: 5 * time.Minute,
+	silence:    10 * time.Minute,
+	duration:   time.Hour,
+	bytes:      64 << 20,
+}
+
+// Complete returns the model's next message, retrying failures that may pass.
+// The usage covers every attempt, and counts even if there is an error. If ctx
+// ends, the error is ctx's; any other is fit to show, and never holds the key.
+func (m Model) Complete(ctx context.Context, request Request) (Message, Usage, error) {
+	return m.complete(ctx, request, defaultLimits)
+}
+
+func (m Model) complete(ctx context.Context, request Request, limits limits) (Message, Usage, error) {
+	var spent Usage
+	for attempt := 1; ; attempt++ {
+		reply, usage, err := m.attempt(ctx, request, limits)
+		spent.Input += usage.Input
+		spent.Output += usage.Output
+		if err == nil {
+			return reply, spent, nil
+		}
+		if ctx.Err() != nil {
+			return Message{}, spent, ctx.Err()
+		}
+
+		failure := m.diagnose(err)
+		reason := m.Ref + ": " + failure.describe(request.Key)
+		switch {
+		case failure.attempts == once:
+			return Message{}, spent, errors.New(reason)
+		case attempt >= failure.attempts:
+			return Message{}, spent, fmt.Errorf("%s (tried %d times)", reason, attempt)
+		case failure.retryAfter > limits.retryAfter:
+			return Message{}, spent, fmt.Errorf("%s (it asks to try again in %s)", reason, failure.retryAfter.Round(time.Second))
+		}
+		backoff := limits.backoff << (attempt - 1)
+		wait := max(failure.retryAfter, backoff+rand.N(backoff/4))
+		if request.OnRetry != nil {
+			request.OnRetry(fmt.Sprintf("%s; retrying in %s (attempt %d of %d)", reason, wait.Round(100*time.Millisecond), attempt+1, failure.attempts))
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return Message{}, spent, ctx.Err()
+		}
+	}
+}
+
+func (m Model) attempt(ctx context.Context, request Request, limits limits) (Message, Usage, error) {
+	ctx, stop := context.WithTimeoutCause(ctx, limits.duration, failf(once, "the reply did not end within %s", limits.duration))
+	defer stop()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(limits.silence, func() {
+		cancel(failf(twice, "the server sent nothing for %s", limits.silence))
+	})
+	defer watchdog.Stop()
+
+	stream := m.streamOpenAI
+	if m.Provider.API == apiAnthropic {
+		stream = m.streamAnthropic
+	}
+	reply, usage, err := stream(ctx, request, transport{
+		model:    m,
+		maxBytes: limits.bytes,
+		onData:   func() { watchdog.Reset(limits.silence) },
+	})
+	if err != nil {
+		return Message{}, usage, cmp.Or(context.Cause(ctx), err)
+	}
+	assignIDs(reply.Calls, request.Messages)
+	guess := estimate(request, reply)
+	return reply, Usage{Input: cmp.Or(max(usage.Input, 0), guess.Input), Output: cmp.Or(max(usage.Output, 0), guess.Output)}, nil
+}

@@ -1,0 +1,133 @@
+package llm
+
+import (
+	"cmp"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// How many attempts a failure deserves.
+const (
+	once         = 1
+	twice        = 2
+	briefly      = 3
+	persistently = 6
+)
+
+const maxDetail = 500 // characters quoted from a server
+
+// A failure is why an attempt gave no reply.
+type failure struct {
+	summary    string
+	detail     string // others' words, which may be long or hold the key
+	attempts   int
+	retryAfter time.Duration
+}
+
+var (
+	errCut      = failf(persistently, "the stream ended before the reply was complete")
+	errFiltered = failf(once, "the provider refused to give this reply; reword the instruction or use another model")
+)
+
+func failf(attempts int, format string, args ...any) failure {
+	return failure{summary: fmt.Sprintf(format, args...), attempts: attempts}
+}
+
+func (f failure) Error() string { return f.summary }
+
+func (f failure) quoting(detail string) failure {
+	f.detail = detail
+	return f
+}
+
+func (f failure) describe(key string) string {
+	detail := f.detail
+	if key != "" {
+		detail = strings.ReplaceAll(detail, key, "[key]")
+	}
+	if detail = strings.Join(strings.Fields(detail), " "); detail == "" {
+		return f.summary
+	}
+	return fmt.Sprintf("%s: %.*s", f.summary, maxDetail, detail)
+}
+
+// diagnose names the cause of any error from an attempt.
+func (m Model) diagnose(err error) failure {
+	if known, ok := errors.AsType[failure](err); ok {
+		return known
+	}
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return failf(once, "the reply is over the limit of %d MiB", tooLarge.Limit>>20)
+	}
+	if cause, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return failf(once, "the certificate of %s is not trusted", m.address()).quoting(cause.Error())
+	}
+	if cause, ok := errors.AsType[*net.OpError](err); ok && cause.Op == "dial" {
+		return failf(briefly, "the server is not running at %s, or cannot be reached; start it or correct base_url", m.address()).quoting(cause.Err.Error())
+	}
+	return failf(persistently, "the reply from %s failed", m.address()).quoting(err.Error())
+}
+
+// refusal explains a response whose status is not 200.
+func (m Model) refusal(response *http.Response, body []byte) failure {
+	code := response.StatusCode
+	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", code, http.StatusText(code)))
+	denied := code == http.StatusUnauthorized || code == http.StatusForbidden
+	var f failure
+	switch {
+	case denied && m.Provider.APIKeyEnv == "":
+		f = failf(once, "%s wants a key (%s); name its variable with api_key_env in the provider's table in config.toml", m.address(), status)
+	case denied:
+		f = failf(once, "the key in %s was refused (%s); check it", m.Provider.APIKeyEnv, status)
+	case code == http.StatusNotFound:
+		f = failf(once, "%s has no model %q (%s); check the model's name and base_url", m.address(), m.Name, status)
+	case code/100 == 3:
+		return failf(once, "%s redirects elsewhere (%s); correct base_url", m.address(), status).quoting(response.Header.Get("Location"))
+	case strings.Contains(string(body), "insufficient_quota"):
+		f = failf(once, "the account is out of credit (%s)", status)
+	case code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= 500:
+		f = failf(persistently, "the server answered %s", status)
+		f.retryAfter = retryAfter(response.Header.Get("Retry-After"))
+	default:
+		f = failf(once, "the server refused the request (%s)", status)
+	}
+	return f.quoting(serverMessage(body))
+}
+
+// serverMessage returns the gist of a body that is not a stream.
+func serverMessage(body []byte) string {
+	if strings.HasPrefix(http.DetectContentType(body), "text/html") {
+		return "it sent an HTML page"
+	}
+	var parsed struct{ Error struct{ Message string } }
+	_ = json.Unmarshal(body, &parsed) // Any other shape is quoted whole.
+	return cmp.Or(parsed.Error.Message, string(body))
+}
+
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil {
+		return time.Duration(min(seconds, 1e9) * float64(time.Second))
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return time.Until(date)
+	}
+	return 0
+}
+
+// address is the base URL without the parts that may be secret.
+func (m Model) address() string {
+	address, err := url.Parse(m.Provider.BaseURL)
+	if err != nil {
+		return "base_url"
+	}
+	address.User, address.RawQuery = nil, ""
+	return address.String()
+}

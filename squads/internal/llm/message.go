@@ -1,0 +1,106 @@
+package llm
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"strings"
+)
+
+// A Message is one turn of a conversation. Its JSON is stored in the database,
+// so a tag never changes.
+type Message struct {
+	Role      Role       `json:"role"`
+	Text      string     `json:"text,omitempty"`
+	Calls     []ToolCall `json:"calls,omitempty"`
+	Thinking  []Thought  `json:"thinking,omitempty"`
+	CallID    string     `json:"callId,omitempty"`    // the call that a Tool message answers
+	Failed    bool       `json:"failed,omitempty"`    // that answer is an error
+	Truncated bool       `json:"truncated,omitempty"` // the reply hit the output limit
+}
+
+// A Role says who a message is from.
+type Role string
+
+// The roles. Only a conversation's first message is a System one.
+const (
+	System    Role = "system"
+	User      Role = "user"
+	Assistant Role = "assistant"
+	Tool      Role = "tool"
+)
+
+// A ToolCall is a model's request to run a tool.
+type ToolCall struct {
+	ID        string `json:"id"` // not empty, and unique in its conversation
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"` // as received, so perhaps not valid JSON
+}
+
+// A Thought is a block of reasoning that the provider wants back unchanged.
+type Thought struct {
+	Text      string `json:"text,omitempty"`
+	Signature string `json:"signature,omitempty"`
+	Redacted  string `json:"redacted,omitempty"` // encrypted, in place of the others
+}
+
+// Usage counts tokens. Input includes those that came from a cache.
+type Usage struct{ Input, Output int }
+
+// sendable returns the call in a form that providers take as history, however
+// broken it was. Its result has told the model what was wrong.
+func (c ToolCall) sendable() ToolCall {
+	c.Name = cmp.Or(c.Name, "unnamed")
+	if !strings.HasPrefix(strings.TrimSpace(c.Arguments), "{") || !json.Valid([]byte(c.Arguments)) {
+		c.Arguments = "{}"
+	}
+	return c
+}
+
+// sendableText stands in for a blank text, which providers refuse.
+func (m Message) sendableText() string {
+	if strings.TrimSpace(m.Text) == "" {
+		return "(empty)"
+	}
+	return m.Text
+}
+
+// assignIDs gives a new ID to each call whose own is missing or already used.
+func assignIDs(calls []ToolCall, history []Message) {
+	used := map[string]bool{"": true}
+	for _, message := range history {
+		for _, call := range message.Calls {
+			used[call.ID] = true
+		}
+	}
+	for i := range calls {
+		if used[calls[i].ID] {
+			calls[i].ID = "call_" + rand.Text()
+		}
+		used[calls[i].ID] = true
+	}
+}
+
+// estimate guesses the usage of a server that reports none.
+func estimate(request Request, reply Message) Usage {
+	const bytesPerToken = 4
+	input := 0
+	for _, message := range request.Messages {
+		input += message.size()
+	}
+	for _, tool := range request.Tools {
+		input += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
+	}
+	return Usage{Input: input/bytesPerToken + 1, Output: reply.size()/bytesPerToken + 1}
+}
+
+func (m Message) size() int {
+	size := len(m.Text)
+	for _, call := range m.Calls {
+		size += len(call.Name) + len(call.Arguments)
+	}
+	for _, thought := range m.Thinking {
+		size += len(thought.Text)
+	}
+	return size
+}

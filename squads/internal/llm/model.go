@@ -1,0 +1,122 @@
+// Package llm asks a model for its next message, over the OpenAI or the
+// Anthropic API. It is the only package that knows their SDKs.
+package llm
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squadls/internal/fault"
+)
+
+const (
+	apiOpenAI    = "openai"
+	apiAnthropic = "anthropic"
+)
+
+// A Model is one model of one provider.
+type Model struct {
+	Ref      string // provider/name, as the user wrote it
+	Name     string // as the provider knows it
+	Provider Provider
+}
+
+// A Provider is a server of models: a [providers.NAME] table of the config.
+type Provider struct {
+	API           string `toml:"api"`
+	BaseURL       string `toml:"base_url"`
+	APIKeyEnv     string `toml:"api_key_env"`
+	ContextWindow int    `toml:"context_window"` // tokens; zero if not known
+}
+
+var builtIn = map[string]Provider{
+	"openai":     {API: apiOpenAI, BaseURL: "https://api.openai.com/v1", APIKeyEnv: "OPENAI_API_KEY"},
+	"anthropic":  {API: apiAnthropic, BaseURL: "https://api.anthropic.com", APIKeyEnv: "ANTHROPIC_API_KEY"},
+	"ollama":     {API: apiOpenAI, BaseURL: "http://127.0.0.1:11434/v1"},
+	"openrouter": {API: apiOpenAI, BaseURL: "https://openrouter.ai/api/v1", APIKeyEnv: "OPENROUTER_API_KEY"},
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// Resolve finds the model that "provider/name" refers to. A configured provider
+// overrides the built-in one of its name, field by field.
+func Resolve(ref string, configured map[string]Provider) (Model, error) {
+	const example = `model = "ollama/qwen3"`
+	if ref == "" {
+		return Model{}, fault.NoModel.Errorf("no model is set; add a line like this to config.toml: %s", example)
+	}
+	providerName, name, _ := strings.Cut(ref, "/")
+	if providerName == "" || name == "" {
+		return Model{}, fault.NoModel.Errorf("model %q is not of the form provider/name; write it like this: %s", ref, example)
+	}
+	base, isBuiltIn := builtIn[providerName]
+	own, isConfigured := configured[providerName]
+	table := "\n\n[providers." + providerName + "]\n"
+	const exampleURL = `base_url = "http://127.0.0.1:8080/v1"`
+	if !isBuiltIn && !isConfigured {
+		known := maps.Clone(builtIn)
+		maps.Copy(known, configured)
+		return Model{}, fault.NoModel.Errorf("model %q names an unknown provider; use one of %s, or add this to config.toml with your server's address:%s%s",
+			ref, strings.Join(slices.Sorted(maps.Keys(known)), ", "), table, exampleURL)
+	}
+
+	provider := base.overriddenBy(own)
+	address, err := url.Parse(provider.BaseURL)
+	switch {
+	case provider.API != apiOpenAI && provider.API != apiAnthropic:
+		return Model{}, fault.NoModel.Errorf("provider %s has the unknown api %q; in config.toml, write:%sapi = %q  # or %q", providerName, provider.API, table, apiOpenAI, apiAnthropic)
+	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
+		return Model{}, fault.NoModel.Errorf("provider %s needs an http or https base_url; in config.toml, write your server's address like this:%s%s", providerName, table, exampleURL)
+	case provider.APIKeyEnv != "" && !variableName.MatchString(provider.APIKeyEnv):
+		// The value is not shown, as it may be the key itself.
+		return Model{}, fault.NoModel.Errorf("api_key_env of provider %s must name the variable that holds the key; in config.toml, write:%sapi_key_env = \"MY_API_KEY\"", providerName, table)
+	}
+	return Model{Ref: ref, Name: name, Provider: provider}, nil
+}
+
+func (p Provider) overriddenBy(own Provider) Provider {
+	if own.BaseURL != "" && strings.TrimSuffix(own.BaseURL, "/") != p.BaseURL {
+		p.APIKeyEnv = "" // A provider's key goes to another server only if the user says so.
+	}
+	return Provider{
+		API:           cmp.Or(own.API, p.API, apiOpenAI),
+		BaseURL:       cmp.Or(own.BaseURL, p.BaseURL),
+		APIKeyEnv:     cmp.Or(own.APIKeyEnv, p.APIKeyEnv),
+		ContextWindow: cmp.Or(own.ContextWindow, p.ContextWindow),
+	}
+}
+
+// Key returns the model's key from env, a list of NAME=value, or "" if it needs none.
+func (m Model) Key(env []string) (string, error) {
+	if m.Provider.APIKeyEnv == "" {
+		return "", nil
+	}
+	var key string
+	for _, entry := range env {
+		if value, ok := strings.CutPrefix(entry, m.Provider.APIKeyEnv+"="); ok {
+			key = strings.TrimSpace(value)
+		}
+	}
+	if key == "" {
+		return "", fault.NoModel.Errorf("%s needs a key; set %s in the environment that starts your editor or squadls", m.Ref, m.Provider.APIKeyEnv)
+	}
+	return key, nil
+}
+
+// KeyVariables returns, sorted, every variable that may hold a provider's key.
+func KeyVariables(configured map[string]Provider) []string {
+	names := []string{"ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY"} // We never read these, but they are keys.
+	for _, providers := range []map[string]Provider{builtIn, configured} {
+		for _, provider := range providers {
+			if provider.APIKeyEnv != "" {
+				names = append(names, provider.APIKeyEnv)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
