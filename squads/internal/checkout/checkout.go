@@ -1,0 +1,108 @@
+// Package checkout gives a task a private copy of the project as the user sees
+// it, and tells what changed there. It never writes in the user's folder.
+//
+// The copy is a git repository of its own that borrows the user's objects. A
+// git worktree would share their refs, stash, config and hooks. A task's folder holds:
+//
+//	work/       the work tree
+//	git/        the git directory, whose index and HEAD are the agents' to spoil
+//	objects/    every object written here, kept apart so that git never freshens the user's
+//	base.index  the index of the base, from which each snapshot starts
+//	disowned    files in the work tree that are no part of any snapshot
+package checkout
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squadls/squads/internal/change"
+)
+
+// A Checkout is a plain value that holds no resources, so it can be stored.
+type Checkout struct {
+	Dir  string // the workspace's counterpart, where agents work
+	Top  string // the top of the work tree: Dir or a parent of it
+	Base Tree   // the project as the user saw it
+}
+
+// A Tree names one state of a checkout's files.
+type Tree string
+
+// Read returns the file at a path relative to the workspace.
+func (c Checkout) Read(path string) (change.Version, error) {
+	if err := change.CheckPath(path); err != nil {
+		return change.Version{}, err
+	}
+	return c.work().Read(c.prefix() + path)
+}
+
+// Write sets the file at a path relative to the workspace. Whatever is in its
+// way is removed.
+func (c Checkout) Write(path string, v change.Version) error {
+	if err := change.CheckPath(path); err != nil {
+		return err
+	}
+	if v.Mode == change.Absent {
+		return errors.Join(c.work().Delete(c.prefix()+path), os.MkdirAll(c.Dir, 0o777))
+	}
+	if err := makeParents(c.work(), c.prefix()+path); err != nil {
+		return err
+	}
+	return replace(c.work().Path(c.prefix()+path), v)
+}
+
+// Env adapts env for commands that run in c.Dir.
+func (c Checkout) Env(env []string) []string {
+	// Go looks past a .git file, and would stamp or trip over an enclosing repository.
+	goflags := "-buildvcs=false"
+	env = slices.DeleteFunc(withoutRepository(env), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		if name == "GOFLAGS" {
+			goflags = strings.TrimSpace(value + " -buildvcs=false")
+		}
+		return name == "GOFLAGS" || name == "PWD" || name == "OLDPWD" || name == "GIT_CEILING_DIRECTORIES"
+	})
+	return append(env, "PWD="+c.Dir, "GOFLAGS="+goflags, "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Top))
+}
+
+// Remove deletes a task's folder, read-only parts included. It follows no links.
+func Remove(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	unlock := func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // The second attempt reports what is still in the way.
+		}
+		return nil
+	}
+	return errors.Join(filepath.WalkDir(dir, unlock), os.RemoveAll(dir))
+}
+
+func (c Checkout) work() change.Folder { return change.Folder(c.Top) }
+
+// beside returns the path of one of the work tree's siblings.
+func (c Checkout) beside(name string) string { return filepath.Join(filepath.Dir(c.Top), name) }
+
+func (c Checkout) gitDir() string       { return c.beside("git") }
+func (c Checkout) objectDir() string    { return c.beside("objects") }
+func (c Checkout) baseIndex() string    { return c.beside("base.index") }
+func (c Checkout) disownedList() string { return c.beside("disowned") }
+
+// prefix is what turns a path in the workspace into a path in the work tree.
+func (c Checkout) prefix() string {
+	if name, _ := relative(c.Top, c.Dir); name != "." {
+		return name + "/"
+	}
+	return ""
+}
+
+// relative returns path as seen from dir, with slashes, and whether it lies in dir.
+func relative(dir, path string) (string, bool) {
+	name, err := filepath.Rel(dir, path)
+	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
+}

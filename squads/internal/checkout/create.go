@@ -1,0 +1,217 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"squadls/squads/internal/change"
+)
+
+// A Source says what to copy.
+type Source struct {
+	Workspace string
+	Buffers   map[string][]byte // unsaved files, by their path in the workspace
+	Copy      []string          // globs or folders of ignored files to bring; they stay out of snapshots
+	Skip      string            // a folder never to copy: the squadls home, which may lie in the project
+}
+
+// Create makes a checkout in dir, the task's own folder. Called again, it
+// brings that checkout back to the user's present state and keeps its ignored
+// files, such as build caches.
+func Create(ctx context.Context, dir string, src Source) (Checkout, error) {
+	c, err := create(ctx, dir, src)
+	if err != nil {
+		return Checkout{}, fmt.Errorf("cannot copy %s for the task: %w", src.Workspace, err)
+	}
+	return c, nil
+}
+
+func create(ctx context.Context, dir string, src Source) (Checkout, error) {
+	p, err := locate(ctx, src.Workspace)
+	if err != nil {
+		return Checkout{}, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return Checkout{}, err
+	}
+	dir = change.RealPath(dir)
+	subfolder, _ := relative(p.top, p.workspace)
+	c := Checkout{Top: filepath.Join(dir, "work"), Dir: filepath.Join(dir, "work", subfolder)}
+	_, err = os.Stat(c.Top)
+	reused := err == nil
+	if err := c.initRepository(p); err != nil {
+		return c, err
+	}
+
+	files, err := c.survey(ctx, p, src)
+	if err != nil {
+		return c, err
+	}
+	if err := c.disown(slices.Collect(maps.Keys(files.extra))); err != nil {
+		return c, err
+	}
+	if reused {
+		if err := c.sweep(ctx, files.base); err != nil {
+			return c, err
+		}
+	}
+	names, err := c.copyAll(ctx, files, reused)
+	if err != nil {
+		return c, err
+	}
+	if c.Base, err = c.commitBase(ctx, p, names); err != nil {
+		return c, err
+	}
+	if reused { // Again, for files that only the agents' ignore rules were hiding.
+		if err := c.sweep(ctx, files.base); err != nil {
+			return c, err
+		}
+	}
+	return c, os.MkdirAll(c.Dir, 0o777)
+}
+
+// config overrides what a user's global config may set.
+const config = `[core]
+	repositoryFormatVersion = %d
+	bare = false
+	fileMode = %t
+	autocrlf = false
+	fsmonitor = false
+	hooksPath = %s
+	ignoreStat = false
+	trustCtime = true
+	checkStat = default
+	looseCompression = 1
+	sparseCheckout = false
+	splitIndex = false
+	untrackedCache = false
+	precomposeUnicode = true
+[commit]
+	gpgSign = false
+[gc]
+	auto = 0
+[maintenance]
+	auto = false
+`
+
+// initRepository writes a new git directory, which is quicker than asking git to.
+func (c Checkout) initRepository(p project) error {
+	if err := Remove(c.gitDir()); err != nil {
+		return err
+	}
+	version, extensions := 0, ""
+	if p.objectFormat == "sha256" {
+		version, extensions = 1, "[extensions]\n\tobjectFormat = sha256\n"
+	}
+	files := map[string]string{
+		"HEAD":                    "ref: refs/heads/task\n",
+		"config":                  fmt.Sprintf(config, version, filepath.Separator == '/', os.DevNull) + extensions,
+		"info/attributes":         "* -text -eol -filter -ident -working-tree-encoding\n",
+		"objects/info/alternates": c.objectDir() + "\n" + p.objects + "\n",
+	}
+	exclude, _ := os.ReadFile(p.exclude) // Both files are optional.
+	files["info/exclude"] = string(exclude) + "\n" + strings.Join(junk, "\n") + "\n"
+	if shallow, err := os.ReadFile(p.shallow); err == nil {
+		files["shallow"] = string(shallow)
+	}
+	gitDir := change.Folder(c.gitDir())
+	var errs []error
+	for _, dir := range []string{c.Top, c.objectDir(), gitDir.Path("info"), gitDir.Path("objects/info"), gitDir.Path("refs/heads")} {
+		errs = append(errs, os.MkdirAll(dir, 0o777))
+	}
+	for name, content := range files {
+		errs = append(errs, os.WriteFile(gitDir.Path(name), []byte(content), 0o666))
+	}
+	return errors.Join(append(errs, c.linkRepository())...)
+}
+
+// linkRepository lets plain git commands in the work tree find the repository.
+func (c Checkout) linkRepository() error {
+	return replace(c.work().Path(".git"), change.Version{Mode: change.Regular, Data: []byte("gitdir: " + c.gitDir() + "\n")})
+}
+
+// sweep deletes the files that a snapshot would hold and keep lacks.
+func (c Checkout) sweep(ctx context.Context, keep map[string]source) error {
+	return c.withIndex(func(index string) error {
+		names, err := c.listWork(ctx, index, "--cached")
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			if _, ok := keep[name]; !ok {
+				err = errors.Join(err, c.work().Delete(name))
+			}
+		}
+		return err
+	})
+}
+
+// commitBase records the named files as a commit on top of the user's HEAD.
+func (c Checkout) commitBase(ctx context.Context, p project, names []string) (Tree, error) {
+	index := filepath.Join(c.gitDir(), "index")
+	writer := c.writer(index)
+	parent := ""
+	if p.head == "" {
+		if err := writer.updateIndex(ctx, names, "--add"); err != nil {
+			return "", err
+		}
+	} else {
+		parent = "parent " + p.head + "\n"
+		if err := c.indexBorrowing(ctx, index, p.head, names); err != nil {
+			return "", err
+		}
+	}
+	tree, err := writer.writeTree(ctx)
+	if err != nil {
+		return "", err
+	}
+	// commit-tree would need to see the parent, and to know who the user is.
+	who := fmt.Sprintf("squadls <squadls@localhost> %d +0000", time.Now().Unix())
+	commit, err := writer.run(ctx,
+		fmt.Sprintf("tree %s\n%sauthor %s\ncommitter %[3]s\n\nThe project when the task began\n", tree, parent, who),
+		"hash-object", "-t", "commit", "-w", "--stdin")
+	if err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(filepath.Join(c.gitDir(), "refs", "heads", "task"), commit, 0o666); err != nil {
+		return "", err
+	}
+	if err := copyIndex(index, index+".new"); err != nil {
+		return "", err
+	}
+	return tree, os.Rename(index+".new", c.baseIndex())
+}
+
+// indexBorrowing indexes the named files and stores only those that differ
+// from head. What head reaches is safe from the user's garbage collection.
+func (c Checkout) indexBorrowing(ctx context.Context, index, head string, names []string) error {
+	if err := c.writer(index).updateIndex(ctx, names, "--add", "--info-only"); err != nil {
+		return err
+	}
+	differing, err := c.git(index).records(ctx, "diff-index", "--cached", "--name-only", "--diff-filter=d", "-z", head, "--")
+	if err != nil {
+		return err
+	}
+	// Only an index that lacks the files makes git read them again.
+	return c.writer(index+".unborrowed").updateIndex(ctx, differing, "--add")
+}
+
+// copyIndex keeps the index's time, by which git knows to distrust the entries
+// of files written in the same second. An index that is missing stays so.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(copyFile(from, to, 0o666), os.Chtimes(to, time.Time{}, info.ModTime()))
+}

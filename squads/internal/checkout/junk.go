@@ -1,0 +1,26 @@
+package checkout
+
+import (
+	"os"
+	"strings"
+
+	"squadls/squads/internal/change"
+)
+
+// junk is what tools leave behind, as ignore patterns. Unless it is tracked it
+// is neither copied nor part of a snapshot, even if the project forgot to ignore it.
+var junk = []string{
+	"node_modules", ".venv", "__pycache__/", "*.pyc", "*.egg-info/", ".pytest_cache/", ".mypy_cache/",
+	".ruff_cache/", ".tox/", ".coverage", ".nyc_output/", ".eslintcache", ".DS_Store", "Thumbs.db",
+}
+
+// isCargoOutput reports whether name is in a target folder beside a Cargo.toml,
+// which no ignore pattern can say.
+func isCargoOutput(folder change.Folder, name string) bool {
+	crate, _, found := strings.Cut("/"+name, "/target/")
+	if !found {
+		return false
+	}
+	_, err := os.Stat(folder.Path(crate + "/Cargo.toml"))
+	return err == nil
+}

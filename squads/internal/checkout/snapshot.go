@@ -1,0 +1,164 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squadls/internal/atomicfile"
+)
+
+// maxNesting bounds how deep repositories that agents made may lie in each other.
+const maxNesting = 16
+
+// Snapshot records the work tree as it is now, without ignored files, new junk
+// and disowned files.
+func (c Checkout) Snapshot(ctx context.Context) (tree Tree, err error) {
+	err = c.withIndex(func(index string) error {
+		if err := c.stage(ctx, index); err != nil {
+			return err
+		}
+		tree, err = c.writer(index).writeTree(ctx)
+		return err
+	})
+	return tree, err
+}
+
+// Restore makes the work tree equal tree. What snapshots leave out stays.
+func (c Checkout) Restore(ctx context.Context, tree Tree) error {
+	return c.withIndex(func(index string) error {
+		if err := c.stage(ctx, index); err != nil {
+			return err
+		}
+		_, err := c.git(index).run(ctx, "", "read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree))
+		return errors.Join(err, c.linkRepository(), os.MkdirAll(c.Dir, 0o777))
+	})
+}
+
+// Disown takes what happened since before out of the task's work. Changed files
+// are restored; new ones stay on disk, but out of every later snapshot.
+func (c Checkout) Disown(ctx context.Context, before Tree) error {
+	now, err := c.Snapshot(ctx)
+	if err != nil || now == before {
+		return err
+	}
+	created, err := c.git(c.baseIndex()).records(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", string(before), string(now))
+	if err != nil {
+		return err
+	}
+	if err := c.disown(created); err != nil {
+		return err
+	}
+	return c.Restore(ctx, before)
+}
+
+// withIndex lends use a copy of the base's index. No lock or half-done update
+// outlives it, and nothing that agents do with git affects it.
+func (c Checkout) withIndex(use func(index string) error) error {
+	dir, err := os.MkdirTemp(c.gitDir(), "snapshot-")
+	if err != nil {
+		return fmt.Errorf("the task's checkout is gone or damaged: %w", err)
+	}
+	defer os.RemoveAll(dir)
+	index := filepath.Join(dir, "index")
+	if err := copyIndex(c.baseIndex(), index); err != nil {
+		return err
+	}
+	return use(index)
+}
+
+// stage brings index up to date with the work tree.
+func (c Checkout) stage(ctx context.Context, index string) error {
+	names, err := c.listWork(ctx, index, "--modified")
+	if err != nil {
+		return err
+	}
+	var present, gone []string
+	for _, name := range names {
+		if c.work().Obstacle(name) == "" && readable(c.work().Path(name)) {
+			present = append(present, name)
+		} else {
+			gone = append(gone, name)
+		}
+	}
+	if err := c.writer(index).updateIndex(ctx, gone, "--force-remove"); err != nil {
+		return err
+	}
+	return c.writer(index).updateIndex(ctx, present, "--add", "--replace")
+}
+
+// listWork returns the new files that belong in a snapshot, and those in index
+// that the ls-files flag selects.
+func (c Checkout) listWork(ctx context.Context, index, flag string) ([]string, error) {
+	disowned, err := c.disowned()
+	if err != nil {
+		return nil, err
+	}
+	for range maxNesting {
+		records, err := c.git(index).records(ctx, "ls-files", "-z", "-t", "--others", "--exclude-standard", flag)
+		if err != nil {
+			return nil, err
+		}
+		var names, placeholders []string
+		for _, record := range records {
+			switch name, untracked := record[2:], record[0] == '?'; {
+			case untracked && (disowned[name] || isCargoOutput(c.work(), name)):
+			case strings.HasSuffix(name, "/"):
+				placeholders = append(placeholders, name+".squadls-placeholder")
+			default:
+				names = append(names, name)
+			}
+		}
+		if len(placeholders) == 0 {
+			return names, nil
+		}
+		if err := c.pretendTracked(ctx, index, placeholders); err != nil {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("the checkout holds git repositories nested over %d deep", maxNesting)
+}
+
+// pretendTracked adds names that do not exist to index. Git looks inside a
+// nested repository only if it tracks something there.
+func (c Checkout) pretendTracked(ctx context.Context, index string, names []string) error {
+	empty, err := c.writer(index).line(ctx, "", "hash-object", "--stdin")
+	if err != nil {
+		return err
+	}
+	var entries []string
+	for _, name := range names {
+		entries = append(entries, "100644 "+empty+"\t"+name)
+	}
+	_, err = c.writer(index).run(ctx, joinRecords(entries), "update-index", "-z", "--index-info")
+	return err
+}
+
+func (c Checkout) disowned() (map[string]bool, error) {
+	data, err := os.ReadFile(c.disownedList())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	set := map[string]bool{}
+	for _, name := range splitRecords(data) {
+		set[name] = true
+	}
+	return set, nil
+}
+
+func (c Checkout) disown(names []string) error {
+	set, err := c.disowned()
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	for _, name := range names {
+		set[name] = true
+	}
+	return atomicfile.Write(c.disownedList(), []byte(joinRecords(slices.Sorted(maps.Keys(set)))), 0o600)
+}
