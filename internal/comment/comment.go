@@ -1,0 +1,181 @@
+// Package comment finds the comments in source code of any language, and the
+// instructions that people leave in them.
+package comment
+
+import (
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v2/lexers"
+)
+
+// Lexers manage well under a megabyte a second, so only the text near the
+// place in question is lexed, and only for so long.
+const (
+	reach   = 32 << 10
+	lexTime = time.Second
+)
+
+// A Source is a file's text, with the clues to its language.
+type Source struct {
+	Name     string // the file's name or path
+	Language string // the editor's language id, if any
+	Text     string
+}
+
+// A Span is the bytes from Start up to End.
+type Span struct{ Start, End int }
+
+// Around returns, in order, the comments on the line that holds offset and
+// those near it. A block comment is one span; line comments are one span each.
+func (s Source) Around(offset int) []Span {
+	window := s.window(offset)
+	// The replacements keep every offset, and spare lexers what some trip over.
+	text := strings.NewReplacer("\r\n", " \n", "\r", "\n", "\ufeff", "   ").Replace(s.slice(window)) + "\n"
+
+	var found []Span
+	if lexer := s.lexer(); lexer != nil {
+		found = lex(lexer, text, offset-window.Start)
+	} else {
+		found = guess(text)
+	}
+	for i, span := range found {
+		found[i] = s.trim(Span{window.Start + span.Start, min(window.Start+span.End, window.End)})
+	}
+	return found
+}
+
+// window returns the text to lex. In a long file it starts, if it can, at an
+// unindented line after a blank one, where a string is unlikely to be open.
+func (s Source) window(offset int) Span {
+	window := Span{max(0, offset-reach), min(len(s.Text), offset+reach)}
+	if window.Start > 0 {
+		before := s.Text[window.Start:offset]
+		if at := topLevel.FindStringIndex(before); at != nil {
+			window.Start += at[1] - 1
+		} else {
+			window.Start += strings.IndexAny(before, "\n ") + 1
+		}
+	}
+	return window
+}
+
+var topLevel = regexp.MustCompile(`\n\r?\n[!-~]`)
+
+func (s Source) lexer() chroma.Lexer {
+	for _, find := range []func() chroma.Lexer{
+		func() chroma.Lexer { return lexers.Get(s.Language) },
+		func() chroma.Lexer { return lexers.Match(s.Name) },
+	} {
+		if lexer := find(); lexer != nil && lexer.Config().Name != "plaintext" {
+			return lexer
+		}
+	}
+	return nil
+}
+
+// lex returns the comments of text, up to the first code on a line after offset's.
+func lex(lexer chroma.Lexer, text string, offset int) []Span {
+	next, err := lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, text)
+	if err != nil {
+		return guess(text)
+	}
+	lineEnd := offset + strings.IndexByte(text[offset:], '\n')
+	deadline := time.Now().Add(lexTime)
+
+	var found []Span
+	at := 0
+	for token := next(); token != chroma.EOF && strings.HasPrefix(text[at:], token.Value); token = next() {
+		span, last := Span{at, at + len(token.Value)}, len(found)-1
+		at = span.End
+		switch {
+		case time.Now().After(deadline):
+			return nil
+		case !isComment(token):
+			if span.Start > lineEnd && strings.TrimSpace(token.Value) != "" {
+				return found
+			}
+		case last >= 0 && found[last].End == span.Start && !isComplete(text[found[last].Start:span.Start]):
+			found[last].End = span.End // Many lexers hand over one comment in pieces.
+		default:
+			found = append(found, span)
+		}
+	}
+	return found
+}
+
+func isComment(token chroma.Token) bool {
+	if token.Type == chroma.LiteralStringDoc {
+		return strings.HasPrefix(token.Value, "/") // Rust's and PHP's doc comments
+	}
+	return token.Type.InSubCategory(chroma.Comment)
+}
+
+func isComplete(comment string) bool {
+	if block, ok := blockOf(comment); ok {
+		return strings.Count(comment, block.open) <= strings.Count(comment, block.close)
+	}
+	return strings.HasSuffix(comment, "\n")
+}
+
+// commonSyntax matches a string, or else a comment as most languages write one.
+var commonSyntax = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|\B'(?:[^'\\\n]|\\.)*'|(?m:^|[ \t])((?s:/\*.*?\*/|<!--.*?-->)|(?://|#|--|;|%).*)`)
+
+// guess stands in for a lexer when the language is unknown.
+func guess(text string) []Span {
+	var found []Span
+	for _, at := range commonSyntax.FindAllStringSubmatchIndex(text, -1) {
+		if at[2] >= 0 {
+			found = append(found, Span{at[2], at[3]})
+		}
+	}
+	return found
+}
+
+type delimiters struct{ open, close string }
+
+var blocks = []delimiters{
+	{"/*", "*/"}, {"<!--", "-->"}, {"--[[", "]]"}, {"(*", "*)"}, {"{-", "-}"}, {"{#", "#}"}, {"{{/*", "*/}}"},
+	{"<%#", "%>"}, {"<#", "#>"}, {"#|", "|#"}, {"=begin", "=end"}, {"{", "}"},
+}
+
+func blockOf(comment string) (delimiters, bool) {
+	for _, block := range blocks {
+		if strings.HasPrefix(comment, block.open) {
+			return block, true
+		}
+	}
+	return delimiters{}, false
+}
+
+func (s Source) slice(span Span) string { return s.Text[span.Start:span.End] }
+
+// space is what counts as nothing on a line.
+const space = " \t\r\n\ufeff"
+
+func (s Source) trim(span Span) Span {
+	span.Start = min(span.Start, span.End)
+	span.Start = span.End - len(strings.TrimLeft(s.slice(span), space))
+	span.End = span.Start + len(strings.TrimRight(s.slice(span), space))
+	return span
+}
+
+func (s Source) lineStart(offset int) int { return strings.LastIndexAny(s.Text[:offset], "\r\n") + 1 }
+
+func (s Source) lineEnd(offset int) int {
+	if i := strings.IndexAny(s.Text[offset:], "\r\n"); i >= 0 {
+		return offset + i
+	}
+	return len(s.Text)
+}
+
+// nextLine returns the start of the line after offset's, or the end of the text.
+func (s Source) nextLine(offset int) int {
+	end := s.lineEnd(offset)
+	if strings.HasPrefix(s.Text[end:], "\r\n") {
+		return end + 2
+	}
+	return min(end+1, len(s.Text))
+}
