@@ -1,0 +1,55 @@
+package builtin
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestEdit(t *testing.T) {
+	for _, c := range []struct {
+		name, content, old, new string
+		all                     bool
+		want, wantErr           string
+	}{
+		{name: "CRLF and BOM", content: bom + "a\r\nb\r\nc\r\n", old: "a\nb", new: "x\ny\nz", want: bom + "x\r\ny\r\nz\r\nc\r\n"},
+		{name: "mixed endings", content: "a\nb\r\nc\r\nd\r\n", old: "a\nb\nc", new: "a\nB\nc", want: "a\nB\r\nc\r\nd\r\n"},
+		{name: "no final newline", content: "a\r\nb", old: "b\n", new: "c\n", want: "a\r\nc"},
+		{name: "final newline asked for", content: "a", old: "a", new: "a\n", want: "a\n"},
+		{name: "Latin-1", content: "caf\xe9\nb\n", old: "b", new: "c", want: "caf\xe9\nc\n"},
+		{name: "all", content: "a\r\na\r\n", old: "a", new: "aa", all: true, want: "aa\r\naa\r\n"},
+		{name: "several", content: "a\nb\na\n", old: "a", wantErr: "lines 1, 3."},
+		{name: "several from a line's end", content: "\na\nb\na\n", old: "\na", wantErr: "lines 1, 3."},
+		{name: "overlapping", content: "aaa", old: "aa", wantErr: "more than once"},
+		{name: "near miss", content: "package p\nif x {\n\treturn total\n}\n", old: "if x {\n    return totals\n", wantErr: "line 2:\nif x {\n\treturn total"},
+		{name: "far miss", content: "abc\n", old: "xyz", wantErr: "Read the file again"},
+		{name: "empty old", content: "a", new: "b", wantErr: "is empty"},
+		{name: "no change", content: "a", old: "a", new: "a", wantErr: "the same"},
+		{name: "too large", content: strings.Repeat("a", 1<<16), old: "a", new: strings.Repeat("b", 1<<10), all: true, wantErr: "grow past"},
+	} {
+		got, _, err := edit(c.content, c.old, c.new, c.all)
+		if got != c.want || (err == nil) != (c.wantErr == "") || err != nil && !strings.Contains(err.Error(), c.wantErr) {
+			t.Errorf("%s: got %q, %v; want %q, %q", c.name, got, err, c.want, c.wantErr)
+		}
+	}
+}
+
+func TestEditIsTheSameHoweverTheFileWasSaved(t *testing.T) {
+	text := rapid.StringOf(rapid.RuneFrom([]rune("abéè\n")))
+	rapid.Check(t, func(t *rapid.T) {
+		old, replacement := text.Draw(t, "old"), text.Draw(t, "new")
+		if old == "" || old == replacement {
+			t.Skip()
+		}
+		content := text.Draw(t, "before") + old + text.Draw(t, "after") + "\n"
+		start := rapid.SampledFrom([]string{"", bom}).Draw(t, "BOM")
+		ending := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "ending")
+		save := func(text string) string { return start + strings.ReplaceAll(text, "\n", ending) }
+
+		got, _, err := edit(save(content), old, replacement, true)
+		if want := save(strings.ReplaceAll(content, old, replacement)); err != nil || got != want {
+			t.Fatalf("got %q, %v; want %q", got, err, want)
+		}
+	})
+}
