@@ -68,10 +68,15 @@ func mergeText(beforeData, afterData, presentData []byte) ([]byte, []LineRange) 
 
 	var conflicts []LineRange
 	typed := diff(before.lines, present.lines)
+	var passed hunk // the nearest typed hunk above
 	shift, taken := 0, 0
 	for _, h := range diff(before.lines, after.lines) {
 		for ; len(typed) > 0 && typed[0].end < h.start; typed = typed[1:] {
-			shift += typed[0].growth()
+			passed = typed[0]
+			shift += passed.growth()
+		}
+		if raised, ok := h.raise(passed.end, before.lines, after.lines); ok && passed.includes(raised) {
+			continue
 		}
 		start, end, clashes, needed := locate(h, typed)
 		for _, clash := range clashes {
@@ -108,6 +113,16 @@ func locate(h hunk, typed []hunk) (start, end int, clashes []hunk, needed bool) 
 		}
 	}
 	return start, end, clashes, true
+}
+
+// raise returns an insertion as it would read at an earlier line, if repeated
+// lines let it slide that far.
+func (h hunk) raise(line int, before, after []string) (hunk, bool) {
+	at, n := h.at-(h.start-line), len(h.lines)
+	if h.start != h.end || at < 0 || !slices.Equal(before[line:h.start], after[at+n:h.at+n]) {
+		return hunk{}, false
+	}
+	return hunk{start: line, end: line, at: at, lines: after[at : at+n]}, true
 }
 
 // includes reports whether h does all that part does, and perhaps more beside it.

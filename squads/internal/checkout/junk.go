@@ -14,13 +14,14 @@ var junk = []string{
 	".ruff_cache/", ".tox/", ".coverage", ".nyc_output/", ".eslintcache", ".DS_Store", "Thumbs.db",
 }
 
-// isCargoOutput reports whether name is in a target folder beside a Cargo.toml,
-// which no ignore pattern can say.
+// isCargoOutput reports whether name is in a target folder that lies beside a
+// Cargo.toml or is tagged as a cache, which no ignore pattern can say.
 func isCargoOutput(folder change.Folder, name string) bool {
 	crate, _, found := strings.Cut("/"+name, "/target/")
 	if !found {
 		return false
 	}
-	_, err := os.Stat(folder.Path(crate + "/Cargo.toml"))
-	return err == nil
+	_, noManifest := os.Stat(folder.Path(crate + "/Cargo.toml"))
+	_, noTag := os.Stat(folder.Path(crate + "/target/CACHEDIR.TAG"))
+	return noManifest == nil || noTag == nil
 }

@@ -1,0 +1,185 @@
+package checkout
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"squadls/internal/fault"
+	"squadls/squads/internal/change"
+)
+
+func TestProjectShapes(t *testing.T) {
+	// Every workspace has a file called a.
+	check := func(name, script, workspace, want string) {
+		t.Run(name, func(t *testing.T) {
+			project := newProject(t, script)
+			keepUntouched(t, project)
+			src, dir := Source{Workspace: filepath.Join(project, workspace)}, t.TempDir()
+			c := mustCreate(t, dir, src)
+			equal(t, "files", listing(t, c.Top), want)
+			equal(t, "changes at first", changes(t, c), "")
+			equal(t, "git status", sh(t, c.Dir, "git status --porcelain; git log --stat >/dev/null"), "")
+
+			sh(t, c.Dir, "echo two >a; put fresh")
+			files, _, err := c.Changes(t.Context(), snapshot(t, c))
+			must(t, err)
+			original, _ := os.ReadFile(filepath.Join(src.Workspace, "a"))
+			if len(files) != 2 || string(files[0].Before.Data) != string(original) || string(files[0].After.Data) != "two\n" {
+				t.Errorf("changes are %v", files)
+			}
+			must(t, c.Restore(t.Context(), c.Base))
+			equal(t, "files after Restore", listing(t, c.Top), want)
+			equal(t, "base when made again", string(mustCreate(t, dir, src).Base), string(c.Base))
+		})
+	}
+	check("uncommitted work", "repo a gone; rm gone; echo edit >>a; put new x.swp; git add a", "", "a new")
+	check("packed", "repo a b; git gc -q", "", "a b")
+	check("no git", "put a x.log node_modules/x/y; echo '*.log' >.gitignore", "", ".gitignore a")
+	check("no commit", "git init -q; put a", "", "a")
+	check("sha256", "git init -q --object-format=sha256; put a; commit", "", "a")
+	check("subfolder", "echo '*.log' >.gitignore; repo sub/a b; put sub/x.log", "sub", ".gitignore b sub/a")
+	check("ignored subfolder", "echo sub >.gitignore; repo b; put sub/a", "sub", "a")
+	check("dotfiles repository", "git init -q ..; put a", "", "a")
+	check("linked worktree", "mkdir main; cd main; repo a; git worktree add -q ../linked", "linked", "a")
+	check("shallow", `mkdir full; cd full; repo a; put b; commit; git clone -q --depth 1 "file://$PWD" ../cut`, "cut", "a b")
+	check("submodule", "mkdir lib; (cd lib; repo x); repo a; put lib/y", "", "a lib/x lib/y")
+	check("nested repository", "repo a; mkdir in; cd in; repo x", "", "a in/x")
+	check("tracked but ignored", "repo a node_modules/x; echo a >.git/info/exclude", "", "a node_modules/x")
+	check("cargo", "repo a Cargo.toml; put target/out src/target/mod.rs", "", "Cargo.toml a src/target/mod.rs")
+	check("CRLF", `echo '* text=auto' >.gitattributes; printf 'one\r\n' >a; repo`, "", ".gitattributes a")
+	check("odd names", "repo a 'é b' -x; put 'two\nlines'", "", "-x a two\nlines é b")
+	check("pipes", "repo a b; rm b; mkfifo b c", "", "a")
+	check("folder turned link", "repo a d/x; mv d e; ln -s e d", "", "a d e/x")
+	check("merge in progress", `repo a; git checkout -qb side; echo s >a; commit; git checkout -q -; echo m >a; commit
+		git -c user.name=test -c user.email=test@example.com merge side || test -f .git/MERGE_HEAD`, "", "a")
+}
+
+func TestSnapshot(t *testing.T) {
+	project := newProject(t, "echo '*.log' >.gitignore; repo sub/a sub/d/x b")
+	check := func(name, script, want string) {
+		t.Run(name, func(t *testing.T) {
+			c := mustCreate(t, t.TempDir(), Source{Workspace: filepath.Join(project, "sub")})
+			sh(t, c.Dir, script)
+			equal(t, "changes", changes(t, c), want)
+			result := snapshot(t, c)
+			for _, tree := range []Tree{c.Base, result} {
+				must(t, c.Restore(t.Context(), tree))
+				equal(t, "restored tree", string(snapshot(t, c)), string(tree))
+			}
+		})
+	}
+	check("same size, at once", "echo two >a", "modified a")
+	check("mode and link", "chmod +x a; ln -s a l", "modified a, added l")
+	check("junk", "put x.log __pycache__/m.pyc node_modules/x/y .DS_Store Cargo.toml target/CACHEDIR.TAG", "added Cargo.toml")
+	check("outside", "echo two >../b", "outside b")
+	check("swaps", "rm -r a d; put a/y d", "deleted a, added a/y, added d, deleted d/x")
+	check("folder turned link", "mv d e; ln -s e d", "added d, deleted d/x, added e/x")
+	check("pipe", "rm a; mkfifo a", "deleted a")
+	check("git init", "git init -q d; git init -q n; git init -q n/m; put d/y n/m/z n/z.log", "added d/y, added n/m/z")
+	check("overwritten .git", "echo nonsense >../.git; put new", "added new")
+	check("stale lock", "touch ../../git/index.lock ../../base.index.lock; put new", "added new")
+	check("commit", "put new; commit; git rm -q --cached a", "added new")
+}
+
+func TestBuffersCopiesAndLinks(t *testing.T) {
+	project := newProject(t, `printf '.env\ndata\n*.local\n' >.gitignore; repo a; put .env data/x/y home/db; ln -s "$PWD/a" abs`)
+	home := filepath.Join(project, "home")
+	c := mustCreate(t, filepath.Join(home, "task"), Source{
+		Workspace: project, Skip: home, Copy: []string{"**/.env", "data/", "missing"},
+		Buffers: map[string][]byte{"a": []byte("typed"), "new/empty": nil, "x.local": []byte("x"), ".git/MSG": nil, "../out": nil},
+	})
+	equal(t, "files", listing(t, c.Dir), ".env .gitignore a abs data/x/y new/empty x.local")
+	equal(t, "a", sh(t, c.Dir, "cat a"), "typed")
+	sh(t, c.Dir, "echo built >abs; : >.gitignore; put x.local")
+	equal(t, "changes", changes(t, c), "modified .gitignore, modified a, modified x.local")
+	equal(t, "the user's a", sh(t, project, "cat a"), "one")
+}
+
+func TestCreateAgainFollowsTheUser(t *testing.T) {
+	project, dir := newProject(t, "echo cache >.gitignore; repo a b d/x"), t.TempDir()
+	c := mustCreate(t, dir, Source{Workspace: project})
+	sh(t, c.Dir, "echo agent >a; put cache/x new hidden; echo hidden >>.gitignore; commit; rm -r d; put d; touch ../git/index.lock")
+	sh(t, project, "rm b; put c")
+	c = mustCreate(t, dir, Source{Workspace: project})
+	equal(t, "files", listing(t, c.Dir), ".gitignore a c cache/x d/x")
+	equal(t, "a", sh(t, c.Dir, "cat a"), "one")
+	equal(t, "changes", changes(t, c), "")
+}
+
+func TestDisown(t *testing.T) {
+	c := mustCreate(t, t.TempDir(), Source{Workspace: newProject(t, "repo a lock")})
+	sh(t, c.Dir, "echo setup >lock; put deps/x")
+	must(t, c.Disown(t.Context(), c.Base))
+	sh(t, c.Dir, "echo two >a; echo two >deps/x")
+	equal(t, "changes", changes(t, c), "modified a")
+	must(t, c.Restore(t.Context(), c.Base))
+	equal(t, "files", listing(t, c.Dir), "a deps/x lock")
+}
+
+func TestWriteAndRemoveStayInside(t *testing.T) {
+	project, dir := newProject(t, "repo a"), t.TempDir()
+	keepUntouched(t, project)
+	c := mustCreate(t, dir, Source{Workspace: project})
+	sh(t, c.Dir, `ln -s "$HOME/project" out; ln -s "$HOME/project" kept; put sealed/x; chmod 500 sealed`)
+	want := change.Version{Mode: change.Executable, Data: []byte("two")}
+	must(t, c.Write("out/a", want))
+	if got, err := c.Read("out/a"); err != nil || !got.Equal(want) {
+		t.Errorf("read %v, %v", got, err)
+	}
+	if err := c.Write("../x", want); fault.KindOf(err) != fault.Invalid {
+		t.Errorf("writing outside gave %v", err)
+	}
+	must(t, Remove(dir))
+	if _, err := os.Stat(dir); err == nil {
+		t.Error("the folder is still there")
+	}
+}
+
+func TestLimitsNameTheFile(t *testing.T) {
+	refused := func(err error) {
+		t.Helper()
+		if fault.KindOf(err) != fault.TooLarge || !strings.Contains(err.Error(), "huge") {
+			t.Errorf("got %v", err)
+		}
+	}
+	project := newProject(t, "put huge")
+	c := mustCreate(t, t.TempDir(), Source{Workspace: project})
+	must(t, os.Truncate(filepath.Join(c.Dir, "huge"), maxFileBytes+1))
+	_, _, err := c.Changes(t.Context(), snapshot(t, c))
+	refused(err)
+	must(t, os.Truncate(filepath.Join(project, "huge"), maxProjectBytes+1))
+	_, err = Create(t.Context(), t.TempDir(), Source{Workspace: project})
+	refused(err)
+}
+
+func TestEnv(t *testing.T) {
+	got := Checkout{Dir: "/task/work/sub", Top: "/task/work"}.Env([]string{"GIT_DIR=x", "PWD=x", "GOFLAGS=-race", "A=b"})
+	if want := []string{"A=b", "PWD=/task/work/sub", "GOFLAGS=-race -buildvcs=false", "GIT_CEILING_DIRECTORIES=/task"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// BenchmarkCreate copies Go's own cmd folder, and compares that with git worktree add.
+func BenchmarkCreate(b *testing.B) {
+	goroot, err := exec.Command("go", "env", "GOROOT").Output()
+	must(b, err)
+	project := newProject(b, "")
+	must(b, os.Remove(filepath.Join(project, "..", ".gitconfig")))
+	must(b, os.CopyFS(project, os.DirFS(filepath.Join(strings.TrimSpace(string(goroot)), "src", "cmd"))))
+	sh(b, project, "repo; git gc -q")
+	var ours, worktree float64
+	for b.Loop() {
+		start := b.Elapsed()
+		mustCreate(b, b.TempDir(), Source{Workspace: project})
+		middle := b.Elapsed()
+		sh(b, project, "git worktree add -q --detach '"+b.TempDir()+"'")
+		ours += (middle - start).Seconds()
+		worktree += (b.Elapsed() - middle).Seconds()
+	}
+	b.ReportMetric(ours*1e9/float64(b.N), "ns/op")
+	b.ReportMetric(ours/worktree, "x-worktree")
+}
