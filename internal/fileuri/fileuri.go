@@ -11,9 +11,12 @@ import (
 // A Path is an absolute file path that is written in JSON as a file URI.
 type Path string
 
-// MarshalText returns the path's URI.
-func (p Path) MarshalText() ([]byte, error) {
+// URI returns the path's file URI.
+func (p Path) URI() string {
 	// A Windows path starts with its drive, and a URI's with a slash.
 	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(string(p)), "/")
-	return (&url.URL{Scheme: "file", Path: rooted}).MarshalBinary()
+	return (&url.URL{Scheme: "file", Path: rooted}).String()
 }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (p Path) MarshalText() ([]byte, error) { return []byte(p.URI()), nil }
