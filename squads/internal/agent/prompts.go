@@ -1,0 +1,134 @@
+package agent
+
+import (
+	"embed"
+	"strings"
+	"sync"
+	"text/template"
+
+	"squadls/internal/markdown"
+)
+
+//go:embed prompts/*.md
+var promptFiles embed.FS
+
+var prompts = sync.OnceValue(func() *template.Template {
+	functions := template.FuncMap{"fence": markdown.Fence}
+	return template.Must(template.New("").Funcs(functions).ParseFS(promptFiles, "prompts/*.md"))
+})
+
+// render panics on an error, which only a fault in a template can cause.
+func render(name string, data any) string {
+	var text strings.Builder
+	if err := prompts().ExecuteTemplate(&text, name+".md", data); err != nil {
+		panic(err)
+	}
+	return strings.TrimSpace(text.String())
+}
+
+// A Duty is the part that an agent plays in one conversation. It names the
+// file that holds its system prompt.
+type Duty string
+
+// The duties within a task.
+const (
+	Lead       Duty = "lead"
+	Specialist Duty = "specialist"
+	Reviewer   Duty = "reviewer"
+)
+
+// A Member is an agent as prompts describe it.
+type Member struct {
+	Name, Role, Charter string
+}
+
+// A Briefing is what an agent knows before it hears of the task.
+type Briefing struct {
+	Member
+	Duty        Duty
+	Specialists []Member // whom a lead can route to
+	Check       string
+	Conventions []Convention
+}
+
+// Prompt returns the system prompt.
+func (b Briefing) Prompt() string { return render(string(b.Duty), b) }
+
+// A Request is what the developer has asked for, over all revisions.
+type Request struct {
+	Instruction string
+	Excerpt     *Excerpt
+	Revisions   []FollowUp
+}
+
+// A FollowUp is a later word from the developer.
+type FollowUp struct {
+	Text    string
+	Excerpt *Excerpt
+}
+
+// An Excerpt is the code that the developer pointed at.
+type Excerpt struct {
+	Path          string
+	Line, EndLine int
+	Text          string
+	FromComment   bool // the words came from a comment here, which is gone from the checkout
+}
+
+// An Assignment sets an agent to work.
+type Assignment struct {
+	// Request holds only what this agent has not heard yet.
+	Request Request
+	// Resumed is set if the agent worked on an earlier version of the checkout.
+	Resumed bool
+	// Lost is the patch of files whose changes clashed with the developer's.
+	Lost string
+	// SetupFailure is the output of a setup command that failed.
+	SetupFailure string
+	// Route is the lead's word, for an agent that the lead chose.
+	Route *Route
+	// Objections is why the change came back, for an agent that has to mend it.
+	Objections *Objections
+}
+
+// Prompt returns the message that carries the assignment.
+func (a Assignment) Prompt() string { return render("assignment", a) }
+
+// A Route is the part of a task that the lead hands to a specialist.
+type Route struct {
+	From, Task, Context string
+}
+
+// Objections are what stands between a change and the developer.
+type Objections struct {
+	Check    *CheckResult
+	Verdicts []Verdict
+}
+
+// A CheckResult is a run of the project's check.
+type CheckResult struct {
+	Command, Output string
+	Passed          bool
+	FailedBefore    bool // it also fails without the change
+}
+
+// A Verdict is a review, as its author reads it.
+type Verdict struct {
+	Reviewer string
+	Blocking bool
+	Comments string
+	Findings []string
+}
+
+// A Submission is a change put before a reviewer.
+type Submission struct {
+	Request Request
+	Report  string
+	Files   []string
+	Patch   string
+	Cut     bool // Patch is only the start of the diff
+	Check   *CheckResult
+}
+
+// Prompt returns the message that asks for the review.
+func (s Submission) Prompt() string { return render("submission", s) }
