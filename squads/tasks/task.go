@@ -32,6 +32,20 @@ type Task struct {
 	Updated  time.Time `json:"updated"`
 }
 
+// Objections returns what keeps a vetoed task from being ready, one reason each.
+func (t Task) Objections() []string {
+	var reasons []string
+	if t.Check != nil && !t.Check.Passed && len(t.Reviews) == 0 {
+		reasons = append(reasons, "the change breaks the check ("+t.Check.Command+")")
+	}
+	for _, review := range t.Reviews {
+		if review.Veto && !review.Approved {
+			reasons = append(reasons, review.Reviewer+" did not approve: "+review.Comments)
+		}
+	}
+	return reasons
+}
+
 // A State is a stage in a task's life.
 type State string
 
@@ -111,7 +125,8 @@ type Usage struct {
 type Event struct {
 	Seq  int       `json:"seq"` // from 1, with no gaps
 	Time time.Time `json:"time"`
-	// Kind is state, message, tool, tool_error, retry, setup, check or review.
+	// Kind is state, message, tool, tool_error, retry, setup, check, review,
+	// revision or error.
 	Kind  string `json:"kind"`
 	Agent string `json:"agent,omitzero"`
 	Text  string `json:"text"`

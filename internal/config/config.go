@@ -1,0 +1,71 @@
+// Package config reads the user's settings.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/BurntSushi/toml"
+
+	"squadls/internal/fault"
+	"squadls/squads/tasks"
+)
+
+// Config composes the settings that each package defines for itself.
+type Config struct {
+	tasks.Models
+	Tasks tasks.Settings `toml:"tasks"`
+}
+
+// Home returns the absolute path of the squadls home.
+func Home() (string, error) {
+	if home := os.Getenv("SQUADLS_HOME"); home != "" {
+		return filepath.Abs(home)
+	}
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find your home folder (%w); set SQUADLS_HOME", err)
+	}
+	return filepath.Join(user, ".squadls"), nil
+}
+
+// File returns the path of a home's config file.
+func File(home string) string { return filepath.Join(home, "config.toml") }
+
+// Load reads a home's config. A home without one has the defaults.
+func Load(home string) (Config, error) {
+	defaults := Config{Tasks: tasks.DefaultSettings()}
+	config := defaults
+	_, err := toml.DecodeFile(File(home), &config)
+	if errors.Is(err, fs.ErrNotExist) {
+		return defaults, nil
+	}
+	if err == nil {
+		err = config.validate()
+	}
+	if err != nil {
+		return defaults, fault.BadConfig.Errorf("%s: %w", File(home), err)
+	}
+	return config, nil
+}
+
+func (c Config) validate() error {
+	for _, setting := range []struct {
+		key          string
+		value, least int
+	}{
+		{"max_revisions", c.Tasks.MaxRevisions, 0},
+		{"max_turns", c.Tasks.MaxTurns, 1},
+		{"max_tokens", c.Tasks.MaxTokens, 1},
+		{"peer_reviewers", c.Tasks.PeerReviewers, 0},
+		{"parallel", c.Tasks.Parallel, 1},
+	} {
+		if setting.value < setting.least {
+			return fmt.Errorf("tasks.%s is %d, and must be at least %d", setting.key, setting.value, setting.least)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,198 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squadls/internal/fault"
+	"squadls/squads/internal/change"
+	"squadls/squads/internal/store"
+)
+
+// An Editor is the open buffers of whoever accepts a task.
+type Editor interface {
+	// Buffers returns the present text of each open file, by absolute path.
+	Buffers() map[string]string
+	// Replace edits an open buffer and verifies the result. On an error the
+	// buffer is as it was.
+	Replace(ctx context.Context, path, from, to string) error
+}
+
+// ErrBufferChanged is what an [Editor] reports if the user typed between
+// Buffers and Replace. The change is then merged again.
+var ErrBufferChanged = errors.New("the buffer changed while the edit was on its way")
+
+// maxMergeAttempts bounds how long accepting chases a user who keeps typing.
+const maxMergeAttempts = 5
+
+// An Acceptance says how much of a task to accept.
+type Acceptance struct {
+	// Paths are files or folders of the change. None means all of it.
+	Paths []string
+	// Force accepts work that is not approved.
+	Force bool
+}
+
+// Accept merges a task's change into the user's project: all that was asked
+// for, or nothing. The editor may be nil.
+func (c *Client) Accept(ctx context.Context, id string, acceptance Acceptance, editor Editor) (Task, error) {
+	return c.decide(ctx, id, func(l ledger, r record) (Task, error) {
+		if err := r.canAccept(acceptance.Force); err != nil {
+			return Task{}, err
+		}
+		files, err := l.changes(ctx, r.ID)
+		if err != nil {
+			return Task{}, err
+		}
+		if files, err = r.choose(files, acceptance.Paths); err != nil {
+			return Task{}, err
+		}
+		in, err := store.Attachment[input](ctx, l.Read(), r.ID, inputAttachment)
+		if err != nil {
+			return Task{}, err
+		}
+		applied, err := merge(ctx, r.Root, files, editor)
+		if _, conflict := errors.AsType[*change.ConflictError](err); conflict && len(in.Comments) > 0 {
+			// The user may have deleted or reworded the comment that the change drops.
+			for i, f := range files {
+				files[i].Before = in.withoutComments(f.Path, f.Before)
+			}
+			applied, err = merge(ctx, r.Root, files, editor)
+		}
+		if err != nil {
+			return Task{}, notApplied("accept", r.ID, err,
+				fmt.Sprintf(`see "squadls task diff %s", or ask for a new version with "squadls task revise %[1]s TEXT"`, r.ID))
+		}
+		// The project has changed, so the record must follow even if the caller has gone.
+		ctx := context.WithoutCancel(ctx)
+		accepted, err := l.transact(ctx, r.ID, func(q store.Queries, r *record) error {
+			r.markAccepted(files)
+			earlier, err := store.Attachment[[]change.File](ctx, q, r.ID, appliedAttachment)
+			return errors.Join(err, q.Attach(ctx, r.ID, appliedAttachment, append(earlier, applied...)))
+		})
+		if err != nil {
+			_, undoErr := merge(ctx, r.Root, reversed(applied), editor)
+			return Task{}, fmt.Errorf("cannot accept task %s: %w", r.ID, errors.Join(err, undoErr))
+		}
+		if accepted.State == Accepted {
+			removeCheckout(l.home, r.ID)
+		}
+		return accepted.public(), nil
+	})
+}
+
+// Revert takes back what was accepted of a task, and keeps what the user has
+// typed since. The editor may be nil.
+func (c *Client) Revert(ctx context.Context, id string, editor Editor) (Task, error) {
+	return c.decide(ctx, id, func(l ledger, r record) (Task, error) {
+		if r.State.Active() {
+			return Task{}, r.cannot("revert")
+		}
+		if !slices.ContainsFunc(r.Files, func(f File) bool { return f.Accepted }) {
+			return Task{}, fault.WrongState.Errorf("cannot revert task %s: it is %s, and none of it has been accepted", r.ID, r.State)
+		}
+		applied, err := store.Attachment[[]change.File](ctx, l.Read(), r.ID, appliedAttachment)
+		if err != nil {
+			return Task{}, err
+		}
+		if _, err := merge(ctx, r.Root, reversed(applied), editor); err != nil {
+			return Task{}, notApplied("revert", r.ID, err, "undo your own edits there first")
+		}
+		ctx := context.WithoutCancel(ctx)
+		r, err = l.transact(ctx, r.ID, func(q store.Queries, r *record) error {
+			for i := range r.Files {
+				r.Files[i].Accepted = false
+			}
+			if r.State == Accepted {
+				r.enter(r.BeforeAccept)
+			}
+			return q.Attach(ctx, r.ID, appliedAttachment, nil)
+		})
+		return r.public(), err
+	})
+}
+
+func (r record) canAccept(force bool) error {
+	switch {
+	case !r.State.Undecided():
+		return r.cannot("accept")
+	case len(r.Files) == 0:
+		return fault.WrongState.Errorf("cannot accept task %s: it is %s, and no files changed", r.ID, r.State)
+	case r.State == Ready || force:
+		return nil
+	}
+	next := fmt.Sprintf(`ask for a new version with "squadls task revise %s TEXT", or take it as it is with "squadls task accept %[1]s --force"`, r.ID)
+	if r.State == Vetoed {
+		return fault.Vetoed.Errorf("cannot accept task %s: %s\n(%s)", r.ID, strings.Join(r.Objections(), "; "), next)
+	}
+	return fault.WrongState.Errorf("cannot accept task %s: it is %s, so its work is unfinished and not approved\n(%s)", r.ID, r.State, next)
+}
+
+// choose returns the changes that are named by paths and not accepted yet.
+func (r record) choose(files []change.File, paths []string) ([]change.File, error) {
+	files = slices.DeleteFunc(files, func(f change.File) bool {
+		return slices.ContainsFunc(r.Files, func(known File) bool { return known.Path == f.Path && known.Accepted })
+	})
+	if len(paths) == 0 {
+		return files, nil
+	}
+	covers := func(path string, f change.File) bool {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(r.Root, path)
+		}
+		_, inside := within(path, filepath.Join(r.Root, f.Path))
+		return inside
+	}
+	for _, path := range paths {
+		if !slices.ContainsFunc(files, func(f change.File) bool { return covers(path, f) }) {
+			return nil, fault.NotFound.Errorf(`task %s has no change left to accept in %s; nothing was applied (see "squadls task show %[1]s")`, r.ID, path)
+		}
+	}
+	return slices.DeleteFunc(files, func(f change.File) bool {
+		return !slices.ContainsFunc(paths, func(path string) bool { return covers(path, f) })
+	}), nil
+}
+
+func (r *record) markAccepted(files []change.File) {
+	accepted := map[string]bool{}
+	for _, f := range files {
+		accepted[f.Path] = true
+	}
+	complete := true
+	for i, f := range r.Files {
+		r.Files[i].Accepted = f.Accepted || accepted[f.Path]
+		complete = complete && r.Files[i].Accepted
+	}
+	if complete {
+		r.BeforeAccept = r.State
+		r.enter(Accepted)
+	}
+}
+
+func merge(ctx context.Context, root string, files []change.File, editor Editor) (applied []change.File, err error) {
+	for range maxMergeAttempts {
+		if applied, err = change.Apply(ctx, root, files, editor); !errors.Is(err, ErrBufferChanged) {
+			return applied, err
+		}
+	}
+	return nil, fault.EditRefused.Errorf("%w; pause typing and try again", err)
+}
+
+func reversed(files []change.File) []change.File {
+	undo := make([]change.File, len(files))
+	for i, f := range files {
+		undo[i] = f.Reverse()
+	}
+	return undo
+}
+
+func notApplied(action, id string, err error, afterConflict string) error {
+	if _, conflict := errors.AsType[*change.ConflictError](err); conflict {
+		return fault.Conflict.Errorf("cannot %s task %s: %w; nothing was applied\n(%s)", action, id, err, afterConflict)
+	}
+	return fmt.Errorf("cannot %s task %s: %w", action, id, err)
+}

@@ -1,0 +1,95 @@
+package tasks
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"squadls/internal/fault"
+	"squadls/squads/internal/change"
+	"squadls/squads/internal/store"
+)
+
+// A ledger is the stored tasks of a home. Clients and workers change tasks only
+// through it, so that each change is atomic and reaches every watcher.
+type ledger struct {
+	*store.Store
+	home string
+}
+
+func openLedger(ctx context.Context, home string) (ledger, error) {
+	s, err := store.Open(ctx, home)
+	return ledger{s, home}, err
+}
+
+// taskFolder holds a task's checkout, and files that are made to be opened.
+func taskFolder(home, id string) string { return filepath.Join(home, "tasks", id) }
+
+func checkoutFolder(home, id string) string { return filepath.Join(taskFolder(home, id), "checkout") }
+
+func (l ledger) station(workspace string) station { return stationOf(l.home, workspace) }
+
+func (l ledger) get(ctx context.Context, id string) (record, error) {
+	return find(ctx, l.Read(), id)
+}
+
+func find(ctx context.Context, q store.Queries, id string) (record, error) {
+	r, found, err := store.Task[record](ctx, q, strings.ToLower(strings.TrimSpace(id)))
+	if err == nil && !found {
+		err = fault.NotFound.Errorf(`there is no task %q (see "squadls task list")`, id)
+	}
+	return r, err
+}
+
+func (l ledger) changes(ctx context.Context, id string) ([]change.File, error) {
+	return store.Attachment[[]change.File](ctx, l.Read(), id, changesAttachment)
+}
+
+func (l ledger) active(ctx context.Context, workspace string) ([]record, error) {
+	return store.Tasks[record](ctx, l.Read(), workspace, Queued, Running, Reviewing)
+}
+
+// update changes a task's record.
+func (l ledger) update(ctx context.Context, id string, edit func(*record)) (record, error) {
+	return l.transact(ctx, id, func(_ store.Queries, r *record) error {
+		edit(r)
+		return nil
+	})
+}
+
+// transact changes a task's record, and whatever else edit writes, all or nothing.
+func (l ledger) transact(ctx context.Context, id string, edit func(store.Queries, *record) error) (r record, err error) {
+	err = l.Write(ctx, func(q store.Queries) error {
+		if r, err = find(ctx, q, id); err != nil {
+			return err
+		}
+		if err := edit(q, &r); err != nil {
+			return err
+		}
+		return save(ctx, q, &r)
+	})
+	if err == nil {
+		l.station(r.Root).ring()
+	}
+	return r, err
+}
+
+func save(ctx context.Context, q store.Queries, r *record) error {
+	latest, err := q.Version(ctx, r.Root)
+	if err != nil {
+		return err
+	}
+	r.Version, r.Updated = latest+1, time.Now()
+	row := store.TaskRow{ID: r.ID, Workspace: r.Root, State: string(r.State), Created: r.Created, Version: r.Version}
+	if err := q.PutTask(ctx, row, r); err != nil {
+		return err
+	}
+	for _, event := range r.unsaved {
+		if err := q.AddEvent(ctx, r.ID, event.Seq, r.Version, event); err != nil {
+			return err
+		}
+	}
+	r.unsaved = nil
+	return nil
+}

@@ -1,0 +1,135 @@
+package tasks
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"squadls/internal/fault"
+	"squadls/internal/fileuri"
+	"squadls/squads"
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/llm"
+)
+
+// A record is a task as stored: what clients see, and what it takes to run it.
+type record struct {
+	Task
+	// Root hides Task.Workspace in JSON, which would be written as a URI.
+	Root    string `json:"workspace"`
+	Version int    `json:"version"`
+	// LastEvent is the sequence number of the latest event.
+	LastEvent int `json:"lastEvent"`
+
+	// Roster is the squad as it stood at delegation, which fixes who holds a veto.
+	Roster    squads.Squad  `json:"roster"`
+	Starter   squads.Agent  `json:"starter"`
+	ToolNames []string      `json:"toolNames,omitzero"`
+	Request   agent.Request `json:"request"`
+	// Briefed holds the latest run that each agent has been told of.
+	Briefed map[string]int `json:"briefed,omitzero"`
+	// Authors are the agents who have changed files.
+	Authors []string `json:"authors,omitzero"`
+
+	// Run counts from 1, and goes up each time the developer asks for a revision.
+	Run int `json:"run"`
+	// Spent is what this run has used of its budget.
+	Spent spending `json:"spent"`
+	// Stopping is set from a request to cancel until the worker has honoured it.
+	Stopping bool `json:"stopping,omitzero"`
+	// BeforeAccept is the state that reverting an accepted task returns to.
+	BeforeAccept State `json:"beforeAccept,omitzero"`
+
+	unsaved []Event
+}
+
+type spending struct {
+	Turns  int `json:"turns"`
+	Tokens int `json:"tokens"`
+}
+
+// The attachments of a task.
+const (
+	originAttachment  = "origin"  // the Selection that was delegated
+	inputAttachment   = "input"   // the input of the latest run
+	changesAttachment = "changes" // the []change.File that the squad made
+	appliedAttachment = "applied" // the []change.File that accepting made in the user's project
+)
+
+// public returns the task for clients, whose lists are never null.
+func (r record) public() Task {
+	task := r.Task
+	task.Workspace = fileuri.Path(r.Root)
+	task.Warnings = append([]Warning{}, task.Warnings...)
+	task.Files = append([]File{}, task.Files...)
+	task.Reviews = append([]Review{}, task.Reviews...)
+	return task
+}
+
+// log adds an event, which is stored together with the record.
+func (r *record) log(kind, agent, text string) {
+	r.LastEvent++
+	r.unsaved = append(r.unsaved, Event{Seq: r.LastEvent, Time: time.Now(), Kind: kind, Agent: agent, Text: text})
+}
+
+// enter moves the task to a state.
+func (r *record) enter(state State) {
+	if r.State == state {
+		return
+	}
+	r.State, r.Activity = state, ""
+	r.log("state", "", string(state))
+}
+
+// warn sets the task's warning of one kind.
+func (r *record) warn(kind, format string, args ...any) {
+	r.unwarn(kind)
+	r.Warnings = append(r.Warnings, Warning{Kind: kind, Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *record) unwarn(kind string) {
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(w Warning) bool { return w.Kind == kind })
+}
+
+// forgetVerdicts drops what was said about an earlier version of the diff.
+func (r *record) forgetVerdicts() {
+	r.Check, r.Reviews = nil, nil
+}
+
+func (r *record) spend(usage llm.Usage) {
+	r.Usage.InputTokens += usage.Input
+	r.Usage.OutputTokens += usage.Output
+	r.Spent.Tokens += usage.Input + usage.Output
+}
+
+// overBudget returns an error if this run may not call a model again.
+func (r record) overBudget(settings Settings) error {
+	const advice = `"squadls task revise %s TEXT" goes on from here with a fresh budget`
+	switch {
+	case r.Spent.Turns >= settings.MaxTurns:
+		return fmt.Errorf("the budget of %d model calls (tasks.max_turns) is spent; "+advice, settings.MaxTurns, r.ID)
+	case r.Spent.Tokens >= settings.MaxTokens:
+		return fmt.Errorf("the budget of %d tokens (tasks.max_tokens) is spent; "+advice, settings.MaxTokens, r.ID)
+	}
+	return nil
+}
+
+func (r *record) fail(cause error) {
+	r.Error = cause.Error()
+	r.log("error", "", r.Error)
+	r.enter(Failed)
+}
+
+// cannot explains why the task's state rules an action out.
+func (r record) cannot(action string) error {
+	hint := "delegate it anew"
+	switch {
+	case r.State.Active():
+		hint = fmt.Sprintf(`wait for it, or stop it with "squadls task cancel %s"`, r.ID)
+	case r.State == Accepted:
+		hint = fmt.Sprintf(`"squadls task revert %s" takes the change back`, r.ID)
+	case r.State.Undecided():
+		hint = fmt.Sprintf(`"squadls task discard %s" puts it away`, r.ID)
+	}
+	return fault.WrongState.Errorf("cannot %s task %s: it is %s (%s)", action, r.ID, r.State, hint)
+}

@@ -1,0 +1,88 @@
+package tasks
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"squadls/internal/fault"
+	"squadls/squads/internal/llm"
+	"squadls/tools"
+)
+
+// Options tie a [Client] or a worker to one workspace.
+type Options struct {
+	// Home is the squadls home, and Workspace the project's folder. Both are
+	// absolute, and Workspace has its symlinks resolved.
+	Home, Workspace string
+	// Current is asked each time settings or tools are needed, so that a change
+	// reaches tasks that are already running.
+	Current func() (Setup, error)
+}
+
+// A Setup is the settings and tools in force at one moment.
+type Setup struct {
+	Settings
+	Models
+	Tools *tools.Registry
+	// ConfigFile is where errors tell the user to change a setting.
+	ConfigFile string
+}
+
+// Settings is the [tasks] table of the config.
+type Settings struct {
+	// Setup and Check are detected from the project if nil.
+	Setup         *string  `toml:"setup"`
+	Check         *string  `toml:"check"`
+	Copy          []string `toml:"copy"`
+	MaxRevisions  int      `toml:"max_revisions"`
+	MaxTurns      int      `toml:"max_turns"`
+	MaxTokens     int      `toml:"max_tokens"`
+	PeerReviewers int      `toml:"peer_reviewers"`
+	Parallel      int      `toml:"parallel"`
+}
+
+// DefaultSettings returns the settings of an empty config.
+func DefaultSettings() Settings {
+	return Settings{MaxRevisions: 2, MaxTurns: 200, MaxTokens: 5_000_000, PeerReviewers: 1, Parallel: 4}
+}
+
+// Models is the part of the config that says which models agents use.
+type Models struct {
+	Model     string                  `toml:"model"`
+	Tiers     Tiers                   `toml:"models"`
+	Providers map[string]llm.Provider `toml:"providers"`
+}
+
+// Tiers is the [models] table. A tier that is empty uses the main model.
+type Tiers struct {
+	High   string `toml:"high"`
+	Medium string `toml:"medium"`
+	Low    string `toml:"low"`
+}
+
+// WithoutKeys returns env less every variable that may hold a provider's key.
+func (m Models) WithoutKeys(env []string) []string {
+	keys := llm.KeyVariables(m.Providers)
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, name) })
+	})
+}
+
+// model returns the model of a tier, and its key from env.
+func (s Setup) model(tier string, env []string) (model llm.Model, key string, err error) {
+	tiers := map[string]string{"high": s.Tiers.High, "medium": s.Tiers.Medium, "low": s.Tiers.Low}
+	ref := cmp.Or(tiers[tier], s.Model)
+	if ref == "" {
+		return model, "", fault.NoModel.Errorf("no model is set; add this line at the top of %s:\n"+
+			`  model = "provider/name"`+"\n(the built-in providers are anthropic, openai, openrouter and ollama)", s.ConfigFile)
+	}
+	if model, err = llm.Resolve(ref, s.Providers); err != nil {
+		return model, "", fault.NoModel.Errorf("%s: %w", s.ConfigFile, err)
+	}
+	if key, err = model.Key(env); err != nil {
+		return model, "", fault.NoModel.Errorf("%w", err)
+	}
+	return model, key, nil
+}

@@ -1,0 +1,165 @@
+package tasks
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"time"
+
+	"squadls/squads/internal/store"
+)
+
+// An Update is a task as it is now, with the events since its last update.
+type Update struct {
+	Task   Task
+	Events []Event
+}
+
+// Watch reports each of the workspace's active and undecided tasks, and then
+// every change that any process makes, until ctx ends. While a task is active,
+// it replaces a worker that dies.
+func (c *Client) Watch(ctx context.Context, report func(Update)) error {
+	l, err := c.ledger(ctx)
+	if err != nil {
+		return err
+	}
+	w := watch{client: c, ledger: l, workspace: c.options.Workspace, active: map[string]bool{}}
+	if w.seen, err = l.Read().Version(ctx, w.workspace); err != nil {
+		return err
+	}
+	open, err := store.Tasks[record](ctx, l.Read(), w.workspace, Queued, Running, Reviewing, Ready, Vetoed, Done, Failed, Cancelled)
+	if err != nil {
+		return err
+	}
+	for _, r := range slices.Backward(open) {
+		w.note(r)
+		report(Update{Task: r.public()})
+	}
+	return w.run(ctx, func(u Update) bool {
+		report(u)
+		return true
+	})
+}
+
+// Follow reports one task, with its whole log, and then its changes. It returns
+// the task once it is no longer active.
+func (c *Client) Follow(ctx context.Context, id string, report func(Update)) (Task, error) {
+	l, r, err := c.find(ctx, id)
+	if err != nil {
+		return Task{}, err
+	}
+	events, err := store.EventsChanged[Event](ctx, l.Read(), r.ID, 0, r.Version)
+	if err != nil {
+		return Task{}, err
+	}
+	task := r.public()
+	report(Update{task, events})
+	if !task.State.Active() {
+		return task, nil
+	}
+	w := watch{client: c, ledger: l, workspace: r.Root, seen: r.Version, active: map[string]bool{r.ID: true}}
+	err = w.run(ctx, func(u Update) bool {
+		if u.Task.ID == r.ID {
+			task = u.Task
+			report(u)
+		}
+		return task.State.Active()
+	})
+	return task, err
+}
+
+// A worker that dies this often in a row, with no task making progress, is not
+// started again.
+const maxFruitlessRestarts = 5
+
+// A watch follows the changes to one workspace's tasks.
+type watch struct {
+	client    *Client
+	ledger    ledger
+	workspace string
+	seen      int // the latest version reported
+	active    map[string]bool
+}
+
+func (w *watch) note(r record) {
+	if r.State.Active() {
+		w.active[r.ID] = true
+	} else {
+		delete(w.active, r.ID)
+	}
+}
+
+// run reports changes until report returns false.
+func (w *watch) run(ctx context.Context, report func(Update) bool) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	bell := w.ledger.station(w.workspace).listenToBell()
+	defer bell.close()
+	var workerGone <-chan struct{}
+	restarts := 0
+	for {
+		before := w.seen
+		if more, err := w.catchUp(ctx, report); err != nil || !more {
+			return err
+		}
+		if w.seen > before {
+			restarts = 0
+		}
+		if len(w.active) > 0 && workerGone == nil {
+			conn, err := w.client.connect(ctx, w.workspace, "")
+			if restarts++; restarts > maxFruitlessRestarts {
+				return fmt.Errorf("the worker keeps stopping; its log is %s", w.ledger.station(w.workspace).path("worker.log"))
+			}
+			workerGone = whenClosed(ctx, conn, err)
+		}
+		select {
+		case <-bell.events:
+		case <-bell.errors: // An overflow means rings were dropped, which catching up covers.
+		case <-bell.poll:
+		case <-workerGone:
+			workerGone = nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (w *watch) catchUp(ctx context.Context, report func(Update) bool) (more bool, err error) {
+	changed, err := store.TasksChanged[record](ctx, w.ledger.Read(), w.workspace, w.seen)
+	if err != nil {
+		return false, err
+	}
+	since := w.seen
+	for _, r := range changed {
+		events, err := store.EventsChanged[Event](ctx, w.ledger.Read(), r.ID, since, r.Version)
+		if err != nil {
+			return false, err
+		}
+		w.seen = r.Version
+		w.note(r)
+		if !report(Update{r.public(), events}) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// whenClosed returns a channel that closes when the worker hangs up or, if it
+// could not be reached, when it is time to try again.
+func whenClosed(ctx context.Context, conn net.Conn, dialErr error) <-chan struct{} {
+	closed := make(chan struct{})
+	if dialErr != nil {
+		time.AfterFunc(time.Second, func() { close(closed) })
+		return closed
+	}
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	go func() {
+		defer close(closed)
+		defer stop()
+		defer conn.Close()
+		_, _ = io.Copy(io.Discard, conn) // However it ends, the worker is gone.
+	}()
+	return closed
+}

@@ -1,0 +1,105 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"squadls/squads"
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/checkout"
+	"squadls/tools"
+)
+
+const routeTool = "squad_route"
+
+// work has the squad make the change, or mend it, and returns the result.
+func (r *run) work(ctx context.Context, s site, round int, objections *agent.Objections) (checkout.Tree, error) {
+	task, err := r.update(ctx, func(task *record) {
+		task.enter(Running)
+		task.forgetVerdicts()
+	})
+	if err != nil {
+		return "", err
+	}
+	// Only the lead knows whose part an objection is about, if several wrote it.
+	member := task.Starter
+	if objections != nil && len(task.Authors) == 1 {
+		if member, err = task.Roster.Agent(task.Authors[0]); err != nil {
+			return "", err
+		}
+	}
+	id := fmt.Sprintf("%s/%d", r.runKey, round)
+	report, tree, err := r.assign(ctx, id, stint{Site: s, Agent: member, Objections: objections})
+	if err != nil {
+		return "", err
+	}
+	_, err = r.update(ctx, func(task *record) { task.Summary = report })
+	return tree, err
+}
+
+// assign sets an agent to work. However that ends, what it changed is stored.
+func (r *run) assign(ctx context.Context, id string, s stint) (report string, tree checkout.Tree, err error) {
+	s.Run, s.Conversation, s.Duty = r.runKey, s.Agent.Name, agent.Specialist
+	author := s.Agent.Name
+	if s.Agent.Lead {
+		s.Duty, author = agent.Lead, ""
+	}
+	report, err = r.engine.converse(id, s)
+	tree, captureErr := r.capture(context.WithoutCancel(ctx), s.Site, author)
+	if err != nil && captureErr != nil {
+		return "", "", errors.Join(err, fmt.Errorf("the work so far could not be stored: %w", captureErr))
+	}
+	return report, tree, errors.Join(err, captureErr)
+}
+
+type routeArgs struct {
+	Agent   string `json:"agent" jsonschema:"The specialist's name."`
+	Task    string `json:"task" jsonschema:"What they should do, and what must be true afterwards."`
+	Context string `json:"context,omitempty" jsonschema:"What you have found that saves them time, such as files and causes."`
+}
+
+// routing returns the lead's tool. If the specialist's conversation breaks down,
+// the cause is stored in breakdown: it ends the task, and is not for the lead to retry.
+func (c *conversation) routing(roster squads.Squad, breakdown *error) tools.Tool {
+	return tools.Define(tools.Spec{
+		Name:        routeTool,
+		Description: "Hand work to a specialist. Waits until they have finished, and returns their report.",
+		Effect:      tools.Coordinate,
+	}, func(ctx context.Context, args routeArgs) (string, error) {
+		member, err := roster.Agent(args.Agent)
+		if err != nil {
+			return "", err
+		}
+		if member.Lead {
+			return "", errors.New("you cannot change files yourself; route to one of the specialists")
+		}
+		id := fmt.Sprintf("%s/%s/%d", c.runKey, c.Conversation, len(c.history))
+		route := &agent.Route{From: c.Agent.Name, Task: args.Task, Context: args.Context}
+		report, _, err := c.assign(ctx, id, stint{Site: c.Site, Agent: member, Route: route})
+		if err != nil {
+			*breakdown = err
+			return "", err
+		}
+		task, err := c.record(ctx)
+		return report + "\n\n" + describeFiles(task.Files), err
+	})
+}
+
+// describeFiles lets the lead hold a report against what was really done.
+func describeFiles(files []File) string {
+	const listed = 30
+	if len(files) == 0 {
+		return "No files have been changed."
+	}
+	var text strings.Builder
+	text.WriteString("Files changed so far:")
+	for _, f := range files[:min(len(files), listed)] {
+		fmt.Fprintf(&text, "\n- %s (%s, +%d -%d)", f.Path, f.Status, f.Added, f.Removed)
+	}
+	if len(files) > listed {
+		fmt.Fprintf(&text, "\n- and %d more", len(files)-listed)
+	}
+	return text.String()
+}

@@ -1,0 +1,228 @@
+package tasks
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/sourcegraph/conc"
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// idleTimeout is how long a worker outlives its last task.
+	idleTimeout = 10 * time.Second
+	// handOverTimeout is how long a worker waits for the one before it to go.
+	handOverTimeout = 15 * time.Second
+	// parallelCheckouts bounds the copying, which the disk limits.
+	parallelCheckouts = 2
+)
+
+// Work runs a workspace's tasks until it has had none for a while, or ctx ends.
+// Tasks that it leaves unfinished go on from their last step in the next worker.
+//
+// Tasks run in the environment of the client that started them. One that has no
+// such client uses env or, if that is nil, the environment of the first to call.
+func Work(ctx context.Context, options Options, env []string) error {
+	s := stationOf(options.Home, options.Workspace)
+	if conn, err := s.greet(ctx, greeting{Env: env}); err == nil {
+		return errors.Join(fmt.Errorf("a worker is already running for %s", s.workspace), conn.Close())
+	}
+	waiting, cancel := context.WithTimeout(ctx, handOverTimeout)
+	defer cancel()
+	unlock, err := s.lock(waiting, "worker")
+	if err != nil {
+		return fmt.Errorf("another worker holds %s and does not answer: %w", s.path("worker.lock"), err)
+	}
+	defer unlock()
+	if err := os.WriteFile(s.path("worker.pid"), []byte(strconv.Itoa(os.Getpid())), 0o600); err != nil {
+		return err
+	}
+	defer os.Remove(s.path("worker.pid"))
+
+	l, err := openLedger(ctx, options.Home)
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	w := &worker{
+		options: options, ledger: l, fallbackEnv: env,
+		runs: map[runKey]*run{}, envs: map[string][]string{},
+		slots: newSlots(), checkouts: semaphore.NewWeighted(parallelCheckouts),
+	}
+	if w.engine, err = newEngine(w, s); err != nil {
+		return err
+	}
+	return w.serve(ctx, s)
+}
+
+// A worker is the one process that runs a workspace's tasks.
+type worker struct {
+	options   Options
+	ledger    ledger
+	engine    *engine
+	slots     slots
+	checkouts *semaphore.Weighted
+	routines  conc.WaitGroup
+	exit      context.CancelFunc
+
+	mu          sync.Mutex
+	runs        map[runKey]*run
+	envs        map[string][]string // by task
+	fallbackEnv []string
+	idle        *time.Timer
+}
+
+func (w *worker) serve(ctx context.Context, s station) error {
+	listener, err := s.listen()
+	if err != nil {
+		return err
+	}
+	ctx, w.exit = context.WithCancel(ctx)
+	defer w.routines.Wait()
+	defer w.engine.stop()
+	defer w.exit()
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	w.idle = time.AfterFunc(idleTimeout, w.exitIfIdle)
+	defer w.idle.Stop()
+
+	if w.fallbackEnv != nil {
+		if err := w.attend(ctx, greeting{Env: w.fallbackEnv}); err != nil {
+			return err
+		}
+	}
+	for {
+		conn, err := listener.Accept()
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // the listener was closed on purpose
+		}
+		if err != nil {
+			return err
+		}
+		w.routines.Go(func() { w.converse(ctx, conn) })
+	}
+}
+
+// converse answers a client's greeting, and holds the line until either leaves.
+func (w *worker) converse(ctx context.Context, conn net.Conn) {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	var g greeting
+	if json.NewDecoder(conn).Decode(&g) != nil {
+		return
+	}
+	if g.Exit {
+		w.exit()
+		return
+	}
+	var a answer
+	if err := w.attend(ctx, g); ctx.Err() != nil {
+		return // Hanging up makes the client start another worker.
+	} else if err != nil {
+		a.Error = err.Error()
+	}
+	if json.NewEncoder(conn).Encode(a) == nil {
+		_, _ = io.Copy(io.Discard, conn)
+	}
+}
+
+// attend brings what runs in line with the database.
+func (w *worker) attend(ctx context.Context, g greeting) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.idle.Reset(idleTimeout)
+	if g.Task != "" {
+		w.envs[g.Task] = g.Env
+	}
+	if w.fallbackEnv == nil {
+		w.fallbackEnv = g.Env
+	}
+	// Launching resumes interrupted tasks, so it waits for an environment.
+	if err := w.engine.launch(); err != nil {
+		return err
+	}
+	active, err := w.ledger.active(ctx, w.options.Workspace)
+	if err != nil {
+		return err
+	}
+	for _, r := range slices.Backward(active) {
+		run := w.runLocked(runKey{r.ID, r.Run})
+		if r.Stopping {
+			run.cancel()
+		}
+		if !run.supervised {
+			run.supervised = true
+			w.routines.Go(func() { w.supervise(ctx, run) })
+		}
+	}
+	return nil
+}
+
+// supervise sees a run to its end. A run stores its own outcome; if it broke
+// down before it could, the task is failed here rather than left looking busy.
+func (w *worker) supervise(ctx context.Context, run *run) {
+	if cause := w.engine.runTask(run.runKey); cause != nil && ctx.Err() == nil {
+		slog.Error("a task broke down", "task", run.Task, "error", cause)
+		_, err := w.ledger.update(ctx, run.Task, func(r *record) {
+			if r.Run == run.Number && r.State.Active() {
+				r.Stopping = false
+				r.fail(cause)
+			}
+		})
+		if err != nil {
+			slog.Error("cannot store a task's failure", "task", run.Task, "error", err)
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	run.cancel()
+	delete(w.runs, run.runKey)
+	w.idle.Reset(idleTimeout)
+}
+
+func (w *worker) exitIfIdle() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, run := range w.runs {
+		if run.supervised {
+			return
+		}
+	}
+	w.exit()
+}
+
+// run returns the live state of a run, which workflows that are resumed after a
+// restart may ask for before any client has.
+func (w *worker) run(key runKey) *run {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.runLocked(key)
+}
+
+func (w *worker) runLocked(key runKey) *run {
+	if w.runs[key] == nil {
+		r := &run{runKey: key, worker: w}
+		r.live, r.cancel = context.WithCancel(context.Background())
+		w.runs[key] = r
+	}
+	return w.runs[key]
+}
+
+// env returns the environment, keys included, that a task runs in.
+func (w *worker) env(task string) []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if env, ok := w.envs[task]; ok {
+		return env
+	}
+	return w.fallbackEnv
+}
