@@ -1,0 +1,66 @@
+package handlers
+
+import (
+	"context"
+	"encoding/json"
+	"log"
+	"strings"
+	"time"
+	"unicode"
+
+	"go.lsp.dev/protocol"
+)
+
+// answerTime is how long the client has to answer a request of ours.
+const answerTime = 30 * time.Second
+
+func (s *Session) call(method string, params, result any) error {
+	ctx, cancel := context.WithTimeout(s.ctx, answerTime)
+	defer cancel()
+	return protocol.Call(ctx, s.client, method, params, result)
+}
+
+func (s *Session) notify(method string, params any) {
+	if err := s.client.Notify(s.ctx, method, params); err != nil && s.ctx.Err() == nil {
+		log.Printf("%s: %v", method, err)
+	}
+}
+
+// asJSON encodes the core's types as the command line's --json does. The
+// protocol's encoder follows other rules.
+type asJSON struct{ value any }
+
+func (j asJSON) MarshalJSON() ([]byte, error) { return json.Marshal(j.value) }
+
+func (s *Session) show(kind protocol.MessageType, message string) {
+	s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: inert(message)})
+}
+
+// inert keeps a model's words from acting: VS Code makes links of [a](b) in a
+// message, and terminals obey control characters.
+func inert(text string) string {
+	return strings.ReplaceAll(printable(text), "](", "] (")
+}
+
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// brief shortens text to fit in a title.
+func brief(text string) string { return oneLine(text, 50) }
+
+// sentence shortens text to fit in a message.
+func sentence(text string) string { return oneLine(text, 300) }
+
+func oneLine(text string, limit int) string {
+	line := []rune(inert(strings.Join(strings.Fields(text), " ")))
+	if len(line) > limit {
+		return strings.TrimSpace(string(line[:limit-1])) + "…"
+	}
+	return string(line)
+}

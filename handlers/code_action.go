@@ -1,0 +1,76 @@
+package handlers
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"squadls/handlers/internal/document"
+)
+
+const (
+	quickFix = protocol.CodeActionKindQuickFix
+	rewrite  = protocol.CodeActionKindRefactorRewrite
+)
+
+// actionSources are asked in the order in which their actions are shown. None
+// may wait on a model, the database or a subprocess.
+var actionSources = []struct {
+	kind protocol.CodeActionKind
+	list func(view, cursor) []action
+}{
+	{quickFix, view.taskActions},
+	{rewrite, view.commentActions},
+	{quickFix, view.diagnosticActions},
+	{rewrite, view.selectionActions},
+}
+
+// A cursor is the place that actions are wanted for.
+type cursor struct {
+	file        *file
+	span        document.Span
+	diagnostics []protocol.Diagnostic
+}
+
+// An action is a row of [commands] with its argument, under a title.
+type action struct {
+	title    string
+	command  string
+	argument any
+}
+
+func (v view) codeActions(_ context.Context, params protocol.CodeActionParams) ([]protocol.CodeAction, error) {
+	found := []protocol.CodeAction{}
+	f, ok := v.files[params.TextDocument.URI]
+	if !ok {
+		return found, nil
+	}
+	at := cursor{f, f.text.Span(params.Range), params.Context.Diagnostics}
+	for _, source := range actionSources {
+		if !wanted(source.kind, params.Context.Only) {
+			continue
+		}
+		for _, a := range source.list(v, at) {
+			argument, err := json.Marshal(a.argument)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, protocol.CodeAction{
+				Title:   a.title,
+				Kind:    &source.kind,
+				Command: protocol.Command{Title: a.title, Command: a.command, Arguments: []protocol.LSPAny{argument}},
+			})
+		}
+	}
+	return found, nil
+}
+
+// wanted follows the hierarchy of kinds: refactor includes refactor.rewrite.
+func wanted(kind protocol.CodeActionKind, only []protocol.CodeActionKind) bool {
+	return len(only) == 0 || slices.ContainsFunc(only, func(parent protocol.CodeActionKind) bool {
+		return parent == "" || strings.HasPrefix(string(kind)+".", string(parent)+".")
+	})
+}

@@ -1,0 +1,141 @@
+package handlers
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"squadls/internal/fault"
+	"squadls/internal/workspace"
+)
+
+// A project is a workspace that the session has used. It stays open after the
+// editor removes its folder, since a request may still be at work in it.
+type project struct {
+	workspace    *workspace.Workspace
+	stopWatching context.CancelFunc // nil while its tasks are not shown
+}
+
+// open returns the workspace at root, and shows its tasks from now on.
+func (s *Session) open(root string) *workspace.Workspace {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.openLocked(root)
+}
+
+func (s *Session) projectAt(root string) *project {
+	if s.projects[root] == nil {
+		s.projects[root] = &project{workspace: workspace.Open(root, s.options)}
+	}
+	return s.projects[root]
+}
+
+func (s *Session) openLocked(root string) *workspace.Workspace {
+	p := s.projectAt(root)
+	if p.stopWatching == nil {
+		ctx, stop := context.WithCancel(s.ctx)
+		p.stopWatching = stop
+		s.work.Go(func() {
+			defer stop()
+			s.watch(ctx, p)
+		})
+	}
+	return p.workspace
+}
+
+func (s *Session) didChangeFolders(params protocol.DidChangeWorkspaceFoldersParams) error {
+	for _, folder := range params.Event.Removed {
+		s.removeFolder(realPath(folder.URI.FsPath()))
+	}
+	for _, folder := range params.Event.Added {
+		s.addFolder(folder.URI)
+	}
+	return s.initialized(struct{}{})
+}
+
+func (s *Session) addFolder(folder uri.URI) {
+	if root := realPath(folder.FsPath()); folder.IsFile() && !slices.Contains(s.folders, root) {
+		s.folders = append(s.folders, root)
+	}
+}
+
+func (s *Session) removeFolder(root string) {
+	s.folders = slices.DeleteFunc(s.folders, func(folder string) bool { return folder == root })
+	if p, ok := s.projects[root]; ok && p.stopWatching != nil {
+		p.stopWatching()
+		p.stopWatching = nil
+	}
+	maps.DeleteFunc(s.tasks, func(_ string, task *shownTask) bool { return string(task.Workspace) == root })
+	s.publishAll()
+}
+
+// rootOf returns the innermost folder that holds path, or else the project around it.
+func (st state) rootOf(path string) string {
+	root := ""
+	for _, folder := range st.folders {
+		if holds(folder, path) && len(folder) > len(root) {
+			root = folder
+		}
+	}
+	if root == "" {
+		return workspace.RootOf(path)
+	}
+	return root
+}
+
+// rootOfTask returns the task's folder if the task is shown. Any other folder can look it up.
+func (st state) rootOfTask(id string) (string, error) {
+	if task, ok := st.tasks[id]; ok {
+		return string(task.Workspace), nil
+	}
+	return st.defaultRoot()
+}
+
+// defaultRoot returns the first folder. An editor with none gets the project
+// of an open file, or else the folder that it started the server in.
+func (st state) defaultRoot() (string, error) {
+	if len(st.folders) > 0 {
+		return st.folders[0], nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(st.files)) {
+		if f := st.files[name]; !f.isReview() {
+			return workspace.RootOf(f.path), nil
+		}
+	}
+	dir, err := os.Getwd()
+	return realPath(dir), err
+}
+
+// namedRoot returns the folder that a request's workspace parameter names.
+func namedRoot(name string) (string, error) {
+	folder, err := uri.ParseStrict(name)
+	if err != nil || !folder.IsFile() {
+		return "", fault.Invalid.Errorf("workspace must be a folder's file URI, not %q", name)
+	}
+	root := realPath(folder.FsPath())
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return "", fault.NotFound.Errorf("there is no folder %s", root)
+	}
+	return root, nil
+}
+
+func holds(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// realPath resolves the symlinks in as much of path as exists: a buffer may never have been saved.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}

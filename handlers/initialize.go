@@ -1,0 +1,98 @@
+package handlers
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+// initializeParams stands in for the protocol's type, which refuses a whole
+// message for one [] in place of {}, and reads an empty rootUri as "/".
+type initializeParams struct {
+	ProcessID        int                        `json:"processId"`
+	RootPath         string                     `json:"rootPath"`
+	RootURI          string                     `json:"rootUri"`
+	WorkspaceFolders []protocol.WorkspaceFolder `json:"workspaceFolders"`
+	Capabilities     protocol.LSPAny            `json:"capabilities"`
+}
+
+type clientCapabilities struct {
+	General struct {
+		PositionEncodings []protocol.PositionEncodingKind `json:"positionEncodings"`
+	} `json:"general"`
+	Window struct {
+		WorkDoneProgress bool `json:"workDoneProgress"`
+	} `json:"window"`
+}
+
+// Initialize answers the initialize request. It opens nothing: that waits for initialized.
+func (s *Session) Initialize(raw []byte) (any, error) {
+	params, err := decode[initializeParams](raw)
+	if err != nil {
+		return nil, err
+	}
+	// encoding/json skips a value of the wrong type and fills in the rest.
+	var client clientCapabilities
+	_ = json.Unmarshal(params.Capabilities, &client)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.editorPID, s.showsProgress = params.ProcessID, client.Window.WorkDoneProgress
+	s.encoding = protocol.PositionEncodingKindUTF16
+	if slices.Contains(client.General.PositionEncodings, protocol.PositionEncodingKindUTF8) {
+		s.encoding = protocol.PositionEncodingKindUTF8
+	}
+	for _, folder := range params.folders() {
+		s.addFolder(folder)
+	}
+
+	return &protocol.InitializeResult{
+		ServerInfo: protocol.ServerInfo{Name: serverName, Version: protocol.NewOptional(s.options.Version)},
+		Capabilities: protocol.ServerCapabilities{
+			PositionEncoding: s.encoding,
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true),
+				Change:    new(protocol.TextDocumentSyncKindIncremental),
+			},
+			CodeActionProvider: &protocol.CodeActionOptions{
+				CodeActionKinds: []protocol.CodeActionKind{quickFix, rewrite},
+			},
+			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: slices.Sorted(maps.Keys(commands))},
+			Workspace: &protocol.WorkspaceOptions{
+				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
+					Supported:           new(true),
+					ChangeNotifications: protocol.Boolean(true),
+				},
+			},
+		},
+	}, nil
+}
+
+const serverName = "squadls"
+
+func (p initializeParams) folders() []uri.URI {
+	var folders []uri.URI
+	for _, folder := range p.WorkspaceFolders {
+		folders = append(folders, folder.URI)
+	}
+	if len(folders) > 0 {
+		return folders
+	}
+	if root, err := uri.ParseStrict(p.RootURI); err == nil && p.RootURI != "" {
+		return []uri.URI{root}
+	}
+	if p.RootPath != "" {
+		return []uri.URI{uri.File(p.RootPath)}
+	}
+	return nil
+}
+
+func (s *Session) initialized(struct{}) error {
+	for _, root := range s.folders {
+		s.openLocked(root)
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package handlers
+
+import (
+	"context"
+	"reflect"
+
+	"squadls/internal/workspace"
+)
+
+// methods is every request that squadls adds to LSP.
+var methods = []method{
+	define("squadls/tools/list", "Lists the tools, with the schemas of their arguments.", listTools),
+	define("squadls/tools/call", "Calls a tool. A refused, invalid or failed call is a result with success false.", callTool),
+	define("squadls/tasks/delegate", "Hands work to a squad, and returns at once.", delegate),
+	define("squadls/tasks/list", "Lists the workspace's tasks, newest first.", listTasks),
+	define("squadls/tasks/get", "Returns one task.", getTask),
+	define("squadls/tasks/cancel", "Stops a task, and keeps its work so far.", cancelTask),
+	define("squadls/tasks/discard", "Gives up a task's change.", discardTask),
+	define("squadls/tasks/accept", "Merges a task's change into buffers and files. A vetoed task needs force.", acceptTask),
+	define("squadls/tasks/revert", "Takes an accepted change out again.", revertTask),
+	define("squadls/tasks/revise", "Runs an undecided task again, with further instructions.", reviseTask),
+	define("squadls/tasks/diff", "Returns a task's patch, and both texts of each changed file.", diffTask),
+	define("squadls/tasks/events", "Returns a task's log, after a given entry.", taskEvents),
+}
+
+// A method is a request's description and its handler.
+type method struct {
+	name, doc      string
+	params, result reflect.Type
+	answer         handler
+}
+
+// A call is a request's view, and the workspace that the request is about.
+type call struct {
+	view
+	workspace *workspace.Workspace
+}
+
+// scope is part of every method's params.
+type scope struct {
+	// Workspace is a folder's URI. The default is the folder that holds the
+	// location or the task, or else the first.
+	Workspace string `json:"workspace,omitzero"`
+}
+
+type scoped interface {
+	namedFolder() string
+	impliedRoot(state) (string, error)
+}
+
+func (s scope) namedFolder() string                { return s.Workspace }
+func (scope) impliedRoot(st state) (string, error) { return st.defaultRoot() }
+
+func define[P scoped, R any](name, doc string, answer func(context.Context, call, P) (R, error)) method {
+	return method{name, doc, reflect.TypeFor[P](), reflect.TypeFor[R](), handle(func(v view, ctx context.Context, params P) (any, error) {
+		root, err := rootFor(v.state, params)
+		if err != nil {
+			return nil, err
+		}
+		result, err := answer(ctx, call{v, v.session.open(root)}, params)
+		return asJSON{result}, err
+	})}
+}
+
+func rootFor(st state, params scoped) (string, error) {
+	if folder := params.namedFolder(); folder != "" {
+		return namedRoot(folder)
+	}
+	return params.impliedRoot(st)
+}
+
+// orEmpty makes a nil list [] in JSON, not null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

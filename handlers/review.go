@@ -1,0 +1,184 @@
+package handlers
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"squadls/internal/markdown"
+	"squadls/squads/tasks"
+)
+
+const (
+	reviewName    = "review.md"
+	reviewHeading = "# Review of squad task "
+)
+
+var reviewOpening = regexp.MustCompile(`^` + reviewHeading + `(\w+)\s+\*\*(\w+)\.\*\*`)
+
+// reviewed returns the id and state of the task that f is the review of. They
+// come from its text, since another server may have written it.
+func (f *file) reviewed() (tasks.Task, bool) {
+	if filepath.Base(f.path) == reviewName {
+		if match := reviewOpening.FindStringSubmatch(f.text.String()); match != nil {
+			return tasks.Task{ID: match[1], State: tasks.State(match[2])}, true
+		}
+	}
+	return tasks.Task{}, false
+}
+
+func (f *file) isReview() bool {
+	_, ok := f.reviewed()
+	return ok
+}
+
+func (v view) openReview(ctx context.Context, client *tasks.Client, argument taskArgument) error {
+	path, err := writeReview(ctx, client, argument.ID)
+	if err != nil {
+		return err
+	}
+	if err := v.session.takeRelayedAccepts(client, argument.ID); err != nil {
+		log.Printf("cannot watch the folder of task %s: %v", argument.ID, err)
+	}
+	// Helix can show a document without declaring it, so every client is asked.
+	var result protocol.ShowDocumentResult
+	params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}
+	if v.session.call(protocol.MethodWindowShowDocument, params, &result) != nil || !result.Success {
+		v.session.show(protocol.MessageTypeInfo, fmt.Sprintf("The review of task %s is in %s", argument.ID, path))
+	}
+	return nil
+}
+
+// refreshReview rewrites a review that has been opened: nobody should accept one diff while reading another.
+func refreshReview(ctx context.Context, client *tasks.Client, id string) {
+	if _, err := os.Stat(filepath.Join(client.Folder(id), reviewName)); err != nil {
+		return
+	}
+	if _, err := writeReview(ctx, client, id); err != nil {
+		log.Printf("cannot refresh the review of task %s: %v", id, err)
+	}
+}
+
+func writeReview(ctx context.Context, client *tasks.Client, id string) (path string, err error) {
+	task, err := client.Get(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	diff, err := client.Diff(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(client.Folder(task.ID), reviewName)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, []byte(review(task, diff.Patch)), 0o600)
+}
+
+// review renders all that a person needs to decide on a task. Whatever a model
+// or a command wrote goes in a code block or span, where it can only be text.
+func review(task tasks.Task, patch string) string {
+	var page paragraphs
+	page.add(reviewHeading + task.ID)
+	page.add(fmt.Sprintf("**%s.** %s", task.State, nextStep(task.State)))
+	page.section("Instruction", task.Instruction)
+	page.section("Error", task.Error)
+	page.section("Summary", task.Summary)
+
+	var warnings []string
+	for _, warning := range task.Warnings {
+		warnings = append(warnings, warning.Message)
+	}
+	page.section("Warnings", strings.Join(warnings, "\n"))
+
+	page.add("## Check")
+	switch check := task.Check; {
+	case check == nil || check.Command == "":
+		page.add("No check was run.")
+	case check.Passed:
+		page.add(codeSpan(check.Command) + " passed.")
+	default:
+		page.add(codeSpan(check.Command) + " **failed**.")
+		page.block("text", check.Output)
+	}
+
+	page.add("## Verdicts")
+	if len(task.Reviews) == 0 {
+		page.add("Nobody reviewed this.")
+	}
+	for _, r := range task.Reviews {
+		page.add("### " + codeSpan(r.Reviewer) + " " + verdict(r))
+		page.block("text", r.Comments)
+		for _, finding := range r.Findings {
+			page.add(codeSpan(fmt.Sprintf("%s:%d", finding.Path, finding.Line)))
+			page.block("text", finding.Message)
+		}
+	}
+
+	page.add("## Cost")
+	page.add(fmt.Sprintf("%d tokens in, %d tokens out.", task.Usage.InputTokens, task.Usage.OutputTokens))
+	page.add("## Diff")
+	if patch == "" {
+		page.add("No files changed.")
+	}
+	page.block("diff", patch)
+	return strings.Join(page, "\n\n") + "\n"
+}
+
+func nextStep(state tasks.State) string {
+	const revise = " To ask for another version, write a `squad: …` comment in the code and use its code action."
+	switch {
+	case state == tasks.Ready:
+		return "Accept or discard it with a code action anywhere in this document." + revise
+	case state == tasks.Vetoed:
+		return "Discard it, or override the veto, with a code action anywhere in this document." + revise
+	case state.Undecided():
+		return "Discard it with a code action anywhere in this document." + revise
+	default:
+		return "There is nothing to decide now."
+	}
+}
+
+func verdict(r tasks.Review) string {
+	switch {
+	case r.Approved:
+		return "approved"
+	case r.Veto:
+		return "vetoed"
+	default:
+		return "advises against it"
+	}
+}
+
+type paragraphs []string
+
+func (p *paragraphs) add(paragraph string) { *p = append(*p, paragraph) }
+
+func (p *paragraphs) section(title, text string) {
+	if strings.TrimSpace(text) != "" {
+		p.add("## " + title)
+		p.block("text", text)
+	}
+}
+
+func (p *paragraphs) block(language, text string) {
+	if text = strings.Trim(printable(text), "\n"); text != "" {
+		p.add(markdown.Fence(language, text))
+	}
+}
+
+func codeSpan(text string) string {
+	text = strings.Join(strings.Fields(printable(text)), " ")
+	if !strings.Contains(text, "`") {
+		return "`" + text + "`"
+	}
+	fence := strings.Repeat("`", strings.Count(text, "`")+1)
+	return fence + " " + text + " " + fence
+}

@@ -1,0 +1,118 @@
+package handlers
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"squadls/handlers/internal/document"
+	"squadls/squads/tasks"
+)
+
+// A shownTask is a task that is at work or awaits a decision.
+type shownTask struct {
+	tasks.Task
+	origin *tasks.Selection // nil if no text was delegated
+}
+
+func (st state) taskDiagnostics(f *file) []protocol.Diagnostic {
+	var diagnostics []protocol.Diagnostic
+	for _, id := range slices.Sorted(maps.Keys(st.tasks)) {
+		task := st.tasks[id]
+		if span, ok := task.spanIn(f); ok {
+			diagnostics = append(diagnostics, protocol.Diagnostic{
+				Range:    f.text.Range(span),
+				Severity: protocol.DiagnosticSeverityInformation,
+				Source:   protocol.NewOptional(serverName),
+				Code:     protocol.String(id),
+				Message:  protocol.String(status(task.Task)),
+			})
+		}
+	}
+	return diagnostics
+}
+
+// spanIn returns the lines of f that the task shows on. A task with no text of
+// its own shows at the top of the files that it changed.
+func (t *shownTask) spanIn(f *file) (document.Span, bool) {
+	span, marked := f.marks[t.ID]
+	reviewed, _ := f.reviewed()
+	if !marked && reviewed.ID != t.ID && (t.origin != nil || !t.changed(f)) {
+		return document.Span{}, false
+	}
+	return f.text.Lines(span), true
+}
+
+// touches reports whether the task shows on any of the lines of span.
+func (t *shownTask) touches(f *file, span document.Span) bool {
+	shown, ok := t.spanIn(f)
+	lines := f.text.Lines(span)
+	return ok && shown.Start <= lines.End && lines.Start <= shown.End
+}
+
+func (t *shownTask) changed(f *file) bool {
+	return slices.ContainsFunc(t.Files, func(changed tasks.File) bool {
+		return filepath.Join(string(t.Workspace), filepath.FromSlash(changed.Path)) == f.path
+	})
+}
+
+// marking returns f with a mark on the task's text, if that came from f. Edits move the mark from then on.
+func (f *file) marking(task *shownTask) *file {
+	if _, marked := f.marks[task.ID]; marked || task.origin == nil || task.origin.Path != f.path {
+		return f
+	}
+	next := *f
+	next.marks = map[string]document.Span{
+		task.ID: document.Follow(document.Span(task.origin.Span), document.Diff(task.origin.Text, f.text.String())),
+	}
+	maps.Copy(next.marks, f.marks)
+	return &next
+}
+
+// status says in one line where a task stands.
+func status(task tasks.Task) string {
+	name := fmt.Sprintf("Task %s (%s)", task.ID, brief(task.Instruction))
+	switch task.State {
+	case tasks.Ready:
+		return fmt.Sprintf("%s is ready: %s", name, extent(task.Files))
+	case tasks.Vetoed:
+		return fmt.Sprintf("%s was vetoed: %s", name, sentence(objection(task)))
+	case tasks.Done:
+		return fmt.Sprintf("%s is done, with no files changed: %s", name, sentence(task.Summary))
+	case tasks.Failed:
+		return fmt.Sprintf("%s failed: %s", name, sentence(task.Error))
+	case tasks.Cancelled:
+		return name + " was cancelled"
+	default:
+		if task.Activity == "" {
+			return fmt.Sprintf("%s is %s", name, task.State)
+		}
+		return fmt.Sprintf("%s is %s: %s", name, task.State, sentence(task.Activity))
+	}
+}
+
+func objection(task tasks.Task) string {
+	for _, review := range task.Reviews {
+		if review.Veto && !review.Approved {
+			return review.Reviewer + " says: " + review.Comments
+		}
+	}
+	if task.Check != nil && !task.Check.Passed {
+		return "the check fails (" + task.Check.Command + ")"
+	}
+	return "a reviewer gave no verdict"
+}
+
+func extent(files []tasks.File) string {
+	added, removed := 0, 0
+	for _, f := range files {
+		added, removed = added+f.Added, removed+f.Removed
+	}
+	if len(files) == 1 {
+		return fmt.Sprintf("%s, +%d -%d", inert(files[0].Path), added, removed)
+	}
+	return fmt.Sprintf("%d files, +%d -%d", len(files), added, removed)
+}

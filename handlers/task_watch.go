@@ -1,0 +1,115 @@
+package handlers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"squadls/squads/tasks"
+)
+
+const (
+	taskDidChange = "squadls/tasks/didChange"
+	taskEvent     = "squadls/tasks/event"
+)
+
+type taskEventParams struct {
+	ID    string      `json:"id"`
+	Event tasks.Event `json:"event"`
+}
+
+// watch shows a project's tasks until ctx ends, whichever process changes them.
+func (s *Session) watch(ctx context.Context, p *project) {
+	defer s.survivePanic()
+	started, client := time.Now(), p.workspace.Tasks()
+	bars := progressBars{session: s, tokens: map[string]protocol.String{}}
+	defer bars.endAll()
+
+	err := client.Watch(ctx, func(update tasks.Update) {
+		task := update.Task
+		moved := s.track(ctx, client, task)
+		for _, event := range update.Events {
+			s.notify(taskEvent, asJSON{taskEventParams{task.ID, event}})
+		}
+		s.notify(taskDidChange, asJSON{task})
+		bars.show(task)
+		// Of what happened while the editor was closed, only a diff that waits is news.
+		if moved && (task.Updated.After(started) || task.State == tasks.Ready) {
+			s.announce(task)
+		}
+	})
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err != nil && ctx.Err() == nil {
+		p.stopWatching = nil // The project's next use tries again.
+		s.show(protocol.MessageTypeError, fmt.Sprintf("squadls cannot follow the tasks of %s: %v", p.workspace.Root(), err))
+	}
+}
+
+// track moves the task's diagnostic to its present state, and reports whether that state is new.
+func (s *Session) track(ctx context.Context, client *tasks.Client, task tasks.Task) bool {
+	s.mu.Lock()
+	previous, known := s.tasks[task.ID]
+	s.mu.Unlock()
+
+	shown := &shownTask{Task: task}
+	if known {
+		shown.origin = previous.origin
+	}
+	if shown.origin == nil && task.Location != nil {
+		if origin, err := client.Origin(ctx, task.ID); err == nil {
+			shown.origin = &origin
+		}
+	}
+	moved := !known || previous.State != task.State
+	if known && moved && task.State.Undecided() {
+		refreshReview(ctx, client, task.ID)
+	}
+	s.setTask(ctx, shown)
+	return moved
+}
+
+func (s *Session) setTask(ctx context.Context, task *shownTask) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ctx.Err() != nil {
+		return // The folder has been removed.
+	}
+	if task.State.Active() || task.State.Undecided() {
+		s.tasks[task.ID] = task
+		for name, f := range s.files {
+			s.files[name] = f.marking(task)
+		}
+	} else {
+		delete(s.tasks, task.ID)
+		if stop, ok := s.relays[task.ID]; ok {
+			stop()
+			delete(s.relays, task.ID)
+		}
+	}
+	s.publishAll()
+}
+
+func (s *Session) announce(task tasks.Task) {
+	switch task.State {
+	case tasks.Ready:
+		s.show(protocol.MessageTypeInfo, status(task)+". "+whereToDecide(task))
+	case tasks.Done:
+		s.show(protocol.MessageTypeInfo, status(task))
+	case tasks.Vetoed:
+		s.show(protocol.MessageTypeWarning, status(task))
+	case tasks.Failed:
+		s.show(protocol.MessageTypeError, status(task))
+	default:
+	}
+}
+
+func whereToDecide(task tasks.Task) string {
+	if task.Location != nil {
+		return "Review it from the code actions on its lines in " + task.Location.Path + "."
+	}
+	return "Review it from the code actions at the top of a file that it changed, or run: squadls task show " + task.ID
+}

@@ -1,0 +1,125 @@
+package handlers
+
+import (
+	"context"
+
+	"go.lsp.dev/protocol"
+
+	"squadls/internal/fault"
+	"squadls/squads/tasks"
+)
+
+type delegateParams struct {
+	scope
+	Instruction string             `json:"instruction"`
+	Location    *protocol.Location `json:"location,omitzero"`
+	Squad       string             `json:"squad,omitzero"`
+	Agent       string             `json:"agent,omitzero"`
+	ToolNames   []string           `json:"toolNames,omitzero"`
+}
+
+func (p delegateParams) impliedRoot(st state) (string, error) {
+	switch {
+	case p.Location != nil && p.Location.URI.IsFile():
+		return st.rootOf(realPath(p.Location.URI.FsPath())), nil
+	case len(st.folders) == 0 && len(st.files) == 0:
+		// The folder that the server happened to start in may be the whole disk.
+		return "", fault.Invalid.Errorf("no project is open, so nothing was delegated; open a folder, or give a workspace or a location")
+	default:
+		return st.defaultRoot()
+	}
+}
+
+func delegate(ctx context.Context, c call, params delegateParams) (tasks.Task, error) {
+	request := tasks.Request{
+		Instruction: params.Instruction,
+		Squad:       params.Squad,
+		Agent:       params.Agent,
+		ToolNames:   params.ToolNames,
+		Buffers:     c.buffers(),
+	}
+	if params.Location != nil {
+		f, err := c.read(params.Location.URI)
+		if err != nil {
+			return tasks.Task{}, err
+		}
+		request.Selection = f.selection(f.text.Span(params.Location.Range))
+	}
+	return c.workspace.Tasks().Delegate(ctx, request)
+}
+
+type taskList struct {
+	Tasks []tasks.Task `json:"tasks"`
+}
+
+func listTasks(ctx context.Context, c call, _ scope) (taskList, error) {
+	list, err := c.workspace.Tasks().List(ctx)
+	return taskList{orEmpty(list)}, err
+}
+
+type taskParams struct {
+	scope
+	ID string `json:"id"`
+}
+
+func (p taskParams) impliedRoot(st state) (string, error) {
+	if p.ID == "" {
+		return "", fault.Invalid.Errorf("id is missing; squadls/tasks/list gives the ids of the tasks")
+	}
+	return st.rootOfTask(p.ID)
+}
+
+func getTask(ctx context.Context, c call, params taskParams) (tasks.Task, error) {
+	return c.workspace.Tasks().Get(ctx, params.ID)
+}
+
+func cancelTask(ctx context.Context, c call, params taskParams) (tasks.Task, error) {
+	return c.workspace.Tasks().Cancel(ctx, params.ID)
+}
+
+func discardTask(ctx context.Context, c call, params taskParams) (tasks.Task, error) {
+	return c.workspace.Tasks().Discard(ctx, params.ID)
+}
+
+func revertTask(ctx context.Context, c call, params taskParams) (tasks.Task, error) {
+	return c.session.revert(ctx, c.workspace.Tasks(), params.ID)
+}
+
+func diffTask(ctx context.Context, c call, params taskParams) (tasks.Diff, error) {
+	diff, err := c.workspace.Tasks().Diff(ctx, params.ID)
+	diff.Files = orEmpty(diff.Files)
+	return diff, err
+}
+
+type acceptParams struct {
+	taskParams
+	Paths []string `json:"paths,omitzero"`
+	Force bool     `json:"force,omitzero"`
+}
+
+func acceptTask(ctx context.Context, c call, params acceptParams) (tasks.Task, error) {
+	return c.session.accept(ctx, c.workspace.Tasks(), params.ID, tasks.Acceptance{Paths: params.Paths, Force: params.Force})
+}
+
+type reviseParams struct {
+	taskParams
+	Text string `json:"text"`
+}
+
+func reviseTask(ctx context.Context, c call, params reviseParams) (tasks.Task, error) {
+	return c.workspace.Tasks().Revise(ctx, params.ID, tasks.Revision{Text: params.Text, Buffers: c.buffers()})
+}
+
+type eventsParams struct {
+	taskParams
+	After int `json:"after,omitzero"`
+}
+
+type eventList struct {
+	Events []tasks.Event `json:"events"`
+}
+
+func taskEvents(ctx context.Context, c call, params eventsParams) (eventList, error) {
+	events, err := c.workspace.Tasks().Events(ctx, params.ID, params.After)
+	return eventList{orEmpty(events)}, err
+}

@@ -1,0 +1,80 @@
+-- Plays a user of stock Neovim: delegate a selection, keep typing, read the
+-- review, accept, save. Run by internal/e2e/nvim_test.go, with squadls as its argument.
+vim.o.verbose = 0
+vim.o.fixendofline = false
+
+local function await(what, condition)
+  if not vim.wait(60000, condition, 10) then
+    error(('timed out waiting for %s; diagnostics: %s'):format(what, vim.inspect(vim.diagnostic.get())))
+  end
+end
+
+local function press(keys)
+  vim.api.nvim_feedkeys(vim.keycode(keys), 'x', false)
+end
+
+-- Presses keys that end in the default mapping for code actions, and picks one from the menu.
+local function choose(keys, title)
+  local chosen, offered = false, {}
+  vim.ui.select = function(items, _, pick)
+    for _, item in ipairs(items) do
+      table.insert(offered, item.action.title)
+      if vim.startswith(item.action.title, title) then
+        chosen = true
+        return pick(item)
+      end
+    end
+  end
+  press(keys)
+  await('the menu', function()
+    return #offered > 0
+  end)
+  assert(chosen, ('no action %q in %s'):format(title, vim.inspect(offered)))
+  press('<Esc>')
+end
+
+vim.cmd.edit('limits.js')
+local source = vim.api.nvim_get_current_buf()
+local on_disk = vim.fn.readblob('limits.js')
+vim.lsp.config('squadls', { cmd = { arg[1], 'serve' }, root_markers = { '.git' } })
+vim.lsp.enable('squadls')
+vim.cmd.doautocmd('FileType')
+
+local function await_client()
+  await('squadls to attach', function()
+    return #vim.lsp.get_clients({ bufnr = 0 }) > 0
+  end)
+end
+
+local function await_marker(line, words)
+  await(('a marker on line %d that says %q'):format(line, words), function()
+    local marker = vim.diagnostic.get(source)[1]
+    return marker ~= nil and marker.lnum + 1 == line and marker.message:find(words, 1, true) ~= nil
+  end)
+end
+
+await_client()
+choose('2GVgra', 'Delegate to squad: simplify')
+await_marker(2, 'is running')
+await('progress', function()
+  return vim.lsp.status():find('Squad: ', 1, true) ~= nil
+end)
+
+press('ggO<C-u>// Typed meanwhile, é😀.<Esc>')
+vim.cmd('%substitute/timeout = 10/timeout = 20/')
+vim.fn.writefile({}, vim.env.HOME .. '/typed')
+await_marker(3, 'is ready')
+
+choose('3Ggra', 'Review task')
+await('the review', function()
+  return vim.fs.basename(vim.api.nvim_buf_get_name(0)) == 'review.md'
+end)
+assert(vim.fn.search('^+const retries = 5;$') > 0, 'the review lacks the diff')
+
+await_client()
+choose('gra', 'Accept task')
+await('the marker to go', function()
+  return #vim.diagnostic.get(source) == 0
+end)
+assert(vim.fn.readblob('limits.js') == on_disk, 'the file changed before it was saved')
+vim.api.nvim_buf_call(source, vim.cmd.write)
