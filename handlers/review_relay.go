@@ -58,7 +58,7 @@ func (s *Session) takeRelayedAccepts(client *tasks.Client, id string) error {
 	s.relays[id] = stop
 	s.work.Go(func() {
 		defer stop()
-		defer folder.Close()
+		defer func() { _ = folder.Close() }()
 		for {
 			select {
 			case <-ctx.Done():

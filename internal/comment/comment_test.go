@@ -21,6 +21,7 @@ func TestDirective(t *testing.T) {
 		{"up to the next directive", "a.go", "// TODO: one\n// TODO: two\n", "one", "// TODO: two\n"},
 		{"up to a pragma", "a.go", "// TODO: one\n//go:embed x\nvar x string\n", "one", "//go:embed x\nvar x string\n"},
 		{"up to a doc comment", "a.rs", "// TODO: one\n/// Doc.\nfn a() {}\n", "one", "/// Doc.\nfn a() {}\n"},
+		{"up to a Go doc comment", "a.go", "// squad: one\n// two more\n// Get gets.\n// Fast.\nfunc (c C) Get() {}\n", "one\ntwo more", "// Get gets.\n// Fast.\nfunc (c C) Get() {}\n"},
 		{"block", "a.java", "/*\n * squad: one\n * two\n */\nint a;\n", "one\ntwo", "int a;\n"},
 		{"block in code", "a.js", "f(/* TODO name it */ 1)\n", "name it", "f(1)\n"},
 		{"part of a block", "a.java", "/**\n * Doc.\n * TODO: one\n * @param a\n */\n", "one", "/**\n * Doc.\n * @param a\n */\n"},
@@ -60,7 +61,11 @@ func TestLanguageOutranksName(t *testing.T) {
 
 func TestHugeFile(t *testing.T) {
 	code := strings.Repeat("func é() string {\n\treturn `x`\n}\n\n", 50_000)
-	check(t, Source{Name: "a.go", Text: code + "// squad: one\n" + code}, "one", code+code)
+	const line = "// squad: one\n"
+	want := Span{len(code), len(code) + len(line)}
+	if got, _ := (Source{Name: "a.go", Text: code + line + code}).Directive(want); got.Instruction != "one" || got.Removal != want {
+		t.Errorf("got %+v, want the removal %v", got, want)
+	}
 }
 
 func TestAnyTextGivesSpansInsideIt(t *testing.T) {
@@ -83,5 +88,13 @@ func check(t *testing.T, source Source, instruction, rest string) {
 	}
 	if left := source.Text[:got.Removal.Start] + source.Text[got.Removal.End:]; ok && left != rest {
 		t.Errorf("removal leaves %.200q, want %.200q", left, rest)
+	}
+}
+
+func BenchmarkDirectiveInLongFile(b *testing.B) {
+	code := strings.Repeat("func get(key string) string {\n\treturn values[key] // Any key.\n}\n\n", 2500)
+	source := Source{Name: "a.go", Language: "go", Text: code + "// squad: one\n"}
+	for b.Loop() {
+		source.Directive(Span{len(code), len(source.Text)})
 	}
 }

@@ -2,6 +2,7 @@ package comment
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -28,9 +29,10 @@ var (
 // maxCandidates bounds the lexing for a selection whose markers are all in strings.
 const maxCandidates = 3
 
-// Directive returns the first directive whose marker is within span. It lexes
-// nothing unless it sees a marker's word there.
+// Directive returns the first directive whose marker is within a span, or near
+// the start of a huge one. It lexes nothing unless it sees a marker's word there.
 func (s Source) Directive(within Span) (Directive, bool) {
+	within.End = min(within.End, within.Start+2*reach)
 	for _, at := range candidate.FindAllStringSubmatchIndex(s.slice(within), maxCandidates) {
 		if directive, ok := s.directiveAt(within.Start + at[2]); ok {
 			return directive, true
@@ -117,19 +119,24 @@ func (s Source) continues(previous, next row) bool {
 	}
 	// With no space after the opener it is for a tool, as //go:embed is.
 	spaced := func(r row) bool { return r.words.Start > r.whole.Start+len(r.opener) }
-	return next.opener == previous.opener && spaced(next) == spaced(previous) &&
+	return next.opener == previous.opener && spaced(next) == spaced(previous) && !s.opensGoDoc(next) &&
 		s.startsLine(next.whole.Start) && s.column(next.whole.Start) == s.column(previous.whole.Start)
+}
+
+var goDoc = regexp.MustCompile(`^(?:An? |Package )?(\w+) .*\n(?://.*\n)*(?:func(?: \(.*?\))?|type|var|const|package) (\w+)`)
+
+// opensGoDoc reports whether r starts with the name that is declared below it.
+// Go's doc comments look like any other, and must not be dropped with a directive.
+func (s Source) opensGoDoc(r row) bool {
+	match := goDoc.FindStringSubmatch(s.Text[r.words.Start:])
+	return strings.HasSuffix(s.Name, ".go") && match != nil && match[1] == match[2]
 }
 
 func (s Source) removal(first, last row, others []row) Span {
 	span := Span{first.whole.Start, last.whole.End}
 	if first.opener == "" {
-		shared := false
-		for _, other := range others {
-			shared = shared || other.comment == first.comment
-		}
 		switch {
-		case !shared:
+		case !slices.ContainsFunc(others, func(r row) bool { return r.comment == first.comment }):
 			span = first.comment
 		case span.Start == first.comment.Start || span.End == first.comment.End:
 			return Span{first.words.Start, last.words.End} // The delimiters must stay.

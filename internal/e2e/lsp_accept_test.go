@@ -57,7 +57,7 @@ func TestLSPTypingAtTheMomentOfAccept(t *testing.T) {
 }
 
 func TestLSPFilesAsPeopleSaveThem(t *testing.T) {
-	const commented = "// squad: retry more\n" + limits
+	const commented = "/* squad: retry more */\n" + limits
 	for _, test := range []struct {
 		name, file, encoding string
 		saved                func(string) string

@@ -92,7 +92,7 @@ type window struct {
 // launch starts a server and does not initialize it.
 func (s *scene) launch() *window {
 	s.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	s.t.Cleanup(cancel)
 	editor, err := fakeeditor.Launch(s.Command(ctx, "serve"))
 	s.must(err)
