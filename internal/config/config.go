@@ -2,6 +2,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"squadls/internal/fault"
 	"squadls/squads/tasks"
@@ -39,9 +42,20 @@ func File(home string) string { return filepath.Join(home, "config.toml") }
 func Load(home string) (Config, error) {
 	defaults := Config{Tasks: tasks.DefaultSettings()}
 	config := defaults
-	_, err := toml.DecodeFile(File(home), &config)
+	data, err := os.ReadFile(File(home))
 	if errors.Is(err, fs.ErrNotExist) {
 		return defaults, nil
+	}
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err == nil {
+		err = toml.Unmarshal(data, &config)
+	}
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
+		// Its own line number is one too high for an error at the end of a line.
+		line := 1 + bytes.Count(data[:min(len(data), max(0, syntax.Position.Start))], []byte("\n"))
+		return defaults, fault.BadConfig.Errorf("%s:%d: %s", File(home), line, syntax.Message)
 	}
 	if err == nil {
 		err = config.validate()

@@ -87,7 +87,11 @@ func (e *engine) converse(id string, s stint) (string, error) {
 // join starts the workflow with this id, unless it has been started before, and
 // waits for its result.
 func join[In, Out any](ctx dbos.Context, workflow dbos.Workflow[In, Out], id string, in In) (out Out, err error) {
-	handle, err := dbos.RunWorkflow(ctx, workflow, in, dbos.WithWorkflowID(id))
+	// RunWorkflow would find it too, but with a handle that ignores shutdown.
+	handle, err := dbos.RetrieveWorkflow[Out](ctx, id)
+	if errors.Is(err, dbos.ErrNonExistentWorkflow) {
+		handle, err = dbos.RunWorkflow(ctx, workflow, in, dbos.WithWorkflowID(id))
+	}
 	if err != nil {
 		return out, err
 	}

@@ -1,0 +1,97 @@
+package cmd
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"squadls/internal/config"
+	"squadls/internal/fault"
+	"squadls/internal/workspace"
+	"squadls/tools"
+	"squadls/tools/builtin"
+)
+
+// An app is what all commands share.
+type app struct {
+	directory string
+	json      bool
+
+	started   bool
+	options   workspace.Options
+	workspace *workspace.Workspace
+}
+
+// start runs once the command line has been understood.
+func (a *app) start() (err error) {
+	a.started = true
+	a.options.Version = version()
+	if a.options.Home, err = config.Home(); err != nil {
+		return err
+	}
+	if a.options.Tools, err = tools.NewRegistry(tools.Hooks{}, builtin.Tools()...); err != nil {
+		return err
+	}
+	root, err := filepath.Abs(a.directory)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return usagef("-C %s: there is no such folder", a.directory)
+	}
+	if a.directory == "" {
+		root = workspace.RootOf(root)
+	}
+	a.workspace = workspace.Open(root, a.options)
+	return nil
+}
+
+func (a *app) close() {
+	if a.workspace != nil {
+		_ = a.workspace.Close() // All that was written has been committed.
+	}
+}
+
+// path returns the real, absolute path of an argument. As with git, a relative
+// one starts from -C, or else from the current folder.
+func (a *app) path(argument string) (string, error) {
+	if !filepath.IsAbs(argument) {
+		argument = filepath.Join(a.directory, argument)
+	}
+	path, err := filepath.Abs(argument)
+	if err != nil {
+		return "", err
+	}
+	// Resolve as much as exists: the argument may name a file that is yet to be accepted.
+	for existing, rest := path, ""; existing != filepath.Dir(existing); {
+		if resolved, err := filepath.EvalSymlinks(existing); err == nil {
+			return filepath.Join(resolved, rest), nil
+		}
+		existing, rest = filepath.Dir(existing), filepath.Join(filepath.Base(existing), rest)
+	}
+	return path, nil
+}
+
+// print writes a command's result: as JSON if that was asked for, or else by show.
+func (a *app) print(result any, show func(*printer)) error {
+	if a.json {
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(result)
+	}
+	out := newPrinter(os.Stdout)
+	show(out)
+	return out.Flush()
+}
+
+// reportError tells people on stderr and, with --json, programs on stdout.
+func (a *app) reportError(err error) {
+	fmt.Fprintln(os.Stderr, "squadls:", printable(err.Error()))
+	type failure struct {
+		Kind    fault.Kind `json:"kind"`
+		Message string     `json:"message"`
+	}
+	_ = a.print(map[string]failure{"error": {fault.KindOf(err), err.Error()}}, func(*printer) {})
+}

@@ -1,0 +1,166 @@
+package cmd
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"squadls/squads/tasks"
+)
+
+var stateStyles = map[tasks.State]style{
+	tasks.Queued: cyan, tasks.Running: cyan, tasks.Reviewing: cyan,
+	tasks.Ready: green, tasks.Accepted: green, tasks.Done: green,
+	tasks.Vetoed: red, tasks.Failed: red,
+	tasks.Cancelled: yellow, tasks.Discarded: faint,
+}
+
+// task writes all that a person needs to decide on a task. The patch comes
+// first, so that a long one does not push the verdicts off the screen.
+func (p *printer) task(task tasks.Task, patch string) {
+	if patch != "" {
+		p.patch(patch)
+		p.line("")
+	}
+	p.heading(task)
+	for _, part := range []struct {
+		style style
+		text  string
+	}{{cyan, task.Activity}, {red, task.Error}, {plain, task.Summary}} {
+		if part.text != "" {
+			p.line("")
+			p.block("  ", part.style, part.text)
+		}
+	}
+	p.files(task)
+	p.line("")
+	for _, warning := range task.Warnings {
+		p.block("  ", yellow, "! "+warning.Message)
+	}
+	p.check(task.Check)
+	for _, review := range task.Reviews {
+		p.review(review)
+	}
+	p.line("  %s", p.paint(faint, fmt.Sprintf("%s tokens in, %s out",
+		humanize.Comma(int64(task.Usage.InputTokens)), humanize.Comma(int64(task.Usage.OutputTokens)))))
+	p.nextSteps(task)
+}
+
+func (p *printer) heading(task tasks.Task) {
+	p.line("Task %s is %s: %s", p.paint(bold, task.ID), p.paint(stateStyles[task.State], string(task.State)), p.paint(plain, firstLine(task.Instruction)))
+}
+
+func (p *printer) files(task tasks.Task) {
+	var rows [][]string
+	for _, f := range task.Files {
+		row := []string{"", f.Status, p.paint(plain, f.Path), p.paint(green, fmt.Sprint("+", f.Added)) + " " + p.paint(red, fmt.Sprint("-", f.Removed))}
+		if f.Accepted && task.State != tasks.Accepted {
+			row = append(row, "accepted")
+		}
+		rows = append(rows, row)
+	}
+	if len(rows) > 0 {
+		p.line("")
+		p.table(rows)
+	}
+}
+
+func (p *printer) check(check *tasks.Check) {
+	switch {
+	case check == nil:
+	case check.Passed:
+		p.line("  %s check passed: %s", p.paint(green, "✓"), p.paint(plain, check.Command))
+	default:
+		p.line("  %s check failed: %s", p.paint(red, "✗"), p.paint(plain, check.Command))
+		p.block("      ", faint, check.Output)
+	}
+}
+
+func (p *printer) review(review tasks.Review) {
+	mark, verdict := p.paint(green, "✓"), "approved"
+	switch {
+	case !review.Approved && review.Veto:
+		mark, verdict = p.paint(red, "✗"), "did not approve"
+	case !review.Approved:
+		mark, verdict = p.paint(yellow, "!"), "advised against it"
+	}
+	p.line("  %s %s %s", mark, p.paint(bold, review.Reviewer), verdict)
+	p.block("      ", plain, review.Comments)
+	for _, finding := range review.Findings {
+		p.block("      ", plain, fmt.Sprintf("%s:%d: %s", finding.Path, finding.Line, finding.Message))
+	}
+}
+
+func (p *printer) nextSteps(task tasks.Task) {
+	var steps []string
+	switch {
+	case task.State.Active():
+		steps = []string{"log ID --follow", "cancel ID"}
+	case task.State == tasks.Accepted:
+		steps = []string{"revert ID"}
+	case task.State == tasks.Discarded:
+		return
+	case len(task.Files) == 0:
+		steps = []string{"revise ID TEXT", "discard ID"}
+	case task.State == tasks.Ready:
+		steps = []string{"accept ID", "revise ID TEXT", "discard ID"}
+	default:
+		steps = []string{"revise ID TEXT", "accept ID --force", "discard ID"}
+	}
+	p.line("\nNext: squadls task %s", strings.ReplaceAll(strings.Join(steps, " | "), "ID", task.ID))
+}
+
+func (p *printer) taskList(all []tasks.Task, workspace string) {
+	if len(all) == 0 {
+		p.line("No tasks in %s yet. Start one with: squadls delegate \"TEXT\"", p.paint(plain, workspace))
+		return
+	}
+	var rows [][]string
+	for _, task := range all {
+		rows = append(rows, []string{
+			p.paint(bold, task.ID), p.paint(stateStyles[task.State], string(task.State)),
+			p.paint(faint, humanize.Time(task.Created)), p.paint(plain, firstLine(task.Instruction)),
+		})
+	}
+	p.table(rows)
+}
+
+// event returns a painted entry of a log, timed from the task's start.
+func (p *printer) event(event tasks.Event, start time.Time) string {
+	who, look := event.Agent, plain
+	switch event.Kind {
+	case "state":
+		who, look = "task", stateStyles[tasks.State(event.Text)]
+	case "tool":
+		look = faint
+	case "tool_error", "retry":
+		look = yellow
+	case "error":
+		look = red
+	}
+	if who == "" {
+		who = event.Kind
+	}
+	return fmt.Sprintf("%s  %s %s", p.paint(faint, fmt.Sprintf("%6s", clock(event.Time.Sub(start)))), p.paint(bold, who+":"), p.paint(look, event.Text))
+}
+
+func (p *printer) patch(patch string) {
+	inHeader := false
+	p.verbatim(patch, func(line string) style {
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			inHeader = false
+			return cyan
+		case inHeader || strings.HasPrefix(line, "diff "):
+			inHeader = true
+			return bold
+		case line[0] == '+':
+			return green
+		case line[0] == '-':
+			return red
+		}
+		return plain
+	})
+}

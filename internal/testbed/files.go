@@ -1,0 +1,20 @@
+package testbed
+
+import (
+	"io/fs"
+	"os"
+)
+
+// ReadFiles returns the files below a folder, by slash-separated name.
+func ReadFiles(dir string) (map[string]string, error) {
+	files, folder := map[string]string{}, os.DirFS(dir)
+	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(folder, name)
+		files[name] = string(data)
+		return err
+	})
+	return files, err
+}
