@@ -1,0 +1,31 @@
+export CGO_ENABLED := 0
+
+# Tools that only development needs are installed here, outside the checkout.
+TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/squadls-dev
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+
+.PHONY: build install demo test test-editors lint
+
+build: ## bin/squadls
+	go build -ldflags='-s -w' -o bin/ ./cmd/squadls
+
+install: ## into Go's bin folder
+	go install -ldflags='-s -w' ./cmd/squadls
+
+demo: ## with a scripted model, or MODEL=provider/name
+	@go run ./internal/demo -model '$(MODEL)'
+
+# Go's test cache cannot see that the end-to-end tests depend on the binary.
+test: ## needs only Go and git
+	go test -count=1 ./...
+
+test-editors: ## needs nvim on PATH
+	go test -count=1 -tags editors -run 'Neovim' ./internal/e2e
+
+lint: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run
+	go mod tidy -diff
+
+$(GOLANGCI_LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
