@@ -29,7 +29,7 @@ linters:
     presets: [std-error-handling]
 
 formatters:
-  enable: [gofumpt, goimports]
+  enable: [gofmt, goimports]
   settings:
     goimports:
       local-prefixes: [squadls]

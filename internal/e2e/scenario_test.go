@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -84,7 +85,7 @@ func setUpScenario(env *testscript.Env) (err error) {
 	})
 	env.Values[scenarioKey{}] = s
 	env.Cd = s.bed.Project
-	env.Vars = append(s.bed.Env, "WORK="+env.WorkDir, "BED="+s.bed.Dir, "SQUADLS="+binary,
+	env.Vars = append(slices.Clone(s.bed.Env), "WORK="+env.WorkDir, "BED="+s.bed.Dir, "SQUADLS="+binary,
 		"OPENAI_URL="+s.model.URL(), "ANTHROPIC_URL="+s.model.AnthropicURL())
 	if s.remembered, err = fingerprint(s.bed.Project); err != nil {
 		return err

@@ -67,7 +67,7 @@ func (h *checkHistory) add(check *agent.CheckResult) (mend bool) {
 // project has none.
 func (r *run) check(ctx context.Context, s site, tree checkout.Tree, history checkHistory) (*agent.CheckResult, error) {
 	if s.Plan.Check == "" {
-		return nil, nil //nolint:nilnil // no check counts as passing
+		return nil, nil
 	}
 	result, err := r.executeOn(ctx, s, tree, tree, "")
 	if err != nil {

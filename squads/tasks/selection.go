@@ -61,7 +61,7 @@ func (in *input) addBuffers(workspace string, buffers map[string]string) {
 // its line numbers hold whatever the user saves next.
 func (in *input) addSelection(workspace string, s *Selection) (*agent.Excerpt, error) {
 	if s == nil {
-		return nil, nil //nolint:nilnil // no selection, no excerpt
+		return nil, nil
 	}
 	name, inside := within(workspace, s.Path)
 	if !inside {

@@ -56,10 +56,10 @@ func (s station) ring() {
 
 // A bell lets a watcher wait for rings.
 type bell struct {
-	events <-chan fsnotify.Event
-	errors <-chan error
-	poll   <-chan time.Time
-	close  func()
+	events  <-chan fsnotify.Event
+	dropped <-chan error
+	poll    <-chan time.Time
+	close   func()
 }
 
 // listenToBell polls if the system has no file watches left to give.
@@ -67,7 +67,7 @@ func (s station) listenToBell() bell {
 	watcher, err := fsnotify.NewWatcher()
 	if err == nil {
 		if err = errors.Join(s.create(), watcher.Add(s.path(""))); err == nil {
-			return bell{events: watcher.Events, errors: watcher.Errors, close: func() { _ = watcher.Close() }}
+			return bell{events: watcher.Events, dropped: watcher.Errors, close: func() { _ = watcher.Close() }}
 		}
 		_ = watcher.Close()
 	}

@@ -102,7 +102,7 @@ func (s station) spawn(env []string) (exited <-chan error, err error) {
 		return nil, err
 	}
 	defer log.Close()
-	cmd := exec.Command(binary, "worker", "--summoned-for", s.workspace) //nolint:noctx // it must outlive every context
+	cmd := exec.Command(binary, "worker", "--summoned-for", s.workspace)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.home, log, log
 	cmd.Env = append(slices.Clone(env), "SQUADLS_HOME="+s.home)
 	process.Detach(cmd)

@@ -108,15 +108,15 @@ func (w *watch) run(ctx context.Context, report func(Update) bool) error {
 			restarts = 0
 		}
 		if len(w.active) > 0 && workerGone == nil {
-			conn, err := w.client.connect(ctx, w.workspace, "")
 			if restarts++; restarts > maxFruitlessRestarts {
 				return fmt.Errorf("the worker keeps stopping; its log is %s", w.ledger.station(w.workspace).path("worker.log"))
 			}
+			conn, err := w.client.connect(ctx, w.workspace, "")
 			workerGone = whenClosed(ctx, conn, err)
 		}
 		select {
 		case <-bell.events:
-		case <-bell.errors: // An overflow means rings were dropped, which catching up covers.
+		case <-bell.dropped: //nolint:errcheck // catching up covers whatever was missed
 		case <-bell.poll:
 		case <-workerGone:
 			workerGone = nil

@@ -103,7 +103,7 @@ func (w *worker) serve(ctx context.Context, s station) error {
 	for {
 		conn, err := listener.Accept()
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // the listener was closed on purpose
+			return nil // The listener was closed on purpose.
 		}
 		if err != nil {
 			return err

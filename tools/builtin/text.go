@@ -3,6 +3,7 @@ package builtin
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"strings"
 
@@ -31,7 +32,7 @@ func readLine(reader *bufio.Reader, limit int) (line []byte, err error) {
 		part, err := reader.ReadSlice('\n')
 		line = append(line, part[:min(len(part), limit-len(line))]...)
 		switch {
-		case err == bufio.ErrBufferFull:
+		case errors.Is(err, bufio.ErrBufferFull):
 			continue
 		case err == io.EOF && len(line) > 0:
 			return line, nil

@@ -34,7 +34,7 @@ func startsWithBOM(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close() //nolint:errcheck // It is only read.
+	defer file.Close()
 	head := make([]byte, len(bom))
 	_, err = io.ReadFull(file, head)
 	return err == nil && string(head) == bom

@@ -65,7 +65,7 @@ func (c Checkout) withIndex(use func(index string) error) error {
 	if err != nil {
 		return fmt.Errorf("the task's checkout is gone or damaged: %w", err)
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // A leftover goes with the checkout.
+	defer os.RemoveAll(dir) // A leftover goes with the checkout.
 	index := filepath.Join(dir, "index")
 	if err := copyIndex(c.baseIndex(), index); err != nil {
 		return err
