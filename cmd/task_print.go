@@ -109,7 +109,10 @@ func (p *printer) nextSteps(task tasks.Task) {
 	default:
 		steps = []string{"revise ID TEXT", "accept ID --force", "discard ID"}
 	}
-	p.line("\nNext: squadls task %s", strings.ReplaceAll(strings.Join(steps, " | "), "ID", task.ID))
+	p.line("\nNext:")
+	for _, step := range steps {
+		p.line("  squadls task %s", strings.Replace(step, "ID", task.ID, 1))
+	}
 }
 
 func (p *printer) taskList(all []tasks.Task, workspace string) {
