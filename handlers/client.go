@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"go.lsp.dev/protocol"
+
+	"squadls/internal/markdown"
 )
 
 // answerTime is how long the client has to answer a request of ours.
@@ -36,11 +38,25 @@ func (s *Session) show(kind protocol.MessageType, message string) {
 	s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: inert(message)})
 }
 
+// neovimRoom is what Neovim leaves of an 80-column line for a message. A longer
+// one raises a "Press ENTER" prompt, which swallows the user's next key.
+const neovimRoom = 54
+
+// interrupt shows a message that may arrive while the user types.
+func (s *Session) interrupt(kind protocol.MessageType, message string) {
+	// No character is wider in columns than in bytes.
+	if message = inert(message); s.editorName == "Neovim" && len(message) > neovimRoom {
+		message = strings.ToValidUTF8(message[:neovimRoom-1], "") + "…"
+		if end := strings.LastIndex(message, ". "); end >= 0 {
+			message = message[:end]
+		}
+	}
+	s.show(kind, message)
+}
+
 // inert keeps a model's words from acting: VS Code makes links of [a](b) in a
 // message, and terminals obey control characters.
-func inert(text string) string {
-	return strings.ReplaceAll(printable(text), "](", "] (")
-}
+func inert(text string) string { return markdown.Unlink(printable(text)) }
 
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -51,8 +67,11 @@ func printable(text string) string {
 	}, text)
 }
 
-// brief shortens text to fit in a title.
-func brief(text string) string { return oneLine(text, 50) }
+// brief shortens text to fit in a title. Of several paragraphs it keeps the first.
+func brief(text string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n\n")
+	return oneLine(first, 50)
+}
 
 // sentence shortens text to fit in a message.
 func sentence(text string) string { return oneLine(text, 300) }

@@ -17,7 +17,7 @@ const (
 )
 
 // actionSources are asked in the order in which their actions are shown. None
-// may wait on a model, the database or a subprocess.
+// may wait on a model or a subprocess, and only a review reads the database.
 var actionSources = []struct {
 	kind protocol.CodeActionKind
 	list func(view, cursor) []action

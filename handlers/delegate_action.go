@@ -19,10 +19,11 @@ const (
 	maxChoices = 3
 )
 
+// The first paragraph of a chore's instruction names its task on the screen.
 var chores = []struct{ title, instruction string }{
-	{"write tests", "Write tests for the selected code, in the style of the project's own. Cover its edge cases and its failures. Do not change the code under test."},
-	{"document", "Document the selected code, as is usual for its language and this project. Say what a caller cannot see from its names. Do not change what it does."},
-	{"simplify", "Simplify the selected code so that it is easier to read. Keep its behaviour and its public interface exactly as they are."},
+	{"write tests", "Write tests for the selected code.\n\nFollow the style of the project's own. Cover its edge cases and its failures. Do not change the code under test."},
+	{"document", "Document the selected code.\n\nDo it as is usual for its language and this project. Say what a caller cannot see from its names. Do not change what it does."},
+	{"simplify", "Simplify the selected code.\n\nMake it easier to read. Keep its behaviour and its public interface exactly as they are."},
 }
 
 type delegateArgument struct {
@@ -76,7 +77,7 @@ func (v view) diagnosticActions(at cursor) []action {
 			message += " (" + source + ")"
 		}
 		lines := v.targetOf(at.file, at.file.text.Lines(at.file.text.Span(diagnostic.Range)))
-		actions = append(actions, action{title, delegateCommand, delegateArgument{lines, "Fix the cause of this problem: " + message}})
+		actions = append(actions, action{title, delegateCommand, delegateArgument{lines, "Fix the cause of: " + message}})
 	}
 	return actions
 }
@@ -113,7 +114,7 @@ func (v view) commentActions(at cursor) []action {
 	}
 
 	var actions []action
-	if !slices.ContainsFunc(own, func(task *shownTask) bool { return task.State.Active() }) {
+	if !slices.ContainsFunc(own, func(task *shownTask) bool { return task.State.Active() || task.State == tasks.Ready }) {
 		actions = append(actions, action{delegateTitle + words, delegateCommand, delegateArgument{Target: comment}})
 	}
 	for _, task := range others[:min(len(others), maxChoices)] {

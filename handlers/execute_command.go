@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"reflect"
 	"runtime/debug"
 
 	"go.lsp.dev/protocol"
@@ -16,40 +17,47 @@ const (
 	reviseCommand   = "squadls.revise"
 	reviewCommand   = "squadls.review"
 	acceptCommand   = "squadls.accept"
+	revertCommand   = "squadls.revert"
 	discardCommand  = "squadls.discard"
 	cancelCommand   = "squadls.cancel"
 )
 
 // commands are what code actions run. Each takes one object.
 var commands = map[string]command{
-	delegateCommand: takes(view.delegateTarget),
-	reviseCommand:   takes(view.reviseByComment),
-	reviewCommand:   onTask(view.openReview),
-	acceptCommand:   onTask(view.acceptTask),
-	discardCommand:  onTask(view.discardTask),
-	cancelCommand:   onTask(view.cancelTask),
+	delegateCommand: takes("Delegates the target. With no instruction, the target is a comment that gives it.", view.delegateTarget),
+	reviseCommand:   takes("Revises a task with the text of the comment at the target.", view.reviseByComment),
+	reviewCommand:   takes("Writes a task's review, and has the editor show it.", onTask(view.openReview)),
+	acceptCommand:   takes("Accepts a task. If review names a document, that must show the task's present diff.", view.acceptTask),
+	revertCommand:   takes("Takes an accepted change out again.", onTask(view.revertTask)),
+	discardCommand:  takes("Gives up a task's change.", onTask(view.discardTask)),
+	cancelCommand:   takes("Stops a task.", onTask(view.cancelTask)),
 }
 
-// A command checks its argument and returns the work to do.
-type command func(v view, argument []byte) (func(context.Context) error, error)
+// A command is a description and a handler.
+type command struct {
+	doc      string
+	argument reflect.Type
+	// prepare checks the argument and returns the work to do.
+	prepare func(v view, argument []byte) (func(context.Context) error, error)
+}
 
-func takes[A any](run func(view, context.Context, A) error) command {
-	return func(v view, raw []byte) (func(context.Context) error, error) {
+func takes[A any](doc string, run func(view, context.Context, A) error) command {
+	return command{doc, reflect.TypeFor[A](), func(v view, raw []byte) (func(context.Context) error, error) {
 		argument, err := decode[A](raw)
 		return func(ctx context.Context) error { return run(v, ctx, argument) }, err
-	}
+	}}
 }
 
 // executeCommand answers before the work is done, since editors give up on a slow command.
 func (v view) executeCommand(_ context.Context, params protocol.ExecuteCommandParams) (any, error) {
-	prepare, ok := commands[params.Command]
+	command, ok := commands[params.Command]
 	if !ok {
 		return nil, fault.Invalid.Errorf("squadls has no command %q", params.Command)
 	}
 	if len(params.Arguments) != 1 {
 		return nil, fault.Invalid.Errorf("%s takes one argument, as its code action gives it", params.Command)
 	}
-	work, err := prepare(v, params.Arguments[0])
+	work, err := command.prepare(v, params.Arguments[0])
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"squadls/internal/fault"
 	"squadls/internal/workspace"
+	"squadls/squads/tasks"
 )
 
 // A project is a workspace that the session has used. It stays open after the
@@ -26,6 +27,14 @@ func (s *Session) open(root string) *workspace.Workspace {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.openLocked(root)
+}
+
+// shows reports whether the task belongs to a project whose tasks the session shows.
+func (s *Session) shows(task tasks.Task) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.projects[string(task.Workspace)]
+	return p != nil && p.stopWatching != nil
 }
 
 func (s *Session) projectAt(root string) *project {

@@ -13,6 +13,7 @@ import (
 // message for one [] in place of {}, and reads an empty rootUri as "/".
 type initializeParams struct {
 	ProcessID        int                        `json:"processId"`
+	ClientInfo       protocol.LSPAny            `json:"clientInfo"`
 	RootPath         string                     `json:"rootPath"`
 	RootURI          string                     `json:"rootUri"`
 	WorkspaceFolders []protocol.WorkspaceFolder `json:"workspaceFolders"`
@@ -36,11 +37,13 @@ func (s *Session) Initialize(raw []byte) (any, error) {
 	}
 	// encoding/json skips a value of the wrong type and fills in the rest.
 	var client clientCapabilities
+	var info struct{ Name string }
 	_ = json.Unmarshal(params.Capabilities, &client)
+	_ = json.Unmarshal(params.ClientInfo, &info)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.editorPID, s.showsProgress = params.ProcessID, client.Window.WorkDoneProgress
+	s.editorName, s.editorPID, s.showsProgress = info.Name, params.ProcessID, client.Window.WorkDoneProgress
 	s.encoding = protocol.PositionEncodingKindUTF16
 	if slices.Contains(client.General.PositionEncodings, protocol.PositionEncodingKindUTF8) {
 		s.encoding = protocol.PositionEncodingKindUTF8

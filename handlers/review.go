@@ -12,6 +12,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"squadls/internal/fault"
 	"squadls/internal/markdown"
 	"squadls/squads/tasks"
 )
@@ -21,42 +22,54 @@ const (
 	reviewHeading = "# Review of squad task "
 )
 
-var reviewOpening = regexp.MustCompile(`^` + reviewHeading + `(\w+)\s+\*\*(\w+)\.\*\*`)
+var reviewOpening = regexp.MustCompile(`^` + reviewHeading + `(\w+)`)
 
-// reviewed returns the id and state of the task that f is the review of. They
-// come from its text, since another server may have written it.
-func (f *file) reviewed() (tasks.Task, bool) {
+// reviewed returns the id of the task that f is the review of, if any. It comes
+// from the text, since another server may have written that.
+func (f *file) reviewed() string {
 	if filepath.Base(f.path) == reviewName {
 		if match := reviewOpening.FindStringSubmatch(f.text.String()); match != nil {
-			return tasks.Task{ID: match[1], State: tasks.State(match[2])}, true
+			return match[1]
 		}
 	}
-	return tasks.Task{}, false
+	return ""
 }
 
-func (f *file) isReview() bool {
-	_, ok := f.reviewed()
-	return ok
-}
+func (f *file) isReview() bool { return f.reviewed() != "" }
 
-func (v view) openReview(ctx context.Context, client *tasks.Client, argument taskArgument) error {
-	path, err := writeReview(ctx, client, argument.ID)
+// showsDiff keeps anyone from accepting one diff while reading another.
+func (f *file) showsDiff(ctx context.Context, client *tasks.Client, id string) error {
+	diff, err := client.Diff(ctx, id)
 	if err != nil {
 		return err
 	}
-	if err := v.session.takeRelayedAccepts(client, argument.ID); err != nil {
-		log.Printf("cannot watch the folder of task %s: %v", argument.ID, err)
+	var present paragraphs
+	present.block("diff", diff.Patch)
+	if strings.Contains(withPlainBreaks(f.text.String()), strings.Join(present, "")) {
+		return nil
+	}
+	refreshReview(ctx, client, id)
+	return fault.Conflict.Errorf("cannot accept task %s: this review does not show its present diff, so nothing was applied; reload the file and read it again", id)
+}
+
+func (v view) openReview(ctx context.Context, client *tasks.Client, id string) error {
+	path, err := writeReview(ctx, client, id)
+	if err != nil {
+		return err
+	}
+	if err := v.session.awaitNotes(client, id); err != nil {
+		log.Printf("cannot watch the folder of task %s: %v", id, err)
 	}
 	// Helix can show a document without declaring it, so every client is asked.
 	var result protocol.ShowDocumentResult
 	params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}
 	if v.session.call(protocol.MethodWindowShowDocument, params, &result) != nil || !result.Success {
-		v.session.show(protocol.MessageTypeInfo, fmt.Sprintf("The review of task %s is in %s", argument.ID, path))
+		v.session.show(protocol.MessageTypeInfo, fmt.Sprintf("The review of task %s is in %s", id, path))
 	}
 	return nil
 }
 
-// refreshReview rewrites a review that has been opened: nobody should accept one diff while reading another.
+// refreshReview rewrites a review that has been opened.
 func refreshReview(ctx context.Context, client *tasks.Client, id string) {
 	if _, err := os.Stat(filepath.Join(client.Folder(id), reviewName)); err != nil {
 		return
@@ -133,14 +146,16 @@ func review(task tasks.Task, patch string) string {
 }
 
 func nextStep(state tasks.State) string {
-	const revise = " To ask for another version, write a `squad: …` comment in the code and use its code action."
+	const revise = "\nFor another version, write a `squad: …` comment in the code and use its action."
 	switch {
 	case state == tasks.Ready:
 		return "Accept or discard it with a code action anywhere in this document." + revise
 	case state == tasks.Vetoed:
-		return "Discard it, or override the veto, with a code action anywhere in this document." + revise
+		return "Discard it or override the veto with a code action in this document." + revise
 	case state.Undecided():
 		return "Discard it with a code action anywhere in this document." + revise
+	case state == tasks.Accepted:
+		return "Revert it with a code action anywhere in this document."
 	default:
 		return "There is nothing to decide now."
 	}
@@ -174,11 +189,4 @@ func (p *paragraphs) block(language, text string) {
 	}
 }
 
-func codeSpan(text string) string {
-	text = strings.Join(strings.Fields(printable(text)), " ")
-	if !strings.Contains(text, "`") {
-		return "`" + text + "`"
-	}
-	fence := strings.Repeat("`", strings.Count(text, "`")+1)
-	return fence + " " + text + " " + fence
-}
+func codeSpan(text string) string { return markdown.Code(printable(text)) }

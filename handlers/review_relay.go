@@ -16,70 +16,87 @@ import (
 
 // A review lies outside the project, so an editor with a server for each root,
 // such as Neovim, gives it to a second server. That one cannot see the project's
-// buffers. It passes an accept to the server that opened the review, by leaving
+// buffers. It passes a merge to the server that opened the review, by leaving
 // a note in the task's folder. Whichever of them removes the note does the work.
 
 // relayTime is how long a note waits to be taken.
 const relayTime = 2 * time.Second
 
-// notePath is the same for all servers of one editor, and for no others.
-func (s *Session) notePath(client *tasks.Client, argument taskArgument) string {
-	return filepath.Join(client.Folder(argument.ID), fmt.Sprintf("accept.editor-%d.force-%t", s.editorPID, argument.Force))
-}
+// A merge is a decision on a task that edits the project's buffers.
+type merge string
 
-// relayAccept reports whether another server took on the accept.
-func (s *Session) relayAccept(ctx context.Context, client *tasks.Client, argument taskArgument) (bool, error) {
-	if _, err := client.Get(ctx, argument.ID); err != nil {
-		return false, err
-	}
-	note := s.notePath(client, argument)
-	if err := os.WriteFile(note, nil, 0o600); err != nil {
-		return false, err
-	}
-	wait(ctx, nil, relayTime)
-	return errors.Is(os.Remove(note), os.ErrNotExist), nil
-}
+const (
+	accepting  merge = "accept"
+	overriding merge = "override"
+	reverting  merge = "revert"
+)
 
-// takeRelayedAccepts listens for notes until the task is decided.
-func (s *Session) takeRelayedAccepts(client *tasks.Client, id string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.relays[id] != nil || s.tasks[id] == nil {
-		return nil
-	}
-	folder, err := fsnotify.NewWatcher()
+// mergeOrRelay has the server that holds the task's project do m.
+func (s *Session) mergeOrRelay(ctx context.Context, client *tasks.Client, id string, m merge) error {
+	task, err := client.Get(ctx, id)
 	if err != nil {
 		return err
 	}
-	if err := folder.Add(client.Folder(id)); err != nil {
-		return errors.Join(err, folder.Close())
-	}
-	ctx, stop := context.WithCancel(s.ctx)
-	s.relays[id] = stop
-	s.work.Go(func() {
-		defer stop()
-		defer func() { _ = folder.Close() }()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case err := <-folder.Errors:
-				log.Printf("watching the folder of task %s: %v", id, err)
-			case <-folder.Events:
-				s.takeNotes(client, id)
-			}
+	if !s.shows(task) {
+		note := s.notePath(client, task.ID, m)
+		if err := os.WriteFile(note, nil, 0o600); err != nil {
+			return err
 		}
-	})
-	return nil
+		wait(ctx, nil, relayTime)
+		if errors.Is(os.Remove(note), os.ErrNotExist) {
+			return nil
+		}
+	}
+	return s.merge(ctx, client, task.ID, m)
 }
 
-func (s *Session) takeNotes(client *tasks.Client, id string) {
-	for _, force := range []bool{false, true} {
-		if os.Remove(s.notePath(client, taskArgument{id, force})) == nil {
-			s.inBackground(func(ctx context.Context) error {
-				_, err := s.accept(ctx, client, id, tasks.Acceptance{Force: force})
-				return err
-			})
+func (s *Session) merge(ctx context.Context, client *tasks.Client, id string, m merge) (err error) {
+	if m == reverting {
+		_, err = s.revert(ctx, client, id)
+	} else {
+		_, err = s.accept(ctx, client, id, tasks.Acceptance{Force: m == overriding})
+	}
+	return err
+}
+
+// notePath is the same for all servers of one editor, and for no others.
+func (s *Session) notePath(client *tasks.Client, id string, m merge) string {
+	return filepath.Join(client.Folder(id), fmt.Sprintf("%s.editor-%d", m, s.editorPID))
+}
+
+// awaitNotes takes the notes for a task from now on. A review stays open after
+// its task is accepted, so only the end of the session stops that.
+func (s *Session) awaitNotes(client *tasks.Client, id string) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tasks[id] == nil {
+		return nil
+	}
+	if s.notes == nil {
+		if s.notes, err = fsnotify.NewWatcher(); err != nil {
+			return err
+		}
+		s.work.Go(func() { s.takeNotes(client) })
+	}
+	return s.notes.Add(client.Folder(id))
+}
+
+// takeNotes needs only one client, since any of them finds any task.
+func (s *Session) takeNotes(client *tasks.Client) {
+	defer s.notes.Close()
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case err := <-s.notes.Errors:
+			log.Printf("watching the folders of reviews: %v", err)
+		case event := <-s.notes.Events:
+			id := filepath.Base(filepath.Dir(event.Name))
+			for _, m := range []merge{accepting, overriding, reverting} {
+				if os.Remove(s.notePath(client, id, m)) == nil {
+					s.inBackground(func(ctx context.Context) error { return s.merge(ctx, client, id, m) })
+				}
+			}
 		}
 	}
 }

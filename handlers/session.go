@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/fsnotify/fsnotify"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -46,6 +47,7 @@ type Session struct {
 	// Initialize sets these, before anything reads them.
 	encoding      protocol.PositionEncodingKind
 	showsProgress bool
+	editorName    string
 	editorPID     int
 
 	mu sync.Mutex
@@ -55,7 +57,7 @@ type Session struct {
 	published map[uri.URI][]protocol.Diagnostic
 	listed    []*file // versions that code actions were lately listed for
 	expected  map[*expectation]struct{}
-	relays    map[string]context.CancelFunc // by task
+	notes     *fsnotify.Watcher // on the folders of opened reviews; nil until the first
 }
 
 // state is what requests see of a session. Its files and tasks are replaced, never changed.
@@ -79,7 +81,6 @@ func NewSession(ctx context.Context, client jsonrpc2.Conn, options workspace.Opt
 		projects:  map[string]*project{},
 		published: map[uri.URI][]protocol.Diagnostic{},
 		expected:  map[*expectation]struct{}{},
-		relays:    map[string]context.CancelFunc{},
 	}
 }
 

@@ -6,20 +6,24 @@ import (
 	"maps"
 	"slices"
 
+	"go.lsp.dev/uri"
+
 	"squadls/squads/tasks"
 )
 
 type taskArgument struct {
-	ID    string `json:"id"`
-	Force bool   `json:"force,omitzero"` // accept despite a veto
+	ID string `json:"id"`
+}
+
+type acceptArgument struct {
+	ID     string  `json:"id"`
+	Force  bool    `json:"force,omitzero"`  // despite a veto
+	Review uri.URI `json:"review,omitzero"` // the document that the user decided in
 }
 
 func (v view) taskActions(at cursor) []action {
-	if task, ok := at.file.reviewed(); ok {
-		if shown, ok := v.tasks[task.ID]; ok {
-			task = shown.Task
-		}
-		return decisions(task)
+	if id := at.file.reviewed(); id != "" {
+		return v.reviewActions(id, at.file.uri)
 	}
 	var actions []action
 	for _, task := range v.tasksNearestFirst(at) {
@@ -29,22 +33,43 @@ func (v view) taskActions(at cursor) []action {
 		if task.State.Undecided() {
 			actions = append(actions, taskAction("Review", task.Task, reviewCommand))
 		}
-		actions = append(actions, decisions(task.Task)...)
+		actions = append(actions, decisions(task.Task, "")...)
 	}
 	return actions
 }
 
-func decisions(task tasks.Task) []action {
+// reviewActions asks for the task afresh: the buffer may be older than the last
+// decision, and the session may not show the task's project.
+func (v view) reviewActions(id string, review uri.URI) []action {
+	client, err := v.clientFor(id)
+	if err != nil {
+		return nil
+	}
+	task, err := client.Get(v.session.ctx, id)
+	if err != nil {
+		return nil
+	}
+	actions := decisions(task, review)
+	if !task.State.Active() && slices.ContainsFunc(task.Files, func(f tasks.File) bool { return f.Accepted }) {
+		actions = append(actions, taskAction("Revert", task, revertCommand))
+	}
+	return actions
+}
+
+func decisions(task tasks.Task, review uri.URI) []action {
+	accept := func(verb string, force bool) action {
+		a := taskAction(verb, task, acceptCommand)
+		a.argument = acceptArgument{task.ID, force, review}
+		return a
+	}
 	discard := taskAction("Discard", task, discardCommand)
 	switch {
 	case task.State.Active():
 		return []action{taskAction("Cancel", task, cancelCommand)}
 	case task.State == tasks.Ready:
-		return []action{taskAction("Accept", task, acceptCommand), discard}
+		return []action{accept("Accept", false), discard}
 	case task.State == tasks.Vetoed:
-		override := taskAction("Override the veto and accept", task, acceptCommand)
-		override.argument = taskArgument{ID: task.ID, Force: true}
-		return []action{override, discard}
+		return []action{accept("Override the veto and accept", true), discard}
 	case task.State.Undecided():
 		return []action{discard}
 	default:
@@ -53,11 +78,7 @@ func decisions(task tasks.Task) []action {
 }
 
 func taskAction(verb string, task tasks.Task, command string) action {
-	title := verb + " task " + task.ID
-	if task.Instruction != "" {
-		title += ": " + brief(task.Instruction)
-	}
-	return action{title, command, taskArgument{ID: task.ID}}
+	return action{verb + " task " + task.ID + ": " + brief(task.Instruction), command, taskArgument{task.ID}}
 }
 
 // tasksNearestFirst orders the tasks: at the cursor, in its file, elsewhere; and the newest first.
@@ -77,34 +98,44 @@ func (st state) tasksNearestFirst(at cursor) []*shownTask {
 	})
 }
 
-// onTask makes a command from something to do with a task.
-func onTask(do func(view, context.Context, *tasks.Client, taskArgument) error) command {
-	return takes(func(v view, ctx context.Context, argument taskArgument) error {
+// onTask makes a command's handler from something to do with a task.
+func onTask(do func(view, context.Context, *tasks.Client, string) error) func(view, context.Context, taskArgument) error {
+	return func(v view, ctx context.Context, argument taskArgument) error {
 		client, err := v.clientFor(argument.ID)
 		if err != nil {
 			return err
 		}
-		return do(v, ctx, client, argument)
-	})
+		return do(v, ctx, client, argument.ID)
+	}
 }
 
-func (v view) acceptTask(ctx context.Context, client *tasks.Client, argument taskArgument) error {
-	if _, shown := v.tasks[argument.ID]; !shown {
-		if taken, err := v.session.relayAccept(ctx, client, argument); taken || err != nil {
+func (v view) acceptTask(ctx context.Context, argument acceptArgument) error {
+	client, err := v.clientFor(argument.ID)
+	if err != nil {
+		return err
+	}
+	if review, ok := v.files[argument.Review]; ok {
+		if err := review.showsDiff(ctx, client, argument.ID); err != nil {
 			return err
 		}
 	}
-	_, err := v.session.accept(ctx, client, argument.ID, tasks.Acceptance{Force: argument.Force})
+	if argument.Force {
+		return v.session.mergeOrRelay(ctx, client, argument.ID, overriding)
+	}
+	return v.session.mergeOrRelay(ctx, client, argument.ID, accepting)
+}
+
+func (v view) revertTask(ctx context.Context, client *tasks.Client, id string) error {
+	return v.session.mergeOrRelay(ctx, client, id, reverting)
+}
+
+func (view) discardTask(ctx context.Context, client *tasks.Client, id string) error {
+	_, err := client.Discard(ctx, id)
 	return err
 }
 
-func (view) discardTask(ctx context.Context, client *tasks.Client, argument taskArgument) error {
-	_, err := client.Discard(ctx, argument.ID)
-	return err
-}
-
-func (view) cancelTask(ctx context.Context, client *tasks.Client, argument taskArgument) error {
-	_, err := client.Cancel(ctx, argument.ID)
+func (view) cancelTask(ctx context.Context, client *tasks.Client, id string) error {
+	_, err := client.Cancel(ctx, id)
 	return err
 }
 

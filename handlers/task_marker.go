@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 
@@ -28,7 +29,7 @@ func (st state) taskDiagnostics(f *file) []protocol.Diagnostic {
 				Severity: protocol.DiagnosticSeverityInformation,
 				Source:   protocol.NewOptional(serverName),
 				Code:     protocol.String(id),
-				Message:  protocol.String(status(task.Task)),
+				Message:  protocol.String(status(task.Task) + "\n" + brief(task.Instruction)),
 			})
 		}
 	}
@@ -39,8 +40,7 @@ func (st state) taskDiagnostics(f *file) []protocol.Diagnostic {
 // its own shows at the top of the files that it changed.
 func (t *shownTask) spanIn(f *file) (document.Span, bool) {
 	span, marked := f.marks[t.ID]
-	reviewed, _ := f.reviewed()
-	if !marked && reviewed.ID != t.ID && (t.origin != nil || !t.changed(f)) {
+	if !marked && f.reviewed() != t.ID && (t.origin != nil || !t.changed(f)) {
 		return document.Span{}, false
 	}
 	return f.text.Lines(span), true
@@ -72,14 +72,14 @@ func (f *file) marking(task *shownTask) *file {
 	return &next
 }
 
-// status says in one line where a task stands.
+// status says in one line where a task stands. Editors cut it short, so the news comes first.
 func status(task tasks.Task) string {
-	name := fmt.Sprintf("Task %s (%s)", task.ID, brief(task.Instruction))
+	name := "Task " + task.ID
 	switch task.State {
 	case tasks.Ready:
 		return fmt.Sprintf("%s is ready: %s", name, extent(task.Files))
 	case tasks.Vetoed:
-		return fmt.Sprintf("%s was vetoed: %s", name, sentence(objection(task)))
+		return fmt.Sprintf("%s was vetoed: %s", name, sentence(strings.Join(task.Objections(), "; ")))
 	case tasks.Done:
 		return fmt.Sprintf("%s is done, with no files changed: %s", name, sentence(task.Summary))
 	case tasks.Failed:
@@ -94,25 +94,13 @@ func status(task tasks.Task) string {
 	}
 }
 
-func objection(task tasks.Task) string {
-	for _, review := range task.Reviews {
-		if review.Veto && !review.Approved {
-			return review.Reviewer + " says: " + review.Comments
-		}
-	}
-	if task.Check != nil && !task.Check.Passed {
-		return "the check fails (" + task.Check.Command + ")"
-	}
-	return "a reviewer gave no verdict"
-}
-
 func extent(files []tasks.File) string {
 	added, removed := 0, 0
 	for _, f := range files {
 		added, removed = added+f.Added, removed+f.Removed
 	}
 	if len(files) == 1 {
-		return fmt.Sprintf("%s, +%d -%d", inert(files[0].Path), added, removed)
+		return fmt.Sprintf("%s, +%d -%d", sentence(files[0].Path), added, removed)
 	}
 	return fmt.Sprintf("%d files, +%d -%d", len(files), added, removed)
 }

@@ -26,17 +26,25 @@ func (s *Session) watch(ctx context.Context, p *project) {
 	started, client := time.Now(), p.workspace.Tasks()
 	bars := progressBars{session: s, tokens: map[string]protocol.String{}}
 	defer bars.endAll()
+	last := map[string]tasks.State{}
 
 	err := client.Watch(ctx, func(update tasks.Update) {
 		task := update.Task
-		moved := s.track(ctx, client, task)
+		before := last[task.ID]
+		last[task.ID] = task.State
+		moved := before != task.State
+		if moved {
+			refreshReview(ctx, client, task.ID)
+		}
+		s.track(ctx, client, task)
 		for _, event := range update.Events {
 			s.notify(taskEvent, asJSON{taskEventParams{task.ID, event}})
 		}
 		s.notify(taskDidChange, asJSON{task})
 		bars.show(task)
-		// Of what happened while the editor was closed, only a diff that waits is news.
-		if moved && (task.Updated.After(started) || task.State == tasks.Ready) {
+		// Of what happened while the editor was closed, only a diff that waits
+		// is news. A revert has its own message.
+		if moved && before != tasks.Accepted && (task.Updated.After(started) || task.State == tasks.Ready) {
 			s.announce(task)
 		}
 	})
@@ -49,8 +57,8 @@ func (s *Session) watch(ctx context.Context, p *project) {
 	}
 }
 
-// track moves the task's diagnostic to its present state, and reports whether that state is new.
-func (s *Session) track(ctx context.Context, client *tasks.Client, task tasks.Task) bool {
+// track moves the task's diagnostic to its present state.
+func (s *Session) track(ctx context.Context, client *tasks.Client, task tasks.Task) {
 	s.mu.Lock()
 	previous, known := s.tasks[task.ID]
 	s.mu.Unlock()
@@ -64,12 +72,7 @@ func (s *Session) track(ctx context.Context, client *tasks.Client, task tasks.Ta
 			shown.origin = &origin
 		}
 	}
-	moved := !known || previous.State != task.State
-	if known && moved && task.State.Undecided() {
-		refreshReview(ctx, client, task.ID)
-	}
 	s.setTask(ctx, shown)
-	return moved
 }
 
 func (s *Session) setTask(ctx context.Context, task *shownTask) {
@@ -85,10 +88,6 @@ func (s *Session) setTask(ctx context.Context, task *shownTask) {
 		}
 	} else {
 		delete(s.tasks, task.ID)
-		if stop, ok := s.relays[task.ID]; ok {
-			stop()
-			delete(s.relays, task.ID)
-		}
 	}
 	s.publishAll()
 }
@@ -96,20 +95,20 @@ func (s *Session) setTask(ctx context.Context, task *shownTask) {
 func (s *Session) announce(task tasks.Task) {
 	switch task.State {
 	case tasks.Ready:
-		s.show(protocol.MessageTypeInfo, status(task)+". "+whereToDecide(task))
+		s.interrupt(protocol.MessageTypeInfo, status(task)+". "+whereToDecide(task))
 	case tasks.Done:
-		s.show(protocol.MessageTypeInfo, status(task))
+		s.interrupt(protocol.MessageTypeInfo, status(task))
 	case tasks.Vetoed:
-		s.show(protocol.MessageTypeWarning, status(task))
+		s.interrupt(protocol.MessageTypeWarning, status(task))
 	case tasks.Failed:
-		s.show(protocol.MessageTypeError, status(task))
+		s.interrupt(protocol.MessageTypeError, status(task))
 	default:
 	}
 }
 
 func whereToDecide(task tasks.Task) string {
 	if task.Location != nil {
-		return "Review it from the code actions on its lines in " + task.Location.Path + "."
+		return "Review it from the code actions on its lines in " + sentence(task.Location.Path) + "."
 	}
 	return "Review it from the code actions at the top of a file that it changed, or run: squadls task show " + task.ID
 }

@@ -5,14 +5,15 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"unicode/utf8"
 
 	"squadls/internal/fakeeditor"
 	"squadls/squads/tasks"
 )
 
 func TestLSPConflictChangesNothing(t *testing.T) {
-	w := newScene(t, raiseRetries, nil).editing("limits.js")
-	id := object{"id": w.ready("retries = 3").ID}
+	w := newScene(t, raiseRetries, nil).editing()
+	id := object{"id": w.ready().ID}
 	w.edit("= 3", "= 9")
 	wantText(t, w.wantKind("squadls/tasks/accept", id, "conflict"), "limits.js:2")
 	w.choose("retries", "Accept task")
@@ -24,8 +25,8 @@ func TestLSPConflictChangesNothing(t *testing.T) {
 func TestLSPEditorThatDoesNotEdit(t *testing.T) {
 	for name, reaction := range map[string]fakeeditor.Reaction{"refuses": fakeeditor.Refuse, "skips": fakeeditor.Skip} {
 		t.Run(name, func(t *testing.T) {
-			w := newScene(t, `file_ops {"operation":"write","path":"NOTES","content":"Five."}`+"\n"+raiseRetries, nil).editing("limits.js")
-			id := object{"id": w.ready("retries = 3").ID}
+			w := newScene(t, `file_ops {"operation":"write","path":"NOTES","content":"Five."}`+"\n"+raiseRetries, nil).editing()
+			id := object{"id": w.ready().ID}
 			w.editor.OnEdit(func() fakeeditor.Reaction { return reaction })
 			w.wantKind("squadls/tasks/accept", id, "edit_refused")
 			if task := w.onTask("get", id); task.State != tasks.Ready {
@@ -44,8 +45,8 @@ func TestLSPEditorThatDoesNotEdit(t *testing.T) {
 }
 
 func TestLSPTypingAtTheMomentOfAccept(t *testing.T) {
-	w := newScene(t, raiseRetries, nil).editing("limits.js")
-	id := object{"id": w.ready("retries = 3").ID}
+	w := newScene(t, raiseRetries, nil).editing()
+	id := object{"id": w.ready().ID}
 	w.editor.OnEdit(sync.OnceValue(func() fakeeditor.Reaction {
 		if err := w.editor.Edit(w.file, "// Limits", "\n// Limits"); err != nil {
 			t.Error(err)
@@ -85,17 +86,58 @@ func TestLSPFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-func TestLSPAcceptInReviewThatAnotherServerGot(t *testing.T) {
+func TestLSPAcceptAndRevertInReviewThatAnotherServerGot(t *testing.T) {
 	s := newScene(t, raiseRetries, nil)
-	w := s.editing("limits.js")
-	w.ready("retries = 3")
+	w := s.editing()
+	w.ready()
 	w.edit("timeout = 10", "timeout = 20")
-	w.choose("retries", "Review task")
 
 	rootless := s.window()
-	rootless.open(w.await("the review", func(s fakeeditor.Screen) bool { return len(s.Documents) > 0 }).Documents[0])
+	rootless.open(w.review("retries"))
 	rootless.choose("## Diff", "Accept task")
 	w.awaitMessage("Not saved yet: limits.js")
 	w.wantBuffer(strings.NewReplacer("= 3", "= 5", "= 10", "= 20").Replace(limits))
 	w.wantDisk("limits.js", limits)
+
+	revert := rootless.wantActions(rootless.cursorAt("## Diff"), plain, "Revert task")[0]
+	w.must(rootless.editor.Execute(w.ctx, revert))
+	w.awaitMessage("Reverted task")
+	w.wantBuffer(strings.Replace(limits, "= 10", "= 20", 1))
+	w.awaitMarker("retries", "is ready")
+	rootless.wantActions(rootless.cursorAt("## Diff"), plain, "Accept task", "Discard task")
+}
+
+func TestLSPReviewOfAnOlderDiffCannotAccept(t *testing.T) {
+	w := newScene(t, raiseRetries, nil).editing()
+	id := w.ready().ID
+	w.open(w.review("retries"))
+
+	w.model.Append("Hannibal", routeToFace)
+	w.model.Append("Face", `file_ops {"operation":"write","path":"NOTES","content":"Unread."}`)
+	w.onTask("revise", object{"id": id, "text": "Add notes"})
+	w.awaitMessage("2 files")
+	w.choose("## Diff", "Accept task")
+	w.awaitMessage("does not show its present diff")
+
+	w.open(w.file)
+	w.choose("+Unread.", "Accept task")
+	w.awaitMessage("Accepted task")
+	w.wantDisk("NOTES", "Unread.")
+}
+
+func TestLSPChangeToLatin1File(t *testing.T) {
+	const latin1 = "// caf\xe9\nconst size = 1;\n"
+	w := newScene(t, `file_edit {"path":"menu.js","old":"size = 1","new":"size = 2"}`, map[string]string{"limits.js": limits, "menu.js": latin1}).editing()
+	id := object{"id": w.ready().ID}
+
+	var diff tasks.Diff
+	w.call("squadls/tasks/diff", id, &diff)
+	wantText(t, diff.Patch, "// caf\ufffd", "+const size = 2;")
+	w.open(w.review("retries"))
+	if !utf8.ValidString(w.editor.Text(w.file)) {
+		t.Error("the review is not UTF-8")
+	}
+	w.choose("+const size = 2;", "Accept task")
+	w.awaitMessage("Accepted task")
+	w.wantDisk("menu.js", strings.Replace(latin1, "= 1", "= 2", 1))
 }

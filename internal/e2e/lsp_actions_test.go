@@ -12,7 +12,7 @@ import (
 var plain fakeeditor.ActionContext
 
 func TestLSPWhichActionsShow(t *testing.T) {
-	w := newScene(t, "", nil).editing("limits.js")
+	w := newScene(t, "", nil).editing()
 	w.edit("function", "// TODO(ana): back off\nconst s = '// squad: no';\nfunction")
 	chores := []string{"Delegate to squad: write tests", "Delegate to squad: document", "Delegate to squad: simplify"}
 
@@ -35,7 +35,7 @@ func TestLSPWhichActionsShow(t *testing.T) {
 }
 
 func TestLSPFromSelectionThroughReviewToAccept(t *testing.T) {
-	w := newScene(t, "!hold work\n"+raiseRetries, nil).editing("limits.js")
+	w := newScene(t, "!hold work\n"+raiseRetries, nil).editing()
 	w.choose("const retries = 3;", "Delegate to squad: simplify")
 	w.awaitHeld("work")
 	if marker := w.awaitMarker("retries", "is running"); marker.Severity != 3 {
@@ -58,8 +58,7 @@ func TestLSPFromSelectionThroughReviewToAccept(t *testing.T) {
 	}
 
 	source, typed := w.file, w.editor.Text(w.file)
-	w.choose("retries", "Review task")
-	w.open(w.await("the review", func(s fakeeditor.Screen) bool { return len(s.Documents) > 0 }).Documents[0])
+	w.open(w.review("retries"))
 	wantText(t, w.editor.Text(w.file), "## Summary", "## Check", "`B.A. Baracus` approved", "tokens in", "+const retries = 5;")
 	w.wantActions(w.find("retries = 5"), plain, "Accept task", "Discard task")
 	w.choose("## Diff", "Accept task")
@@ -72,12 +71,14 @@ func TestLSPFromSelectionThroughReviewToAccept(t *testing.T) {
 }
 
 func TestLSPCommentsDelegateAndRevise(t *testing.T) {
-	w := newScene(t, raiseRetries, nil).editing("limits.js")
+	w := newScene(t, raiseRetries, nil).editing()
 	w.edit("const retries", "// squad: retry more,\n// but gently\nconst retries")
 	w.choose("retry more", "Delegate to squad: retry more, but gently")
 	if task := w.awaitTask(tasks.Ready); task.Instruction != "retry more,\nbut gently" {
 		t.Errorf("the instruction is %q", task.Instruction)
 	}
+
+	w.wantActions(w.cursorAt("retry more"), plain, "Review task", "Accept task", "Discard task")
 
 	w.model.Append("Hannibal", routeToFace)
 	w.model.Append("Face", `file_edit {"path":"limits.js","old":"retries = 5","new":"retries = 4"}`+"\n"+`file_ops {"operation":"write","path":"NOTES","content":"Four."}`)
@@ -92,7 +93,7 @@ func TestLSPCommentsDelegateAndRevise(t *testing.T) {
 }
 
 func TestLSPCommandAfterTyping(t *testing.T) {
-	w := newScene(t, "", nil).editing("limits.js")
+	w := newScene(t, "", nil).editing()
 	moved, deleted := w.action("return timeout;", "Delegate"), w.action("const retries = 3;\n", "Delegate")
 	w.edit("const retries = 3;\n", "")
 	w.edit("// Limits", "\n\n\n// Limits")
@@ -106,10 +107,10 @@ func TestLSPCommandAfterTyping(t *testing.T) {
 }
 
 func TestLSPVetoNeedsItsOwnAction(t *testing.T) {
-	w := newScene(t, raiseRetries, nil).editing("limits.js")
+	w := newScene(t, raiseRetries, nil).editing()
 	w.model.Append("B.A. Baracus.review", `!repeat submit_review {"approved":false,"comments":"That would flood the API.","findings":[{"path":"limits.js","line":2,"message":"Too many."}]}`)
 	w.choose("retries = 3", "Delegate")
-	w.awaitMessage("B.A. Baracus says: That would flood the API.")
+	w.awaitMessage("B.A. Baracus did not approve: That would flood the API.")
 	w.wantKind("squadls/tasks/accept", object{"id": w.awaitTask(tasks.Vetoed).ID}, "vetoed")
 	actions := w.wantActions(w.cursorAt("retries"), plain, "Review task", "Override the veto and accept", "Discard task")
 	w.must(w.editor.Execute(w.ctx, actions[1]))
@@ -127,7 +128,7 @@ func TestLSPCancel(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newScene(t, "!hold work", nil).editing("limits.js")
+			w := newScene(t, "!hold work", nil).editing()
 			w.choose("retries = 3", "Delegate")
 			w.awaitHeld("work")
 			w.awaitMarker("retries", "is running")
@@ -140,7 +141,7 @@ func TestLSPCancel(t *testing.T) {
 }
 
 func TestLSPFailuresReachTheUser(t *testing.T) {
-	w := newScene(t, "!repeat !status 401", nil).editing("limits.js")
+	w := newScene(t, "!repeat !status 401", nil).editing()
 	w.choose("retries = 3", "Delegate")
 	w.awaitMessage("failed: ")
 	w.wantActions(w.cursorAt("retries"), plain, "Review task", "Discard task")
@@ -152,7 +153,7 @@ func TestLSPFailuresReachTheUser(t *testing.T) {
 }
 
 func TestLSPTaskFromTerminal(t *testing.T) {
-	w := newScene(t, raiseRetries, nil).editing("limits.js")
+	w := newScene(t, raiseRetries, nil).editing()
 	w.must(w.Command(w.ctx, "delegate", "--detach", "Raise it").Run())
 	w.awaitMarker("// Limits", "is ready")
 	w.choose("Limits", "Accept task")
@@ -162,7 +163,7 @@ func TestLSPTaskFromTerminal(t *testing.T) {
 
 func TestLSPTaskOutlivesItsEditor(t *testing.T) {
 	s := newScene(t, "!hold work\n"+raiseRetries, nil)
-	first := s.editing("limits.js")
+	first := s.editing()
 	first.choose("retries = 3", "Delegate")
 	first.awaitHeld("work")
 	first.edit("// Limits", "\n\n// Limits")
@@ -170,7 +171,7 @@ func TestLSPTaskOutlivesItsEditor(t *testing.T) {
 	s.must(first.editor.Close())
 	s.model.Release("work")
 
-	second := s.editing("limits.js")
+	second := s.editing()
 	second.awaitMarker("retries", "is ready")
 	second.choose("retries", "Accept task")
 	second.awaitTask(tasks.Accepted)
@@ -179,8 +180,8 @@ func TestLSPTaskOutlivesItsEditor(t *testing.T) {
 
 func TestLSPTwoWindows(t *testing.T) {
 	s := newScene(t, raiseRetries, nil)
-	first, second := s.editing("limits.js"), s.editing("limits.js")
-	first.ready("retries = 3")
+	first, second := s.editing(), s.editing()
+	first.ready()
 	second.awaitMarker("retries", "is ready")
 	second.choose("retries", "Accept task")
 	first.awaitNoMarker()

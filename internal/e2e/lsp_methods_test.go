@@ -33,7 +33,7 @@ func (w *window) list(params object) []tasks.Task {
 }
 
 func TestLSPTools(t *testing.T) {
-	w := newScene(t, "", nil).editing("limits.js")
+	w := newScene(t, "", nil).editing()
 	var list struct{ Tools []object }
 	w.call("squadls/tools/list", nil, &list)
 	if !slices.ContainsFunc(list.Tools, func(tool object) bool { return tool["name"] == "shell" && tool["inputSchema"] != nil }) {
@@ -50,7 +50,7 @@ func TestLSPTools(t *testing.T) {
 }
 
 func TestLSPTaskMethods(t *testing.T) {
-	w := newScene(t, raiseRetries+"\n"+`file_ops {"operation":"write","path":"NOTES","content":"Five.\n"}`, nil).editing("limits.js")
+	w := newScene(t, raiseRetries+"\n"+`file_ops {"operation":"write","path":"NOTES","content":"Five.\n"}`, nil).editing()
 	w.edit("timeout = 10", "timeout = 77")
 	typed := w.editor.Text(w.file)
 	location := object{"uri": fakeeditor.URI(w.file), "range": w.find("const retries = 3;\n")}
@@ -119,7 +119,7 @@ func TestLSPSeveralFolders(t *testing.T) {
 	}
 
 	w.open(filepath.Join(other, "limits.js"))
-	w.ready("retries = 3")
+	w.ready()
 	if first, second := w.list(nil), w.list(inOther()); len(first) != 0 || len(second) != 1 {
 		t.Errorf("the first folder has %d tasks and the second %d", len(first), len(second))
 	}
@@ -150,7 +150,7 @@ func TestLSPProjectBehindSymlink(t *testing.T) {
 	s.must(os.Symlink(s.Project, link))
 	w := s.window(link)
 	w.open(filepath.Join(link, "limits.js"))
-	w.ready("retries = 3")
+	w.ready()
 	w.choose("retries = 3", "Accept")
 	w.awaitMessage("Not saved yet: limits.js")
 	w.wantBuffer(strings.Replace(limits, "= 3", "= 5", 1))

@@ -46,7 +46,7 @@ func TestLSPLifecycle(t *testing.T) {
 }
 
 func TestLSPExitWithoutShutdownFails(t *testing.T) {
-	w := newScene(t, "", nil).editing("limits.js")
+	w := newScene(t, "", nil).editing()
 	w.must(w.editor.Notify("exit", nil))
 	if exit, ok := errors.AsType[*exec.ExitError](w.editor.Wait()); !ok || exit.ExitCode() != 1 {
 		t.Errorf("got %v, want exit status 1", w.editor.Wait())
@@ -54,7 +54,7 @@ func TestLSPExitWithoutShutdownFails(t *testing.T) {
 }
 
 func TestLSPOutlivesBadFrames(t *testing.T) {
-	w := newScene(t, "", nil).editing("limits.js")
+	w := newScene(t, "", nil).editing()
 	frame := func(body string) string { return fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(body), body) }
 	for i, test := range []struct {
 		name, bytes string
@@ -80,7 +80,7 @@ func TestLSPOutlivesBadFrames(t *testing.T) {
 }
 
 func TestLSPOutlivesBadParams(t *testing.T) {
-	w := newScene(t, "", nil).editing("limits.js")
+	w := newScene(t, "", nil).editing()
 	for _, method := range []string{"no/such", "$/no", "$/cancelRequest", "textDocument/didOpen", "textDocument/didChange"} {
 		w.must(w.editor.Notify(method, object{"textDocument": 7}))
 	}
@@ -102,7 +102,7 @@ func TestLSPOutlivesBadParams(t *testing.T) {
 }
 
 func TestLSPCancelsRequest(t *testing.T) {
-	w := newScene(t, "", nil).editing("limits.js")
+	w := newScene(t, "", nil).editing()
 	ctx, cancel := context.WithCancel(w.ctx)
 	cancel()
 	err := w.editor.Call(ctx, "squadls/tools/call", object{"name": "shell", "arguments": object{"command": "sleep 50"}}, nil)

@@ -111,11 +111,11 @@ func (s *scene) window(folders ...string) *window {
 	return w
 }
 
-// editing returns a window on the project, with a file open.
-func (s *scene) editing(name string) *window {
+// editing returns a window on the project, with limits.js open.
+func (s *scene) editing() *window {
 	s.t.Helper()
 	w := s.window(s.Project)
-	w.open(s.path(name))
+	w.open(s.path("limits.js"))
 	return w
 }
 
@@ -242,10 +242,17 @@ func (w *window) awaitNoMarker() {
 }
 
 // ready delegates a selection, and waits for the diff.
-func (w *window) ready(text string) tasks.Task {
+func (w *window) ready() tasks.Task {
 	w.t.Helper()
-	w.choose(text, "Delegate to squad: simplify")
+	w.choose("retries = 3", "Delegate to squad: simplify")
 	return w.awaitTask(tasks.Ready)
+}
+
+// review chooses the review of the task at text, and returns its path.
+func (w *window) review(text string) string {
+	w.t.Helper()
+	w.choose(text, "Review task")
+	return w.await("the review", func(s fakeeditor.Screen) bool { return len(s.Documents) > 0 }).Documents[0]
 }
 
 func (w *window) awaitHeld(gate string) {

@@ -1,5 +1,6 @@
 -- Plays a user of stock Neovim: delegate a selection, keep typing, read the
--- review, accept, save. Run by internal/e2e/nvim_test.go, with squadls as its argument.
+-- review, accept, revert, accept again, save, and have a problem fixed.
+-- Run by internal/e2e/nvim_test.go, with squadls as its argument.
 vim.o.verbose = 0
 vim.o.fixendofline = false
 
@@ -7,6 +8,22 @@ local function await(what, condition)
   if not vim.wait(60000, condition, 10) then
     error(('timed out waiting for %s; diagnostics: %s'):format(what, vim.inspect(vim.diagnostic.get())))
   end
+end
+
+-- With a message that does not fit on one line, Neovim stops for a key and swallows it.
+local messages = {}
+vim.notify = function(message)
+  table.insert(messages, message)
+end
+
+local function await_message(words)
+  await(('a message that says %q'):format(words), function()
+    return vim.iter(messages):any(function(message)
+      assert(vim.fn.strdisplaywidth(message) <= vim.v.echospace, 'too long: ' .. message)
+      return message:find(words, 1, true) ~= nil
+    end)
+  end)
+  messages = {}
 end
 
 local function press(keys)
@@ -64,6 +81,7 @@ press('ggO<C-u>// Typed meanwhile, é😀.<Esc>')
 vim.cmd('%substitute/timeout = 10/timeout = 20/')
 vim.fn.writefile({}, vim.env.HOME .. '/typed')
 await_marker(3, 'is ready')
+await_message('is ready')
 
 choose('3Ggra', 'Review task')
 await('the review', function()
@@ -72,9 +90,31 @@ end)
 assert(vim.fn.search('^+const retries = 5;$') > 0, 'the review lacks the diff')
 
 await_client()
+local typed = vim.api.nvim_buf_get_lines(source, 0, -1, true)
+choose('gra', 'Accept task')
+await_message('Accepted')
+choose('gra', 'Revert task')
+await_message('Reverted')
+assert(vim.deep_equal(vim.api.nvim_buf_get_lines(source, 0, -1, true), typed), 'reverting did not restore the buffer')
+await_marker(3, 'is ready')
+
 choose('gra', 'Accept task')
 await('the marker to go', function()
   return #vim.diagnostic.get(source) == 0
 end)
 assert(vim.fn.readblob('limits.js') == on_disk, 'the file changed before it was saved')
 vim.api.nvim_buf_call(source, vim.cmd.write)
+
+-- Neovim sends a server only that server's own diagnostics. This mapping, from the README, sends all on the line.
+vim.keymap.set({ 'n', 'x' }, 'gra', function()
+  local all = vim.diagnostic.get(0, { lnum = vim.fn.line('.') - 1 })
+  vim.lsp.buf.code_action({ context = { diagnostics = vim.lsp.diagnostic.from(all) } })
+end)
+vim.cmd.buffer(source)
+vim.diagnostic.set(vim.api.nvim_create_namespace('linter'), source, { { lnum = 3, col = 6, message = 'timeout is too long' } })
+choose('4Ggra', 'Delegate to squad: fix “timeout is too long”')
+await('a task for the problem', function()
+  return vim.iter(vim.diagnostic.get(source, { lnum = 3 })):any(function(d)
+    return d.source == 'squadls' and d.message:find('timeout is too long', 1, true) ~= nil
+  end)
+end)
