@@ -45,7 +45,7 @@ const neovimRoom = 54
 // interrupt shows a message that may arrive while the user types.
 func (s *Session) interrupt(kind protocol.MessageType, message string) {
 	// No character is wider in columns than in bytes.
-	if message = inert(message); s.editorName == "Neovim" && len(message) > neovimRoom {
+	if message = inert(message); s.isNeovim && len(message) > neovimRoom {
 		message = strings.ToValidUTF8(message[:neovimRoom-1], "") + "…"
 		if end := strings.LastIndex(message, ". "); end >= 0 {
 			message = message[:end]

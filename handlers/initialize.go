@@ -43,7 +43,7 @@ func (s *Session) Initialize(raw []byte) (any, error) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.editorName, s.editorPID, s.showsProgress = info.Name, params.ProcessID, client.Window.WorkDoneProgress
+	s.isNeovim, s.editorPID, s.showsProgress = info.Name == "Neovim", params.ProcessID, client.Window.WorkDoneProgress
 	s.encoding = protocol.PositionEncodingKindUTF16
 	if slices.Contains(client.General.PositionEncodings, protocol.PositionEncodingKindUTF8) {
 		s.encoding = protocol.PositionEncodingKindUTF8

@@ -47,7 +47,7 @@ type Session struct {
 	// Initialize sets these, before anything reads them.
 	encoding      protocol.PositionEncodingKind
 	showsProgress bool
-	editorName    string
+	isNeovim      bool
 	editorPID     int
 
 	mu sync.Mutex

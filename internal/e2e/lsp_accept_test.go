@@ -93,7 +93,7 @@ func TestLSPAcceptAndRevertInReviewThatAnotherServerGot(t *testing.T) {
 	w.edit("timeout = 10", "timeout = 20")
 
 	rootless := s.window()
-	rootless.open(w.review("retries"))
+	rootless.open(w.review())
 	rootless.choose("## Diff", "Accept task")
 	w.awaitMessage("Not saved yet: limits.js")
 	w.wantBuffer(strings.NewReplacer("= 3", "= 5", "= 10", "= 20").Replace(limits))
@@ -110,7 +110,7 @@ func TestLSPAcceptAndRevertInReviewThatAnotherServerGot(t *testing.T) {
 func TestLSPReviewOfAnOlderDiffCannotAccept(t *testing.T) {
 	w := newScene(t, raiseRetries, nil).editing()
 	id := w.ready().ID
-	w.open(w.review("retries"))
+	w.open(w.review())
 
 	w.model.Append("Hannibal", routeToFace)
 	w.model.Append("Face", `file_ops {"operation":"write","path":"NOTES","content":"Unread."}`)
@@ -133,7 +133,7 @@ func TestLSPChangeToLatin1File(t *testing.T) {
 	var diff tasks.Diff
 	w.call("squadls/tasks/diff", id, &diff)
 	wantText(t, diff.Patch, "// caf\ufffd", "+const size = 2;")
-	w.open(w.review("retries"))
+	w.open(w.review())
 	if !utf8.ValidString(w.editor.Text(w.file)) {
 		t.Error("the review is not UTF-8")
 	}

@@ -248,10 +248,10 @@ func (w *window) ready() tasks.Task {
 	return w.awaitTask(tasks.Ready)
 }
 
-// review chooses the review of the task at text, and returns its path.
-func (w *window) review(text string) string {
+// review chooses the review of the task that ready made, and returns its path.
+func (w *window) review() string {
 	w.t.Helper()
-	w.choose(text, "Review task")
+	w.choose("retries", "Review task")
 	return w.await("the review", func(s fakeeditor.Screen) bool { return len(s.Documents) > 0 }).Documents[0]
 }
 
