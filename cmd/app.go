@@ -8,6 +8,7 @@ import (
 
 	"squadls/internal/config"
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 	"squadls/internal/workspace"
 	"squadls/tools"
 	"squadls/tools/builtin"
@@ -60,17 +61,7 @@ func (a *app) path(argument string) (string, error) {
 		argument = filepath.Join(a.directory, argument)
 	}
 	path, err := filepath.Abs(argument)
-	if err != nil {
-		return "", err
-	}
-	// Resolve as much as exists: the argument may name a file that is yet to be accepted.
-	for existing, rest := path, ""; existing != filepath.Dir(existing); {
-		if resolved, err := filepath.EvalSymlinks(existing); err == nil {
-			return filepath.Join(resolved, rest), nil
-		}
-		existing, rest = filepath.Dir(existing), filepath.Join(filepath.Base(existing), rest)
-	}
-	return path, nil
+	return paths.Real(path), err
 }
 
 // print writes a command's result: as JSON if that was asked for, or else by show.

@@ -20,7 +20,7 @@ func (a *app) see(ctx context.Context, task tasks.Task, detach bool) (err error)
 			fmt.Fprintf(os.Stderr, "Follow it with \"squadls task log %s --follow\".\n", task.ID)
 		})
 	}
-	if task, err = a.follow(ctx, task, newPrinter(os.Stderr), task.Updated); err != nil {
+	if task, err = a.follow(ctx, task, newPrinter(os.Stderr), task.Started); err != nil {
 		return err
 	}
 	diff, err := a.workspace.Tasks().Diff(ctx, task.ID)
@@ -75,7 +75,7 @@ func (p *progress) update(update tasks.Update) {
 	for _, event := range update.Events {
 		if !event.Time.Before(p.since) {
 			event.Text = firstLine(event.Text)
-			p.out.line("%s", p.out.fit(p.out.event(event, p.task.Created)))
+			p.out.line("%s", p.out.fit(p.out.event(event)))
 		}
 	}
 	p.draw()
@@ -114,7 +114,7 @@ func (p *progress) draw() {
 		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 		frame := spinner[int(time.Since(p.began)/(100*time.Millisecond))%len(spinner)]
 		tokens := humanize.Comma(int64(p.task.Usage.InputTokens + p.task.Usage.OutputTokens))
-		status := fmt.Sprintf("%s · %s tokens · %s ", clock(time.Since(p.task.Created)), tokens, p.task.State)
+		status := fmt.Sprintf("%s · %s tokens · %s ", clock(time.Since(p.task.Started)), tokens, p.task.State)
 		fmt.Fprint(p.out, p.out.fit(p.out.paint(cyan, string(frame))+" "+p.out.paint(faint, status)+p.out.paint(plain, firstLine(p.task.Activity))))
 	}
 	_ = p.out.Flush()

@@ -109,7 +109,7 @@ func (a *app) taskLogCommand() *cobra.Command {
 				return
 			}
 			for _, event := range events {
-				p.line("%s", strings.ReplaceAll(p.event(event, task.Created), "\n", "\n        "))
+				p.line("%s", strings.ReplaceAll(p.event(event), "\n", "\n          "))
 			}
 		})
 	})

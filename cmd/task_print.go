@@ -130,8 +130,8 @@ func (p *printer) taskList(all []tasks.Task, workspace string) {
 	p.table(rows)
 }
 
-// event returns a painted entry of a log, timed from the task's start.
-func (p *printer) event(event tasks.Event, start time.Time) string {
+// event returns a painted entry of a log.
+func (p *printer) event(event tasks.Event) string {
 	who, look := event.Agent, plain
 	switch event.Kind {
 	case "state":
@@ -146,7 +146,7 @@ func (p *printer) event(event tasks.Event, start time.Time) string {
 	if who == "" {
 		who = event.Kind
 	}
-	return fmt.Sprintf("%s  %s %s", p.paint(faint, fmt.Sprintf("%6s", clock(event.Time.Sub(start)))), p.paint(bold, who+":"), p.paint(look, event.Text))
+	return fmt.Sprintf("%s  %s %s", p.paint(faint, event.Time.Local().Format(time.TimeOnly)), p.paint(bold, who+":"), p.paint(look, event.Text))
 }
 
 func (p *printer) patch(patch string) {

@@ -11,6 +11,7 @@ import (
 
 	"squadls/handlers/internal/document"
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 )
 
 // A file is one version of an open buffer.
@@ -30,7 +31,7 @@ func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
 	}
 	f := &file{
 		uri:      item.URI,
-		path:     realPath(item.URI.FsPath()),
+		path:     paths.Real(item.URI.FsPath()),
 		language: string(item.LanguageID),
 		version:  item.Version,
 		text:     document.New(item.Text, s.encoding),
@@ -117,7 +118,7 @@ func (v view) read(name uri.URI) (*file, error) {
 	if !name.IsFile() {
 		return nil, fault.Invalid.Errorf("%s is not a file; save it in the project first", name)
 	}
-	path := realPath(name.FsPath())
+	path := paths.Real(name.FsPath())
 	if f := v.fileAt(path); f != nil {
 		return f, nil
 	}

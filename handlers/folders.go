@@ -4,13 +4,13 @@ import (
 	"context"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 	"squadls/internal/workspace"
 	"squadls/squads/tasks"
 )
@@ -59,7 +59,7 @@ func (s *Session) openLocked(root string) *workspace.Workspace {
 
 func (s *Session) didChangeFolders(params protocol.DidChangeWorkspaceFoldersParams) error {
 	for _, folder := range params.Event.Removed {
-		s.removeFolder(realPath(folder.URI.FsPath()))
+		s.removeFolder(paths.Real(folder.URI.FsPath()))
 	}
 	for _, folder := range params.Event.Added {
 		s.addFolder(folder.URI)
@@ -68,7 +68,7 @@ func (s *Session) didChangeFolders(params protocol.DidChangeWorkspaceFoldersPara
 }
 
 func (s *Session) addFolder(folder uri.URI) {
-	if root := realPath(folder.FsPath()); folder.IsFile() && !slices.Contains(s.folders, root) {
+	if root := paths.Real(folder.FsPath()); folder.IsFile() && !slices.Contains(s.folders, root) {
 		s.folders = append(s.folders, root)
 	}
 }
@@ -87,7 +87,7 @@ func (s *Session) removeFolder(root string) {
 func (st state) rootOf(path string) string {
 	root := ""
 	for _, folder := range st.folders {
-		if holds(folder, path) && len(folder) > len(root) {
+		if _, inside := paths.Within(folder, path); inside && len(folder) > len(root) {
 			root = folder
 		}
 	}
@@ -117,7 +117,7 @@ func (st state) defaultRoot() (string, error) {
 		}
 	}
 	dir, err := os.Getwd()
-	return realPath(dir), err
+	return paths.Real(dir), err
 }
 
 // namedRoot returns the folder that a request's workspace parameter names.
@@ -126,25 +126,9 @@ func namedRoot(name string) (string, error) {
 	if err != nil || !folder.IsFile() {
 		return "", fault.Invalid.Errorf("workspace must be a folder's file URI, not %q", name)
 	}
-	root := realPath(folder.FsPath())
+	root := paths.Real(folder.FsPath())
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return "", fault.NotFound.Errorf("there is no folder %s", root)
 	}
 	return root, nil
-}
-
-func holds(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// realPath resolves the symlinks in as much of path as exists: a buffer may never have been saved.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }

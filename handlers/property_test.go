@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"squadls/internal/fakeeditor"
+	"squadls/internal/paths"
 	"squadls/internal/workspace"
 )
 
@@ -24,7 +25,7 @@ var texts = rapid.Custom(func(t *rapid.T) string {
 })
 
 func TestServerTextEqualsClientText(t *testing.T) {
-	root := realPath(t.TempDir())
+	root := paths.Real(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
 		c := openBuffer(t, root)
 		for range rapid.IntRange(1, 8).Draw(t, "notifications") {
@@ -41,7 +42,7 @@ func TestServerTextEqualsClientText(t *testing.T) {
 }
 
 func TestEditsTurnBufferIntoMergedText(t *testing.T) {
-	root := realPath(t.TempDir())
+	root := paths.Real(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
 		c := openBuffer(t, root)
 		other := &bufferClient{t: t, buffer: c.buffer}

@@ -6,6 +6,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 	"squadls/squads/tasks"
 )
 
@@ -21,7 +22,7 @@ type delegateParams struct {
 func (p delegateParams) impliedRoot(st state) (string, error) {
 	switch {
 	case p.Location != nil && p.Location.URI.IsFile():
-		return st.rootOf(realPath(p.Location.URI.FsPath())), nil
+		return st.rootOf(paths.Real(p.Location.URI.FsPath())), nil
 	case len(st.folders) == 0 && len(st.files) == 0:
 		// The folder that the server happened to start in may be the whole disk.
 		return "", fault.Invalid.Errorf("no project is open, so nothing was delegated; open a folder, or give a workspace or a location")

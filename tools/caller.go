@@ -9,6 +9,9 @@ type Caller struct {
 	Reviewing bool     // the agent is judging work, not doing it
 	Dir       string   // the task's checkout, or else the workspace
 	Env       []string // the whole environment for commands
+	// Wrote, if not nil, must be told the absolute path of each file that a tool
+	// writes in Dir. That keeps the file in a task's change even if git ignores it.
+	Wrote func(path string) error
 }
 
 type callerKey struct{}

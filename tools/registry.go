@@ -111,6 +111,18 @@ func (r *Registry) Only(keep func(Spec) bool) *Registry {
 	return &Registry{hooks: r.hooks, tools: kept}
 }
 
+// ReadOnly returns a registry of the tools that change nothing, and the
+// stand-ins of the others.
+func (r *Registry) ReadOnly() *Registry {
+	all := maps.Clone(r.tools)
+	for name, tool := range all {
+		if tool.readOnly != nil {
+			all[name] = *tool.readOnly
+		}
+	}
+	return (&Registry{hooks: r.hooks, tools: all}).Only(func(spec Spec) bool { return spec.Effect == Read })
+}
+
 // List returns the tools, sorted by name.
 func (r *Registry) List() []Info {
 	infos := make([]Info, len(r.tools))

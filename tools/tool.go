@@ -18,6 +18,7 @@ type Tool struct {
 	schemaJSON json.RawMessage
 	schema     *jsonschema.Resolved
 	run        func(context.Context, json.RawMessage) (Result, error)
+	readOnly   *Tool
 }
 
 // A Spec describes a tool to models and to hooks.
@@ -91,6 +92,13 @@ func DefineRaw(spec Spec, schema json.RawMessage, run func(context.Context, json
 	}
 	spec.Source = cmp.Or(spec.Source, "builtin")
 	return Tool{spec: spec, schemaJSON: schema, schema: resolved, run: run}, nil
+}
+
+// OrReadOnly returns the tool with a stand-in of the same name and the effect
+// [Read], for callers who may not change anything; see [Registry.ReadOnly].
+func (t Tool) OrReadOnly(standIn Tool) Tool {
+	t.readOnly = &standIn
+	return t
 }
 
 func resultOf(value any) (Result, error) {

@@ -1,29 +1,30 @@
 package workspace
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
-var rootMarkers = []string{".git", "go.mod", "package.json", "Cargo.toml", "pyproject.toml"}
-
-// RootOf returns the project around a file or folder: the nearest folder that is
-// a repository or has a manifest, or else the folder itself. The user's home is
-// not taken for a project just because their dotfiles are in git.
+// RootOf returns the project around a file or folder: its repository, or else the
+// nearest folder with a manifest, or else the folder itself.
 func RootOf(path string) string {
-	start := path
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		start = filepath.Dir(path)
+		path = filepath.Dir(path)
 	}
+	return cmp.Or(nearest(path, ".git"), nearest(path, "go.mod", "package.json", "Cargo.toml", "pyproject.toml"), path)
+}
+
+// nearest returns the first folder from dir up that has one of the names. The
+// user's home is not a project just because their dotfiles are in git.
+func nearest(dir string, names ...string) string {
 	home, _ := os.UserHomeDir() // With no home there is none to stop at.
-	for dir := start; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(rootMarkers, func(marker string) bool {
-			_, err := os.Lstat(filepath.Join(dir, marker))
-			return err == nil
-		}) {
-			return dir
+	for ; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for _, name := range names {
+			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+				return dir
+			}
 		}
 	}
-	return start
+	return ""
 }

@@ -9,18 +9,13 @@ import (
 	"strings"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 	"squadls/squads/internal/store"
 )
 
 // An Editor is the open buffers of whoever accepts a task.
-type Editor interface {
-	// Buffers returns the present text of each open file, by absolute path.
-	Buffers() map[string]string
-	// Replace edits an open buffer and verifies the result. On an error the
-	// buffer is as it was.
-	Replace(ctx context.Context, path, from, to string) error
-}
+type Editor = change.Editor
 
 // ErrBufferChanged is what an [Editor] reports if the user typed between
 // Buffers and Replace. The change is then merged again.
@@ -132,28 +127,28 @@ func (r record) canAccept(force bool) error {
 	return fault.WrongState.Errorf("cannot accept task %s: it is %s, so its work is unfinished and not approved\n(%s)", r.ID, r.State, next)
 }
 
-// choose returns the changes that are named by paths and not accepted yet.
-func (r record) choose(files []change.File, paths []string) ([]change.File, error) {
+// choose returns the changes that are among those named and not accepted yet.
+func (r record) choose(files []change.File, named []string) ([]change.File, error) {
 	files = slices.DeleteFunc(files, func(f change.File) bool {
 		return slices.ContainsFunc(r.Files, func(known File) bool { return known.Path == f.Path && known.Accepted })
 	})
-	if len(paths) == 0 {
+	if len(named) == 0 {
 		return files, nil
 	}
 	covers := func(path string, f change.File) bool {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(r.Root, path)
 		}
-		_, inside := within(path, filepath.Join(r.Root, f.Path))
+		_, inside := paths.Within(path, filepath.Join(r.Root, f.Path))
 		return inside
 	}
-	for _, path := range paths {
+	for _, path := range named {
 		if !slices.ContainsFunc(files, func(f change.File) bool { return covers(path, f) }) {
 			return nil, fault.NotFound.Errorf(`task %s has no change left to accept in %s; nothing was applied (see "squadls task show %[1]s")`, r.ID, path)
 		}
 	}
 	return slices.DeleteFunc(files, func(f change.File) bool {
-		return !slices.ContainsFunc(paths, func(path string) bool { return covers(path, f) })
+		return !slices.ContainsFunc(named, func(path string) bool { return covers(path, f) })
 	}), nil
 }
 

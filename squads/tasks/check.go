@@ -4,43 +4,11 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"squadls/internal/process"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/checkout"
 )
-
-const (
-	commandTimeout = 20 * time.Minute
-	maxCheckOutput = 12_000 // characters
-)
-
-// setUp starts the run and installs the project's dependencies. A failure is
-// returned as text: agents can still do much without them.
-func (r *run) setUp(ctx context.Context, s site) (failure string, err error) {
-	if _, err := r.update(ctx, func(task *record) { task.enter(Running) }); err != nil {
-		return "", err
-	}
-	if r.Number > 1 {
-		// The diff is now against the user's present files.
-		if _, err := r.capture(ctx, s, ""); err != nil {
-			return "", err
-		}
-	}
-	if s.Plan.Setup == "" {
-		return "", nil
-	}
-	result, err := r.execute(ctx, s, "setup", s.Plan.Setup, "")
-	if err := errors.Join(err, s.Checkout.Disown(ctx, s.Opening)); err != nil || result.OK() {
-		return "", err
-	}
-	_, err = r.update(ctx, func(task *record) {
-		task.log("setup", "", "failed: "+result.String())
-		task.warn("setup", "setup (%s) failed, so the check may too; the log has its output, and tasks.setup sets another command", s.Plan.Setup)
-	})
-	return result.String(), err
-}
 
 // A checkHistory is what a run has learnt from its checks so far.
 type checkHistory struct {
@@ -66,24 +34,24 @@ func (h *checkHistory) add(check *agent.CheckResult) (mend bool) {
 // check runs the project's check on a tree. It returns nil if the
 // project has none.
 func (r *run) check(ctx context.Context, s site, tree checkout.Tree, history checkHistory) (*agent.CheckResult, error) {
-	if s.Plan.Check == "" {
+	if s.Tooling.Check == "" {
 		return nil, nil
 	}
-	result, err := r.executeOn(ctx, s, tree, tree, "")
+	result, err := r.checkChange(ctx, s, tree)
 	if err != nil {
 		return nil, err
 	}
-	check := &agent.CheckResult{Command: s.Plan.Check, Output: strings.TrimSpace(result.String()), Passed: result.OK()}
+	check := &agent.CheckResult{Command: s.Tooling.Check, Output: strings.TrimSpace(result.String()), Passed: result.OK()}
 	switch {
 	case check.Passed || history.passed: // What passed once was broken by the squad.
 	case history.failures > 0:
 		check.FailedBefore = history.failedBefore
 	default:
-		base, err := r.executeOn(ctx, s, s.Checkout.Base, tree, " (without the change)")
+		passed, err := r.checkBase(ctx, s, tree)
 		if err != nil {
 			return nil, err
 		}
-		check.FailedBefore = !base.OK()
+		check.FailedBefore = !passed
 	}
 	_, err = r.update(ctx, func(task *record) {
 		task.Check = &Check{Command: check.Command, Passed: check.Passed, Output: check.Output}
@@ -100,30 +68,33 @@ func (r *run) check(ctx context.Context, s site, tree checkout.Tree, history che
 	return check, err
 }
 
-// executeOn runs the check on one tree and then leaves the checkout holding
-// another, without whatever the check generated.
-func (r *run) executeOn(ctx context.Context, s site, tree, afterwards checkout.Tree, note string) (process.Outcome, error) {
-	if err := s.Checkout.Restore(ctx, tree); err != nil {
-		return process.Outcome{}, err
+// checkBase runs the check without the change, and puts the change back.
+func (r *run) checkBase(ctx context.Context, s site, tree checkout.Tree) (passed bool, err error) {
+	var result process.Outcome
+	if err = s.Checkout.Rewind(ctx); err == nil {
+		result, err = r.execute(ctx, s, "check", s.Tooling.Check, " (without the change)")
 	}
-	result, err := r.execute(ctx, s, "check", s.Plan.Check, note)
-	return result, errors.Join(err, s.Checkout.Restore(context.WithoutCancel(ctx), afterwards))
+	return result.OK(), errors.Join(err, s.Checkout.Restore(context.WithoutCancel(ctx), tree))
 }
 
-func (r *run) execute(ctx context.Context, s site, kind, script, note string) (process.Outcome, error) {
-	setup, err := r.options.Current()
-	if err != nil {
-		return process.Outcome{}, err
+// checkChange runs the check on a tree, and keeps what it generates out of the change.
+func (r *run) checkChange(ctx context.Context, s site, tree checkout.Tree) (result process.Outcome, err error) {
+	// A worker that died during a check may have left anything there.
+	if err := s.Checkout.Restore(ctx, tree); err != nil {
+		return result, err
 	}
-	_, err = r.update(ctx, func(task *record) {
-		task.Activity = kind + ": " + script + note
-		task.log(kind, "", script+note)
-	})
-	if err != nil {
-		return process.Outcome{}, err
+	generated, listErr := s.Checkout.Generated(ctx, tree, func() { result, err = r.execute(ctx, s, "check", s.Tooling.Check, "") })
+	err = errors.Join(err, listErr, s.Checkout.Restore(context.WithoutCancel(ctx), tree))
+	if err != nil || len(generated) == 0 {
+		return result, err
 	}
-	return process.Run(ctx, process.Command{
-		Script: script, Dir: s.Checkout.Dir, Env: r.commandEnv(s, setup),
-		Timeout: commandTimeout, MaxOutput: maxCheckOutput,
-	})
+	// An agent ran the check before, so its output had become part of the change.
+	if _, err := r.capture(ctx, s, ""); err != nil {
+		return result, err
+	}
+	for i := range generated {
+		generated[i] += " (the check writes it)"
+	}
+	_, err = r.update(ctx, func(task *record) { task.leaveOut(generated) })
+	return result, err
 }

@@ -25,6 +25,9 @@ type conversation struct {
 	roster    squads.Squad
 	toolNames []string
 	history   []llm.Message
+	// breakdown is why a specialist that was routed to could not go on. It ends
+	// the task, and is not for the lead to retry.
+	breakdown error
 }
 
 // interrupted stands as a command's result while it runs, so that it is what the
@@ -35,7 +38,7 @@ const interrupted = "This call was interrupted by a restart, and may have been d
 // Ask implements [agent.Conversation].
 func (c *conversation) Ask() (llm.Message, error) {
 	return c.next("ask", func(ctx context.Context, setup Setup) (llm.Message, error) {
-		model, key, err := setup.model(c.Agent.Tier, c.env(c.Task))
+		model, key, err := setup.model(c.Agent.Tier, c.env())
 		if err != nil {
 			return llm.Message{}, err
 		}
@@ -70,8 +73,7 @@ func (c *conversation) Ask() (llm.Message, error) {
 // Call implements [agent.Conversation].
 func (c *conversation) Call(call llm.ToolCall) (llm.Message, error) {
 	return c.next("call", func(ctx context.Context, setup Setup) (llm.Message, error) {
-		var breakdown error
-		registry, err := c.registry(setup, &breakdown)
+		registry, err := c.registry(setup)
 		if err != nil {
 			return llm.Message{}, err
 		}
@@ -85,18 +87,18 @@ func (c *conversation) Call(call llm.ToolCall) (llm.Message, error) {
 
 		result := registry.Call(ctx, tools.Caller{
 			Agent: c.Agent.Name, Task: c.Task, Reviewing: c.Duty == agent.Reviewer,
-			Dir: c.Site.Checkout.Dir, Env: c.commandEnv(c.Site, setup),
+			Dir: c.Site.Checkout.Dir, Env: c.commandEnv(c.Site, setup), Wrote: c.Site.Checkout.Claim,
 		}, call.Name, json.RawMessage(call.Arguments))
 		if c.workflow.Err() != nil {
 			return message, c.workflow.Err() // Cut short by the worker's exit, which is no result.
 		}
 		message.Failed, message.Text = !result.Success, result.Text
 		err = c.store(ctx, message, func(task *record) {
-			if message.Failed && breakdown == nil && ctx.Err() == nil {
+			if message.Failed && c.breakdown == nil && ctx.Err() == nil {
 				task.log("tool_error", c.Agent.Name, call.Name+": "+brief(result.Text))
 			}
 		})
-		return message, cmp.Or(breakdown, err)
+		return message, cmp.Or(c.breakdown, err)
 	})
 }
 

@@ -49,8 +49,9 @@ func (c *Client) Delegate(ctx context.Context, request Request) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
+	now := time.Now()
 	r := record{
-		Task: Task{Instruction: instruction, Created: time.Now()},
+		Task: Task{Instruction: instruction, Created: now, Started: now},
 		Root: workspace, Run: 1, ToolNames: request.ToolNames,
 		Request: agent.Request{Instruction: instruction, Excerpt: excerpt},
 	}
@@ -119,12 +120,11 @@ func (c *Client) Revise(ctx context.Context, id string, revision Revision) (Task
 		r, err = l.transact(ctx, r.ID, func(q store.Queries, r *record) error {
 			r.Request.Revisions = append(r.Request.Revisions, agent.FollowUp{Text: text, Excerpt: excerpt})
 			r.Run++
-			r.Spent, r.Error, r.Warnings = spending{}, "", nil
+			r.Started, r.Spent, r.Error, r.Warnings, r.LeftOut = time.Now(), spending{}, "", nil, nil
 			r.forgetVerdicts()
 			r.log("revision", "", text)
 			r.enter(Queued)
-			// What was accepted in part is the user's own code from here on.
-			return errors.Join(q.Attach(ctx, r.ID, inputAttachment, in), q.Attach(ctx, r.ID, appliedAttachment, nil))
+			return q.Attach(ctx, r.ID, inputAttachment, in)
 		})
 		if err != nil {
 			return Task{}, err

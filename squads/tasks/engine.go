@@ -76,7 +76,7 @@ func (e *engine) runTask(key runKey) error {
 	return err
 }
 
-func (e *engine) converse(id string, s stint) (string, error) {
+func (e *engine) runStint(id string, s stint) (string, error) {
 	result, err := join(e.dbos, e.conversation, id, s)
 	if err != nil {
 		return "", err

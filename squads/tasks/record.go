@@ -9,6 +9,7 @@ import (
 	"squadls/internal/fileuri"
 	"squadls/squads"
 	"squadls/squads/internal/agent"
+	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/llm"
 )
 
@@ -28,13 +29,16 @@ type record struct {
 	Request   agent.Request `json:"request"`
 	// Briefed holds the latest run that each agent has been told of.
 	Briefed map[string]int `json:"briefed,omitzero"`
-	// Authors are the agents who have changed files.
-	Authors []string `json:"authors,omitzero"`
+	// Tree is the state of the checkout that was seen last, and Authors are the
+	// agents who have changed it.
+	Tree    checkout.Tree `json:"tree,omitzero"`
+	Authors []string      `json:"authors,omitzero"`
 
 	// Run counts from 1, and goes up each time the developer asks for a revision.
 	Run int `json:"run"`
 	// Spent is what this run has used of its budget.
-	Spent spending `json:"spent"`
+	Spent   spending `json:"spent"`
+	LeftOut []string `json:"leftOut,omitzero"`
 	// Stopping is set from a request to cancel until the worker has honoured it.
 	Stopping bool `json:"stopping,omitzero"`
 	// BeforeAccept is the state that reverting an accepted task returns to.
@@ -89,6 +93,15 @@ func (r *record) warn(kind, format string, args ...any) {
 
 func (r *record) unwarn(kind string) {
 	r.Warnings = slices.DeleteFunc(r.Warnings, func(w Warning) bool { return w.Kind == kind })
+}
+
+// leaveOut warns of changed files, each with its reason, that are not in the diff.
+func (r *record) leaveOut(files []string) {
+	if len(files) == 0 {
+		return
+	}
+	r.LeftOut = slices.Compact(slices.Sorted(slices.Values(append(r.LeftOut, files...))))
+	r.warn("left_out", "changes to these files are not in the diff: %s", few(r.LeftOut))
 }
 
 // forgetVerdicts drops what was said about an earlier version of the diff.

@@ -16,11 +16,7 @@ import (
 	"squadls/tools"
 )
 
-const (
-	reviewTool = "submit_review"
-	// maxPatchBytes bounds a diff in a prompt. Reviewers can read the files.
-	maxPatchBytes = 96 << 10
-)
+const reviewTool = "submit_review"
 
 // A verdict is a review, or the lack of one.
 type verdict struct {
@@ -70,6 +66,9 @@ func (r *run) review(ctx context.Context, s site, round int, check *agent.CheckR
 	if err != nil {
 		return nil, err
 	}
+	if len(files) == 0 {
+		return nil, errors.New("nothing is left of the change but files that the check generates")
+	}
 	submission := agent.Submission{Request: task.Request, Report: task.Summary, Check: check}
 	submission.Patch, submission.Cut = abridge(change.Patch(files))
 	for _, f := range files {
@@ -80,7 +79,7 @@ func (r *run) review(ctx context.Context, s site, round int, check *agent.CheckR
 	all := iter.Mapper[squads.Agent, verdict]{MaxGoroutines: len(reviewers)}
 	verdicts := panel(all.Map(reviewers, func(reviewer *squads.Agent) verdict {
 		id := fmt.Sprintf("%s/%d/review/%s", r.runKey, round, reviewer.Name)
-		submitted, err := r.engine.converse(id, stint{
+		submitted, err := r.engine.runStint(id, stint{
 			Run: r.runKey, Site: s, Agent: *reviewer, Duty: agent.Reviewer, Conversation: id, Submission: &submission,
 		})
 		return verdictOf(*reviewer, submitted, err)
@@ -144,12 +143,4 @@ func verdictOf(reviewer squads.Agent, submitted string, err error) verdict {
 		Reviewer: reviewer.Name, Veto: reviewer.HoldsVeto(),
 		Approved: args.Approved, Comments: args.Comments, Findings: append([]Finding{}, args.Findings...),
 	}}
-}
-
-// abridge cuts a patch, at a line, to what a prompt can hold.
-func abridge(patch string) (start string, cut bool) {
-	if len(patch) <= maxPatchBytes {
-		return patch, false
-	}
-	return patch[:strings.LastIndexByte(patch[:maxPatchBytes], '\n')+1], true
 }

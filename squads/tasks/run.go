@@ -22,9 +22,11 @@ func (k runKey) String() string { return fmt.Sprintf("%s/%d", k.Task, k.Number) 
 type run struct {
 	runKey
 	*worker
-	live       context.Context // ends when the task is cancelled
-	cancel     context.CancelFunc
+	live   context.Context // ends when the task is cancelled
+	cancel context.CancelFunc
+	// The worker's mutex guards these.
 	supervised bool
+	clientEnv  []string
 }
 
 func (r *run) record(ctx context.Context) (record, error) { return r.ledger.get(ctx, r.Task) }
@@ -52,12 +54,12 @@ func (f flow) carryOut() (State, error) {
 	}
 	waiting, cancel := f.interruptible()
 	defer cancel()
-	release, err := f.slots.acquire(waiting, s.Parallel)
-	if err != nil {
-		return "", err
+	// A cancelled task goes on with no slot: a replay has to take the same steps
+	// as before, and the first new one fails.
+	if release, err := f.slots.acquire(waiting, s.Parallel); err == nil {
+		defer release()
 	}
-	defer release()
-	if s.SetupFailure, err = step(f, "setup", func(ctx context.Context) (string, error) { return f.setUp(ctx, s) }); err != nil {
+	if s.Tooling, err = step(f, "setup", func(ctx context.Context) (tooling, error) { return f.setUp(ctx, s) }); err != nil {
 		return "", err
 	}
 
@@ -101,7 +103,7 @@ func (r *run) finish(ctx context.Context, state State, cause error) (State, erro
 	if err != nil || current.Run != r.Number || !current.State.Active() {
 		return current.State, err // The step is being run again, and has been done.
 	}
-	if len(current.Files) == 0 {
+	if len(current.Files) == 0 && (cause == nil || current.Stopping) {
 		removeCheckout(r.options.Home, r.Task)
 	}
 	current, err = r.update(ctx, func(task *record) {

@@ -3,10 +3,10 @@ package tasks
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/change"
 )
@@ -125,7 +125,6 @@ func (s *Selection) excerpt(path string) *agent.Excerpt {
 // within returns a path relative to the workspace, with slashes. Files of git's
 // own, such as a commit message being edited, are not part of the project.
 func within(workspace, path string) (name string, inside bool) {
-	relative, err := filepath.Rel(workspace, path)
-	name = filepath.ToSlash(relative)
-	return name, err == nil && filepath.IsLocal(relative) && !strings.Contains("/"+name+"/", "/.git/")
+	name, inside = paths.Within(workspace, path)
+	return name, inside && !strings.Contains("/"+name+"/", "/.git/")
 }

@@ -31,9 +31,9 @@ type Setup struct {
 
 // Settings is the [tasks] table of the config.
 type Settings struct {
-	// Setup and Check are detected from the project if nil.
-	Setup         *string  `toml:"setup"`
-	Check         *string  `toml:"check"`
+	// SetupCommand and CheckCommand are detected from the project if nil.
+	SetupCommand  *string  `toml:"setup"`
+	CheckCommand  *string  `toml:"check"`
 	Copy          []string `toml:"copy"`
 	MaxRevisions  int      `toml:"max_revisions"`
 	MaxTurns      int      `toml:"max_turns"`

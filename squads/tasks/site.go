@@ -2,18 +2,13 @@ package tasks
 
 import (
 	"context"
-	"fmt"
 	"path"
-	"path/filepath"
-	"reflect"
-	"slices"
-	"strings"
 
+	"squadls/internal/paths"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/change"
 	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/store"
-	"squadls/squads/internal/toolchain"
 )
 
 // A site is where a run works, and the terms that hold for the whole of it.
@@ -25,9 +20,9 @@ type site struct {
 	// Opening is Start with the work of earlier runs.
 	Opening checkout.Tree `json:"opening"`
 	// Lost is the patch of earlier work that clashed with the user's edits.
-	Lost         string         `json:"lost,omitzero"`
-	Plan         toolchain.Plan `json:"plan"`
-	SetupFailure string         `json:"setupFailure,omitzero"`
+	Lost string `json:"lost,omitzero"`
+	// Tooling is known once the site has been set up.
+	Tooling tooling `json:"tooling"`
 	// Conventions are read before any agent could rewrite them for its reviewers.
 	Conventions  []agent.Convention `json:"conventions,omitzero"`
 	MaxRevisions int                `json:"maxRevisions"`
@@ -56,9 +51,6 @@ func (r *run) checkOut(ctx context.Context) (s site, err error) {
 
 	source := checkout.Source{Workspace: task.Root, Buffers: in.Buffers, Copy: setup.Copy, Skip: r.options.Home}
 	if s.Checkout, err = checkout.Create(ctx, checkoutFolder(r.options.Home, r.Task), source); err != nil {
-		return s, fmt.Errorf("cannot copy the project: %w", err)
-	}
-	if s.Plan, err = planFor(task.Root, s.Checkout.Dir, setup.Settings); err != nil {
 		return s, err
 	}
 	if s.Conventions, err = conventionsFor(s.Checkout, task.Location); err != nil {
@@ -75,27 +67,12 @@ func (r *run) checkOut(ctx context.Context) (s site, err error) {
 	if err := s.carryOver(ctx, in, earlier); err != nil {
 		return s, err
 	}
-	_, err = r.update(ctx, func(task *record) { task.Activity = "waiting for its turn" })
+	_, err = r.update(ctx, func(task *record) { task.Tree, task.Activity = s.Opening, "waiting for its turn" })
 	return s, err
 }
 
-func planFor(workspace, dir string, settings Settings) (toolchain.Plan, error) {
-	plan, err := toolchain.Prepare(workspace, dir)
-	if settings.Setup != nil {
-		plan.Setup = *settings.Setup
-	}
-	if settings.Check != nil {
-		plan.Check = *settings.Check
-	}
-	return plan, err
-}
-
 func conventionsFor(c checkout.Checkout, location *Location) ([]agent.Convention, error) {
-	relative, err := filepath.Rel(c.Top, c.Dir)
-	if err != nil {
-		return nil, err
-	}
-	folder := filepath.ToSlash(relative)
+	folder, _ := paths.Within(c.Top, c.Dir)
 	if location != nil {
 		folder = path.Join(folder, path.Dir(location.Path))
 	}
@@ -147,49 +124,4 @@ func (s *site) rewrite(path string, edit func(change.Version) change.Version) er
 		return err
 	}
 	return s.Checkout.Write(path, edit(present))
-}
-
-// capture stores the checkout's changes as the task's diff, and returns their
-// tree. If they differ from before, author has had a hand in them.
-func (r *run) capture(ctx context.Context, s site, author string) (checkout.Tree, error) {
-	tree, err := s.Checkout.Snapshot(ctx)
-	if err != nil {
-		return "", err
-	}
-	var files []change.File
-	var outside []string
-	if tree != s.Start {
-		if files, outside, err = s.Checkout.Changes(ctx, tree); err != nil {
-			return "", err
-		}
-	}
-	summary := make([]File, len(files))
-	for i, f := range files {
-		added, removed := f.Lines()
-		summary[i] = File{Path: f.Path, Status: f.Status(), Added: added, Removed: removed}
-	}
-	_, err = r.ledger.transact(ctx, r.Task, func(q store.Queries, task *record) error {
-		before, err := store.Attachment[[]change.File](ctx, q, r.Task, changesAttachment)
-		if err != nil {
-			return err
-		}
-		if author != "" && !reflect.DeepEqual(before, files) && !slices.Contains(task.Authors, author) {
-			task.Authors = append(task.Authors, author)
-		}
-		task.Files = summary
-		task.unwarn("outside")
-		if len(outside) > 0 {
-			task.warn("outside", "changes outside the workspace were left out: %s", strings.Join(outside[:min(len(outside), 10)], ", "))
-		}
-		return q.Attach(ctx, r.Task, changesAttachment, files)
-	})
-	if len(files) == 0 {
-		return s.Start, err
-	}
-	return tree, err
-}
-
-// commandEnv returns the environment of commands in the checkout.
-func (r *run) commandEnv(s site, setup Setup) []string {
-	return toolchain.Env(s.Checkout.Dir, s.Checkout.Env(setup.WithoutKeys(r.env(r.Task))))
 }

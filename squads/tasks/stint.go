@@ -12,7 +12,6 @@ import (
 	"squadls/squads/internal/llm"
 	"squadls/squads/internal/store"
 	"squadls/tools"
-	"squadls/tools/builtin"
 )
 
 // A stint is one spell of an agent's work: from being given something to do, to
@@ -45,7 +44,7 @@ func (c *conversation) hold() (string, error) {
 	}
 	c.offered, c.roster, c.toolNames = opening.Tools, opening.Roster, opening.ToolNames
 	// What has been said never changes, so reading it needs no step.
-	c.history, err = store.Messages[llm.Message](c.live, c.ledger.Read(), c.Task, c.Conversation, 0, opening.Length)
+	c.history, err = store.Messages[llm.Message](context.WithoutCancel(c.live), c.ledger.Read(), c.Task, c.Conversation, 0, opening.Length)
 	if err != nil {
 		return "", err
 	}
@@ -94,7 +93,7 @@ func (c *conversation) open(ctx context.Context) (o opening, err error) {
 		return o, err
 	}
 	c.roster, c.toolNames = task.Roster, task.ToolNames
-	registry, err := c.registry(setup, nil)
+	registry, err := c.registry(setup)
 	if err != nil {
 		return o, err
 	}
@@ -104,7 +103,7 @@ func (c *conversation) open(ctx context.Context) (o opening, err error) {
 
 func (s stint) briefing(roster squads.Squad) agent.Briefing {
 	describe := func(a squads.Agent) agent.Member { return agent.Member{Name: a.Name, Role: a.Role, Charter: a.Charter} }
-	briefing := agent.Briefing{Member: describe(s.Agent), Duty: s.Duty, Check: s.Site.Plan.Check, Conventions: s.Site.Conventions}
+	briefing := agent.Briefing{Member: describe(s.Agent), Duty: s.Duty, Check: s.Site.Tooling.Check, Conventions: s.Site.Conventions}
 	for _, member := range roster.Agents {
 		if !member.Lead {
 			briefing.Specialists = append(briefing.Specialists, describe(member))
@@ -119,9 +118,9 @@ func (s stint) assignment(task *record) string {
 	if s.Submission != nil {
 		return s.Submission.Prompt()
 	}
-	assignment := agent.Assignment{Route: s.Route, Objections: s.Objections}
+	assignment := agent.Assignment{Route: s.Route, Objections: s.Objections, Leads: s.Duty == agent.Lead}
 	if heard := task.Briefed[s.Agent.Name]; heard < s.Run.Number {
-		assignment.Request, assignment.Lost, assignment.SetupFailure = task.Request, s.Site.Lost, s.Site.SetupFailure
+		assignment.Request, assignment.Lost, assignment.SetupFailure = task.Request, s.Site.Lost, s.Site.Tooling.SetupFailure
 		if heard > 0 {
 			assignment.Request, assignment.Resumed = agent.Request{Revisions: task.Request.Revisions[heard-1:]}, true
 		}
@@ -134,17 +133,14 @@ func (s stint) assignment(task *record) string {
 }
 
 // registry returns the tools that go with the agent's duty.
-func (c *conversation) registry(setup Setup, breakdown *error) (*tools.Registry, error) {
-	wanted := func(name string) bool { return c.toolNames == nil || slices.Contains(c.toolNames, name) }
-	if c.Duty == agent.Specialist {
-		return setup.Tools.Only(func(spec tools.Spec) bool { return wanted(spec.Name) }), nil
+func (c *conversation) registry(setup Setup) (*tools.Registry, error) {
+	wanted := setup.Tools.Only(func(spec tools.Spec) bool { return c.toolNames == nil || slices.Contains(c.toolNames, spec.Name) })
+	switch c.Duty {
+	case agent.Lead:
+		return wanted.ReadOnly().With(c.routing())
+	case agent.Reviewer:
+		return wanted.ReadOnly().With(submitReview)
+	default:
+		return wanted, nil
 	}
-	extra := []tools.Tool{submitReview}
-	if c.Duty == agent.Lead {
-		extra = []tools.Tool{c.routing(c.roster, breakdown)}
-	}
-	if wanted("file_ops") {
-		extra = append(extra, builtin.ReadOnlyFiles())
-	}
-	return setup.Tools.Only(func(spec tools.Spec) bool { return spec.Effect == tools.Read && wanted(spec.Name) }).With(extra...)
 }

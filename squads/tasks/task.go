@@ -29,6 +29,7 @@ type Task struct {
 	Reviews  []Review  `json:"reviews"`
 	Usage    Usage     `json:"usage"`
 	Created  time.Time `json:"created"`
+	Started  time.Time `json:"started"` // when it was delegated or last revised
 	Updated  time.Time `json:"updated"`
 }
 

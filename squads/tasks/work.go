@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
-	"squadls/squads"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/checkout"
 	"squadls/tools"
@@ -16,7 +14,8 @@ const routeTool = "squad_route"
 
 // work has the squad make the change, or mend it, and returns the result.
 func (r *run) work(ctx context.Context, s site, round int, objections *agent.Objections) (checkout.Tree, error) {
-	task, err := r.update(ctx, func(task *record) {
+	// Even a cancelled task gets as far as salvaging what was done before a restart.
+	task, err := r.update(context.WithoutCancel(ctx), func(task *record) {
 		task.enter(Running)
 		task.forgetVerdicts()
 	})
@@ -46,12 +45,12 @@ func (r *run) assign(ctx context.Context, id string, s stint) (report string, tr
 	if s.Agent.Lead {
 		s.Duty, author = agent.Lead, ""
 	}
-	report, err = r.engine.converse(id, s)
-	tree, captureErr := r.capture(context.WithoutCancel(ctx), s.Site, author)
-	if err != nil && captureErr != nil {
-		return "", "", errors.Join(err, fmt.Errorf("the work so far could not be stored: %w", captureErr))
+	ctx = context.WithoutCancel(ctx)
+	if report, err = r.engine.runStint(id, s); err != nil {
+		return "", "", errors.Join(err, r.salvage(ctx, s.Site, author))
 	}
-	return report, tree, errors.Join(err, captureErr)
+	tree, err = r.capture(ctx, s.Site, author)
+	return report, tree, err
 }
 
 type routeArgs struct {
@@ -60,15 +59,14 @@ type routeArgs struct {
 	Context string `json:"context,omitempty" jsonschema:"What you have found that saves them time, such as files and causes."`
 }
 
-// routing returns the lead's tool. If the specialist's conversation breaks down,
-// the cause is stored in breakdown: it ends the task, and is not for the lead to retry.
-func (c *conversation) routing(roster squads.Squad, breakdown *error) tools.Tool {
+// routing returns the lead's tool.
+func (c *conversation) routing() tools.Tool {
 	return tools.Define(tools.Spec{
 		Name:        routeTool,
 		Description: "Hand work to a specialist. Waits until they have finished, and returns their report.",
 		Effect:      tools.Coordinate,
 	}, func(ctx context.Context, args routeArgs) (string, error) {
-		member, err := roster.Agent(args.Agent)
+		member, err := c.roster.Agent(args.Agent)
 		if err != nil {
 			return "", err
 		}
@@ -79,7 +77,7 @@ func (c *conversation) routing(roster squads.Squad, breakdown *error) tools.Tool
 		route := &agent.Route{From: c.Agent.Name, Task: args.Task, Context: args.Context}
 		report, _, err := c.assign(ctx, id, stint{Site: c.Site, Agent: member, Route: route})
 		if err != nil {
-			*breakdown = err
+			c.breakdown = err
 			return "", err
 		}
 		task, err := c.record(ctx)
@@ -89,17 +87,12 @@ func (c *conversation) routing(roster squads.Squad, breakdown *error) tools.Tool
 
 // describeFiles lets the lead hold a report against what was really done.
 func describeFiles(files []File) string {
-	const listed = 30
 	if len(files) == 0 {
 		return "No files have been changed."
 	}
-	var text strings.Builder
-	text.WriteString("Files changed so far:")
-	for _, f := range files[:min(len(files), listed)] {
-		fmt.Fprintf(&text, "\n- %s (%s, +%d -%d)", f.Path, f.Status, f.Added, f.Removed)
+	described := make([]string, len(files))
+	for i, f := range files {
+		described[i] = fmt.Sprintf("%s (%s, +%d -%d)", f.Path, f.Status, f.Added, f.Removed)
 	}
-	if len(files) > listed {
-		fmt.Fprintf(&text, "\n- and %d more", len(files)-listed)
-	}
-	return text.String()
+	return "Files changed so far: " + few(described)
 }

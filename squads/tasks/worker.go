@@ -56,7 +56,7 @@ func Work(ctx context.Context, options Options, env []string) error {
 	defer l.Close()
 	w := &worker{
 		options: options, ledger: l, fallbackEnv: env,
-		runs: map[runKey]*run{}, envs: map[string][]string{},
+		runs:  map[runKey]*run{},
 		slots: newSlots(), checkouts: semaphore.NewWeighted(parallelCheckouts),
 	}
 	if w.engine, err = newEngine(w, s); err != nil {
@@ -77,7 +77,6 @@ type worker struct {
 
 	mu          sync.Mutex
 	runs        map[runKey]*run
-	envs        map[string][]string // by task
 	fallbackEnv []string
 	idle        *time.Timer
 }
@@ -108,12 +107,12 @@ func (w *worker) serve(ctx context.Context, s station) error {
 		if err != nil {
 			return err
 		}
-		w.routines.Go(func() { w.converse(ctx, conn) })
+		w.routines.Go(func() { w.receive(ctx, conn) })
 	}
 }
 
-// converse answers a client's greeting, and holds the line until either leaves.
-func (w *worker) converse(ctx context.Context, conn net.Conn) {
+// receive answers a client's greeting, and holds the line until either leaves.
+func (w *worker) receive(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	var g greeting
@@ -140,9 +139,6 @@ func (w *worker) attend(ctx context.Context, g greeting) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.idle.Reset(idleTimeout)
-	if g.Task != "" {
-		w.envs[g.Task] = g.Env
-	}
 	if w.fallbackEnv == nil {
 		w.fallbackEnv = g.Env
 	}
@@ -156,6 +152,9 @@ func (w *worker) attend(ctx context.Context, g greeting) error {
 	}
 	for _, r := range slices.Backward(active) {
 		run := w.runLocked(runKey{r.ID, r.Run})
+		if r.ID == g.Task {
+			run.clientEnv = g.Env
+		}
 		if r.Stopping {
 			run.cancel()
 		}
@@ -217,12 +216,12 @@ func (w *worker) runLocked(key runKey) *run {
 	return w.runs[key]
 }
 
-// env returns the environment, keys included, that a task runs in.
-func (w *worker) env(task string) []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if env, ok := w.envs[task]; ok {
-		return env
+// env returns the run's environment, keys included.
+func (r *run) env() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.clientEnv != nil {
+		return r.clientEnv
 	}
-	return w.fallbackEnv
+	return r.fallbackEnv
 }

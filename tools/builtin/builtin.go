@@ -10,7 +10,11 @@ func Tools() []tools.Tool {
 			Name:        "file_ops",
 			Description: "Read a file, write a whole file, or list a folder. To change part of a file, use file_edit.",
 			Effect:      tools.Write,
-		}, fileOps),
+		}, fileOps).OrReadOnly(tools.Define(tools.Spec{
+			Name:        "file_ops",
+			Description: "Read a file or list a folder.",
+			Effect:      tools.Read,
+		}, readOnlyFileOps)),
 		tools.Define(tools.Spec{
 			Name:        "file_edit",
 			Description: "Replace text in a file. Read the file first.",
@@ -27,14 +31,4 @@ func Tools() []tools.Tool {
 			Effect:      tools.Execute,
 		}, shell),
 	}
-}
-
-// ReadOnlyFiles returns a file_ops that can only read and list, to offer in
-// place of the one in [Tools].
-func ReadOnlyFiles() tools.Tool {
-	return tools.Define(tools.Spec{
-		Name:        "file_ops",
-		Description: "Read a file or list a folder.",
-		Effect:      tools.Read,
-	}, readOnlyFileOps)
 }

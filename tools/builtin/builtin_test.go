@@ -170,7 +170,7 @@ func TestShell(t *testing.T) {
 func TestReadOnlyFiles(t *testing.T) {
 	p := newProject(t, files{"a": "text"})
 	var err error
-	p.registry, err = tools.NewRegistry(tools.Hooks{}, ReadOnlyFiles())
+	p.registry = p.registry.ReadOnly()
 	p.must(err)
 	p.gives("file_ops", `{"operation":"read","path":"a"}`, "text")
 	p.check("file_ops", `{"operation":"write","path":"a","content":""}`, false, "not run")

@@ -28,7 +28,7 @@ type place struct {
 	root   *os.Root
 	name   string // within root, with slashes and without symlinks
 	prefix string // root's own path, if it is not the caller's folder
-	agent  bool
+	caller tools.Caller
 }
 
 // locate resolves a path that the caller gave. The place must be closed.
@@ -49,10 +49,10 @@ func locate(ctx context.Context, given string) (place, error) {
 		return place{}, fmt.Errorf("cannot use %s: %w", given, err)
 	}
 
-	p := place{agent: caller.Agent != ""}
+	p := place{caller: caller}
 	name, err := filepath.Rel(dir, target)
 	if err != nil || !filepath.IsLocal(name) {
-		if p.agent {
+		if p.caller.Agent != "" {
 			return place{}, fmt.Errorf("%s is outside the project folder; give a path inside it, relative to its top", given)
 		}
 		dir = filepath.VolumeName(target) + string(filepath.Separator)
@@ -134,7 +134,7 @@ func (p place) head(limit int64) (string, error) {
 // replace gives the file new content all at once, and keeps its mode.
 func (p place) replace(content string) error {
 	for part := range strings.SplitSeq(p.name, "/") {
-		if p.agent && strings.EqualFold(part, ".git") {
+		if p.caller.Agent != "" && strings.EqualFold(part, ".git") {
 			return fmt.Errorf("cannot write %s: .git is read-only; change the project's own files", p)
 		}
 	}
@@ -158,6 +158,9 @@ func (p place) replace(content string) error {
 	if err != nil {
 		_ = p.root.Remove(temp)
 		return fmt.Errorf("cannot write %s, so it is as it was: %w", p, err)
+	}
+	if p.caller.Wrote != nil {
+		return p.caller.Wrote(filepath.Join(p.root.Name(), p.name))
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func WorkUntil(c Conversation, finalTool string) (arguments string, err error) {
 }
 
 func converse(c Conversation, finalTool string) (string, error) {
-	var recent recentCalls
+	calls := callCounts{}
 	reminded := false
 	for {
 		reply, err := c.Ask()
@@ -62,7 +62,7 @@ func converse(c Conversation, finalTool string) (string, error) {
 			if call.Name == finalTool && finalTool != "" && !result.Failed {
 				return call.Arguments, nil
 			}
-			if recent.repeats(call, result) {
+			if calls.repeats(call, result) {
 				return "", fmt.Errorf("the model keeps repeating the same %s call with the same result", call.Name)
 			}
 		}
@@ -92,7 +92,7 @@ func lapseIn(reply llm.Message, finalTool string) (lapse, bool) {
 		}, true
 	case resemblesCall(reply.Text):
 		return lapse{
-			"wrote a broken tool call as text",
+			"wrote a tool call as text",
 			"That tool call was written as text and did not run. Use tool calling, with valid JSON arguments.",
 		}, true
 	}

@@ -79,6 +79,8 @@ type Excerpt struct {
 type Assignment struct {
 	// Request holds only what this agent has not heard yet.
 	Request Request
+	// Leads is set for an agent who has others do what the assignment asks.
+	Leads bool
 	// Resumed is set if the agent worked on an earlier version of the checkout.
 	Resumed bool
 	// Lost is the patch of files whose changes clashed with the developer's.

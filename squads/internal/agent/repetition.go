@@ -7,25 +7,22 @@ import (
 )
 
 // An agent is stuck when one call, with one result, comes more than maxRepeats
-// times within repeatWindow calls. The window is wide enough to catch two or
-// three calls that take turns, as well as a single one.
-const (
-	maxRepeats   = 5
-	repeatWindow = 18
-)
+// times and nothing new comes between. Building after each of many different
+// edits is not that; two or three calls that take turns are.
+const maxRepeats = 5
 
-// recentCalls holds a digest of each of the latest calls and its result.
-type recentCalls [][sha256.Size]byte
+// callCounts holds, for each call and result so far, how often it has come since
+// the last new one.
+type callCounts map[[sha256.Size]byte]int
 
 // repeats notes a call and reports whether the agent is stuck on it.
-func (r *recentCalls) repeats(call llm.ToolCall, result llm.Message) bool {
-	latest := sha256.Sum256([]byte(call.Name + "\x00" + call.Arguments + "\x00" + result.Text))
-	*r = append((*r)[max(0, len(*r)-repeatWindow+1):], latest)
-	count := 0
-	for _, digest := range *r {
-		if digest == latest {
-			count++
+func (counts callCounts) repeats(call llm.ToolCall, result llm.Message) bool {
+	digest := sha256.Sum256([]byte(call.Name + "\x00" + call.Arguments + "\x00" + result.Text))
+	if _, seen := counts[digest]; !seen && !result.Failed {
+		for earlier := range counts {
+			counts[earlier] = 0
 		}
 	}
-	return count > maxRepeats
+	counts[digest]++
+	return counts[digest] > maxRepeats
 }

@@ -14,6 +14,7 @@ import (
 var (
 	wrappedCall = regexp.MustCompile("(?s)^(?:```\\w*|<tool_call>)?\\s*(\\{.*\\})\\s*(?:```|</tool_call>)?$")
 	startOfCall = regexp.MustCompile("<tool_call>|^(?:```\\w*)?\\s*\\[?\\s*\\{\\s*\"(?:name|arguments|function)\"\\s*:")
+	callInProse = regexp.MustCompile(`(?m)^\s*\{\s*"name"\s*:\s*"[\w-]+"\s*,\s*"(?:arguments|parameters)"\s*:`)
 )
 
 // RecoverCall turns a reply that is nothing but a tool call written as text
@@ -43,5 +44,5 @@ func RecoverCall(reply llm.Message) llm.Message {
 }
 
 func resemblesCall(text string) bool {
-	return startOfCall.MatchString(strings.TrimSpace(text))
+	return startOfCall.MatchString(strings.TrimSpace(text)) || callInProse.MatchString(text)
 }

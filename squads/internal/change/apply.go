@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 )
 
 // undoTimeout bounds the wait for an editor that must take an edit back.
@@ -24,7 +25,7 @@ const undoTimeout = 30 * time.Second
 // applying its reverse takes the change back. Files that needed no change are
 // left out.
 func Apply(ctx context.Context, root string, files []File, editor Editor) (applied []File, err error) {
-	folder := Folder(RealPath(root))
+	folder := Folder(paths.Real(root))
 	updates, err := plan(folder, files, openBuffers(editor))
 	if err != nil {
 		return nil, err

@@ -4,8 +4,9 @@ import (
 	"context"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
+
+	"squadls/internal/paths"
 )
 
 // An Editor holds files whose text may be ahead of the disk.
@@ -50,7 +51,7 @@ func openBuffers(editor Editor) map[string]buffer {
 	}
 	buffers := map[string]buffer{}
 	for path, text := range editor.Buffers() {
-		resolved := RealPath(path)
+		resolved := paths.Real(path)
 		if _, taken := buffers[resolved]; !taken || path == resolved {
 			buffers[resolved] = buffer{path, text}
 		}
@@ -64,15 +65,4 @@ func (b buffer) shown(data []byte) string {
 		return string(data)
 	}
 	return strings.TrimPrefix(string(data), bom)
-}
-
-// RealPath resolves the symlinks in as much of path as exists.
-func RealPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
-	}
-	return path
 }

@@ -28,25 +28,19 @@ type blob struct {
 	into     *change.Version
 }
 
-// Changes returns the files that differ between the base and to, sorted by
-// path. Those beyond the workspace are only named, in outside, from c.Top.
-func (c Checkout) Changes(ctx context.Context, to Tree) (files []change.File, outside []string, err error) {
+// Changes returns the files that differ between the base and a trimmed tree, sorted by path.
+func (c Checkout) Changes(ctx context.Context, to Tree) ([]change.File, error) {
 	g := c.git(c.baseIndex())
 	records, err := g.records(ctx, "diff-tree", "-r", "-z", "--no-renames", string(c.Base), string(to))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	files = make([]change.File, 0, len(records)/2) // It must not move: blobs point into it.
+	files := make([]change.File, 0, len(records)/2) // It must not move: blobs point into it.
 	var blobs []blob
-	prefix := c.prefix()
 	for record := range slices.Chunk(records, 2) {
-		path, inside := strings.CutPrefix(record[1], prefix)
-		if !inside {
-			outside = append(outside, path)
-			continue
-		}
+		path := strings.TrimPrefix(record[1], c.prefix())
 		if len(files) == maxChangedFiles {
-			return nil, nil, errChangeTooLarge("with %s it has over %d files", path, maxChangedFiles)
+			return nil, errChangeTooLarge("with %s it has over %d files", path, maxChangedFiles)
 		}
 		files = append(files, change.File{Path: path})
 		f := &files[len(files)-1]
@@ -58,13 +52,13 @@ func (c Checkout) Changes(ctx context.Context, to Tree) (files []change.File, ou
 		}
 	}
 	if len(blobs) == 0 {
-		return nil, outside, nil
+		return nil, nil
 	}
 	if err := g.load(ctx, blobs); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	slices.SortFunc(files, func(a, b change.File) int { return strings.Compare(a.Path, b.Path) })
-	return files, outside, nil
+	return files, nil
 }
 
 // load reads blobs into their versions, once their sizes are known to be within the limits.

@@ -8,7 +8,7 @@
 //	git/        the git directory, whose index and HEAD are the agents' to spoil
 //	objects/    every object written here, kept apart so that git never freshens the user's
 //	base.index  the index of the base, from which each snapshot starts
-//	disowned    files in the work tree that are no part of any snapshot
+//	…           the lists that say which files belong to the change
 package checkout
 
 import (
@@ -19,14 +19,16 @@ import (
 	"slices"
 	"strings"
 
+	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
 
 // A Checkout is a plain value that holds no resources, so it can be stored.
 type Checkout struct {
-	Dir  string // the workspace's counterpart, where agents work
-	Top  string // the top of the work tree: Dir or a parent of it
-	Base Tree   // the project as the user saw it
+	Dir     string // the workspace's counterpart, where agents work
+	Top     string // the top of the work tree: Dir or a parent of it
+	Project string // the top of the user's project, which Top mirrors
+	Base    Tree   // the project as the user saw it
 }
 
 // A Tree names one state of a checkout's files.
@@ -52,21 +54,36 @@ func (c Checkout) Write(path string, v change.Version) error {
 	if err := makeParents(c.work(), c.prefix()+path); err != nil {
 		return err
 	}
-	return replace(c.work().Path(c.prefix()+path), v)
+	file := c.work().Path(c.prefix() + path)
+	return errors.Join(replace(file, v), c.Claim(file))
 }
 
 // Env adapts env for commands that run in c.Dir.
 func (c Checkout) Env(env []string) []string {
-	// Go looks past a .git file, and would stamp or trip over an enclosing repository.
-	goflags := "-buildvcs=false"
 	env = slices.DeleteFunc(withoutRepository(env), func(entry string) bool {
-		name, value, _ := strings.Cut(entry, "=")
-		if name == "GOFLAGS" {
-			goflags = strings.TrimSpace(value + " -buildvcs=false")
-		}
-		return name == "GOFLAGS" || name == "PWD" || name == "OLDPWD" || name == "GIT_CEILING_DIRECTORIES"
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "PWD" || name == "OLDPWD" || name == "GIT_CEILING_DIRECTORIES"
 	})
-	return append(env, "PWD="+c.Dir, "GOFLAGS="+goflags, "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Top))
+	// Go looks past a .git file, and would stamp or trip over an enclosing
+	// repository. GOFLAGS hides what "go env -w" set, so it is set only then.
+	if inRepository(filepath.Dir(c.Top)) {
+		env = append(env, "GOFLAGS="+strings.TrimSpace(lookup(env, "GOFLAGS")+" -buildvcs=false"))
+	}
+	return append(env, "PWD="+c.Dir, "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Top))
+}
+
+func inRepository(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, ".git"))
+	return err == nil || dir != filepath.Dir(dir) && inRepository(filepath.Dir(dir))
+}
+
+func lookup(env []string, name string) (value string) {
+	for _, entry := range env {
+		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
 }
 
 // Remove deletes a task's folder, read-only parts included. It follows no links.
@@ -88,21 +105,14 @@ func (c Checkout) work() change.Folder { return change.Folder(c.Top) }
 // beside returns the path of one of the work tree's siblings.
 func (c Checkout) beside(name string) string { return filepath.Join(filepath.Dir(c.Top), name) }
 
-func (c Checkout) gitDir() string       { return c.beside("git") }
-func (c Checkout) objectDir() string    { return c.beside("objects") }
-func (c Checkout) baseIndex() string    { return c.beside("base.index") }
-func (c Checkout) disownedList() string { return c.beside("disowned") }
+func (c Checkout) gitDir() string    { return c.beside("git") }
+func (c Checkout) objectDir() string { return c.beside("objects") }
+func (c Checkout) baseIndex() string { return c.beside("base.index") }
 
 // prefix is what turns a path in the workspace into a path in the work tree.
 func (c Checkout) prefix() string {
-	if name, _ := relative(c.Top, c.Dir); name != "." {
+	if name, _ := paths.Within(c.Top, c.Dir); name != "." {
 		return name + "/"
 	}
 	return ""
-}
-
-// relative returns path as seen from dir, with slashes, and whether it lies in dir.
-func relative(dir, path string) (string, bool) {
-	name, err := filepath.Rel(dir, path)
-	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
 }

@@ -25,7 +25,7 @@ func TestProjectShapes(t *testing.T) {
 			equal(t, "git status", sh(t, c.Dir, "git status --porcelain; git log --stat >/dev/null"), "")
 
 			sh(t, c.Dir, "echo two >a; put fresh")
-			files, _, err := c.Changes(t.Context(), snapshot(t, c))
+			files, err := c.Changes(t.Context(), snapshot(t, c))
 			must(t, err)
 			original, _ := os.ReadFile(filepath.Join(src.Workspace, "a"))
 			if len(files) != 2 || string(files[0].Before.Data) != string(original) || string(files[0].After.Data) != "two\n" {
@@ -75,7 +75,7 @@ func TestSnapshot(t *testing.T) {
 	check("same size, at once", "echo two >a", "modified a")
 	check("mode and link", "chmod +x a; ln -s a l", "modified a, added l")
 	check("junk", "put x.log __pycache__/m.pyc node_modules/x/y .DS_Store Cargo.toml target/CACHEDIR.TAG", "added Cargo.toml")
-	check("outside", "echo two >../b", "outside b")
+	check("outside", "echo two >../b", "outside b (outside the workspace)")
 	check("swaps", "rm -r a d; put a/y d", "deleted a, added a/y, added d, deleted d/x")
 	check("folder turned link", "mv d e; ln -s e d", "added d, deleted d/x, added e/x")
 	check("pipe", "rm a; mkfifo a", "deleted a")
@@ -105,15 +105,15 @@ func TestCreateAgainFollowsTheUser(t *testing.T) {
 	sh(t, c.Dir, "echo agent >a; put cache/x new hidden; echo hidden >>.gitignore; commit; rm -r d; put d; touch ../git/index.lock")
 	sh(t, project, "rm b; put c")
 	c = mustCreate(t, dir, Source{Workspace: project})
-	equal(t, "files", listing(t, c.Dir), ".gitignore a c cache/x d/x")
+	equal(t, "files", listing(t, c.Dir), ".gitignore a c d/x")
 	equal(t, "a", sh(t, c.Dir, "cat a"), "one")
 	equal(t, "changes", changes(t, c), "")
 }
 
-func TestDisown(t *testing.T) {
+func TestSettle(t *testing.T) {
 	c := mustCreate(t, t.TempDir(), Source{Workspace: newProject(t, "repo a lock")})
 	sh(t, c.Dir, "echo setup >lock; put deps/x")
-	must(t, c.Disown(t.Context(), c.Base))
+	must(t, c.Settle(t.Context(), c.Base))
 	sh(t, c.Dir, "echo two >a; echo two >deps/x")
 	equal(t, "changes", changes(t, c), "modified a")
 	must(t, c.Restore(t.Context(), c.Base))
@@ -149,7 +149,7 @@ func TestLimitsNameTheFile(t *testing.T) {
 	project := newProject(t, "put huge")
 	c := mustCreate(t, t.TempDir(), Source{Workspace: project})
 	must(t, os.Truncate(filepath.Join(c.Dir, "huge"), maxFileBytes+1))
-	_, _, err := c.Changes(t.Context(), snapshot(t, c))
+	_, err := c.Changes(t.Context(), snapshot(t, c))
 	refused(err)
 	must(t, os.Truncate(filepath.Join(project, "huge"), maxProjectBytes+1))
 	_, err = Create(t.Context(), t.TempDir(), Source{Workspace: project})
@@ -157,10 +157,13 @@ func TestLimitsNameTheFile(t *testing.T) {
 }
 
 func TestEnv(t *testing.T) {
-	got := Checkout{Dir: "/task/work/sub", Top: "/task/work"}.Env([]string{"GIT_DIR=x", "PWD=x", "GOFLAGS=-race", "A=b"})
-	if want := []string{"A=b", "PWD=/task/work/sub", "GOFLAGS=-race -buildvcs=false", "GIT_CEILING_DIRECTORIES=/task"}; !slices.Equal(got, want) {
+	env := []string{"GIT_DIR=x", "PWD=x", "GOFLAGS=-race"}
+	got := Checkout{Dir: "/task/work/sub", Top: "/task/work"}.Env(env)
+	if want := []string{"GOFLAGS=-race", "PWD=/task/work/sub", "GIT_CEILING_DIRECTORIES=/task"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+	nested := Checkout{Top: filepath.Join(newProject(t, "repo a"), "home", "work")}
+	equal(t, "GOFLAGS inside a repository", lookup(nested.Env(env), "GOFLAGS"), "-race -buildvcs=false")
 }
 
 // BenchmarkCreate copies Go's own cmd folder, and compares that with git worktree add.

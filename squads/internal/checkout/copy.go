@@ -1,7 +1,6 @@
 package checkout
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -15,11 +14,12 @@ import (
 
 	"github.com/sourcegraph/conc/pool"
 
+	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
 
 // copyAll copies the surveyed files and returns the names of those in the base, sorted.
-func (c Checkout) copyAll(ctx context.Context, s *survey, reused bool) ([]string, error) {
+func (c Checkout) copyAll(ctx context.Context, s *survey) ([]string, error) {
 	// A folder is one job: the kernel creates its entries one at a time anyway.
 	folders := map[string]map[string]source{}
 	for _, files := range []map[string]source{s.base, s.extra} {
@@ -39,7 +39,7 @@ func (c Checkout) copyAll(ctx context.Context, s *survey, reused bool) ([]string
 	for _, files := range folders {
 		jobs.Go(func(ctx context.Context) (missed []string, err error) {
 			for name, src := range files {
-				switch err := errors.Join(ctx.Err(), c.copyOne(s.project, name, src, reused)); {
+				switch err := errors.Join(ctx.Err(), c.copyOne(s.project, name, src)); {
 				case err == nil:
 				case ctx.Err() == nil && !readable(s.project.Path(name)) && src.unsaved == nil:
 					missed = append(missed, name)
@@ -57,7 +57,7 @@ func (c Checkout) copyAll(ctx context.Context, s *survey, reused bool) ([]string
 	return slices.Sorted(maps.Keys(s.base)), err
 }
 
-func (c Checkout) copyOne(project change.Folder, name string, src source, reused bool) error {
+func (c Checkout) copyOne(project change.Folder, name string, src source) error {
 	from, to := project.Path(name), c.work().Path(name)
 	if src.mode&fs.ModeSymlink != 0 {
 		target, err := os.Readlink(from)
@@ -65,8 +65,8 @@ func (c Checkout) copyOne(project change.Folder, name string, src source, reused
 			return err
 		}
 		// A build must not reach the user's files through an absolute link.
-		if inner, inside := relative(string(project), change.RealPath(target)); inside && filepath.IsAbs(target) {
-			target, _ = relative(filepath.Dir(to), c.work().Path(inner))
+		if inner, inside := paths.Within(string(project), paths.Real(target)); inside && filepath.IsAbs(target) {
+			target, _ = paths.Within(filepath.Dir(to), c.work().Path(inner))
 		}
 		return replace(to, change.Version{Mode: change.Symlink, Data: []byte(target)})
 	}
@@ -76,14 +76,6 @@ func (c Checkout) copyOne(project change.Folder, name string, src source, reused
 			mode = change.Executable
 		}
 		return replace(to, change.Version{Mode: mode, Data: src.unsaved})
-	}
-	if reused {
-		if identical(from, to) {
-			return nil // It keeps its time, so builds stay incremental.
-		}
-		if err := Remove(to); err != nil {
-			return err
-		}
 	}
 	return copyFile(from, to, src.mode.Perm()|0o600)
 }
@@ -125,20 +117,6 @@ func copyFile(from, to string, perm fs.FileMode) error {
 	}
 	_, err = io.Copy(out, in)
 	return errors.Join(err, out.Close())
-}
-
-// identical reports whether two files are known to be equal. Large ones are
-// quicker to copy again than to compare.
-func identical(a, b string) bool {
-	infoA, errA := os.Lstat(a)
-	infoB, errB := os.Lstat(b)
-	if errA != nil || errB != nil || !infoB.Mode().IsRegular() || (infoA.Mode()^infoB.Mode())&0o100 != 0 ||
-		infoA.Size() != infoB.Size() || infoA.Size() > 8<<20 {
-		return false
-	}
-	dataA, errA := os.ReadFile(a)
-	dataB, errB := os.ReadFile(b)
-	return errA == nil && errB == nil && bytes.Equal(dataA, dataB)
 }
 
 // readable reports whether file is a symlink or a regular file that opens.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
 
@@ -23,9 +24,7 @@ type Source struct {
 	Skip      string            // a folder never to copy: the squadls home, which may lie in the project
 }
 
-// Create makes a checkout in dir, the task's own folder. Called again, it
-// brings that checkout back to the user's present state and keeps its ignored
-// files, such as build caches.
+// Create makes a checkout in dir, the task's own folder, in place of any earlier one.
 func Create(ctx context.Context, dir string, src Source) (Checkout, error) {
 	c, err := create(ctx, dir, src)
 	if err != nil {
@@ -39,14 +38,12 @@ func create(ctx context.Context, dir string, src Source) (Checkout, error) {
 	if err != nil {
 		return Checkout{}, err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := errors.Join(Remove(dir), os.MkdirAll(dir, 0o700)); err != nil {
 		return Checkout{}, err
 	}
-	dir = change.RealPath(dir)
-	subfolder, _ := relative(p.top, p.workspace)
-	c := Checkout{Top: filepath.Join(dir, "work"), Dir: filepath.Join(dir, "work", subfolder)}
-	_, err = os.Stat(c.Top)
-	reused := err == nil
+	dir = paths.Real(dir)
+	subfolder, _ := paths.Within(p.top, p.workspace)
+	c := Checkout{Top: filepath.Join(dir, "work"), Dir: filepath.Join(dir, "work", subfolder), Project: p.top}
 	if err := c.initRepository(p); err != nil {
 		return c, err
 	}
@@ -55,25 +52,15 @@ func create(ctx context.Context, dir string, src Source) (Checkout, error) {
 	if err != nil {
 		return c, err
 	}
-	if err := c.disown(slices.Collect(maps.Keys(files.extra))); err != nil {
+	if err := c.enlist(disowned, slices.Collect(maps.Keys(files.extra))...); err != nil {
 		return c, err
 	}
-	if reused {
-		if err := c.sweep(ctx, files.base); err != nil {
-			return c, err
-		}
-	}
-	names, err := c.copyAll(ctx, files, reused)
+	names, err := c.copyAll(ctx, files)
 	if err != nil {
 		return c, err
 	}
 	if c.Base, err = c.commitBase(ctx, p, names); err != nil {
 		return c, err
-	}
-	if reused { // Again, for files that only the agents' ignore rules were hiding.
-		if err := c.sweep(ctx, files.base); err != nil {
-			return c, err
-		}
 	}
 	return c, os.MkdirAll(c.Dir, 0o777)
 }
@@ -104,9 +91,6 @@ const config = `[core]
 
 // initRepository writes a new git directory, which is quicker than asking git to.
 func (c Checkout) initRepository(p project) error {
-	if err := Remove(c.gitDir()); err != nil {
-		return err
-	}
 	version, extensions := 0, ""
 	if p.objectFormat == "sha256" {
 		version, extensions = 1, "[extensions]\n\tobjectFormat = sha256\n"
@@ -136,22 +120,6 @@ func (c Checkout) initRepository(p project) error {
 // linkRepository lets plain git commands in the work tree find the repository.
 func (c Checkout) linkRepository() error {
 	return replace(c.work().Path(".git"), change.Version{Mode: change.Regular, Data: []byte("gitdir: " + c.gitDir() + "\n")})
-}
-
-// sweep deletes the files that a snapshot would hold and keep lacks.
-func (c Checkout) sweep(ctx context.Context, keep map[string]source) error {
-	return c.withIndex(func(index string) error {
-		names, err := c.listWork(ctx, index, "--cached")
-		if err != nil {
-			return err
-		}
-		for _, name := range names {
-			if _, ok := keep[name]; !ok {
-				err = errors.Join(err, c.work().Delete(name))
-			}
-		}
-		return err
-	})
 }
 
 // commitBase records the named files as a commit on top of the user's HEAD.

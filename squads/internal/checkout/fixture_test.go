@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
 
@@ -32,7 +33,7 @@ const awkwardConfig = `[core]
 // newProject runs script in a new folder, under a home of its own.
 func newProject(t testing.TB, script string) string {
 	t.Helper()
-	home := change.RealPath(t.TempDir())
+	home := paths.Real(t.TempDir())
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home, ".gitconfig"))
@@ -89,7 +90,9 @@ func snapshot(t testing.TB, c Checkout) Tree {
 // changes sums up what differs from the base.
 func changes(t testing.TB, c Checkout) string {
 	t.Helper()
-	files, outside, err := c.Changes(t.Context(), snapshot(t, c))
+	tree, outside, err := c.Trim(t.Context())
+	must(t, err)
+	files, err := c.Changes(t.Context(), tree)
 	must(t, err)
 	var parts []string
 	for _, f := range files {

@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"squadls/squads/internal/change"
+	"squadls/internal/paths"
 )
 
 // A project is the user's side of a checkout. Its paths are real ones.
@@ -26,7 +26,7 @@ func locate(ctx context.Context, workspace string) (project, error) {
 	if _, err := os.Stat(workspace); err != nil {
 		return project{}, err
 	}
-	workspace = change.RealPath(workspace)
+	workspace = paths.Real(workspace)
 	alone := project{top: workspace, workspace: workspace}
 	user := git{dir: workspace}
 	out, err := user.line(ctx, "", "rev-parse", "--path-format=absolute", "--show-toplevel",
@@ -43,7 +43,7 @@ func locate(ctx context.Context, workspace string) (project, error) {
 		return alone, nil
 	}
 	p := project{
-		top: change.RealPath(lines[0]), workspace: workspace,
+		top: paths.Real(lines[0]), workspace: workspace,
 		objects: lines[1], exclude: lines[2], shallow: lines[3], objectFormat: lines[4], head: lines[5],
 	}
 	if p.top == workspace {
@@ -51,7 +51,7 @@ func locate(ctx context.Context, workspace string) (project, error) {
 	}
 	// A repository of dotfiles encloses projects that are no part of it.
 	home, _ := os.UserHomeDir()
-	if _, inside := relative(p.top, workspace); !inside || p.top == change.RealPath(home) {
+	if _, inside := paths.Within(p.top, workspace); !inside || p.top == paths.Real(home) {
 		return alone, nil
 	}
 	if _, err := user.run(ctx, "", "check-ignore", "--quiet", workspace); err == nil {

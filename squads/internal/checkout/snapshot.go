@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"squadls/internal/atomicfile"
 )
 
 // maxNesting bounds how deep repositories that agents made may lie in each other.
@@ -41,23 +38,6 @@ func (c Checkout) Restore(ctx context.Context, tree Tree) error {
 	})
 }
 
-// Disown takes what happened since before out of the task's work. Changed files
-// are restored; new ones stay on disk, but out of every later snapshot.
-func (c Checkout) Disown(ctx context.Context, before Tree) error {
-	now, err := c.Snapshot(ctx)
-	if err != nil || now == before {
-		return err
-	}
-	created, err := c.git(c.baseIndex()).records(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", string(before), string(now))
-	if err != nil {
-		return err
-	}
-	if err := c.disown(created); err != nil {
-		return err
-	}
-	return c.Restore(ctx, before)
-}
-
 // withIndex lends use a copy of the base's index. No lock or half-done update
 // outlives it, and nothing that agents do with git affects it.
 func (c Checkout) withIndex(use func(index string) error) error {
@@ -75,7 +55,7 @@ func (c Checkout) withIndex(use func(index string) error) error {
 
 // stage brings index up to date with the work tree.
 func (c Checkout) stage(ctx context.Context, index string) error {
-	names, err := c.listWork(ctx, index, "--modified")
+	names, err := c.listWork(ctx, index)
 	if err != nil {
 		return err
 	}
@@ -93,22 +73,23 @@ func (c Checkout) stage(ctx context.Context, index string) error {
 	return c.writer(index).updateIndex(ctx, present, "--add", "--replace")
 }
 
-// listWork returns the new files that belong in a snapshot, and those in index
-// that the ls-files flag selects.
-func (c Checkout) listWork(ctx context.Context, index, flag string) ([]string, error) {
-	disowned, err := c.disowned()
-	if err != nil {
+// listWork returns the new files that belong in a snapshot, and those that differ from index.
+func (c Checkout) listWork(ctx context.Context, index string) ([]string, error) {
+	unwanted, listErr := c.listed(disowned)
+	wanted, err := c.listed(adopted)
+	if err := errors.Join(listErr, err); err != nil {
 		return nil, err
 	}
 	for range maxNesting {
-		records, err := c.git(index).records(ctx, "ls-files", "-z", "-t", "--others", "--exclude-standard", flag)
+		records, err := c.git(index).records(ctx, "ls-files", "-z", "-t", "--others", "--exclude-standard", "--modified")
 		if err != nil {
 			return nil, err
 		}
-		var names, placeholders []string
+		names := slices.Collect(maps.Keys(wanted))
+		var placeholders []string
 		for _, record := range records {
 			switch name, untracked := record[2:], record[0] == '?'; {
-			case untracked && (disowned[name] || isCargoOutput(c.work(), name)):
+			case untracked && (unwanted[name] || isCargoOutput(c.work(), name)):
 			case strings.HasSuffix(name, "/"):
 				placeholders = append(placeholders, name+".squadls-placeholder")
 			default:
@@ -138,27 +119,4 @@ func (c Checkout) pretendTracked(ctx context.Context, index string, names []stri
 	}
 	_, err = c.writer(index).run(ctx, joinRecords(entries), "update-index", "-z", "--index-info")
 	return err
-}
-
-func (c Checkout) disowned() (map[string]bool, error) {
-	data, err := os.ReadFile(c.disownedList())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	set := map[string]bool{}
-	for _, name := range splitRecords(data) {
-		set[name] = true
-	}
-	return set, nil
-}
-
-func (c Checkout) disown(names []string) error {
-	set, err := c.disowned()
-	if err != nil || len(names) == 0 {
-		return err
-	}
-	for _, name := range names {
-		set[name] = true
-	}
-	return atomicfile.Write(c.disownedList(), []byte(joinRecords(slices.Sorted(maps.Keys(set)))), 0o600)
 }

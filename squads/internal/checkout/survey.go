@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
 
@@ -49,9 +50,9 @@ func (c Checkout) survey(ctx context.Context, p project, src Source) (*survey, e
 	ctx, cancel := context.WithTimeoutCause(ctx, maxSurveyTime, errTooLarge("listing its files took over a minute"))
 	defer cancel()
 	s := &survey{project: change.Folder(p.top), base: map[string]source{}, extra: map[string]source{}, blocked: map[string]bool{}}
-	for _, dir := range []string{filepath.Dir(c.Top), change.RealPath(src.Skip)} {
-		_, holdsWorkspace := relative(dir, p.workspace)
-		if name, inside := relative(p.top, dir); inside && !holdsWorkspace {
+	for _, dir := range []string{filepath.Dir(c.Top), paths.Real(src.Skip)} {
+		_, holdsWorkspace := paths.Within(dir, p.workspace)
+		if name, inside := paths.Within(p.top, dir); inside && !holdsWorkspace {
 			s.skip = append(s.skip, name+"/")
 		}
 	}
@@ -112,7 +113,7 @@ func (s *survey) addRepository(ctx context.Context, c Checkout, prefix string, i
 
 // addBuffer lays unsaved data over the file that saving would write.
 func (s *survey) addBuffer(file string, data []byte) {
-	name, inside := relative(string(s.project), change.RealPath(file))
+	name, inside := paths.Within(string(s.project), paths.Real(file))
 	if !inside || !s.allows(name) {
 		return
 	}
@@ -133,7 +134,7 @@ func (s *survey) addExtra(prefix, pattern string) error {
 		return fault.BadConfig.Errorf("it must be a relative path inside the workspace")
 	}
 	visit := func(file string, entry fs.DirEntry, err error) error {
-		name, _ := relative(string(s.project), file)
+		name, _ := paths.Within(string(s.project), file)
 		if _, inBase := s.base[name]; err != nil || inBase || entry.IsDir() || !s.allows(name) {
 			return nil //nolint:nilerr // What cannot be read is left out, as it is elsewhere.
 		}

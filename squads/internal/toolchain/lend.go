@@ -3,6 +3,7 @@ package toolchain
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,23 +12,26 @@ import (
 	"slices"
 	"strings"
 
-	"squadls/squads/internal/change"
+	"squadls/internal/paths"
+
+	"github.com/sourcegraph/conc/pool"
 )
 
-// maxCopiedBytes separates scripts and path files, which are copied, from
-// programs and libraries, which are linked.
-const maxCopiedBytes = 256 << 10
+// maxScriptBytes separates scripts and path files, which may name the user's
+// folder, from programs and libraries.
+const maxScriptBytes = 256 << 10
 
 // caches are not lent, so that tools make their own in the checkout.
 var caches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".astro", "__pycache__"}
 
-// A loan mirrors a folder of installed packages as a real folder of links.
-// One link to the whole would let tools write in it, and would lead packages
-// that live in the project back to the user's code.
+// A loan copies a folder of installed packages. Links would be quicker, but a
+// check that generates code or installs a package would write through them, into
+// the user's folder. Packages that live in the project lead to the checkout's code.
 type loan struct {
 	project
 	opens    func(path string) bool // whether a folder holds packages rather than being one
 	userPath *regexp.Regexp         // mentions of the user's folder
+	packages *pool.ErrorPool
 }
 
 // lend fills dir, a folder in the checkout, from its original, and reports
@@ -38,7 +42,8 @@ func (p project) lend(dir string, opens func(path string) bool) (bool, error) {
 		return false, nil
 	}
 	userPath := regexp.MustCompile(regexp.QuoteMeta(p.userTop) + `([/'"\s]|$)`)
-	return true, loan{p, opens, userPath}.mirror(dir)
+	l := loan{p, opens, userPath, pool.New().WithErrors().WithFirstError().WithMaxGoroutines(runtime.GOMAXPROCS(0))}
+	return true, errors.Join(l.mirror(dir), l.packages.Wait())
 }
 
 func (l loan) mirror(dir string) error {
@@ -62,7 +67,6 @@ func (l loan) mirror(dir string) error {
 }
 
 func (l loan) mirrorEntry(path string, entry fs.DirEntry) error {
-	original := l.original(path)
 	info, err := entry.Info()
 	switch {
 	case err != nil:
@@ -70,35 +74,76 @@ func (l loan) mirrorEntry(path string, entry fs.DirEntry) error {
 	case entry.IsDir() && l.opens(path):
 		return l.mirror(path)
 	case entry.Type()&fs.ModeSymlink != 0:
-		target, err := l.retarget(original)
-		if err != nil {
-			return err
-		}
-		return os.Symlink(target, path)
-	case entry.Type().IsRegular() && info.Size() <= maxCopiedBytes:
-		return l.copyFile(path, info.Mode().Perm())
+		return l.copyLink(path)
+	case entry.Type().IsRegular() && info.Size() <= maxScriptBytes:
+		return l.copyScript(path, info.Mode().Perm())
 	default:
-		return os.Symlink(original, path)
+		l.packages.Go(func() error { return l.copyPackage(path) })
+		return nil
 	}
 }
 
-// retarget returns where the checkout's copy of link should point.
-func (l loan) retarget(link string) (string, error) {
+// copyPackage copies a file or folder as it is, but for where its links lead.
+func (l loan) copyPackage(top string) error {
+	return filepath.WalkDir(l.original(top), func(original string, entry fs.DirEntry, err error) error {
+		path := top + strings.TrimPrefix(original, l.original(top))
+		switch {
+		case err != nil:
+		case entry.IsDir():
+			err = os.Mkdir(path, 0o777)
+		case entry.Type()&fs.ModeSymlink != 0:
+			err = l.copyLink(path)
+		case entry.Type().IsRegular():
+			err = copyAsIs(original, path)
+		}
+		if errors.Is(err, fs.ErrExist) {
+			return nil
+		}
+		return err
+	})
+}
+
+// copyAsIs shares the file's blocks where the file system can.
+func copyAsIs(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	return create(to, info.Mode().Perm(), source)
+}
+
+func create(path string, perm fs.FileMode, content io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+// copyLink points a link into the user's project at the checkout instead.
+func (l loan) copyLink(path string) error {
+	link := l.original(path)
 	target, err := os.Readlink(link)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if !filepath.IsAbs(target) {
-		target = filepath.Join(change.RealPath(filepath.Dir(link)), target)
+		target = filepath.Join(paths.Real(filepath.Dir(link)), target)
 	}
-	if inner, err := filepath.Rel(l.userTop, target); err == nil && filepath.IsLocal(inner) {
-		return filepath.Join(l.top, inner), nil
+	if inner, inside := paths.Within(l.userTop, target); inside {
+		target = filepath.Join(l.top, inner)
 	}
-	return target, nil
+	return os.Symlink(target, path)
 }
 
-// copyFile points the paths in a script or an editable install at the checkout.
-func (l loan) copyFile(path string, perm fs.FileMode) error {
+// copyScript points the paths in a script or an editable install at the checkout.
+func (l loan) copyScript(path string, perm fs.FileMode) error {
 	data, err := os.ReadFile(l.original(path))
 	if err != nil {
 		return err
@@ -106,10 +151,5 @@ func (l loan) copyFile(path string, perm fs.FileMode) error {
 	if !bytes.Contains(data, []byte{0}) && filepath.Base(path) != "pyvenv.cfg" {
 		data = l.userPath.ReplaceAll(data, []byte(strings.ReplaceAll(l.top, "$", "$$")+"${1}"))
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
+	return create(path, perm, bytes.NewReader(data))
 }

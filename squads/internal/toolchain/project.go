@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"squadls/squads/internal/change"
+	"squadls/internal/paths"
 )
 
 // A project is a checkout beside the user's folder that it copies.
@@ -19,7 +19,7 @@ type project struct {
 }
 
 func newProject(workspace, dir string) project {
-	workspace = change.RealPath(workspace)
+	workspace = paths.Real(workspace)
 	var levels []string
 	for level, user := dir, workspace; ; level, user = filepath.Dir(level), filepath.Dir(user) {
 		levels = append(levels, level)

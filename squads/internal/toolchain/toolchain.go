@@ -43,8 +43,9 @@ func Env(dir string, env []string) []string {
 	for _, level := range p.levels {
 		paths = append(paths, filepath.Join(level, "node_modules", ".bin"))
 	}
-	// Bytecode would land in the user's packages, beside the lent source.
-	added := []string{"PYTHONDONTWRITEBYTECODE=1"}
+	// Test runners would wait for changes, and Python trusts bytecode that is
+	// as old, to the second, as the file that an agent has just edited.
+	added := []string{"CI=true", "PYTHONDONTWRITEBYTECODE=1"}
 	if exists(venv) {
 		added = append(added, "VIRTUAL_ENV="+venv)
 	}

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"squadls/squads/internal/change"
+	"squadls/internal/paths"
 )
 
 // files maps paths to contents, or to "-> target" for a symlink. $DIR stands for their folder.
 type files map[string]string
 
 func (f files) create(t *testing.T) string {
-	dir := change.RealPath(t.TempDir())
+	dir := paths.Real(t.TempDir())
 	for name, content := range f {
 		path, content := filepath.Join(dir, name), strings.ReplaceAll(content, "$DIR", dir)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o777))
@@ -95,7 +95,7 @@ func TestLending(t *testing.T) {
 	}
 	got := Env(dir, []string{"PATH=/bin", "VIRTUAL_ENV=" + user})
 	if want := []string{
-		"PYTHONDONTWRITEBYTECODE=1", "VIRTUAL_ENV=" + top + "/.venv",
+		"CI=true", "PYTHONDONTWRITEBYTECODE=1", "VIRTUAL_ENV=" + top + "/.venv",
 		"PATH=" + top + "/.venv/bin:" + dir + "/node_modules/.bin:" + top + "/node_modules/.bin:/bin",
 	}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -1,0 +1,21 @@
+// Package paths answers where a file really is.
+package paths
+
+import "path/filepath"
+
+// Real resolves the symlinks in as much of path as exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Within returns path as seen from dir, with slashes, and whether it lies in dir.
+func Within(dir, path string) (name string, inside bool) {
+	name, err := filepath.Rel(dir, path)
+	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
+}

@@ -1,0 +1,195 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"squadls/internal/paths"
+	"squadls/squads/internal/change"
+)
+
+// Ignore rules only guess at what belongs to a change. These lists know better.
+const (
+	disowned list = "disowned" // generated or merely lent: in no snapshot
+	adopted  list = "adopted"  // new and written on purpose: in every snapshot
+	edited   list = "edited"   // the user's own, and written on purpose
+	provided list = "provided" // ignored, and there before any agent worked
+)
+
+// A list is a set of names in the work tree, kept in a file beside it.
+type list string
+
+func (c Checkout) listed(l list) (map[string]bool, error) {
+	data, err := os.ReadFile(c.beside(string(l)))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	set := map[string]bool{}
+	for _, name := range splitRecords(data) {
+		set[name] = true
+	}
+	return set, nil
+}
+
+func (c Checkout) enlist(l list, names ...string) error {
+	file, err := os.OpenFile(c.beside(string(l)), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(joinRecords(names))
+	return errors.Join(err, file.Close())
+}
+
+// Claim notes that a file, given by its absolute path, was written on purpose.
+// If it is new, it is part of the change even where the project ignores it.
+func (c Checkout) Claim(file string) error {
+	name, inside := paths.Within(c.Top, file)
+	if !inside {
+		return nil
+	}
+	if _, err := os.Lstat(change.Folder(c.Project).Path(name)); err == nil {
+		return c.enlist(edited, name)
+	}
+	return c.enlist(adopted, name)
+}
+
+// Settle ends the setup, and keeps what it did out of the change. Files that it
+// changed since before are restored; new ones stay on disk, but in no snapshot.
+func (c Checkout) Settle(ctx context.Context, before Tree) error {
+	now, err := c.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	if now != before {
+		created, err := c.added(ctx, before, now)
+		if err := errors.Join(err, c.enlist(disowned, created...), c.Restore(ctx, before)); err != nil {
+			return err
+		}
+	}
+	ignored, err := c.ignored(ctx)
+	return errors.Join(err, c.enlist(provided, ignored...))
+}
+
+// Rewind returns to the base, without the ignored files that were built since
+// the setup: they hold the change too. Dependencies stay.
+func (c Checkout) Rewind(ctx context.Context) error {
+	if err := c.Restore(ctx, c.Base); err != nil {
+		return err
+	}
+	ignored, listErr := c.ignored(ctx)
+	keep, err := c.listed(provided)
+	if err := errors.Join(listErr, err); err != nil {
+		return err
+	}
+	for _, name := range ignored {
+		holdsKept := slices.ContainsFunc(slices.Collect(maps.Keys(keep)), func(kept string) bool { return strings.HasPrefix(kept, name) })
+		if base := path.Base(name); !holdsKept && base != "node_modules" && base != ".venv" {
+			err = errors.Join(err, Remove(c.work().Path(name)))
+		}
+	}
+	return err
+}
+
+// Generated calls run, and returns the files that tree adds and run wrote again
+// although nobody claimed them. They are in no later snapshot.
+func (c Checkout) Generated(ctx context.Context, tree Tree, run func()) ([]string, error) {
+	names, listErr := c.added(ctx, c.Base, tree)
+	claimed, err := c.listed(adopted)
+	if err := errors.Join(listErr, err); err != nil {
+		return nil, err
+	}
+	modified := func(name string) (t time.Time) {
+		if info, err := os.Lstat(c.work().Path(name)); err == nil {
+			t = info.ModTime()
+		}
+		return t
+	}
+	before := map[string]time.Time{}
+	for _, name := range names {
+		before[name] = modified(name)
+	}
+	run()
+	names = slices.DeleteFunc(names, func(name string) bool { return claimed[name] || !modified(name).After(before[name]) })
+	return names, c.enlist(disowned, names...)
+}
+
+// Trim makes the work tree hold only changes that can be delivered, so that what
+// is checked is what the user gets. It returns that tree, and what it left out.
+func (c Checkout) Trim(ctx context.Context) (tree Tree, leftOut []string, err error) {
+	var resets []string
+	err = c.withIndex(func(index string) error {
+		if err := c.stage(ctx, index); err != nil {
+			return err
+		}
+		records, err := c.git(index).records(ctx, "diff-index", "--cached", "-z", "--no-renames", string(c.Base))
+		if err != nil {
+			return err
+		}
+		for record := range slices.Chunk(records, 2) {
+			fields, name := strings.Fields(record[0][1:]), record[1] // two modes, two ids and a status
+			info, missing := os.Lstat(c.work().Path(name))
+			switch {
+			case !strings.HasPrefix(name, c.prefix()):
+				leftOut = append(leftOut, name+" (outside the workspace)")
+			case fields[4] == "A" && missing == nil && info.Size() > maxFileBytes:
+				leftOut = append(leftOut, fmt.Sprintf("%s (over %d MiB)", name, maxFileBytes>>20))
+			default:
+				continue
+			}
+			resets = append(resets, fields[0]+" "+fields[2]+"\t"+name)
+		}
+		if len(resets) > 0 {
+			if _, err := c.writer(index).run(ctx, joinRecords(resets), "update-index", "-z", "--index-info"); err != nil {
+				return err
+			}
+		}
+		unseen, err := c.unseenEdits(ctx, index)
+		if err != nil {
+			return err
+		}
+		leftOut = append(leftOut, unseen...)
+		tree, err = c.writer(index).writeTree(ctx)
+		return err
+	})
+	if err == nil && len(resets) > 0 {
+		err = c.Restore(ctx, tree)
+	}
+	return tree, leftOut, err
+}
+
+// unseenEdits describes the edits to files that the user has but git ignores.
+// The base lacks those, so there is nothing to merge an edit against.
+func (c Checkout) unseenEdits(ctx context.Context, index string) ([]string, error) {
+	names, err := c.listed(edited)
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	known, err := c.git(index).records(ctx, "ls-files", "-z")
+	for _, name := range known {
+		delete(names, name)
+	}
+	var unseen []string
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if readable(c.work().Path(name)) {
+			unseen = append(unseen, name+" (ignored by git)")
+		}
+	}
+	return unseen, err
+}
+
+func (c Checkout) added(ctx context.Context, from, to Tree) ([]string, error) {
+	return c.git(c.baseIndex()).records(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", string(from), string(to))
+}
+
+// ignored lists ignored files, and wholly ignored folders with a final slash.
+func (c Checkout) ignored(ctx context.Context) ([]string, error) {
+	return c.git(c.baseIndex()).records(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+}
