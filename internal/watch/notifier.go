@@ -1,0 +1,115 @@
+package watch
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"sync"
+	"syscall"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// everyName stands for all that is in a folder. No file can have this name.
+const everyName = "/"
+
+// A notifier turns fsnotify's events into dirty folders.
+type notifier struct {
+	watcher *fsnotify.Watcher // nil if the tree is not being watched
+	failure error             // why some folder could not be watched
+
+	mu         sync.Mutex
+	interests  map[string]map[string]bool // the names that matter, by folder
+	dirty      map[string]bool
+	everything bool
+}
+
+func newNotifier(wake chan<- struct{}) *notifier {
+	n := &notifier{interests: map[string]map[string]bool{}, dirty: map[string]bool{}}
+	if wake == nil {
+		return n
+	}
+	if n.watcher, n.failure = fsnotify.NewWatcher(); n.failure == nil {
+		go n.relay(wake)
+	}
+	return n
+}
+
+// watch makes changes to one name in a folder, or to every name, count.
+func (n *notifier) watch(dir, name string) {
+	if n.watcher == nil {
+		return
+	}
+	n.mu.Lock()
+	isNew := n.interests[dir] == nil
+	if isNew {
+		n.interests[dir] = map[string]bool{}
+	}
+	n.interests[dir][name] = true
+	n.mu.Unlock()
+	if !isNew {
+		return
+	}
+	// A folder that is gone or closed to us shows as such to the scan, and its parent is watched.
+	err := n.watcher.Add(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR) {
+		n.failure = err
+	}
+}
+
+// relay runs until the watcher is closed.
+func (n *notifier) relay(wake chan<- struct{}) {
+	for {
+		select {
+		case event, open := <-n.watcher.Events:
+			if !open {
+				return
+			}
+			if !n.note(filepath.Clean(event.Name)) {
+				continue
+			}
+		case _, open := <-n.watcher.Errors: // such as an overflow, after which anything may have changed
+			if !open {
+				return
+			}
+			n.mu.Lock()
+			n.everything = true
+			n.mu.Unlock()
+		}
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// note marks what an event at path outdates, and reports whether it matters.
+func (n *notifier) note(path string) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	dir := filepath.Dir(path)
+	switch names := n.interests[dir]; {
+	case n.interests[path] != nil, names[filepath.Base(path)]:
+		n.everything = true
+	case names[everyName]:
+		n.dirty[dir] = true
+	default:
+		return false
+	}
+	return true
+}
+
+func (n *notifier) takeDirty() (dirs map[string]bool, everything bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	dirs, n.dirty = n.dirty, map[string]bool{}
+	return dirs, n.everything
+}
+
+// close does not wait: the kernel takes milliseconds to release the watches,
+// and the goroutine ends when it has.
+func (n *notifier) close() {
+	if n.watcher != nil {
+		go n.watcher.Close()
+	}
+}

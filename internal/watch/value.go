@@ -1,0 +1,141 @@
+// Package watch keeps a value that is read from files up to date.
+//
+// File watches vanish without a word when a folder is renamed over or made
+// again, or a symlink is aimed elsewhere. So an event here only means "dirty",
+// and a scan is the truth. A scan watches whatever it looks at, before it looks.
+package watch
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// A save is several events, and a git checkout thousands. A scan waits until
+	// they have paused for quietTime, or gone on for maxDelay.
+	quietTime = 8 * time.Millisecond
+	maxDelay  = 200 * time.Millisecond
+	// pollInterval applies when the system has no watches left to give.
+	pollInterval = 2 * time.Second
+)
+
+// A Value is the result of scanning some files.
+type Value[T any] struct {
+	scan    func(tree *Tree, previous *T) *T
+	current atomic.Pointer[T]
+
+	scanning sync.Mutex
+	tree     *Tree         // of the last scan
+	wake     chan struct{} // nil unless the value is being watched
+}
+
+// New returns a value that has not been scanned yet. The function scan finds
+// files only through tree. It gets its previous result, nil at first, which it
+// must not change, and returns that very result if nothing is different.
+func New[T any](scan func(tree *Tree, previous *T) *T) *Value[T] {
+	return &Value[T]{scan: scan}
+}
+
+// Get returns the result of the last scan. Only the first call waits.
+func (v *Value[T]) Get() *T {
+	if current := v.current.Load(); current != nil {
+		return current
+	}
+	v.scanning.Lock()
+	defer v.scanning.Unlock()
+	if v.current.Load() == nil {
+		v.rescan(true)
+	}
+	return v.current.Load()
+}
+
+// Peek returns the result of the last scan, or nil. It never waits.
+func (v *Value[T]) Peek() *T { return v.current.Load() }
+
+// Refresh scans everything again, now.
+func (v *Value[T]) Refresh() *T {
+	v.scanning.Lock()
+	defer v.scanning.Unlock()
+	v.rescan(true)
+	v.signal()
+	return v.current.Load()
+}
+
+// Watch keeps the value current until ctx ends. It calls changed with the first
+// result and each different one, and polling once if it has to resort to that.
+// One goroutine at a time may watch.
+func (v *Value[T]) Watch(ctx context.Context, changed func(*T), polling func(cause error)) {
+	wake := make(chan struct{}, 1)
+	v.scanning.Lock()
+	v.wake = wake
+	v.scanning.Unlock()
+	defer v.stopWatching()
+
+	var reported *T
+	warned := false
+	for everything := true; ; {
+		v.scanning.Lock()
+		v.rescan(everything)
+		failure := v.tree.failure
+		v.scanning.Unlock()
+		if current := v.current.Load(); current != reported {
+			reported = current
+			changed(current)
+		}
+
+		var poll <-chan time.Time
+		if failure != nil {
+			if poll = time.After(pollInterval); !warned {
+				warned = true
+				polling(failure)
+			}
+		}
+		select {
+		case <-wake:
+			everything = false
+			awaitQuiet(wake)
+		case <-poll:
+			everything = true
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func awaitQuiet(wake <-chan struct{}) {
+	for deadline := time.After(maxDelay); ; {
+		select {
+		case <-wake:
+		case <-time.After(quietTime):
+			return
+		case <-deadline:
+			return
+		}
+	}
+}
+
+// rescan reads the dirty folders again or, if any folder may have moved, starts
+// over with new watches: old ones would follow their folders under stale names.
+func (v *Value[T]) rescan(everything bool) {
+	if stale := v.tree; everything || !stale.forgetDirty() {
+		v.tree = newTree(v.wake)
+		defer stale.close()
+	}
+	v.current.Store(v.scan(v.tree, v.current.Load()))
+}
+
+func (v *Value[T]) signal() {
+	select {
+	case v.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (v *Value[T]) stopWatching() {
+	v.scanning.Lock()
+	defer v.scanning.Unlock()
+	v.tree.close()
+	v.tree, v.wake = nil, nil
+}
