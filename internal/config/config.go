@@ -1,26 +1,28 @@
-// Package config reads the user's settings.
+// Package config reads, checks, merges and edits the user's settings: a file in
+// the squadls home, and one in the workspace that counts once it is trusted.
 package config
 
 import (
-	"bytes"
-	"errors"
+	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/BurntSushi/toml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"squadls/internal/fault"
+	"squadls/internal/paths"
+	"squadls/skills"
 	"squadls/squads/tasks"
 )
 
-// Config composes the settings that each package defines for itself.
+// Config composes the settings that each package defines for itself. Each field
+// has a row in the table of keys.
 type Config struct {
 	tasks.Models
-	Tasks tasks.Settings `toml:"tasks"`
+	Tasks  tasks.Settings  `toml:"tasks"`
+	Skills skills.Settings `toml:"skills"`
+}
+
+func defaults() Config {
+	return Config{Tasks: tasks.DefaultSettings(), Skills: skills.DefaultSettings()}
 }
 
 // Home returns the absolute path of the squadls home.
@@ -35,51 +37,33 @@ func Home() (string, error) {
 	return filepath.Join(user, ".squadls"), nil
 }
 
-// File returns the path of a home's config file.
-func File(home string) string { return filepath.Join(home, "config.toml") }
+// Places are the absolute paths of the squadls home and of a workspace. With no
+// Workspace, there is only the home's file.
+type Places struct{ Home, Workspace string }
 
-// Load reads a home's config. A home without one has the defaults.
-func Load(home string) (Config, error) {
-	defaults := Config{Tasks: tasks.DefaultSettings()}
-	config := defaults
-	data, err := os.ReadFile(File(home))
-	if errors.Is(err, fs.ErrNotExist) {
-		return defaults, nil
-	}
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	if err == nil {
-		err = toml.Unmarshal(data, &config)
-	}
-	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		// Its own line number is one too high for an error at the end of a line.
-		line := 1 + bytes.Count(data[:min(len(data), max(0, syntax.Position.Start))], []byte("\n"))
-		return defaults, fault.BadConfig.Errorf("%s:%d: %s", File(home), line, syntax.Message)
-	}
-	if err == nil {
-		err = config.validate()
-	}
-	if err != nil {
-		return defaults, fault.BadConfig.Errorf("%s: %w", File(home), err)
-	}
-	return config, nil
+// HomeFile returns the path of the home's config file.
+func HomeFile(home string) string { return filepath.Join(home, "config.toml") }
+
+// WorkspaceFile returns the path of the workspace's config file.
+func (p Places) WorkspaceFile() string {
+	return filepath.Join(p.Workspace, ".squadls", "config.toml")
 }
 
-func (c Config) validate() error {
-	for _, setting := range []struct {
-		key          string
-		value, least int
-	}{
-		{"max_revisions", c.Tasks.MaxRevisions, 0},
-		{"max_turns", c.Tasks.MaxTurns, 1},
-		{"max_tokens", c.Tasks.MaxTokens, 1},
-		{"peer_reviewers", c.Tasks.PeerReviewers, 0},
-		{"parallel", c.Tasks.Parallel, 1},
-	} {
-		if setting.value < setting.least {
-			return fmt.Errorf("tasks.%s is %d, and must be at least %d", setting.key, setting.value, setting.least)
-		}
-	}
-	return nil
+// Owns reports whether path leads to one of the two config files.
+func (p Places) Owns(path string) bool {
+	return sameFile(path, HomeFile(p.Home)) || p.isWorkspaceFile(path)
+}
+
+// isWorkspaceFile is false for a file that is the home's too, as it is when the
+// workspace is the user's home folder.
+func (p Places) isWorkspaceFile(path string) bool {
+	return p.Workspace != "" && sameFile(path, p.WorkspaceFile()) && !sameFile(path, HomeFile(p.Home))
+}
+
+func sameFile(a, b string) bool { return paths.Real(a) == paths.Real(b) }
+
+// recordOf returns the file, in a folder of the home, that holds what is kept about path.
+func (p Places) recordOf(folder, path, extension string) string {
+	sum := sha256.Sum256([]byte(path))
+	return filepath.Join(p.Home, folder, fmt.Sprintf("%x%s", sum[:16], extension))
 }

@@ -1,0 +1,148 @@
+package config
+
+import (
+	"errors"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// keys is the one table behind validation, merging, trust, completion, hover,
+// config_update and docs/configuration.md. A table's row comes before its keys'.
+var keys = []key{
+	{name: "model", kind: aModel, unit: modelsUnit,
+		doc: "The model that agents use, as `provider/name`. Nothing is sent anywhere until it is set."},
+
+	{name: "models", kind: aTable, doc: "Other models for agents of each tier."},
+	{name: "models.high", kind: aModel, unit: modelsUnit, unset: "`model`", doc: "The model for agents of the high tier, such as a lead."},
+	{name: "models.medium", kind: aModel, unit: modelsUnit, unset: "`model`", doc: "The model for agents of the medium tier, such as engineers."},
+	{name: "models.low", kind: aModel, unit: modelsUnit, unset: "`model`", doc: "The model for agents of the low tier."},
+
+	{name: "providers", kind: aTable, doc: "Servers of models, in one table each."},
+	{name: "providers.*", kind: aTable,
+		doc: "A server of models, used as `model = \"NAME/…\"`. The name of a built-in provider overrides that one key by key."},
+	{name: "providers.*.api", kind: aString, unit: modelsUnit, allowed: []string{"openai", "anthropic"}, unset: "`\"openai\"`",
+		doc: "The API that the server speaks."},
+	{name: "providers.*.base_url", kind: aString, unit: modelsUnit, valid: webAddress,
+		doc: "The server's address, such as `http://127.0.0.1:8080/v1`."},
+	{name: "providers.*.api_key_env", kind: aString, unit: modelsUnit, valid: variableName,
+		doc: "The environment variable that holds the server's key. Commands never see it, and the key is never stored."},
+	{name: "providers.*.context_window", kind: aNumber, trust: harmless, doc: "How many tokens the server's models can take."},
+
+	{name: "tasks", kind: aTable, doc: "How tasks are run."},
+	{name: "tasks.setup", kind: aString, unset: "detected",
+		doc: "The command that prepares a task's private copy of the project, such as `npm ci`. `\"\"` runs none."},
+	{name: "tasks.check", kind: aString, unset: "detected",
+		doc: "The command that a change must pass before review, such as `go test ./...`. `\"\"` runs none."},
+	{name: "tasks.copy", kind: aList, doc: "Files that git ignores, to bring into a task's private copy all the same."},
+	{name: "tasks.max_revisions", kind: aNumber, trust: harmless, doc: "How often a change goes back to its author after a failed check or a veto."},
+	{name: "tasks.max_turns", kind: aNumber, least: 1, trust: harmless, doc: "The most model calls in one task, all agents together."},
+	{name: "tasks.max_tokens", kind: aNumber, least: 1, trust: harmless, doc: "The most tokens in one task, all agents together."},
+	{name: "tasks.peer_reviewers", kind: aNumber, trust: harmless, doc: "How many agents without a veto review a change too."},
+	{name: "tasks.parallel", kind: aNumber, least: 1, trust: harmless, doc: "How many tasks of a workspace are at work at once."},
+
+	{name: "skills", kind: aTable, doc: "Where skills come from."},
+	{name: "skills.dirs", kind: aList, trust: folders,
+		doc: "More folders to load skills from. A relative path starts at the workspace, and `~` is your home folder."},
+	{name: "skills.registry_url", kind: aString, valid: webAddress, doc: "The registry that a search for skills asks."},
+}
+
+// modelsUnit binds all that decides where code and keys are sent. If its keys
+// were trusted one by one, changing or removing a line could send a trusted key
+// variable, or a trusted model's traffic, to another host.
+const modelsUnit = "models"
+
+// A key is one row of the table.
+type key struct {
+	name    string // dotted; * is any name, or any item of an array of tables
+	kind    kind
+	doc     string // Markdown
+	unset   string // what applies by default, where [defaults] cannot say; Markdown
+	least   int64
+	allowed []string
+	valid   func(string) error // its error completes "KEY must …", and never quotes the value
+	trust   trustRule
+	unit    string // keys of one unit are trusted together; by default, a key stands alone
+}
+
+// A kind is a key's type, in the words that messages use.
+type kind string
+
+const (
+	aString    kind = "a string"
+	aModel     kind = "a model"
+	aNumber    kind = "a whole number"
+	aBoolean   kind = "true or false"
+	aList      kind = "a list of strings"
+	aTable     kind = "a table"
+	someTables kind = "an array of tables"
+	aFreeTable kind = "a table of any keys"
+)
+
+// A trustRule says when a key of the workspace's file applies.
+type trustRule int
+
+const (
+	guarded  trustRule = iota // while it has the value that was trusted
+	harmless                  // once the workspace is trusted
+	folders                   // always inside the workspace; outside, as guarded
+)
+
+func (k *key) path() []string { return strings.Split(k.name, ".") }
+
+func (k *key) lastName() string { return k.name[strings.LastIndexByte(k.name, '.')+1:] }
+
+// hasHeader reports whether the key is usually written in brackets.
+func (k *key) hasHeader() bool { return k.kind == aTable || k.kind == someTables }
+
+// keyAt returns the row for a path in a file, or nil.
+func keyAt(path []string) *key {
+	for i := range keys {
+		if matches(keys[i].path(), path) {
+			return &keys[i]
+		}
+	}
+	return nil
+}
+
+// keysIn returns the rows directly in the table at path.
+func keysIn(table []string) (found []*key) {
+	for i := range keys {
+		if path := keys[i].path(); matches(path[:len(path)-1], table) {
+			found = append(found, &keys[i])
+		}
+	}
+	return found
+}
+
+func matches(pattern, path []string) bool {
+	return slices.EqualFunc(pattern, path, func(want, name string) bool { return want == name || want == "*" })
+}
+
+func webAddress(value string) error {
+	if address, err := url.Parse(value); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return errors.New("be an address that starts with http:// or https://")
+	}
+	return nil
+}
+
+var variablePattern = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_]*)?$`)
+
+func variableName(value string) error {
+	if !variablePattern.MatchString(value) {
+		return errors.New(`name the variable that holds the key, such as "MY_API_KEY", and not be the key itself`)
+	}
+	return nil
+}
+
+// A Preset is a provider that needs no table.
+type Preset struct {
+	Provider string
+	Example  string // the name of one of its models, if one is known to exist
+}
+
+// Presets lists the built-in providers.
+func Presets() []Preset {
+	return []Preset{{"anthropic", "claude-sonnet-5-5"}, {"openai", "gpt-5.5"}, {"openrouter", ""}, {"ollama", ""}}
+}

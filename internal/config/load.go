@@ -1,0 +1,233 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"squadls/internal/assist"
+	"squadls/internal/fault"
+	"squadls/internal/watch"
+)
+
+// Loaded is the config in force, and the files that it came from.
+type Loaded struct {
+	Config
+	// Files are the home's, then the workspace's; only those that exist.
+	Files []File
+	// Err is set if a file that counts is broken, with no good version to fall back on.
+	Err error
+
+	// seen is replaced when the files are touched and say the same as before.
+	seen *atomic.Pointer[sightings]
+}
+
+// A File is one config file.
+type File struct {
+	Path, Text string
+	Problems   []assist.Problem
+	Stale      bool // its last good version is in force
+	Untrusted  bool // some of it waits for trust
+
+	good     *string // its last good version
+	settings settings
+	unusable bool
+}
+
+// sightings are the paths that a config depends on, as they were before it was read.
+type sightings map[string]sighting
+
+type sighting struct {
+	real   string
+	stamp  watch.Stamp
+	exists bool
+}
+
+func sight(tree *watch.Tree, path string) sighting {
+	entry := tree.Stat(path)
+	return sighting{entry.Real, entry.Stamp, entry.Err == nil}
+}
+
+func (s sightings) hold(tree *watch.Tree) bool {
+	for path, then := range s {
+		if sight(tree, path) != then {
+			return false
+		}
+	}
+	return true
+}
+
+// Scan is the scan of a [watch.Value]. It returns previous if nothing differs,
+// and reads no file that has not been touched.
+func Scan(tree *watch.Tree, places Places, previous *Loaded) *Loaded {
+	if previous != nil && previous.seen.Load().hold(tree) {
+		return previous
+	}
+	l := loader{Places: places, tree: tree, previous: previous, seen: sightings{}}
+	loaded := l.load()
+	if previous != nil && reflect.DeepEqual(loaded.Config, previous.Config) && reflect.DeepEqual(loaded.Files, previous.Files) {
+		loaded = previous
+	}
+	loaded.seen.Store(&l.seen)
+	return loaded
+}
+
+// Read returns the config in force now.
+func (p Places) Read() *Loaded {
+	return watch.New(func(tree *watch.Tree, _ *Loaded) *Loaded { return Scan(tree, p, nil) }).Get()
+}
+
+// A loader is one scan.
+type loader struct {
+	Places
+	tree     *watch.Tree
+	previous *Loaded
+	seen     sightings
+}
+
+func (l *loader) see(path string) { l.seen[path] = sight(l.tree, path) }
+
+func (l *loader) load() *Loaded {
+	loaded := &Loaded{seen: new(atomic.Pointer[sightings])}
+	add := func(file File, counts bool) {
+		loaded.Files = append(loaded.Files, file)
+		if file.unusable && counts && loaded.Err == nil {
+			loaded.Err = brokenError(file.Path, file.Problems, "mend it, as there is no earlier version to fall back on")
+		}
+	}
+
+	home, _, exists := l.file(HomeFile(l.Home), nil)
+	if exists {
+		add(home, true)
+	}
+	merged := settings{}
+	maps.Copy(merged, home.settings)
+	secrets := keyVariables(home.settings)
+
+	if l.Workspace != "" {
+		l.see(l.WorkspaceFile())
+		l.see(l.trustFile())
+	}
+	if l.isWorkspaceFile(l.WorkspaceFile()) {
+		trust := l.trustRecord()
+		secrets = append(secrets, trust.keyVariables()...)
+		if file, written, exists := l.file(l.WorkspaceFile(), home.settings); exists {
+			l.seeFolders(file.settings)
+			applied, waiting := l.sift(file.settings, trust)
+			maps.Copy(merged, applied)
+			l.checkTrust(written, trust)
+			file.Problems, file.Untrusted = written.problems, len(waiting) > 0
+			add(file, trust != nil) // A repository that was only cloned cannot stop squadls.
+		}
+	}
+
+	var err error
+	if loaded.Config, err = l.compose(merged, secrets); err != nil {
+		loaded.Err = fault.BadConfig.Errorf("cannot apply the config: %w", err)
+	}
+	return loaded
+}
+
+// file returns a file with the settings that it gives, and its text as read.
+func (l *loader) file(path string, under settings) (file File, written *reading, exists bool) {
+	l.see(path)
+	source, err := readSource(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		_ = os.Remove(l.lastGood(path)) // There is usually none.
+		return file, nil, false
+	}
+	written = read(source.text)
+	if err != nil {
+		written.broken, written.problems = true, []assist.Problem{assist.Error.At("", assist.Span{}, "cannot read the file: %v", err)}
+		l.seen[path] = sighting{} // Mending its permissions leaves no stamp.
+	}
+	written.checkModels(under)
+	file = File{Path: path, Text: source.text, Problems: written.problems, settings: written.settings}
+	if written.good() {
+		file.good = &source.text
+		l.remember(path, source.text)
+	} else if earlier := l.earlier(path); earlier != nil {
+		file.Stale, file.good, file.settings = true, &earlier.text, earlier.settings
+	} else if written.broken {
+		file.unusable, file.settings = true, nil
+	}
+	return file, written, true
+}
+
+// earlier returns the last good version of a file, or nil.
+func (l *loader) earlier(path string) *reading {
+	if kept, err := readSource(l.lastGood(path)); err == nil {
+		if r := read(kept.text); r.good() {
+			return r
+		}
+	}
+	if l.previous != nil {
+		for _, file := range l.previous.Files {
+			if file.Path == path && file.good != nil {
+				return read(*file.good)
+			}
+		}
+	}
+	return nil
+}
+
+// seeFolders notices when a symlink takes a folder out of the workspace.
+func (l *loader) seeFolders(file settings) {
+	for _, s := range file {
+		if s.key.trust == folders {
+			for _, folder := range itemsOf(s.value) {
+				l.see(l.absolute(folder.(string)))
+			}
+		}
+	}
+}
+
+// compose turns the merged settings into a config in which each of secrets is
+// the key variable of some provider, and so is hidden from commands.
+func (p Places) compose(merged settings, secrets []string) (Config, error) {
+	for name, s := range merged {
+		if s.key.trust == folders {
+			absolute := []any{}
+			for _, folder := range itemsOf(s.value) {
+				absolute = append(absolute, p.absolute(folder.(string)))
+			}
+			merged[name] = setting{s.key, s.path, absolute}
+		}
+	}
+	inUse := keyVariables(merged)
+	for _, variable := range secrets {
+		if _, found := slices.BinarySearch(inUse, variable); !found {
+			// No model can name a provider with a slash.
+			path := []string{"providers", "unused/" + variable, "api_key_env"}
+			merged[dotted(path...)] = setting{keyAt(path), path, variable}
+		}
+	}
+	return merged.config()
+}
+
+// keyVariables returns them sorted.
+func keyVariables(file settings) (variables []string) {
+	for _, s := range file {
+		if s.key.name == "providers.*.api_key_env" && s.value != "" {
+			variables = append(variables, s.value.(string))
+		}
+	}
+	slices.Sort(variables)
+	return variables
+}
+
+// brokenError lists the errors of a file, and then what follows from them.
+func brokenError(path string, problems []assist.Problem, consequence string) error {
+	var lines []string
+	for _, problem := range problems {
+		if problem.Severity == assist.Error {
+			lines = append(lines, problem.In(path))
+		}
+	}
+	return fault.BadConfig.Errorf("%s\n(%s)", strings.Join(lines, "\n"), consequence)
+}

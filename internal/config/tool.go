@@ -1,0 +1,59 @@
+package config
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"squadls/internal/assist"
+	"squadls/tools"
+)
+
+type updateArgs struct {
+	Key   string `json:"key" jsonschema:"The dotted key, such as tasks.max_turns."`
+	Value string `json:"value" jsonschema:"The value, with no quotes around it. A list is a JSON array, or items with commas between."`
+}
+
+// UpdateTool returns config_update.
+func UpdateTool(places Places) tools.Tool {
+	var names []string
+	for _, k := range keys {
+		if !k.hasHeader() {
+			names = append(names, k.title())
+		}
+	}
+	return tools.Define(tools.Spec{
+		Name:        "config_update",
+		Description: "Change one setting in the user's own config file.\nIt applies at once. The keys are " + strings.Join(names, ", ") + ".",
+		Effect:      tools.Write,
+	}, func(_ context.Context, args updateArgs) (string, error) {
+		if err := places.Set(args.Key, args.Value); err != nil {
+			return "", err
+		}
+		s, err := Change(args).setting()
+		lines := []string{fmt.Sprintf("Set %s = %s in %s.", dotted(s.path...), literal(s.value), HomeFile(places.Home))}
+		return strings.Join(append(lines, places.Caveats(dotted(s.path...))...), "\n"), err
+	})
+}
+
+// Caveats returns, a line each, why keys just set in the home's file may not have
+// the effect that was meant: that file's warnings, and the workspace's overrides.
+func (p Places) Caveats(keys ...string) (lines []string) {
+	for _, file := range p.Read().Files {
+		if file.Path == HomeFile(p.Home) {
+			for _, problem := range file.Problems {
+				if problem.Severity == assist.Warning {
+					lines = append(lines, problem.In(file.Path))
+				}
+			}
+			continue
+		}
+		applied, _ := p.sift(file.settings, p.trustRecord())
+		for _, key := range keys {
+			if s, overrides := applied[key]; overrides {
+				lines = append(lines, fmt.Sprintf("In this workspace, %s overrides it with %s = %s.", file.Path, key, literal(s.value)))
+			}
+		}
+	}
+	return lines
+}

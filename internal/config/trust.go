@@ -1,0 +1,218 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squadls/internal/assist"
+	"squadls/internal/fault"
+	"squadls/internal/paths"
+)
+
+// A trustRecord is what the user agreed to. A workspace without one is untrusted.
+type trustRecord struct {
+	Workspace string `json:"workspace"` // for people who look at the record
+	Units     units  `json:"units"`
+	// KeyVariables stay hidden from commands, whatever becomes of the lines that named them.
+	KeyVariables []string `json:"keyVariables,omitzero"`
+}
+
+// units hold, by unit and then by key, the values that trust covers.
+type units map[string]map[string]string
+
+func (t *trustRecord) keyVariables() []string {
+	if t == nil {
+		return nil
+	}
+	return t.KeyVariables
+}
+
+func (p Places) trustFile() string { return p.recordOf("trust", paths.Real(p.Workspace), ".json") }
+
+// trustRecord returns nil if there is no record that can be read.
+func (p Places) trustRecord() (record *trustRecord) {
+	if data, err := os.ReadFile(p.trustFile()); err != nil || json.Unmarshal(data, &record) != nil {
+		return nil
+	}
+	return record
+}
+
+// A Grant is one setting that has been trusted.
+type Grant struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`         // as TOML
+	Note  string `json:"note,omitzero"` // a consequence that the value does not show
+}
+
+// Trust is [Places.Grant] for callers that want only the keys.
+func (p Places) Trust() (keys []string, err error) {
+	grants, err := p.Grant()
+	for _, grant := range grants {
+		keys = append(keys, grant.Key)
+	}
+	return keys, err
+}
+
+// Grant trusts the workspace's file as it is on disk, and returns its settings.
+func (p Places) Grant() ([]Grant, error) {
+	path := p.WorkspaceFile()
+	source, err := readSource(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fault.NotFound.Errorf("there is nothing to trust: %s does not exist", path)
+	case !p.isWorkspaceFile(path):
+		return nil, fault.Invalid.Errorf("there is nothing to trust: %s is your own config, which always applies", path)
+	case err != nil:
+		return nil, fault.BadConfig.Errorf("cannot trust %s: %w", path, err)
+	}
+	r := read(source.text)
+	if !r.good() {
+		return nil, brokenError(path, r.problems, "nothing was trusted; mend the file, then trust it")
+	}
+	secrets := append(keyVariables(r.settings), p.trustRecord().keyVariables()...)
+	slices.Sort(secrets)
+	record, err := json.MarshalIndent(trustRecord{p.Workspace, p.unitsOf(r.settings), slices.Compact(secrets)}, "", "  ")
+	if err == nil {
+		err = writeRecord(p.trustFile(), record)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot trust %s: %w", path, err)
+	}
+
+	config, grants := p.Read().Config, []Grant{}
+	for _, name := range r.settings.names() {
+		s := r.settings[name]
+		grant := Grant{Key: name, Value: literal(s.value)}
+		if _, outside := p.divide(s); len(outside) > 0 {
+			grant.Note = "reads " + strings.Join(outside, ", ") + ", outside the workspace"
+		}
+		if s.key.name == "providers.*.base_url" {
+			if variable, _ := config.KeyVariable(s.path[1] + "/any"); variable != "" {
+				grant.Note = "is sent the key in " + variable
+			}
+		}
+		grants = append(grants, grant)
+	}
+	return grants, nil
+}
+
+// Revoke makes the workspace untrusted, and reports whether it was trusted.
+func (p Places) Revoke() (bool, error) {
+	err := os.Remove(p.trustFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (s setting) unit() string { return cmp.Or(s.key.unit, dotted(s.path...)) }
+
+func (p Places) unitsOf(file settings) units {
+	all := units{}
+	for name, s := range file {
+		if s.key.trust == harmless {
+			continue
+		}
+		if all[s.unit()] == nil {
+			all[s.unit()] = map[string]string{}
+		}
+		all[s.unit()][name] = literal(s.value)
+		if s.key.trust == folders {
+			_, outside := p.divide(s)
+			all[s.unit()][name] = fmt.Sprintf("%q", outside)
+		}
+	}
+	return all
+}
+
+// sift divides the settings of the workspace's file into those that apply and
+// the names of those that, wholly or in part, wait for trust.
+func (p Places) sift(file settings, trust *trustRecord) (applied settings, waiting []string) {
+	unchanged := map[string]bool{}
+	for unit, values := range p.unitsOf(file) {
+		unchanged[unit] = trust != nil && maps.Equal(values, trust.Units[unit])
+	}
+	applied = settings{}
+	for _, name := range file.names() {
+		s := file[name]
+		inside, outside := p.divide(s)
+		if unchanged[s.unit()] || s.key.trust == harmless && trust != nil || s.key.trust == folders && len(outside) == 0 {
+			applied[name] = s
+			continue
+		}
+		waiting = append(waiting, name)
+		if len(inside) > 0 {
+			applied[name] = setting{s.key, s.path, inside}
+		}
+	}
+	return applied, waiting
+}
+
+// divide returns the folders of a setting that are in the workspace, as written,
+// and where the others really are.
+func (p Places) divide(s setting) (inside []any, outside []string) {
+	if s.key.trust != folders {
+		return nil, nil
+	}
+	workspace := paths.Real(p.Workspace)
+	for _, folder := range itemsOf(s.value) {
+		resolved := paths.Real(p.absolute(folder.(string)))
+		if _, within := paths.Within(workspace, resolved); within {
+			inside = append(inside, folder)
+		} else {
+			outside = append(outside, resolved)
+		}
+	}
+	return inside, outside
+}
+
+func (p Places) absolute(folder string) string {
+	if rest, tilde := strings.CutPrefix(folder, "~"); tilde && (rest == "" || os.IsPathSeparator(rest[0])) {
+		if user, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(user, rest)
+		}
+	}
+	if filepath.IsAbs(folder) {
+		return filepath.Clean(folder)
+	}
+	return filepath.Join(p.Workspace, folder)
+}
+
+// checkTrust adds one warning, at the first of the keys that wait for trust.
+func (p Places) checkTrust(r *reading, trust *trustRecord) {
+	const mostNamed = 8
+	_, waiting := p.sift(r.settings, trust)
+	if len(waiting) == 0 {
+		return
+	}
+	first := slices.IndexFunc(r.entries, func(e *entry) bool {
+		_, found := slices.BinarySearch(waiting, dotted(e.path...))
+		return found
+	})
+	var names []string
+	for _, name := range waiting[:min(len(waiting), mostNamed)] {
+		if r.settings[name].key.trust == folders {
+			name += " outside the workspace"
+		}
+		names = append(names, name)
+	}
+	list := strings.Join(names, ", ")
+	if more := len(waiting) - mostNamed; more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	reason := "this workspace is not trusted"
+	if trust != nil {
+		reason = "this file has changed since you trusted it"
+	}
+	warning := assist.Warning.At(r.text, r.entries[max(first, 0)].span(), `%s, so squadls ignores %s; read the file, then run "squadls trust"`, reason, list)
+	r.problems = append(r.problems, warning.FixedBy(assist.Fix{Title: "Trust this workspace's config, as saved", Action: assist.TrustWorkspace}))
+	r.sortProblems()
+}

@@ -1,0 +1,72 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"squadls/squads/internal/llm"
+	"squadls/squads/internal/store"
+)
+
+// probePatience lets a local server load its model.
+const probePatience = 2 * time.Minute
+
+// KeyVariable returns the variable that holds the key of the model ref, written
+// provider/name, or "" if it needs none. It fails if the model cannot be used.
+func (m Models) KeyVariable(ref string) (string, error) {
+	model, err := llm.Resolve(ref, m.Providers)
+	return model.Provider.APIKeyEnv, err
+}
+
+// Probe sends the model ref one tiny request, with its key from env. It does not
+// retry: the first failure is the diagnosis.
+func (m Models) Probe(ctx context.Context, ref string, env []string) error {
+	model, err := llm.Resolve(ref, m.Providers)
+	if err != nil {
+		return err
+	}
+	key, err := model.Key(env)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithTimeoutCause(ctx, probePatience, fmt.Errorf("%s did not answer within %s", ref, probePatience))
+	defer stop()
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	_, _, err = model.Complete(ctx, llm.Request{
+		Key: key,
+		Messages: []llm.Message{
+			{Role: llm.System, Text: "This is a test of the connection."},
+			{Role: llm.User, Text: "Reply with the one word OK."},
+		},
+		OnRetry: func(notice string) {
+			reason, _, _ := strings.Cut(notice, "; retrying in ")
+			fail(errors.New(reason))
+		},
+	})
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// CheckDatabase opens the database in home, tests its integrity and returns its path.
+func CheckDatabase(ctx context.Context, home string) (path string, err error) {
+	path = filepath.Join(home, "squadls.db")
+	s, err := store.Open(ctx, home)
+	if err != nil {
+		return path, err
+	}
+	var verdict string
+	if err = s.DB.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err == nil && verdict != "ok" {
+		err = errors.New(verdict)
+	}
+	if err != nil {
+		err = fmt.Errorf("the database %s is damaged: %w", path, err)
+	}
+	return path, errors.Join(err, s.Close())
+}
