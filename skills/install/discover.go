@@ -1,0 +1,218 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"squadls/internal/fault"
+	"squadls/internal/paths"
+	"squadls/skills"
+)
+
+const maxDepth = 6 // folders between a source and a skill
+
+// A candidate is a skill in a snapshot.
+type candidate struct {
+	subpath string // with slashes; empty for the root
+	dir     string // with symlinks resolved
+	file    string // the name of its SKILL.md
+	slug    string
+	name    string // from the frontmatter, made into a slug
+}
+
+// choose returns the skills that a source stands for, or the one that is named,
+// and notes on those that it passed over.
+func (s snapshot) choose(ctx context.Context, name string) (chosen []candidate, notes []string, err error) {
+	base := path.Clean(s.Subpath)
+	if !isFolder(filepath.Join(s.root, base)) && skills.IsSkillFile(base) {
+		base = path.Dir(base)
+	}
+	if skill, ok := s.skillAt(base); ok && name == "" {
+		return distinct([]candidate{skill})
+	}
+	search := search{snapshot: s, wholly: name != ""}
+	if err := search.walk(ctx, base, 0); err != nil {
+		return nil, nil, err
+	}
+	var usual, unusual []candidate
+	for _, skill := range search.found {
+		if usualPlace.MatchString(strings.TrimPrefix(skill.subpath, base+"/")) {
+			usual = append(usual, skill)
+		} else {
+			unusual = append(unusual, skill)
+		}
+	}
+	// Dot folders often hold copies of the same skills, for one agent each.
+	slices.SortStableFunc(usual, func(a, b candidate) int {
+		return strings.Count("/"+a.subpath, "/.") - strings.Count("/"+b.subpath, "/.")
+	})
+	switch all := slices.Concat(usual, unusual); {
+	case len(all) == 0:
+		return nil, nil, fault.NotFound.Errorf("found no SKILL.md in %s, down to %d folders deep and not following links out of it", filepath.Join(s.name(), base), maxDepth)
+	case name != "":
+		return named(all, name)
+	case len(usual) == 0:
+		return distinct(unusual)
+	}
+	chosen, notes, err = distinct(usual)
+	if len(unusual) > 0 {
+		notes = append(notes, "Not installed, being outside the usual folders: "+some(each(unusual, func(c candidate) string { return c.subpath }))+". To install one, add its path.")
+	}
+	return chosen, notes, err
+}
+
+// usualPlace tells the skills that a repository offers from its fixtures and examples.
+var usualPlace = regexp.MustCompile(`^[^/]*$|^(\.[^/]+/)?skills/`)
+
+func named(all []candidate, name string) ([]candidate, []string, error) {
+	for _, label := range []func(candidate) string{func(c candidate) string { return c.slug }, func(c candidate) string { return c.name }} {
+		if i := slices.Index(each(all, label), slugify(name)); i >= 0 {
+			return distinct(all[i : i+1])
+		}
+	}
+	return nil, nil, fault.NotFound.Errorf("it has no skill %q, only %s", name, some(each(all, func(c candidate) string { return c.slug })))
+}
+
+// distinct keeps the first skill of each slug.
+func distinct(all []candidate) (kept []candidate, notes []string, _ error) {
+	first := map[string]candidate{}
+	for _, skill := range all {
+		if !filepath.IsLocal(skill.slug) {
+			return nil, nil, fault.Invalid.Errorf("neither the folder %q nor its name field makes a slug; give the skill a name of letters and digits", filepath.Base(skill.dir))
+		}
+		if earlier, taken := first[skill.slug]; !taken {
+			first[skill.slug], kept = skill, append(kept, skill)
+		} else if earlier.dir != skill.dir {
+			notes = append(notes, fmt.Sprintf("Not installed: %s, which has the same slug as %s.", skill.subpath, earlier.subpath))
+		}
+	}
+	return kept, notes, nil
+}
+
+type search struct {
+	snapshot
+	wholly  bool // look inside skills too
+	found   []candidate
+	visited int
+}
+
+func (s *search) walk(ctx context.Context, subpath string, depth int) error {
+	dir, inside := s.resolve(filepath.Join(s.root, subpath))
+	if !inside {
+		return nil
+	}
+	if skill, ok := s.skillAt(subpath); ok {
+		if s.found = append(s.found, skill); !s.wholly {
+			return nil
+		}
+	}
+	if depth == maxDepth {
+		return nil
+	}
+	for _, entry := range entriesOf(dir) {
+		if s.visited++; s.visited > maxRepositoryFiles {
+			return fault.TooLarge.Errorf("it has over %d files to search; add the skill's own folder", maxRepositoryFiles)
+		}
+		child := path.Join(subpath, entry.Name())
+		switch {
+		case ignored(entry.Name()) || entry.Name() == "node_modules":
+		case entry.IsDir():
+			if err := s.walk(ctx, child, depth+1); err != nil {
+				return err
+			}
+		case entry.Type()&os.ModeSymlink != 0:
+			if skill, ok := s.skillAt(child); ok {
+				s.found = append(s.found, skill)
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// resolve follows the symlinks in a path, and reports whether it ends at one of the source's files.
+func (s snapshot) resolve(link string) (target string, inside bool) {
+	target, err := filepath.EvalSymlinks(link)
+	name, inside := paths.Within(s.root, target)
+	return target, err == nil && inside && !slices.ContainsFunc(strings.Split(name, "/"), ignored)
+}
+
+func (s snapshot) skillAt(subpath string) (candidate, bool) {
+	dir, inside := s.resolve(filepath.Join(s.root, subpath))
+	if !inside {
+		return candidate{}, false
+	}
+	file := skillFileIn(dir)
+	if _, inside := s.resolve(file); file == "" || !inside {
+		return candidate{}, false
+	}
+	folder := path.Base(subpath)
+	if folder == "." {
+		subpath, folder = "", s.name()
+	}
+	name := slugify(nameIn(file))
+	return candidate{subpath: subpath, dir: dir, file: filepath.Base(file), slug: cmp.Or(slugify(folder), name), name: name}, true
+}
+
+// skillFileIn returns the path of a folder's SKILL.md, or "".
+func skillFileIn(dir string) string {
+	for _, entry := range entriesOf(dir) {
+		if file := filepath.Join(dir, entry.Name()); skills.IsSkillFile(file) && !entry.IsDir() {
+			return file
+		}
+	}
+	return ""
+}
+
+var nameField = regexp.MustCompile(`(?m)^name:([^#\n]*)`)
+
+// nameIn returns a SKILL.md's name field, quotes and all.
+func nameIn(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "" // Copying it will say why.
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 16<<10))
+	if field := nameField.FindSubmatch(head); field != nil {
+		return string(field[1])
+	}
+	return ""
+}
+
+var slugWord = regexp.MustCompile(`[\pL\pN]+`)
+
+// slugify returns the nearest name that the spec allows, which may be empty.
+func slugify(name string) string {
+	const maxLength = 64
+	slug := []rune(strings.Join(slugWord.FindAllString(strings.ToLower(norm.NFC.String(name)), -1), "-"))
+	return strings.TrimRight(string(slug[:min(len(slug), maxLength)]), "-")
+}
+
+func each(all []candidate, label func(candidate) string) (labels []string) {
+	for _, skill := range all {
+		labels = append(labels, label(skill))
+	}
+	return labels
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,109 @@
+package install
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"squadls/internal/fault"
+	"squadls/internal/paths"
+)
+
+// Update brings an installed skill, or all of them if slug is empty, level with
+// its source. A skill that is [Edited] or has [Failed] does not stop the others.
+func (s Store) Update(ctx context.Context, slug string, options Options) (Report, error) {
+	if err := checkSlug(slug); slug != "" && err != nil {
+		return Report{}, err
+	}
+	return s.exclusively(ctx, func(scratch string) (Report, error) {
+		dirs := s.installed(slug)
+		if slug != "" && len(dirs) == 0 {
+			if others := namesakes(s.Catalogue().List(), slug); len(others) > 0 {
+				return Report{}, fault.Invalid.Errorf(`%s has no source to update from: it was not put there by "squadls skill add"`, others[0])
+			}
+			return Report{}, unknownSkill(slug)
+		}
+		updater := updater{Store: s, options: options, scratch: scratch, fetched: map[origin]fetched{}}
+		report := Report{Skills: []Outcome{}}
+		for _, dir := range dirs {
+			outcome, err := updater.update(ctx, dir)
+			if err != nil {
+				outcome = Outcome{Slug: filepath.Base(dir), Status: Failed, Path: dir, Notes: []string{err.Error()}}
+			}
+			report.Skills = append(report.Skills, outcome)
+		}
+		return report, nil
+	})
+}
+
+// installed returns the folders that hold a record, and have this slug if one is given.
+func (s Store) installed(slug string) (dirs []string) {
+	for _, root := range s.roots() {
+		for _, entry := range entriesOf(root) {
+			dir := filepath.Join(root, entry.Name())
+			if entry.IsDir() && (slug == "" || slug == entry.Name()) && exists(filepath.Join(dir, recordFile)) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// An updater fetches each repository once, however many skills came from it.
+type updater struct {
+	Store
+	options Options
+	scratch string
+	fetched map[origin]fetched
+}
+
+type fetched struct {
+	snapshot
+	err error
+}
+
+func (u updater) update(ctx context.Context, dir string) (Outcome, error) {
+	if err := ctx.Err(); err != nil {
+		return Outcome{}, err
+	}
+	root, slug := filepath.Dir(dir), filepath.Base(dir)
+	old, err := readRecord(dir)
+	if err != nil {
+		return Outcome{}, err
+	}
+	from, err := u.fetchOnce(ctx, old.origin.from(u.recordBase(root)))
+	if err != nil {
+		return Outcome{}, err
+	}
+	skill, ok := from.skillAt(old.Subpath)
+	if !ok {
+		return Outcome{}, fault.NotFound.Errorf("%s no longer holds a SKILL.md; if the skill has moved, add it again with --force", old.origin)
+	}
+	skill.slug = slug
+	scratch, err := os.MkdirTemp(u.scratch, "")
+	if err != nil {
+		return Outcome{}, err
+	}
+	copier := copier{from: from, destination: paths.Real(root)}
+	fresh, err := copier.prepare(ctx, skill, scratch, u.recordBase(root))
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome, err := fresh.against(dir, u.options.Force)
+	if err != nil || outcome.Status == UpToDate || outcome.Status == Edited {
+		return outcome, err
+	}
+	trashed, err := u.replace(root, []string{fresh.dir})
+	outcome.Trash = trashed[slug]
+	return outcome, err
+}
+
+func (u updater) fetchOnce(ctx context.Context, source origin) (snapshot, error) {
+	source.Subpath = ""
+	result, ok := u.fetched[source]
+	if !ok {
+		result.snapshot, result.err = fetch(ctx, request{origin: source}, u.scratch, u.options.Env)
+		u.fetched[source] = result
+	}
+	return result.snapshot, result.err
+}
