@@ -34,8 +34,7 @@ func (s Store) Add(ctx context.Context, source string, options Options) (Report,
 		if err != nil {
 			return Report{}, err
 		}
-		catalogue := s.Catalogue()
-		usable := catalogue.Usable()
+		usable := s.Catalogue().Usable()
 		for i := range report.Skills {
 			skill := &report.Skills[i]
 			skill.Trash = trashed[skill.Slug]

@@ -52,13 +52,13 @@ func parseSource(source, dir string) (request, error) {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(source, "~/") {
 		local = filepath.Join(home, source[2:])
 	} else if !filepath.IsAbs(source) {
-		local = filepath.Join(dir, source)
+		local = dir + string(filepath.Separator) + source // Join would let "none/.." exist.
 	}
 	switch {
 	case source != "" && exists(local):
 		return localRequest(filepath.Clean(local)), nil
 	case filepath.IsAbs(source) || strings.HasPrefix(source, ".") || strings.HasPrefix(source, "~"):
-		return request{}, fault.NotFound.Errorf("cannot install from %s: there is no such folder", local)
+		return request{}, fault.NotFound.Errorf("cannot install from %s: there is no such folder", filepath.Clean(local))
 	}
 	wanted := remoteRequest(source)
 	return wanted, wanted.check()

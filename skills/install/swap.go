@@ -102,6 +102,9 @@ func (s stage) fill(copies []string) error {
 
 // swap puts the ready skills in place. If one rename fails, it undoes the rest.
 func (s stage) swap() error {
+	if err := os.MkdirAll(s.old(), 0o700); err != nil {
+		return err
+	}
 	type rename struct{ from, to string }
 	var renames []rename
 	for _, entry := range entriesOf(s.ready()) {
