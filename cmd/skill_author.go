@@ -1,0 +1,130 @@
+package cmd
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"squadls/internal/assist"
+	"squadls/internal/fault"
+	"squadls/internal/fileuri"
+	"squadls/internal/paths"
+	"squadls/skills"
+)
+
+func (a *app) skillNewCommand() *cobra.Command {
+	var user bool
+	command := &cobra.Command{
+		Use:               "new SLUG",
+		Short:             "Start a skill in the workspace's .squadls/skills",
+		Example:           "  squadls skill new release-notes",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(_ *cobra.Command, args []string) error {
+			dir := filepath.Join(a.workspace.Root(), ".squadls", "skills")
+			if user {
+				dir = filepath.Join(a.options.Home, "skills")
+			}
+			path, err := skills.Scaffold(dir, args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(map[string]any{"slug": args[0], "uri": fileuri.Path(path)}, func(p *printer) {
+				p.line("Created %s", p.paint(bold, nearby(path)))
+				p.line("Write its description first: agents choose a skill by that alone.")
+				for _, other := range a.workspace.Skills().List() {
+					if other.Slug == args[0] && paths.Real(string(other.URI)) != paths.Real(path) {
+						p.line("%s", p.paint(yellow, nearby(string(other.URI))+` has the same slug; "squadls skill list" shows which one agents get.`))
+					}
+				}
+			})
+		},
+	}
+	command.Flags().BoolVar(&user, "user", false, "put it in the squadls home, for all your projects")
+	return command
+}
+
+func (a *app) skillCheckCommand() *cobra.Command {
+	var strict, all bool
+	command := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Check skills against the Agent Skills spec",
+		Long: "Check skills against the Agent Skills spec. A path is a SKILL.md, a skill or a\n" +
+			"folder to search. With no path, the workspace's skills are checked.",
+		RunE: func(_ *cobra.Command, args []string) error {
+			targets, err := a.skillsToCheck(args, all)
+			if err != nil {
+				return err
+			}
+			reports, err := skills.CheckFiles(targets...)
+			if err != nil {
+				return err
+			}
+			counts := map[assist.Severity]int{}
+			for _, report := range reports {
+				for _, problem := range report.Problems {
+					counts[problem.Severity]++
+				}
+			}
+			err = a.print(map[string][]skills.Report{"skills": reports}, func(p *printer) {
+				for _, report := range reports {
+					p.skillProblems(a.checkedPath(report.Path), report.Problems)
+				}
+				p.line("Checked %s: %s, %s.", english.Plural(len(reports), "skill", ""),
+					english.Plural(counts[assist.Error], "error", ""), english.Plural(counts[assist.Warning], "warning", ""))
+			})
+			if err == nil && (counts[assist.Error] > 0 || strict && counts[assist.Warning] > 0) {
+				return exitStatus(statusFailure)
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
+	command.Flags().BoolVar(&all, "all", false, "check your own skills as well as the workspace's")
+	return command
+}
+
+func (a *app) skillsToCheck(args []string, all bool) (targets []string, _ error) {
+	// Symlinks stay as they are, since a link's name is the skill's slug.
+	for _, path := range args {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(a.directory, path)
+		}
+		path, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, path)
+	}
+	if len(args) == 0 || all {
+		for _, skill := range a.workspace.Skills().List() {
+			if all || skill.Scope == "workspace" {
+				targets = append(targets, string(skill.URI))
+			}
+		}
+	}
+	if len(targets) == 0 {
+		return nil, fault.NotFound.Errorf(`%s has no skills in the folders that agents load; to search all of it, run "squadls skill check ."`, a.workspace.Root())
+	}
+	return targets, nil
+}
+
+// checkedPath is nearby, but also leads up to the rest of the workspace, as compilers do.
+func (a *app) checkedPath(path string) string {
+	here, err := os.Getwd()
+	if _, inside := paths.Within(a.workspace.Root(), path); err == nil && inside {
+		if relative, err := filepath.Rel(paths.Real(here), path); err == nil {
+			return relative
+		}
+	}
+	return nearby(path)
+}
+
+func (p *printer) skillProblems(path string, problems []assist.Problem) {
+	styles := map[assist.Severity]style{assist.Error: red, assist.Warning: yellow, assist.Hint: faint}
+	for _, problem := range problems {
+		p.line("%s", p.paint(styles[problem.Severity], problem.In(path)))
+	}
+}

@@ -1,0 +1,123 @@
+package cmd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"squadls/skills/install"
+)
+
+func (a *app) skillSearchCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "search QUERY",
+		Short:             "Search the registry for skills to install",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, words []string) error {
+			query := strings.Join(words, " ")
+			hits, err := a.workspace.SkillStore().Search(command.Context(), query)
+			if err != nil {
+				return err
+			}
+			return a.print(map[string][]install.Hit{"skills": hits}, func(p *printer) {
+				if len(hits) == 0 {
+					p.line("The registry has no skill for %q. Try fewer words.", query)
+				}
+				// A table would cut a command off at the edge of the terminal.
+				for _, hit := range hits {
+					how := "from " + hit.Source + ", which is not a GitHub repository"
+					if hit.Install != "" {
+						how = "squadls skill add " + hit.Install
+					}
+					p.line("%s  %s\n  %s", p.paint(bold, hit.Name), p.paint(faint, "installs: "+humanize.Comma(hit.Installs)), p.paint(plain, how))
+				}
+			})
+		},
+	}
+}
+
+func (a *app) skillAddCommand() *cobra.Command {
+	var options install.Options
+	command := &cobra.Command{
+		Use:   "add SOURCE",
+		Short: "Install skills from a repository or a folder",
+		Example: "  squadls skill add owner/repo          all the skills of a GitHub repository\n" +
+			"  squadls skill add owner/repo@pdf      one of them\n" +
+			"  squadls skill add https://github.com/owner/repo/tree/v2/skills/pdf\n" +
+			"  squadls skill add git@example.com:team/skills.git\n" +
+			"  squadls skill add ../my-skill --project",
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if options.Dir, err = a.path("."); err != nil {
+				return err
+			}
+			options.Env = a.workspace.CommandEnv()
+			return a.printOutcomes(a.workspace.SkillStore().Add(command.Context(), args[0], options))
+		},
+	}
+	command.Flags().BoolVar(&options.Project, "project", false, "install into the workspace's .squadls/skills, to commit and share")
+	command.Flags().BoolVar(&options.Force, "force", false, "replace a skill that has local edits or came from another source")
+	return command
+}
+
+func (a *app) skillUpdateCommand() *cobra.Command {
+	var options install.Options
+	command := &cobra.Command{
+		Use:               "update [SLUG]",
+		Short:             "Bring installed skills level with their sources",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeSkill,
+		RunE: func(command *cobra.Command, args []string) error {
+			options.Env = a.workspace.CommandEnv()
+			return a.printOutcomes(a.workspace.SkillStore().Update(command.Context(), strings.Join(args, ""), options))
+		},
+	}
+	command.Flags().BoolVar(&options.Force, "force", false, "replace local edits; the old files go to the trash")
+	return command
+}
+
+func (a *app) skillRemoveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "remove SLUG",
+		Short:             "Move a skill from squadls' own folders to the trash",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeSkill,
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.printOutcomes(a.workspace.SkillStore().Remove(command.Context(), args[0]))
+		},
+	}
+}
+
+var outcomeStyles = map[install.Status]style{
+	install.Installed: green, install.Updated: green, install.Edited: yellow, install.Failed: red,
+}
+
+// printOutcomes fails the command if any skill may have been left out of date.
+func (a *app) printOutcomes(report install.Report, err error) error {
+	if err != nil {
+		return err
+	}
+	err = a.print(report, func(p *printer) {
+		if len(report.Skills) == 0 {
+			p.line(`No skill here was installed with "squadls skill add", so there is nothing to update.`)
+		}
+		for _, skill := range report.Skills {
+			p.line("%s: %s  %s", p.paint(bold, skill.Slug), p.paint(outcomeStyles[skill.Status], string(skill.Status)), p.paint(faint, nearby(skill.Path)))
+			if skill.Trash != "" {
+				p.block("  ", plain, "the old files are in "+skill.Trash)
+			}
+			p.block("  ", plain, strings.Join(skill.Notes, "\n"))
+		}
+		p.block("", plain, strings.Join(report.Notes, "\n"))
+	})
+	behind := func(skill install.Outcome) bool {
+		return skill.Status == install.Edited || skill.Status == install.Failed
+	}
+	if err == nil && slices.ContainsFunc(report.Skills, behind) {
+		return exitStatus(statusFailure)
+	}
+	return err
+}
