@@ -77,6 +77,23 @@ func (a *app) print(result any, show func(*printer)) error {
 	return out.Flush()
 }
 
+// warnOfConfig prints what an editor would show as diagnostics. A file that
+// stops the command is reported by its error instead.
+func (a *app) warnOfConfig() {
+	loaded := a.workspace.Config()
+	if loaded.Err != nil {
+		return
+	}
+	for _, f := range loaded.Files {
+		for _, problem := range f.Problems {
+			fmt.Fprintln(os.Stderr, printable(problem.In(f.Path)))
+		}
+		if f.Stale {
+			fmt.Fprintf(os.Stderr, "The last good version of %s stays in force.\n", printable(f.Path))
+		}
+	}
+}
+
 // reportError tells people on stderr and, with --json, programs on stdout.
 func (a *app) reportError(err error) {
 	fmt.Fprintln(os.Stderr, "squadls:", printable(err.Error()))

@@ -30,6 +30,7 @@ func (a *app) delegateCommand() *cobra.Command {
 					return err
 				}
 			}
+			a.warnOfConfig()
 			task, err := a.workspace.Tasks().Delegate(command.Context(), request)
 			if err != nil {
 				return err

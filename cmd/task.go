@@ -150,6 +150,7 @@ func (a *app) taskAcceptCommand() *cobra.Command {
 func (a *app) taskReviseCommand() *cobra.Command {
 	var detach bool
 	command := a.onTask("revise ID TEXT", "Ask for a new version, and follow it", func(ctx context.Context, id string, words []string) error {
+		a.warnOfConfig()
 		task, err := a.workspace.Tasks().Revise(ctx, id, tasks.Revision{Text: strings.Join(words, " ")})
 		if err != nil {
 			return err

@@ -17,7 +17,10 @@ func (a *app) toolCommand() *cobra.Command {
 		Short: "List the tools (--json adds their schemas)",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			all := a.workspace.Tools()
+			all, err := a.workspace.Tools()
+			if err != nil {
+				return err
+			}
 			return a.print(map[string][]tools.Info{"tools": all}, func(p *printer) {
 				var rows [][]string
 				for _, tool := range all {

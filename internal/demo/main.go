@@ -82,9 +82,9 @@ func useRealModel(bed *testbed.Bed, model string) error {
 	if err != nil {
 		return err
 	}
-	own, err := config.Load(home)
-	if err != nil {
-		return err
+	own := config.Places{Home: home}.Read()
+	if own.Err != nil {
+		return own.Err
 	}
 	settings, err := toml.Marshal(map[string]any{"model": model, "providers": own.Providers})
 	if err != nil {

@@ -99,6 +99,12 @@ func (n *notifier) note(path string) bool {
 	return true
 }
 
+func (n *notifier) isDirty() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.everything || len(n.dirty) > 0
+}
+
 func (n *notifier) takeDirty() (dirs map[string]bool, everything bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -33,6 +33,8 @@ type Entry struct {
 // every process, so it can be stored.
 type Stamp struct {
 	Size, Modified int64
+	// Identity tells apart files of one size and time, such as an archive unpacks.
+	Identity int64
 	// Seen is set only for a file so new that it could change again within one
 	// tick of the file system's clock. It makes the next scan read it again.
 	Seen int64
@@ -94,7 +96,7 @@ func (e Entry) with(info fs.FileInfo, err error) Entry {
 		return e
 	}
 	if e.Type = info.Mode().Type(); e.Type.IsRegular() {
-		e.Size, e.Stamp = info.Size(), Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}
+		e.Size, e.Stamp = info.Size(), Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano(), Identity: identity(info)}
 		if now := time.Now(); now.Sub(info.ModTime()).Abs() < clockTick {
 			e.Stamp.Seen = now.UnixNano()
 		}

@@ -26,6 +26,7 @@ type Value[T any] struct {
 	scan    func(tree *Tree, previous *T) *T
 	current atomic.Pointer[T]
 
+	watching sync.Mutex
 	scanning sync.Mutex
 	tree     *Tree         // of the last scan
 	wake     chan struct{} // nil unless the value is being watched
@@ -51,6 +52,17 @@ func (v *Value[T]) Get() *T {
 	return v.current.Load()
 }
 
+// Current returns a result that has every change known so far. If the value is
+// not being watched, that takes a whole scan.
+func (v *Value[T]) Current() *T {
+	v.scanning.Lock()
+	defer v.scanning.Unlock()
+	if unwatched := v.wake == nil || v.tree == nil; unwatched || v.tree.isDirty() {
+		v.rescan(unwatched)
+	}
+	return v.current.Load()
+}
+
 // Peek returns the result of the last scan, or nil. It never waits.
 func (v *Value[T]) Peek() *T { return v.current.Load() }
 
@@ -65,17 +77,19 @@ func (v *Value[T]) Refresh() *T {
 
 // Watch keeps the value current until ctx ends. It calls changed with the first
 // result and each different one, and polling once if it has to resort to that.
-// One goroutine at a time may watch.
+// A second call waits until the first has returned.
 func (v *Value[T]) Watch(ctx context.Context, changed func(*T), polling func(cause error)) {
+	v.watching.Lock()
+	defer v.watching.Unlock()
 	wake := make(chan struct{}, 1)
 	v.scanning.Lock()
-	v.wake = wake
+	v.wake, v.tree = wake, nil
 	v.scanning.Unlock()
 	defer v.stopWatching()
 
 	var reported *T
 	warned := false
-	for everything := true; ; {
+	for everything := false; ; {
 		v.scanning.Lock()
 		v.rescan(everything)
 		failure := v.tree.failure

@@ -1,14 +1,18 @@
-// Package workspace wires one project together: its config, its tools and its
+// Package workspace wires one project together: its config, skills, tools and
 // tasks. Every face of squadls works through it.
 package workspace
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"os"
-	"path/filepath"
+	"sync"
 
 	"squadls/internal/config"
+	"squadls/internal/paths"
+	"squadls/internal/watch"
+	"squadls/skills"
+	"squadls/skills/install"
 	"squadls/squads/tasks"
 	"squadls/tools"
 )
@@ -21,21 +25,30 @@ type Options struct {
 	Tools *tools.Registry
 }
 
-// A Workspace is one project folder.
+// A Workspace is one project folder. It reads each of its parts on first use.
 type Workspace struct {
 	root    string
 	options Options
 	tasks   *tasks.Client
+	config  *watch.Value[config.Loaded]
+	skills  *watch.Value[skills.Catalogue]
+	tools   func() (toolSets, error)
 }
 
-// Open returns the workspace at an absolute path. It reads nothing yet.
+// Open returns the workspace at an absolute path.
 func Open(root string, options Options) *Workspace {
 	// Every way of naming the folder must lead to the same tasks and worker.
-	if resolved, err := filepath.EvalSymlinks(root); err == nil {
-		root = resolved
-	}
-	w := &Workspace{root: root, options: options}
+	w := &Workspace{root: paths.Real(root), options: options}
 	w.tasks = tasks.NewClient(w.taskOptions())
+	w.config = watch.New(func(tree *watch.Tree, previous *config.Loaded) *config.Loaded {
+		return config.Scan(tree, w.ConfigPlaces(), previous)
+	})
+	w.skills = watch.New(func(tree *watch.Tree, previous *skills.Catalogue) *skills.Catalogue {
+		userHome, _ := os.UserHomeDir() // With none, there are no other agents' skills to find.
+		places := skills.Places{Home: options.Home, Workspace: w.root, UserHome: userHome, Dirs: w.Config().Skills.Dirs}
+		return skills.Scan(tree, places, previous)
+	})
+	w.tools = sync.OnceValues(w.assembleTools)
 	return w
 }
 
@@ -45,6 +58,25 @@ func (w *Workspace) Close() error { return w.tasks.Close() }
 // Root returns the folder, with symlinks resolved.
 func (w *Workspace) Root() string { return w.root }
 
+// Config returns the settings in force now.
+func (w *Workspace) Config() *config.Loaded { return w.config.Current() }
+
+// ConfigPlaces returns where the workspace's settings come from.
+func (w *Workspace) ConfigPlaces() config.Places {
+	return config.Places{Home: w.options.Home, Workspace: w.root}
+}
+
+// Skills returns the skills that there are now.
+func (w *Workspace) Skills() *skills.Catalogue { return w.skills.Current() }
+
+// SkillStore returns what installs and removes skills.
+func (w *Workspace) SkillStore() install.Store {
+	return install.Store{Home: w.options.Home, Workspace: w.root, RegistryURL: w.Config().Skills.RegistryURL, Catalogue: w.skills.Refresh}
+}
+
+// CommandEnv returns this process's environment, less the providers' keys.
+func (w *Workspace) CommandEnv() []string { return w.Config().WithoutKeys(os.Environ()) }
+
 // Tasks returns the workspace's tasks.
 func (w *Workspace) Tasks() *tasks.Client { return w.tasks }
 
@@ -53,26 +85,13 @@ func (w *Workspace) Work(ctx context.Context, env []string) error {
 	return tasks.Work(ctx, w.taskOptions(), env)
 }
 
-// Tools lists the tools that a person can call.
-func (w *Workspace) Tools() []tools.Info { return w.options.Tools.List() }
-
-// CallTool calls a tool for a person.
-func (w *Workspace) CallTool(ctx context.Context, name string, arguments json.RawMessage) tools.Result {
-	setup, err := w.setup()
-	if err != nil {
-		return tools.Result{Text: err.Error()} // Without the config, there is no knowing which variables hold keys.
-	}
-	return setup.Tools.Call(ctx, tools.Caller{Dir: w.root, Env: setup.WithoutKeys(os.Environ())}, name, arguments)
-}
-
 func (w *Workspace) taskOptions() tasks.Options {
-	return tasks.Options{Home: w.options.Home, Workspace: w.root, Current: w.setup}
-}
-
-func (w *Workspace) setup() (tasks.Setup, error) {
-	settings, err := config.Load(w.options.Home)
-	return tasks.Setup{
-		Settings: settings.Tasks, Models: settings.Models,
-		Tools: w.options.Tools, ConfigFile: config.File(w.options.Home),
-	}, err
+	return tasks.Options{Home: w.options.Home, Workspace: w.root, Current: func() (tasks.Setup, error) {
+		loaded := w.Config()
+		sets, err := w.tools()
+		return tasks.Setup{
+			Settings: loaded.Tasks, Models: loaded.Models, ConfigFile: config.HomeFile(w.options.Home),
+			Tools: sets.forTasks, Skills: w.Skills,
+		}, cmp.Or(loaded.Err, err)
+	}}
 }

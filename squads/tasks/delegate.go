@@ -69,7 +69,7 @@ func (c *Client) Delegate(ctx context.Context, request Request) (Task, error) {
 		return Task{}, err
 	}
 	err = l.Write(ctx, func(q store.Queries) (err error) {
-		if err := r.staff(ctx, q, request); err != nil {
+		if err := r.staff(ctx, q, setup, request); err != nil {
 			return err
 		}
 		if err := r.canRun(setup); err != nil {
@@ -159,13 +159,13 @@ func validInstruction(text string) (string, error) {
 }
 
 // staff chooses the squad and the agent who starts.
-func (r *record) staff(ctx context.Context, q store.Queries, request Request) (err error) {
+func (r *record) staff(ctx context.Context, q store.Queries, setup Setup, request Request) (err error) {
 	if r.Roster, err = squads.ForTask(ctx, q, r.Root, request.Squad); err != nil {
 		return err
 	}
 	r.Squad, r.Starter = r.Roster.Slug, r.Roster.Starter()
 	if request.Agent != "" {
-		r.Starter, err = r.Roster.Agent(request.Agent)
+		r.Starter, err = member(r.Roster, setup.Skills, request.Agent)
 	}
 	return err
 }

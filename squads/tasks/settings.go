@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"squadls/internal/fault"
+	"squadls/skills"
 	"squadls/squads/internal/llm"
 	"squadls/tools"
 )
@@ -25,6 +26,8 @@ type Setup struct {
 	Settings
 	Models
 	Tools *tools.Registry
+	// Skills is a function because most steps do not need the scan.
+	Skills func() *skills.Catalogue
 	// ConfigFile is where errors tell the user to change a setting.
 	ConfigFile string
 }

@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -69,26 +70,7 @@ func (c *conversation) open(ctx context.Context) (o opening, err error) {
 	if err != nil {
 		return o, err
 	}
-	task, err := c.ledger.transact(ctx, c.Task, func(q store.Queries, task *record) error {
-		history, err := store.Messages[llm.Message](ctx, q, c.Task, c.Conversation, 0, math.MaxInt)
-		if err != nil {
-			return err
-		}
-		additions := agent.Unanswered(history)
-		if len(history) == 0 {
-			additions = []llm.Message{{Role: llm.System, Text: c.briefing(task.Roster).Prompt()}}
-		}
-		if text := c.assignment(task); text != "" { // It has all been said if this step is being run again.
-			additions = append(additions, llm.Message{Role: llm.User, Text: text})
-		}
-		for i, message := range additions {
-			if err := q.PutMessage(ctx, c.Task, c.Conversation, len(history)+i, message); err != nil {
-				return err
-			}
-		}
-		o.Length = len(history) + len(additions)
-		return nil
-	})
+	task, err := c.record(ctx)
 	if err != nil {
 		return o, err
 	}
@@ -97,39 +79,29 @@ func (c *conversation) open(ctx context.Context) (o opening, err error) {
 	if err != nil {
 		return o, err
 	}
-	o.Tools, o.Roster, o.ToolNames = registry.List(), task.Roster, task.ToolNames
-	return o, nil
-}
+	history, err := store.Messages[llm.Message](ctx, c.ledger.Read(), c.Task, c.Conversation, 0, math.MaxInt)
+	if err != nil {
+		return o, err
+	}
 
-func (s stint) briefing(roster squads.Squad) agent.Briefing {
-	describe := func(a squads.Agent) agent.Member { return agent.Member{Name: a.Name, Role: a.Role, Charter: a.Charter} }
-	briefing := agent.Briefing{Member: describe(s.Agent), Duty: s.Duty, Check: s.Site.Tooling.Check, Conventions: s.Site.Conventions}
-	for _, member := range roster.Agents {
-		if !member.Lead {
-			briefing.Specialists = append(briefing.Specialists, describe(member))
+	catalogue := setup.Skills()
+	additions := agent.Unanswered(history)
+	if len(history) == 0 {
+		additions = []llm.Message{{Role: llm.System, Text: c.briefing(task.Roster, catalogue, registry).Prompt()}}
+	}
+	if text := c.assignment(task, catalogue); text != "" { // It has all been said if this step is being run again.
+		additions = append(additions, llm.Message{Role: llm.User, Text: text})
+	}
+	_, err = c.ledger.transact(ctx, c.Task, func(q store.Queries, task *record) (err error) {
+		if c.Duty != agent.Reviewer {
+			task.noteBriefed(c.Agent.Name)
 		}
-	}
-	return briefing
-}
-
-// assignment tells the agent what to do, and whatever it has not yet heard of
-// the developer's wishes. It notes on the task that it has now.
-func (s stint) assignment(task *record) string {
-	if s.Submission != nil {
-		return s.Submission.Prompt()
-	}
-	assignment := agent.Assignment{Route: s.Route, Objections: s.Objections, Leads: s.Duty == agent.Lead}
-	if heard := task.Briefed[s.Agent.Name]; heard < s.Run.Number {
-		assignment.Request, assignment.Lost, assignment.SetupFailure = task.Request, s.Site.Lost, s.Site.Tooling.SetupFailure
-		if heard > 0 {
-			assignment.Request, assignment.Resumed = agent.Request{Revisions: task.Request.Revisions[heard-1:]}, true
+		for i, message := range additions {
+			err = errors.Join(err, q.PutMessage(ctx, c.Task, c.Conversation, len(history)+i, message))
 		}
-	}
-	if task.Briefed == nil {
-		task.Briefed = map[string]int{}
-	}
-	task.Briefed[s.Agent.Name] = s.Run.Number
-	return assignment.Prompt()
+		return err
+	})
+	return opening{Length: len(history) + len(additions), Tools: registry.List(), Roster: task.Roster, ToolNames: task.ToolNames}, err
 }
 
 // registry returns the tools that go with the agent's duty.
@@ -137,7 +109,7 @@ func (c *conversation) registry(setup Setup) (*tools.Registry, error) {
 	wanted := setup.Tools.Only(func(spec tools.Spec) bool { return c.toolNames == nil || slices.Contains(c.toolNames, spec.Name) })
 	switch c.Duty {
 	case agent.Lead:
-		return wanted.ReadOnly().With(c.routing())
+		return wanted.ReadOnly().With(c.routing(setup))
 	case agent.Reviewer:
 		return wanted.ReadOnly().With(submitReview)
 	default:

@@ -22,15 +22,19 @@ func (r *run) work(ctx context.Context, s site, round int, objections *agent.Obj
 	if err != nil {
 		return "", err
 	}
+	setup, err := r.options.Current()
+	if err != nil {
+		return "", err
+	}
 	// Only the lead knows whose part an objection is about, if several wrote it.
-	member := task.Starter
+	next := task.Starter
 	if objections != nil && len(task.Authors) == 1 {
-		if member, err = task.Roster.Agent(task.Authors[0]); err != nil {
-			return "", err
+		if author, err := member(task.Roster, setup.Skills, task.Authors[0]); err == nil {
+			next = author
 		}
 	}
 	id := fmt.Sprintf("%s/%d", r.runKey, round)
-	report, tree, err := r.assign(ctx, id, stint{Site: s, Agent: member, Objections: objections})
+	report, tree, err := r.assign(ctx, id, stint{Site: s, Agent: next, Objections: objections})
 	if err != nil {
 		return "", err
 	}
@@ -60,22 +64,22 @@ type routeArgs struct {
 }
 
 // routing returns the lead's tool.
-func (c *conversation) routing() tools.Tool {
+func (c *conversation) routing(setup Setup) tools.Tool {
 	return tools.Define(tools.Spec{
 		Name:        routeTool,
 		Description: "Hand work to a specialist. Waits until they have finished, and returns their report.",
 		Effect:      tools.Coordinate,
 	}, func(ctx context.Context, args routeArgs) (string, error) {
-		member, err := c.roster.Agent(args.Agent)
+		specialist, err := member(c.roster, setup.Skills, args.Agent)
 		if err != nil {
 			return "", err
 		}
-		if member.Lead {
+		if specialist.Lead {
 			return "", errors.New("you cannot change files yourself; route to one of the specialists")
 		}
 		id := fmt.Sprintf("%s/%s/%d", c.runKey, c.Conversation, len(c.history))
 		route := &agent.Route{From: c.Agent.Name, Task: args.Task, Context: args.Context}
-		report, _, err := c.assign(ctx, id, stint{Site: c.Site, Agent: member, Route: route})
+		report, _, err := c.assign(ctx, id, stint{Site: c.Site, Agent: specialist, Route: route})
 		if err != nil {
 			c.breakdown = err
 			return "", err

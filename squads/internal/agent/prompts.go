@@ -49,6 +49,7 @@ type Briefing struct {
 	Specialists []Member // whom a lead can route to
 	Check       string
 	Conventions []Convention
+	Skills      string // their names and descriptions
 }
 
 // Prompt returns the system prompt.
@@ -60,6 +61,18 @@ type Request struct {
 	Excerpt     *Excerpt
 	Revisions   []FollowUp
 }
+
+// Texts returns the developer's own words.
+func (r Request) Texts() []string {
+	texts := []string{r.Instruction}
+	for _, revision := range r.Revisions {
+		texts = append(texts, revision.Text)
+	}
+	return texts
+}
+
+// A Skill is one that was asked for by name, and is given to the agent up front.
+type Skill struct{ Slug, Text string }
 
 // A FollowUp is a later word from the developer.
 type FollowUp struct {
@@ -79,6 +92,7 @@ type Excerpt struct {
 type Assignment struct {
 	// Request holds only what this agent has not heard yet.
 	Request Request
+	Skills  []Skill
 	// Leads is set for an agent who has others do what the assignment asks.
 	Leads bool
 	// Resumed is set if the agent worked on an earlier version of the checkout.
@@ -125,6 +139,7 @@ type Verdict struct {
 // A Submission is a change put before a reviewer.
 type Submission struct {
 	Request Request
+	Skills  []Skill
 	Report  string
 	Files   []string
 	Patch   string
