@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [editors]
+  build-tags: [editors, conformance]
   allow-parallel-runners: true
 
 linters:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"squadls/handlers/internal/document"
 )
@@ -22,6 +23,7 @@ var actionSources = []struct {
 	kind protocol.CodeActionKind
 	list func(view, cursor) []action
 }{
+	{quickFix, view.fixActions},
 	{quickFix, view.taskActions},
 	{rewrite, view.commentActions},
 	{quickFix, view.diagnosticActions},
@@ -35,7 +37,8 @@ type cursor struct {
 	diagnostics []protocol.Diagnostic
 }
 
-// An action is a row of [commands] with its argument, under a title.
+// An action is a row of [commands] with its argument, under a title. With a
+// TextEdit as its argument, it is that edit and needs no command.
 type action struct {
 	title    string
 	command  string
@@ -54,6 +57,11 @@ func (v view) codeActions(_ context.Context, params protocol.CodeActionParams) (
 			continue
 		}
 		for _, a := range source.list(v, at) {
+			if replacement, ok := a.argument.(protocol.TextEdit); ok {
+				edit := &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{f.uri: {replacement}}}
+				found = append(found, protocol.CodeAction{Title: a.title, Kind: &source.kind, Edit: edit})
+				continue
+			}
 			argument, err := json.Marshal(a.argument)
 			if err != nil {
 				return nil, err

@@ -8,8 +8,9 @@ import (
 )
 
 // diagnosticSources run on every keystroke, with the session locked.
-var diagnosticSources = []func(state, *file) []protocol.Diagnostic{
-	state.taskDiagnostics,
+var diagnosticSources = []func(*Session, *file) []protocol.Diagnostic{
+	(*Session).taskDiagnostics,
+	(*Session).problemDiagnostics,
 }
 
 func (s *Session) publishAll() {
@@ -21,7 +22,7 @@ func (s *Session) publishAll() {
 func (s *Session) publish(f *file) {
 	var diagnostics []protocol.Diagnostic
 	for _, source := range diagnosticSources {
-		diagnostics = append(diagnostics, source(s.state, f)...)
+		diagnostics = append(diagnostics, source(s, f)...)
 	}
 	s.setDiagnostics(f.uri, diagnostics)
 }

@@ -20,6 +20,7 @@ const (
 	revertCommand   = "squadls.revert"
 	discardCommand  = "squadls.discard"
 	cancelCommand   = "squadls.cancel"
+	trustCommand    = "squadls.trust"
 )
 
 // commands are what code actions run. Each takes one object.
@@ -31,6 +32,7 @@ var commands = map[string]command{
 	revertCommand:   takes("Takes an accepted change out again.", onTask(view.revertTask)),
 	discardCommand:  takes("Gives up a task's change.", onTask(view.discardTask)),
 	cancelCommand:   takes("Stops a task.", onTask(view.cancelTask)),
+	trustCommand:    takes("Trusts the workspace's config file as it is now.", view.trust),
 }
 
 // A command is a description and a handler.

@@ -41,6 +41,7 @@ func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
 	}
 	s.files[f.uri] = f
 	s.publish(f)
+	s.publishClosedConfigs()
 	if len(s.folders) == 0 && !f.isReview() {
 		s.openLocked(s.rootOf(f.path))
 	}
@@ -87,6 +88,7 @@ func (s *Session) didChange(params didChangeParams) error {
 func (s *Session) didClose(params protocol.DidCloseTextDocumentParams) error {
 	delete(s.files, params.TextDocument.URI)
 	s.setDiagnostics(params.TextDocument.URI, nil)
+	s.publishClosedConfigs()
 	return nil
 }
 

@@ -49,10 +49,8 @@ func (s *Session) openLocked(root string) *workspace.Workspace {
 	if p.stopWatching == nil {
 		ctx, stop := context.WithCancel(s.ctx)
 		p.stopWatching = stop
-		s.work.Go(func() {
-			defer stop()
-			s.watch(ctx, p)
-		})
+		s.work.Go(func() { s.reload(ctx, p.workspace) })
+		s.work.Go(func() { s.watch(ctx, p) })
 	}
 	return p.workspace
 }
@@ -81,6 +79,7 @@ func (s *Session) removeFolder(root string) {
 	}
 	maps.DeleteFunc(s.tasks, func(_ string, task *shownTask) bool { return string(task.Workspace) == root })
 	s.publishAll()
+	s.publishClosedConfigs()
 }
 
 // rootOf returns the innermost folder that holds path, or else the project around it.
@@ -118,6 +117,15 @@ func (st state) defaultRoot() (string, error) {
 	}
 	dir, err := os.Getwd()
 	return paths.Real(dir), err
+}
+
+// roots returns the editor's folders, or else the default.
+func (st state) roots() ([]string, error) {
+	if len(st.folders) > 0 {
+		return st.folders, nil
+	}
+	root, err := st.defaultRoot()
+	return []string{root}, err
 }
 
 // namedRoot returns the folder that a request's workspace parameter names.

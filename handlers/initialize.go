@@ -63,7 +63,12 @@ func (s *Session) Initialize(raw []byte) (any, error) {
 			CodeActionProvider: &protocol.CodeActionOptions{
 				CodeActionKinds: []protocol.CodeActionKind{quickFix, rewrite},
 			},
-			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: slices.Sorted(maps.Keys(commands))},
+			CompletionProvider:      &protocol.CompletionOptions{TriggerCharacters: []string{"$"}},
+			DefinitionProvider:      protocol.Boolean(true),
+			DocumentLinkProvider:    &protocol.DocumentLinkOptions{ResolveProvider: new(false)},
+			HoverProvider:           protocol.Boolean(true),
+			WorkspaceSymbolProvider: protocol.Boolean(true),
+			ExecuteCommandProvider:  protocol.ExecuteCommandOptions{Commands: slices.Sorted(maps.Keys(commands))},
 			Workspace: &protocol.WorkspaceOptions{
 				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 					Supported:           new(true),

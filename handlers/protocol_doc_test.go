@@ -19,6 +19,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/internal/markdown"
+	"squadls/internal/workspace"
 	"squadls/squads/tasks"
 	"squadls/tools"
 	"squadls/tools/builtin"
@@ -61,6 +62,7 @@ func protocolDoc(t *testing.T) string {
 
 	page.add("## Notifications")
 	page.table("From the server | Params | When", [][]string{
+		{markdown.Code(partsDidChange), named.code(reflect.TypeFor[partsDidChangeParams]()), "A workspace's `config` or `skills` were first loaded, or changed."},
 		{markdown.Code(taskDidChange), named.code(reflect.TypeFor[tasks.Task]()), "A task changed, in any process. Also once for each open task when a folder opens."},
 		{markdown.Code(taskEvent), named.code(reflect.TypeFor[taskEventParams]()), "A task's log gained an entry."},
 	})
@@ -89,7 +91,11 @@ func protocolDoc(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, tool := range registry.List() {
+	all, err := workspace.Open(t.TempDir(), workspace.Options{Home: t.TempDir(), Tools: registry}).Tools()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, tool := range all {
 		page.add("### " + markdown.Code(tool.Name))
 		page.add(tool.Description)
 		page.table("Argument | Type | Meaning", toolArguments(t, tool))

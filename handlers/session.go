@@ -1,7 +1,7 @@
 // Package handlers turns LSP messages into calls on the core, and what the core
 // reports into what an editor shows. Each feature has a file, and a row in one
-// of the tables: requests, notifications, methods, commands, actionSources or
-// diagnosticSources.
+// of the tables: requests, notifications, methods, commands, actionSources,
+// diagnosticSources or assistants.
 package handlers
 
 import (
@@ -23,8 +23,13 @@ import (
 
 // requests run concurrently, each on the view that it arrived to.
 var requests = map[string]handler{
-	protocol.MethodTextDocumentCodeAction:  handle(view.codeActions),
-	protocol.MethodWorkspaceExecuteCommand: handle(view.executeCommand),
+	protocol.MethodTextDocumentCodeAction:   handle(view.codeActions),
+	protocol.MethodTextDocumentCompletion:   handle(view.completion),
+	protocol.MethodTextDocumentDefinition:   handle(view.definition),
+	protocol.MethodTextDocumentDocumentLink: handle(view.documentLinks),
+	protocol.MethodTextDocumentHover:        handle(view.hover),
+	protocol.MethodWorkspaceSymbol:          handle(view.workspaceSymbols),
+	protocol.MethodWorkspaceExecuteCommand:  handle(view.executeCommand),
 }
 
 // notifications run in wire order, with the session locked. They must never wait for the client.
@@ -52,12 +57,14 @@ type Session struct {
 
 	mu sync.Mutex
 	state
-	closed    bool // no more messages may start work
-	projects  map[string]*project
-	published map[uri.URI][]protocol.Diagnostic
-	listed    []*file // versions that code actions were lately listed for
-	expected  map[*expectation]struct{}
-	notes     *fsnotify.Watcher // on the folders of opened reviews; nil until the first
+	closed        bool // no more messages may start work
+	projects      map[string]*project
+	published     map[uri.URI][]protocol.Diagnostic
+	closedConfigs map[uri.URI]bool  // those among published
+	configNotices map[string]string // the last message about each config file
+	listed        []*file           // versions that code actions were lately listed for
+	expected      map[*expectation]struct{}
+	notes         *fsnotify.Watcher // on the folders of opened reviews; nil until the first
 }
 
 // state is what requests see of a session. Its files and tasks are replaced, never changed.
@@ -77,10 +84,11 @@ type view struct {
 func NewSession(ctx context.Context, client jsonrpc2.Conn, options workspace.Options) *Session {
 	return &Session{
 		ctx: ctx, client: client, options: options,
-		state:     state{files: map[uri.URI]*file{}, tasks: map[string]*shownTask{}},
-		projects:  map[string]*project{},
-		published: map[uri.URI][]protocol.Diagnostic{},
-		expected:  map[*expectation]struct{}{},
+		state:         state{files: map[uri.URI]*file{}, tasks: map[string]*shownTask{}},
+		projects:      map[string]*project{},
+		published:     map[uri.URI][]protocol.Diagnostic{},
+		configNotices: map[string]string{},
+		expected:      map[*expectation]struct{}{},
 	}
 }
 

@@ -52,6 +52,7 @@ func (s *Session) watch(ctx context.Context, p *project) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err != nil && ctx.Err() == nil {
+		p.stopWatching()
 		p.stopWatching = nil // The project's next use tries again.
 		s.show(protocol.MessageTypeError, fmt.Sprintf("squadls cannot follow the tasks of %s: %v", p.workspace.Root(), err))
 	}

@@ -14,7 +14,8 @@ type toolList struct {
 }
 
 func listTools(_ context.Context, c call, _ scope) (toolList, error) {
-	return toolList{orEmpty(c.workspace.Tools())}, nil
+	all, err := c.workspace.Tools()
+	return toolList{all}, err
 }
 
 type callToolParams struct {

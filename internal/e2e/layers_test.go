@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"internal/workspace"},
 	{"internal/config"},
 	{"squads/tasks"},
-	{"squads", "tools/builtin"},
+	{"squads", "skills", "tools/builtin"},
 	{"squads/internal"},
 	{"tools"},
 	{"internal"},

@@ -28,7 +28,10 @@ func TestLSPLifecycle(t *testing.T) {
 	luaTables := object{"workspace": []int{}, "window": []int{}, "general": object{"markdown": []int{}, "positionEncodings": []string{"utf-32", "utf-8"}}}
 	w.call("initialize", object{"rootUri": "", "capabilities": luaTables}, &result)
 	advertised := slices.Sorted(maps.Keys(result.Capabilities))
-	if want := []string{"codeActionProvider", "executeCommandProvider", "positionEncoding", "textDocumentSync", "workspace"}; !slices.Equal(advertised, want) {
+	if want := []string{
+		"codeActionProvider", "completionProvider", "definitionProvider", "documentLinkProvider", "executeCommandProvider",
+		"hoverProvider", "positionEncoding", "textDocumentSync", "workspace", "workspaceSymbolProvider",
+	}; !slices.Equal(advertised, want) {
 		t.Errorf("advertises %q, want %q", advertised, want)
 	}
 	if got := result.Capabilities["positionEncoding"]; got != "utf-8" {

@@ -162,7 +162,7 @@ func (w *window) wantActions(at fakeeditor.Range, known fakeeditor.ActionContext
 	actions, err := w.editor.Actions(w.ctx, w.file, at, known)
 	w.must(err)
 	if !slices.EqualFunc(actions, want, func(a fakeeditor.Action, title string) bool { return strings.HasPrefix(a.Title, title) }) {
-		w.t.Fatalf("the actions at %v are %s, want %q", at, actions, want)
+		w.t.Fatalf("the actions at %v are %+v, want %q", at, actions, want)
 	}
 	return actions
 }

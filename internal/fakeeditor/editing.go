@@ -144,6 +144,7 @@ func (e *Editor) applyEdit(request message) error {
 // An Action is a code action.
 type Action struct {
 	Title, Kind string
+	Edit        struct{ Changes map[string][]TextEdit }
 	Command     struct {
 		Command   string            `json:"command"`
 		Arguments []json.RawMessage `json:"arguments"`
@@ -184,7 +185,17 @@ func (e *Editor) Action(ctx context.Context, path, text, title string) (Action, 
 	return Action{}, fmt.Errorf("no code action %q on %q, only %q", title, text, titles)
 }
 
-// Execute runs an action's command.
+// Apply makes edits in an open file.
+func (e *Editor) Apply(path string, edits ...TextEdit) error {
+	e.editing.Lock()
+	defer e.editing.Unlock()
+	return e.change(path, edits)
+}
+
+// Execute makes an action's edit, or else runs its command.
 func (e *Editor) Execute(ctx context.Context, action Action) error {
+	for name, edits := range action.Edit.Changes {
+		return e.Apply(pathOf(name), edits...)
+	}
 	return e.Call(ctx, "workspace/executeCommand", action.Command, nil)
 }

@@ -21,6 +21,7 @@ type Screen struct {
 	Progress    []Progress
 	Documents   []string     // the paths that it asked to show
 	Tasks       []tasks.Task // every change of every task
+	Reloads     []Reload
 	Events      []Event
 	Errors      []Error // replies to messages that it could not read
 }
@@ -41,6 +42,9 @@ type Progress struct {
 		Cancellable          bool
 	}
 }
+
+// A Reload says which parts of a workspace changed.
+type Reload struct{ Kinds []string }
 
 // An Event is an entry in the log of the task with this ID.
 type Event struct {
@@ -104,6 +108,8 @@ func (e *Editor) display(m message) error {
 		return appendDecoded(&s.Progress, m.Params)
 	case "squadls/tasks/didChange":
 		return appendDecoded(&s.Tasks, m.Params)
+	case "squadls/didChange":
+		return appendDecoded(&s.Reloads, m.Params)
 	case "squadls/tasks/event":
 		return appendDecoded(&s.Events, m.Params)
 	}

@@ -1,0 +1,99 @@
+package handlers
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"squadls/handlers/internal/document"
+	"squadls/internal/assist"
+	"squadls/internal/config"
+	"squadls/internal/fault"
+	"squadls/internal/paths"
+)
+
+var configAssistant = assistant{
+	// The name is tested first, to keep the file system out of other files' keystrokes.
+	serves: func(s subject) bool {
+		return strings.EqualFold(filepath.Ext(s.uri.Path()), ".toml") && s.workspace.ConfigPlaces().Owns(s.path)
+	},
+	check: func(s subject) []assist.Problem { return s.workspace.ConfigPlaces().Check(s.path, s.content) },
+	explain: func(s subject, offset int) (assist.Note, bool) {
+		return s.workspace.ConfigPlaces().Explain(s.path, s.content, offset)
+	},
+	complete: func(s subject, offset int) []assist.Completion {
+		return s.workspace.ConfigPlaces().Complete(s.path, s.content, offset)
+	},
+}
+
+// publishClosedConfigs reports on the config files that are not open: they affect
+// the user whether or not they are being looked at.
+func (s *Session) publishClosedConfigs() {
+	stale := s.closedConfigs
+	s.closedConfigs = map[uri.URI]bool{}
+	for _, p := range s.projects {
+		loaded := p.workspace.Snapshot().Config
+		if loaded == nil || p.stopWatching == nil {
+			continue
+		}
+		for _, f := range loaded.Files {
+			if name := uri.File(f.Path); s.fileAt(paths.Real(f.Path)) == nil {
+				s.closedConfigs[name] = true
+				s.setDiagnostics(name, diagnosticsOf(document.New(f.Text, s.encoding), f.Problems))
+			}
+		}
+	}
+	for name := range stale {
+		if !s.closedConfigs[name] && s.files[name] == nil {
+			s.setDiagnostics(name, nil)
+		}
+	}
+}
+
+// announceConfig says when a file's settings are not the ones in force. Few
+// editors show the diagnostics of a file that is not open.
+func (s *Session) announceConfig(loaded *config.Loaded) {
+	for _, f := range loaded.Files {
+		notice := ""
+		for _, problem := range f.Problems {
+			if problem.Severity == assist.Error && notice == "" {
+				notice = fmt.Sprintf("config.toml has an error in line %d. %s", problem.Line, problem.In(f.Path))
+			}
+		}
+		if f.Stale {
+			notice += "; its last good version stays in force"
+		}
+		if notice == "" && f.Untrusted {
+			notice = "The project's config awaits \"squadls trust\". Until then parts of " + f.Path + " are ignored."
+		}
+		if notice != "" && notice != s.configNotices[f.Path] {
+			s.interrupt(protocol.MessageTypeWarning, notice)
+		}
+		s.configNotices[f.Path] = notice
+	}
+}
+
+// trust trusts a workspace's config, provided that it is what the user sees.
+func (v view) trust(_ context.Context, where scope) error {
+	root, err := rootFor(v.state, where)
+	if err != nil {
+		return err
+	}
+	w := v.session.open(root)
+	for _, f := range w.Config().Files {
+		if open := v.fileAt(paths.Real(f.Path)); open != nil && f.Untrusted && !sameLines(open.text.String(), f.Text) {
+			return fault.Conflict.Errorf("nothing was trusted: %s differs from its buffer; save or reload it first", f.Path)
+		}
+	}
+	_, err = w.ConfigPlaces().Trust()
+	return err
+}
+
+func sameLines(a, b string) bool {
+	plain := strings.NewReplacer("\ufeff", "", "\r", "")
+	return strings.TrimSpace(plain.Replace(a)) == strings.TrimSpace(plain.Replace(b))
+}

@@ -1,0 +1,62 @@
+package handlers
+
+import (
+	"context"
+	"strings"
+
+	"squadls/handlers/internal/document"
+	"squadls/internal/assist"
+	"squadls/skills"
+)
+
+var skillAssistant = assistant{
+	serves:   func(s subject) bool { return skills.IsSkillFile(s.path) },
+	check:    func(s subject) []assist.Problem { return skills.Check(s.path, s.content) },
+	explain:  func(s subject, offset int) (assist.Note, bool) { return skills.Explain(s.path, s.content, offset) },
+	complete: func(s subject, offset int) []assist.Completion { return skills.Complete(s.path, s.content, offset) },
+	links:    func(s subject) []assist.Link { return skills.Links(s.path, s.content) },
+}
+
+// mentionAssistant completes $skill-name in a squad: comment, in any file.
+var mentionAssistant = assistant{
+	serves: func(subject) bool { return true },
+	complete: func(s subject, offset int) []assist.Completion {
+		line := s.text.Lines(document.Span{Start: offset, End: offset})
+		if !strings.Contains(s.content[line.Start:offset], "$") || !s.inSquadComment(line, offset) {
+			return nil
+		}
+		return s.workspace.Skills().CompleteMention(s.content, offset)
+	},
+}
+
+// inSquadComment looks for the marker on the cursor's line, and on those that the line may continue.
+func (f *file) inSquadComment(line document.Span, offset int) bool {
+	const maxContinuationLines = 10
+	for range maxContinuationLines {
+		if directive, ok := f.directive(line); ok {
+			return directive.ToSquad && assist.Span(directive.Span).Holds(offset)
+		}
+		if line.Start == 0 {
+			break
+		}
+		line = f.text.Lines(document.Span{Start: line.Start - 1, End: line.Start - 1})
+	}
+	return false
+}
+
+type skillList struct {
+	Skills []skills.Skill `json:"skills"`
+}
+
+func listSkills(_ context.Context, c call, _ scope) (skillList, error) {
+	return skillList{orEmpty(c.workspace.Skills().List())}, nil
+}
+
+type readSkillParams struct {
+	scope
+	Slug string `json:"slug"`
+}
+
+func readSkill(_ context.Context, c call, params readSkillParams) (skills.Detail, error) {
+	return c.workspace.Skills().Read(params.Slug)
+}
