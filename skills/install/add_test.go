@@ -2,9 +2,13 @@ package install
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -165,13 +169,34 @@ func TestAddsAtOnce(t *testing.T) {
 		adds.Go(func() { _, results[i] = w.add("../"+name, Options{}) })
 	}
 	adds.Wait()
+	winner := slices.Index(results, nil)
+	w.wantNames(w.homeRoot(), fmt.Sprint("lint/SKILL.md lint/source", winner))
 	for i, err := range results {
-		if err == nil {
-			w.wantNames(w.homeRoot(), fmt.Sprint("lint/SKILL.md lint/source", i))
-			return
+		if i != winner {
+			w.wantError(err, "already installed")
 		}
 	}
-	t.Errorf("none won: %v", results)
+}
+
+func TestAddCancelledDuringTheDownload(t *testing.T) {
+	w := newWorld(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	host := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		<-r.Context().Done() // Only once git has been stopped.
+	}))
+	defer host.Close()
+	_, err := w.Add(ctx, host.URL+"/kit.git", Options{Env: append(w.env, "GIT_ALLOW_PROTOCOL=http")})
+	w.wantError(err, "canceled")
+	w.wantNames(w.Home, "skills.lock")
+}
+
+func TestAddAProjectToItself(t *testing.T) {
+	w := newWorld(t)
+	w.write("project", files{"SKILL.md": skill("project", "")})
+	w.mustAdd(".", Options{Project: true})
+	w.wantUpdate(false, UpToDate)
+	w.wantNames(w.projectRoot(), "project/README.md project/SKILL.md")
 }
 
 func TestSlugsAreSafeAndStable(t *testing.T) {

@@ -124,8 +124,8 @@ func (o origin) relativeTo(base string) origin {
 	return o
 }
 
-// from is the inverse of relativeTo.
-func (o origin) from(base string) origin {
+// resolved is the inverse of relativeTo.
+func (o origin) resolved(base string) origin {
 	if o.Folder != "" && !filepath.IsAbs(o.Folder) {
 		o.Folder = filepath.Join(base, o.Folder)
 	}

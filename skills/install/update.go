@@ -71,7 +71,7 @@ func (u updater) update(ctx context.Context, dir string) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	from, err := u.fetchOnce(ctx, old.origin.from(u.recordBase(root)))
+	from, err := u.fetchOnce(ctx, old.resolved(u.recordBase(root)))
 	if err != nil {
 		return Outcome{}, err
 	}
