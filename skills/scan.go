@@ -76,6 +76,7 @@ type entry struct {
 	path       string
 	key        string // the slug, folded
 	hidden     bool   // from models
+	paged      bool   // too long for an agent to get at once
 	references []skillmd.Reference
 	agents     []Agent
 	digest     [sha256.Size]byte
@@ -145,7 +146,7 @@ func newEntry(s site, file source, agents []source) *entry {
 	}
 	document := skillmd.Parse(file.text)
 	e.Name, e.Description, e.hidden = cmp.Or(document.Name(), slug), document.Description(), document.Hidden()
-	e.references = document.References()
+	e.references, e.paged = document.References(), len(file.text) > pageSize
 	problems := document.Lint(s.path)
 	if i := slices.IndexFunc(problems, func(p assist.Problem) bool { return p.Severity == assist.Error }); i >= 0 {
 		e.Error = problems[i].Message

@@ -57,8 +57,8 @@ func (c *Catalogue) read(caller tools.Caller, args skillArgs) (string, error) {
 		return "", err
 	}
 	e := c.lookup(args.Name)
-	// The files of a hidden skill stay readable, for when a person has named it.
-	if e != nil && e.hidden && caller.Agent != "" && isMainFile(name) && args.Offset <= 1 {
+	// The files and later pages of a hidden skill stay readable, for when a person has named it.
+	if e != nil && e.hidden && caller.Agent != "" && isMainFile(name) && (args.Offset <= 1 || !e.paged) {
 		return "", fault.Invalid.Errorf("the skill %s is used only when a person names it; go on without it", e.Slug)
 	}
 	file, found := c.callersCopy(caller, args.Name)

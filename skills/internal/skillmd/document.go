@@ -69,7 +69,7 @@ func (d *Document) Name() string {
 
 // Description returns the description field, or else the opening paragraph.
 func (d *Document) Description() string {
-	if description := d.Value("description"); description != "" {
+	if description := d.Value("description"); description != "" || d.front != nil && d.front.tooLarge() {
 		return description
 	}
 	_, paragraph := d.opening()

@@ -13,6 +13,9 @@ import (
 const (
 	maxMarkdown = 256 << 10
 	maxLine     = 2 << 10
+	maxLines    = 10_000
+	maxBrackets = 4000
+	maxNesting  = 40 // characters of quote and list markers that start a line
 )
 
 // markdown knows blocks, code and links, and spends no time on emphasis.
@@ -29,9 +32,18 @@ var markdown = parser.NewParser(
 func (d *Document) outline() ast.Node {
 	end := min(len(d.text), d.body+maxMarkdown)
 	source := []byte(d.text[d.body:end])
+	lines, brackets := 0, 0
 	for at, line := range d.lines(d.body, end) {
-		for i := maxLine; i < len(line); i++ {
+		seen := maxLine
+		if len(line)-len(strings.TrimLeft(line, ">-+*.)0123456789 \t")) > maxNesting && strings.Trim(line, "-* \t") != "" {
+			seen = maxNesting
+		}
+		for i := seen; i < len(line); i++ {
 			source[at-d.body+i] = 'x'
+		}
+		if lines, brackets = lines+1, brackets+strings.Count(line, "["); lines == maxLines || brackets > maxBrackets {
+			source = source[:at-d.body+len(line)]
+			break
 		}
 	}
 	return markdown.Parse(text.NewReader(source))

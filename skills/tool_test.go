@@ -1,0 +1,93 @@
+package skills
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"squadls/tools"
+)
+
+type toolUser struct {
+	world
+	registry *tools.Registry
+	caller   tools.Caller
+}
+
+func newAgent(w world) toolUser {
+	registry, err := tools.NewRegistry(tools.Hooks{}, Tools(w.scan)...)
+	w.must(err)
+	w.must(os.MkdirAll(w.path("checkout"), 0o777))
+	return toolUser{w, registry, tools.Caller{Agent: "Hicks", Task: "t", Dir: w.path("checkout")}}
+}
+
+func (u toolUser) check(tool, arguments string, success bool, want string) string {
+	u.Helper()
+	result := u.registry.Call(u.Context(), u.caller, tool, json.RawMessage(arguments))
+	if result.Success != success || !strings.Contains(result.Text, want) {
+		u.Errorf("%s %s: success %v, %.300q; want %v, %q", tool, arguments, result.Success, result.Text, success, want)
+	}
+	return result.Text
+}
+
+func TestReadingThroughTools(t *testing.T) {
+	w := newWorld(t, map[string]string{
+		"h/skills/pdf/SKILL.md": skillText("pdf", "Fills forms"), "h/skills/pdf/scripts/run.py": "print(1)", "h/skills/pdf/logo.png": "\x89PNG\x00",
+		"h/skills/pdf/long.md": strings.Repeat(strings.Repeat("x", 1023)+"\n", 64) + "last", "h/skills/pdf/.env": "KEY=1", "outside.txt": "outside",
+		"h/skills/deploy/SKILL.md": skillText("deploy", "Ships", hide), "h/skills/deploy/steps.md": "Steps",
+	})
+	w.link("h/skills/pdf/out.txt", w.path("outside.txt"))
+	agent := newAgent(w)
+	text := agent.check("squad_skill", `{"name": "pdf"}`, true, w.path("h/skills/pdf")+"\n- logo.png\n- long.md\n- scripts/run.py")
+	if loaded, _ := w.scan().Load("pdf"); loaded != text {
+		t.Errorf("Load gives %q, the tool %q", loaded, text)
+	}
+	agent.check("squad_skill", `{"name": "pdf", "path": "./scripts/run.py"}`, true, "print(1)")
+	agent.check("squad_skill", `{"name": "pdf", "path": "logo.png"}`, true, "binary")
+	agent.check("squad_skill", `{"name": "pdf", "path": "long.md"}`, true, `"offset": 65`)
+	agent.check("squad_skill", `{"name": "pdf", "path": "long.md", "offset": 65}`, true, "last")
+	agent.check("squad_skill", `{"name": "pdf", "path": "none.md"}`, false, "has no file")
+	agent.check("squad_skill", `{"name": "pdf", "path": "../deploy/SKILL.md"}`, false, "not a file of the skill")
+	agent.check("squad_skill", `{"name": "pdf", "path": ".env"}`, false, "not a file of the skill")
+	agent.check("squad_skill", `{"name": "pdf", "path": "out.txt"}`, false, "escapes")
+	agent.check("squad_skill", `{"name": "deploy"}`, false, "when a person names it")
+	agent.check("squad_skill", `{"name": "deploy", "offset": 2}`, false, "when a person names it")
+	agent.check("squad_skill", `{"name": "deploy", "path": "steps.md"}`, true, "Steps")
+	agent.check("skill_list", `{"query": "FORMS"}`, true, "- pdf: Fills forms")
+	agent.check("skill_list", `{"query": "ships"}`, true, "No skill matches")
+	person := agent
+	person.caller = tools.Caller{Dir: w.path("w")}
+	person.check("skill_list", `{}`, true, "- deploy: Ships")
+	person.check("squad_skill", `{"name": "deploy"}`, true, "The body of deploy")
+}
+
+func TestWritingThroughTools(t *testing.T) {
+	w := newWorld(t, map[string]string{"w/.claude/skills/old/SKILL.md": skillText("old", "O"), "outside/SKILL.md": "Mine"})
+	w.link("checkout/.squadls/skills/away", w.path("outside"))
+	agent := newAgent(w)
+	var wrote []string
+	agent.caller.Wrote = func(path string) error { wrote = append(wrote, path); return nil }
+	write := func(name, path, content string, success bool, want string) {
+		t.Helper()
+		arguments, _ := json.Marshal(skillArgs{Name: name, Operation: "write", Path: path, Content: &content})
+		agent.check("squad_skill", string(arguments), success, want)
+	}
+	write("new", "a.md", "A", false, "write its SKILL.md first")
+	write("new", "", skillText("new", "Use when: x"), true, ".squadls/skills/new/SKILL.md:3:14: warning")
+	write("new", "scripts/run.sh", "#!/bin/sh", true, "Wrote")
+	write("old", "", skillText("old", "O")+"Changed", true, "Wrote .claude/skills/old/SKILL.md.")
+	write("../x", "", "", false, "cannot be a skill's name")
+	write("new", "../../x", "", false, "not a file of the skill")
+	write("away", "", "", false, "nothing was written")
+	agent.check("squad_skill", `{"name": "new", "operation": "write"}`, false, "nothing was written")
+	agent.check("squad_skill", `{"name": "new"}`, true, "- scripts/run.sh")
+	agent.check("squad_skill", `{"name": "old"}`, true, "Changed")
+	if loaded, _ := w.scan().Load("old"); strings.Contains(loaded, "Changed") {
+		t.Error("the workspace was changed")
+	}
+	agent.registry = agent.registry.ReadOnly()
+	write("new", "", "", false, "invalid arguments")
+	agent.check("squad_skill", `{"name": "old"}`, true, "Changed")
+	wantLines(t, wrote, w.path("checkout/.squadls/skills/new/SKILL.md"), "run.sh", w.path("checkout/.claude/skills/old/SKILL.md"))
+}
