@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -75,7 +76,11 @@ func parse(text string) *document {
 		return d
 	}
 	values := map[string]any{}
-	_, err := toml.Decode(text[d.start():], &values)
+	// The decoder would leave carriage returns in a command of many lines.
+	_, err := toml.Decode(strings.ReplaceAll(text[d.start():], "\r\n", "\n"), &values)
+	if err != nil {
+		_, err = toml.Decode(text[d.start():], new(map[string]any)) // for its offsets
+	}
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		d.fail(d.start()+syntax.Position.Start, syntax.Position.Len, strings.TrimSuffix(syntax.Message, "."))
 	} else if err != nil {
@@ -88,11 +93,16 @@ func parse(text string) *document {
 
 // fail notes a syntax error, on one line, unless there is an earlier one.
 func (d *document) fail(start, length int, message string) {
-	if d.flaw == nil {
-		start = min(max(start, d.start()), len(d.text))
-		start = min(start, d.lineEnd(d.lineStart(start)))
-		d.flaw = &flaw{assist.Span{Start: start, End: min(start+max(length, 0), d.lineEnd(start))}, message}
+	if d.flaw != nil {
+		return
 	}
+	start = min(max(start, d.start()), len(d.text))
+	last := d.lineEnd(d.lineStart(start))
+	span := assist.Span{Start: min(start, last), End: min(start+max(length, 0), last)}
+	for span.End < last && !utf8.RuneStart(d.text[span.End]) {
+		span.End++
+	}
+	d.flaw = &flaw{span, message}
 }
 
 // find returns the first entry that mentions path, and the place of its last name there.

@@ -25,6 +25,17 @@ const lockPatience = 10 * time.Second
 // A Change gives a dotted key a value, which is read by the key's type.
 type Change struct{ Key, Value string }
 
+// ProviderChange returns the change to one key of a provider's table.
+func ProviderChange(provider, key, value string) Change {
+	return Change{dotted("providers", provider, key), value}
+}
+
+// Validate returns an error unless the key exists and can have the value.
+func (c Change) Validate() error {
+	_, err := c.setting()
+	return err
+}
+
 // Set changes one key in the home's file, and leaves the rest of it as it is.
 func (p Places) Set(key, value string) error { return p.Edit("", Change{key, value}) }
 
