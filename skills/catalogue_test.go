@@ -42,7 +42,7 @@ func TestFirstRootWins(t *testing.T) {
 
 func TestDiscovery(t *testing.T) {
 	files := map[string]string{"h/skills/big/SKILL.md": strings.Repeat("x", maxFileSize+1), "h/skills/low/skill.md": skillText("low", "D")}
-	for _, dir := range strings.Fields(`extra h/skills/group/a h/skills/group/a/inner h/skills/group/a/assets/no h/skills/.git/no
+	for dir := range strings.FieldsSeq(`extra h/skills/group/a h/skills/group/a/inner h/skills/group/a/assets/no h/skills/.git/no
 		h/skills/node_modules/no h/skills/.squadls-1/no h/skills/1/2/3/4/5/6/no elsewhere elsewhere2/no`) {
 		files[dir+"/SKILL.md"] = skillText("x", "D")
 	}
