@@ -70,7 +70,8 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&a.directory, "directory", "C", "", "use `DIR` as the workspace (default: the project around the current folder)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
-	root.AddCommand(a.serveCommand(), a.delegateCommand(), a.taskCommand(), a.toolCommand(), a.workerCommand(), a.versionCommand())
+	root.AddCommand(a.serveCommand(), a.delegateCommand(), a.taskCommand(), a.toolCommand(), a.skillCommand(),
+		a.initCommand(), a.doctorCommand(), a.trustCommand(), a.workerCommand(), a.versionCommand())
 	return root
 }
 

@@ -83,6 +83,7 @@ func TestLimits(t *testing.T) {
 		"[" + strings.Repeat("a", 400_000) + "]":                               "1024 bytes",
 		"a = " + strings.Repeat("[", 900_000):                                  "nested",
 		"a = " + strings.Repeat("{a=", 5000) + "1" + strings.Repeat("}", 5000): "32 levels",
+		"skills.dirs = [" + strings.Repeat("'a',", 1001) + "]":                 "1000 folders",
 		many.String(): "unknown key",
 	} {
 		if r := read(text); r.good() || len(r.problems) > maxProblems || !strings.Contains(r.problems[0].Message, want) {

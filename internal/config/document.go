@@ -99,6 +99,9 @@ func (d *document) fail(start, length int, message string) {
 	start = min(max(start, d.start()), len(d.text))
 	last := d.lineEnd(d.lineStart(start))
 	span := assist.Span{Start: min(start, last), End: min(start+max(length, 0), last)}
+	for span.Start > 0 && span.Start < last && !utf8.RuneStart(d.text[span.Start]) {
+		span.Start--
+	}
 	for span.End < last && !utf8.RuneStart(d.text[span.End]) {
 		span.End++
 	}

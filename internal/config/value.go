@@ -12,6 +12,9 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
+// maxFolders bounds a list of folders, each of which every scan looks at.
+const maxFolders = 1000
+
 // A setting is the valid value of one key.
 type setting struct {
 	key   *key
@@ -58,6 +61,10 @@ func (k *key) accepts(value any) error {
 		}
 		if value > math.MaxInt {
 			return fmt.Errorf("be at most %d", math.MaxInt)
+		}
+	case []any:
+		if k.trust == folders && len(value) > maxFolders {
+			return fmt.Errorf("list at most %d folders", maxFolders)
 		}
 	case string:
 		provider, name, _ := strings.Cut(value, "/")

@@ -1,0 +1,121 @@
+package cmd
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"squadls/internal/config"
+	"squadls/internal/fault"
+)
+
+const configTemplate = `# Settings for squadls. Saving this file applies it; "squadls doctor" checks it.
+# An editor that runs squadls here completes and explains every key.
+
+# The model that agents use, as provider/name. It must be able to call tools.
+model = ""
+
+[models]                   # other models for some agents; each defaults to the one above
+# high = "provider/name"   # leads
+
+[tasks]
+# check = "make test"      # what a change must pass; by default, detected from the project
+# max_tokens = 5000000     # the most that one task may spend
+`
+
+// A modelChoice is what init writes. All but the model describe its provider.
+type modelChoice struct{ model, baseURL, api, keyVariable string }
+
+func (c modelChoice) provider() string {
+	provider, _, _ := strings.Cut(c.model, "/")
+	return provider
+}
+
+func (c modelChoice) changes() []config.Change {
+	return slices.DeleteFunc([]config.Change{
+		{Key: "model", Value: c.model},
+		config.ProviderChange(c.provider(), "api", c.api),
+		config.ProviderChange(c.provider(), "base_url", c.baseURL),
+		config.ProviderChange(c.provider(), "api_key_env", c.keyVariable),
+	}, func(change config.Change) bool { return change.Value == "" })
+}
+
+func (a *app) initCommand() *cobra.Command {
+	var choice modelChoice
+	command := &cobra.Command{
+		Use:   "init",
+		Short: "Choose a model, and write it in your config",
+		Long: "init asks which model to use, unless --model says so, and contacts no server.\n" +
+			"In a config that exists, it changes only what you choose.",
+		Example: "  squadls init\n  squadls init --model anthropic/" + config.Presets()[0].Example +
+			"\n  squadls init --model local/NAME --base-url http://127.0.0.1:8080/v1",
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) (err error) {
+			home := config.Places{Home: a.options.Home}.Read()
+			switch {
+			case home.Err != nil:
+				return home.Err
+			case choice.model != "":
+			case choice != modelChoice{} || a.json || !term.IsTerminal(int(os.Stdin.Fd())):
+				return usagef("name a model with --model provider/name; the built-in providers are %s", strings.Join(builtInProviders(), ", "))
+			default:
+				if choice, err = askForModel(home.Config); err != nil {
+					return err
+				}
+			}
+			return a.writeChoice(choice, home.Config)
+		},
+	}
+	command.Flags().StringVar(&choice.model, "model", "", "the model, as `provider/name`")
+	command.Flags().StringVar(&choice.baseURL, "base-url", "", "the `URL` of a provider that is not built in")
+	command.Flags().StringVar(&choice.api, "api", "", "the `API` that it speaks: openai (the default) or anthropic")
+	command.Flags().StringVar(&choice.keyVariable, "key-env", "", "the environment `VARIABLE` that holds its key")
+	return command
+}
+
+func builtInProviders() (names []string) {
+	for _, preset := range config.Presets() {
+		names = append(names, preset.Provider)
+	}
+	return names
+}
+
+func (a *app) writeChoice(choice modelChoice, before config.Config) error {
+	var keys []string
+	for _, change := range choice.changes() {
+		if err := change.Validate(); err != nil {
+			return usageError{err}
+		}
+		keys = append(keys, change.Key)
+	}
+	if _, err := before.KeyVariable(choice.model); err != nil && choice.baseURL == "" {
+		return usagef("unknown provider %q: use one of %s, or give its address with --base-url", choice.provider(), strings.Join(builtInProviders(), ", "))
+	}
+	places := a.workspace.ConfigPlaces()
+	if err := places.Edit(configTemplate, choice.changes()...); err != nil {
+		return err
+	}
+	variable, err := config.Places{Home: places.Home}.Read().KeyVariable(choice.model)
+	if err != nil {
+		return fault.BadConfig.Errorf("%w", err)
+	}
+	result := struct {
+		Path        string   `json:"path"`
+		Model       string   `json:"model"`
+		KeyVariable string   `json:"keyVariable,omitzero"`
+		Warnings    []string `json:"warnings"`
+	}{config.HomeFile(places.Home), choice.model, variable, append([]string{}, places.Caveats(keys...)...)}
+	if variable != "" && !isSet(variable) {
+		result.Warnings = append(result.Warnings, variable+" is not set. Put your key in it, in the environment that starts your editor or squadls.")
+	}
+	return a.print(result, func(p *printer) {
+		p.line("Set the model to %s in %s", p.paint(bold, result.Model), printable(result.Path))
+		p.block("", yellow, strings.Join(result.Warnings, "\n"))
+		p.line(`Next, "squadls doctor" tries it with one tiny request.`)
+	})
+}
+
+func isSet(variable string) bool { return strings.TrimSpace(os.Getenv(variable)) != "" }
