@@ -24,7 +24,9 @@ func TestKeysMatchTheStructs(t *testing.T) {
 		case reflect.Struct:
 			fields[name] = aTable
 			for field := range of.Fields() {
-				walk(strings.Trim(name+"."+field.Tag.Get("toml"), "."), field.Type)
+				if tag := field.Tag.Get("toml"); tag != "-" {
+					walk(strings.Trim(name+"."+tag, "."), field.Type)
+				}
 			}
 		case reflect.Map:
 			if fields[name] = aFreeTable; of.Elem().Kind() != reflect.Interface {

@@ -199,15 +199,9 @@ func (p Places) compose(merged settings, secrets []string) (Config, error) {
 			merged[name] = setting{s.key, s.path, absolute}
 		}
 	}
-	inUse := keyVariables(merged)
-	for _, variable := range secrets {
-		if _, found := slices.BinarySearch(inUse, variable); !found {
-			// No model can name a provider with a slash.
-			path := []string{"providers", "unused/" + variable, "api_key_env"}
-			merged[dotted(path...)] = setting{keyAt(path), path, variable}
-		}
-	}
-	return merged.config()
+	config, err := merged.config()
+	config.OtherKeys = secrets
+	return config, err
 }
 
 // keyVariables returns them sorted.

@@ -55,6 +55,8 @@ type Models struct {
 	Model     string                  `toml:"model"`
 	Tiers     Tiers                   `toml:"models"`
 	Providers map[string]llm.Provider `toml:"providers"`
+	// OtherKeys names more variables that hold keys, such as an overridden provider's.
+	OtherKeys []string `toml:"-"`
 }
 
 // Tiers is the [models] table. A tier that is empty uses the main model.
@@ -66,7 +68,7 @@ type Tiers struct {
 
 // WithoutKeys returns env less every variable that may hold a provider's key.
 func (m Models) WithoutKeys(env []string) []string {
-	keys := llm.KeyVariables(m.Providers)
+	keys := append(llm.KeyVariables(m.Providers), m.OtherKeys...)
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, name) })
@@ -79,7 +81,7 @@ func (s Setup) model(tier string, env []string) (model llm.Model, key string, er
 	ref := cmp.Or(tiers[tier], s.Model)
 	if ref == "" {
 		return model, "", fault.NoModel.Errorf("no model is set; add this line at the top of %s:\n"+
-			`  model = "provider/name"`+"\n(the built-in providers are anthropic, openai, openrouter and ollama)", s.ConfigFile)
+			`  model = "provider/name"`+"\n(the built-in providers are anthropic, openai, openrouter and ollama; \"squadls init\" helps you choose)", s.ConfigFile)
 	}
 	if model, err = llm.Resolve(ref, s.Providers); err != nil {
 		return model, "", fault.NoModel.Errorf("%s: %w", s.ConfigFile, err)
