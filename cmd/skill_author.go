@@ -3,6 +3,7 @@ package cmd
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
@@ -54,11 +55,7 @@ func (a *app) skillCheckCommand() *cobra.Command {
 		Long: "Check skills against the Agent Skills spec. A path is a SKILL.md, a skill or a\n" +
 			"folder to search. With no path, the workspace's skills are checked.",
 		RunE: func(_ *cobra.Command, args []string) error {
-			targets, err := a.skillsToCheck(args, all)
-			if err != nil {
-				return err
-			}
-			reports, err := skills.CheckFiles(targets...)
+			reports, err := a.skillReports(args, all)
 			if err != nil {
 				return err
 			}
@@ -86,8 +83,9 @@ func (a *app) skillCheckCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) skillsToCheck(args []string, all bool) (targets []string, _ error) {
+func (a *app) skillReports(args []string, all bool) ([]skills.Report, error) {
 	// Symlinks stay as they are, since a link's name is the skill's slug.
+	var targets []string
 	for _, path := range args {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(a.directory, path)
@@ -98,17 +96,20 @@ func (a *app) skillsToCheck(args []string, all bool) (targets []string, _ error)
 		}
 		targets = append(targets, path)
 	}
-	if len(args) == 0 || all {
-		for _, skill := range a.workspace.Skills().List() {
-			if all || skill.Scope == "workspace" {
-				targets = append(targets, string(skill.URI))
-			}
+	reports, err := skills.CheckFiles(targets...)
+	if err != nil || len(args) > 0 && !all {
+		return reports, err
+	}
+	for _, skill := range a.workspace.Skills().List() {
+		named := func(report skills.Report) bool { return report.Path == string(skill.URI) }
+		if (all || skill.Scope == "workspace") && !slices.ContainsFunc(reports, named) {
+			reports = append(reports, skills.Report{Path: string(skill.URI), Problems: skill.Problems})
 		}
 	}
-	if len(targets) == 0 {
+	if len(reports) == 0 {
 		return nil, fault.NotFound.Errorf(`%s has no skills in the folders that agents load; to search all of it, run "squadls skill check ."`, a.workspace.Root())
 	}
-	return targets, nil
+	return reports, nil
 }
 
 // checkedPath is nearby, but also leads up to the rest of the workspace, as compilers do.

@@ -67,3 +67,5 @@ func parseAgent(slug string, file source) (Agent, []assist.Problem) {
 	}
 	return agent, problems
 }
+
+func isAgentFile(path string) bool { return strings.HasSuffix(strings.ToLower(path), agentSuffix) }

@@ -103,7 +103,7 @@ func (c *Catalogue) Read(slug string) (Detail, error) {
 	if e == nil {
 		return Detail{}, notFound(slug, c.usable, `see "squadls skill list"`)
 	}
-	file := readSource(e.path)
+	file := readSource(e.path, e.Scope, c.workspace)
 	if file.err != nil && e.Error == "" {
 		return Detail{}, file.err
 	}
@@ -120,7 +120,7 @@ func (c *Catalogue) Load(slug string) (string, error) {
 	if e.Error != "" {
 		return "", e.unusable()
 	}
-	return instructions(e.Slug, e.path, 1)
+	return instructions(readSource(e.path, e.Scope, c.workspace), 1)
 }
 
 func (c *Catalogue) lookup(slug string) *entry {

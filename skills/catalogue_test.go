@@ -43,7 +43,7 @@ func TestFirstRootWins(t *testing.T) {
 func TestDiscovery(t *testing.T) {
 	files := map[string]string{"h/skills/big/SKILL.md": strings.Repeat("x", maxFileSize+1), "h/skills/low/skill.md": skillText("low", "D")}
 	for dir := range strings.FieldsSeq(`extra h/skills/group/a h/skills/group/a/inner h/skills/group/a/assets/no h/skills/.git/no
-		h/skills/node_modules/no h/skills/.squadls-1/no h/skills/1/2/3/4/5/6/no elsewhere elsewhere2/no`) {
+		h/skills/node_modules/no h/skills/.squadls-1/no h/skills/1/2/3/4/5/6/7/deep elsewhere elsewhere2/no`) {
 		files[dir+"/SKILL.md"] = skillText("x", "D")
 	}
 	w := newWorld(t, files)
@@ -54,9 +54,9 @@ func TestDiscovery(t *testing.T) {
 	w.link("h/skills/linked/SKILL.md", w.path("elsewhere/SKILL.md"))
 	w.link("u/.claude/skills", w.path("h/skills"))
 	list := w.scan().List()
-	wantLines(t, summaries(list), "user a ", "user extra ", "user inner ", "user linked ", "user low ", "big/SKILL.md is over 1 MiB", "is a link to nowhere", "cannot read")
-	wantProblems(t, list[4].Problems, "named skill.md")
-	wantProblems(t, list[5].Problems, "error")
+	wantLines(t, summaries(list), "user a ", "user deep ", "user extra ", "user inner ", "user linked ", "user low ", "big/SKILL.md is over 1 MiB", "is a link to nowhere", "cannot read")
+	wantProblems(t, list[5].Problems, "named skill.md")
+	wantProblems(t, list[6].Problems, "error")
 }
 
 func TestScanReturnsPreviousUnlessSomethingChanged(t *testing.T) {

@@ -55,10 +55,7 @@ func CheckFiles(paths ...string) ([]Report, error) {
 func findAt(root string, alone bool) ([]*entry, error) {
 	sites := *watch.New(func(tree *watch.Tree, _ *[]site) *[]site {
 		f := newFinder(tree)
-		if alone {
-			f.maxDepth = 0
-		}
-		f.search(root, "")
+		f.search(root, "", alone)
 		return &f.sites
 	}).Get()
 	var wanted []site
@@ -71,6 +68,6 @@ func findAt(root string, alone bool) ([]*entry, error) {
 			wanted = append(wanted, s)
 		}
 	}
-	entries, _ := readAll(wanted, nil)
+	entries, _ := readAll(wanted, "", nil)
 	return entries, nil
 }

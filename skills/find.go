@@ -14,11 +14,8 @@ import (
 	"squadls/skills/internal/skillmd"
 )
 
-// The bounds of a search below one root.
-const (
-	maxDepth   = 6
-	maxFolders = 20_000
-)
+// maxFolders bounds the search below one root.
+const maxFolders = 20_000
 
 var errTooManyFolders = fmt.Errorf("the search stopped after %d folders, so skills may be missing; name a smaller folder", maxFolders)
 
@@ -38,29 +35,29 @@ func (s site) dir() string { return filepath.Dir(s.path) }
 
 // A finder collects sites, shallow ones first, and each real file once.
 type finder struct {
-	tree     *watch.Tree
-	maxDepth int
-	seen     map[string]bool
-	sites    []site
+	tree  *watch.Tree
+	seen  map[string]bool
+	sites []site
 }
 
 type folder struct {
 	watch.Entry
 	path    string
-	depth   int
+	last    bool // what is below it is not searched
 	inSkill bool
 }
 
 func newFinder(tree *watch.Tree) *finder {
-	return &finder{tree: tree, maxDepth: maxDepth, seen: map[string]bool{}}
+	return &finder{tree: tree, seen: map[string]bool{}}
 }
 
-func (f *finder) search(root, scope string) {
+// search notes the skill in root and, unless it is wanted alone, those below.
+func (f *finder) search(root, scope string, alone bool) {
 	top := f.tree.Stat(root)
 	if _, err := os.Lstat(root); err != nil || top.Err == nil && !top.Type.IsDir() {
 		return // Most roots do not exist.
 	}
-	queue := []folder{{Entry: top, path: root}}
+	queue := []folder{{Entry: top, path: root, last: alone}}
 	for i := 0; i < len(queue); i++ {
 		if i == maxFolders {
 			f.fail(root, scope, errTooManyFolders)
@@ -87,7 +84,7 @@ func (f *finder) visit(dir folder, scope string) []folder {
 	if isSkill && f.isNew(entries[i].Real) {
 		f.sites = append(f.sites, site{path: filepath.Join(dir.path, entries[i].Name), scope: scope, file: entries[i], agents: f.agentFiles(entries)})
 	}
-	if dir.depth >= f.maxDepth {
+	if dir.last {
 		return nil
 	}
 	var plain, linked []folder // A folder is known by its own name sooner than by a link's.
@@ -95,14 +92,12 @@ func (f *finder) visit(dir folder, scope string) []folder {
 		if !e.Type.IsDir() && e.Err == nil || IsSkillFile(e.Name) || isJunk(e.Name) || isSkill && slices.Contains(resourceFolders, e.Name) {
 			continue
 		}
-		child := folder{Entry: e, path: filepath.Join(dir.path, e.Name), depth: dir.depth + 1, inSkill: dir.inSkill || isSkill}
+		child := folder{Entry: e, path: filepath.Join(dir.path, e.Name), inSkill: dir.inSkill || isSkill}
 		if e.Real == filepath.Join(dir.Real, e.Name) {
 			plain = append(plain, child)
 			continue
 		}
-		if _, leadsUp := paths.Within(e.Real, dir.Real); leadsUp {
-			child.depth = f.maxDepth // It may be a skill, but what is below it is not ours to search.
-		}
+		_, child.last = paths.Within(e.Real, dir.Real) // A link that leads up may be a skill, but the rest there is not ours.
 		linked = append(linked, child)
 	}
 	return append(plain, linked...)
@@ -118,7 +113,7 @@ func (f *finder) agentFiles(skill []watch.Entry) []watch.Entry {
 		return []watch.Entry{{Err: err}}
 	}
 	return slices.DeleteFunc(slices.Clone(entries), func(e watch.Entry) bool {
-		return strings.HasPrefix(e.Name, ".") || !strings.HasSuffix(strings.ToLower(e.Name), agentSuffix)
+		return strings.HasPrefix(e.Name, ".") || !isAgentFile(e.Name)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 	"squadls/skills/internal/skillmd"
 )
 
@@ -19,15 +20,14 @@ const (
 	pageSize     = 64 << 10 // bytes that an agent gets at once
 )
 
-// instructions returns the skill whose SKILL.md is at path, for an agent, from a line of its body.
-func instructions(slug, path string, offset int) (string, error) {
-	file := readSource(path)
+// instructions returns the skill with this SKILL.md, for an agent, from a line of its body.
+func instructions(file source, offset int) (string, error) {
 	if file.err != nil {
 		return "", file.err
 	}
+	dir := filepath.Dir(file.path)
 	var text strings.Builder
-	fmt.Fprintf(&text, "Skill: %s\n\n%s", slug, page(strings.TrimRight(skillmd.Parse(file.text).Body(), "\n"), offset))
-	dir := filepath.Dir(path)
+	fmt.Fprintf(&text, "Skill: %s\n\n%s", filepath.Base(dir), page(strings.TrimRight(skillmd.Parse(file.text).Body(), "\n"), offset))
 	if files, complete := resources(dir); len(files) > 0 {
 		fmt.Fprintf(&text, "\n\nThe skill has these files. Read one, when you need it, by giving squad_skill its \"path\". "+
 			"To run a script, use its full path: the skill's folder is %s\n- %s", dir, strings.Join(files, "\n- "))
@@ -74,9 +74,11 @@ func resourceName(given string) (string, error) {
 }
 
 // isPrivate reports whether a path in a skill is no resource. A skill may be a
-// whole repository, with .env and the like at its top.
+// whole repository, with hidden files at its top, and scripts keep their keys beside them.
 func isPrivate(name string) bool {
-	return strings.HasPrefix(name, ".") || slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), isJunk)
+	return strings.HasPrefix(name, ".") || slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(step string) bool {
+		return isJunk(step) || step == ".env" || strings.HasPrefix(step, ".env.") && step != ".env.example"
+	})
 }
 
 func isMainFile(name string) bool { return strings.EqualFold(name, skillmd.FileName) }
@@ -88,6 +90,9 @@ func readResource(dir, name string, offset int) (string, error) {
 		return "", unreadable(dir, err)
 	}
 	defer root.Close()
+	if target, inside := paths.Within(paths.Real(dir), paths.Real(filepath.Join(dir, name))); inside && isPrivate(target) {
+		return "", fault.Invalid.Errorf("%s is not shown: it is a link to %s, which is not a file of the skill", name, target)
+	}
 	text, err := readText(name, root.Stat, root.Open)
 	switch path := filepath.Join(dir, name); {
 	case errors.Is(err, fs.ErrNotExist):

@@ -41,14 +41,15 @@ func Scan(tree *watch.Tree, places Places, previous *Catalogue) *Catalogue {
 	search := func(base, scope string, folders ...string) {
 		for _, folder := range folders {
 			if base != "" {
-				f.search(filepath.Join(base, folder), scope)
+				f.search(filepath.Join(base, folder), scope, false)
 			}
 		}
 	}
 	search(places.Workspace, workspaceScope, ownFolder, ".agents/skills", ".claude/skills", ".github/skills", ".squad/skills")
 	for _, dir := range places.Dirs {
 		scope := userScope
-		if _, inside := paths.Within(places.Workspace, dir); inside {
+		_, inside := paths.Within(places.Workspace, dir)
+		if _, leadsIn := paths.Within(paths.Real(places.Workspace), paths.Real(dir)); places.Workspace != "" && (inside || leadsIn) {
 			scope = workspaceScope
 		}
 		search(dir, scope, ".")
@@ -57,10 +58,10 @@ func Scan(tree *watch.Tree, places Places, previous *Catalogue) *Catalogue {
 	search(places.UserHome, userScope, ".agents/skills", ".claude/skills", ".io/skills")
 
 	var known readings
-	if previous != nil {
+	if previous != nil && previous.workspace == places.Workspace {
 		known = *previous.readings.Load()
 	}
-	entries, read := readAll(f.sites, known)
+	entries, read := readAll(f.sites, places.Workspace, known)
 	catalogue := previous
 	if previous == nil || previous.workspace != places.Workspace || !slices.Equal(previous.found, entries) {
 		catalogue = newCatalogue(places.Workspace, entries)
@@ -98,14 +99,14 @@ func (r *reading) holdsFor(s site) bool {
 	return r != nil && !r.failed && r.site.scope == s.scope && same(r.site.file, s.file) && slices.EqualFunc(r.site.agents, s.agents, same)
 }
 
-func readAll(sites []site, known readings) ([]*entry, readings) {
+func readAll(sites []site, workspace string, known readings) ([]*entry, readings) {
 	all := make([]*reading, len(sites))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range sites {
 		if all[i] = known[s.path]; !all[i].holdsFor(s) {
 			group.Go(func() error {
-				all[i] = readSite(sites[i], all[i])
+				all[i] = readSite(s, workspace, all[i])
 				return nil
 			})
 		}
@@ -118,13 +119,13 @@ func readAll(sites []site, known readings) ([]*entry, readings) {
 	return entries, read
 }
 
-func readSite(s site, last *reading) *reading {
+func readSite(s site, workspace string, last *reading) *reading {
 	files := []source{{err: s.file.Err}}
 	if !s.unopened {
-		files[0] = readSource(s.path)
+		files[0] = readSource(s.path, s.scope, workspace)
 	}
 	for _, agent := range s.agents {
-		files = append(files, readSource(filepath.Join(s.dir(), agentsFolder, agent.Name)))
+		files = append(files, readSource(filepath.Join(s.dir(), agentsFolder, agent.Name), s.scope, workspace))
 	}
 	r := &reading{site: s, failed: slices.ContainsFunc(files, func(f source) bool { return f.err != nil })}
 	if digest := digestOf(files); last != nil && last.entry.digest == digest && last.entry.Scope == s.scope {

@@ -7,11 +7,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 )
 
 // maxFileSize is the largest SKILL.md, agent or resource that is read.
@@ -23,9 +26,26 @@ type source struct {
 	err        error
 }
 
-func readSource(path string) source {
+// readSource reads a SKILL.md or an agent. Anyone may have written a workspace's
+// links, so they must not pass off a key or a private note as instructions.
+func readSource(path, scope, workspace string) source {
+	if scope == workspaceScope {
+		if target, err := filepath.EvalSymlinks(path); err == nil && !mayStandFor(path, target, workspace) {
+			return source{path: path, err: fault.Invalid.Errorf("%s is not read: it is a link to %s, which may be private; "+
+				"link to a Markdown file in the workspace or to a file of the same kind, or put a copy here", path, target)}
+		}
+	}
 	text, err := readText(path, os.Stat, os.Open)
 	return source{path, text, err}
+}
+
+// mayStandFor reports whether target is a file of the same kind as link, or Markdown in the workspace.
+func mayStandFor(link, target, workspace string) bool {
+	if IsSkillFile(link) && IsSkillFile(target) || isAgentFile(link) && isAgentFile(target) {
+		return true
+	}
+	_, inside := paths.Within(paths.Real(workspace), target)
+	return inside && strings.EqualFold(filepath.Ext(target), ".md")
 }
 
 // readText returns a regular file as UTF-8. Opening anything else, such as a FIFO, could block for ever.

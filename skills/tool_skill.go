@@ -62,6 +62,7 @@ func (c *Catalogue) read(caller tools.Caller, args skillArgs) (string, error) {
 		return "", fault.Invalid.Errorf("the skill %s is used only when a person names it; go on without it", e.Slug)
 	}
 	file, found := c.callersCopy(caller, args.Name)
+	scope, workspace := workspaceScope, caller.Dir
 	switch {
 	case found:
 	case e == nil:
@@ -69,13 +70,12 @@ func (c *Catalogue) read(caller tools.Caller, args skillArgs) (string, error) {
 	case e.Error != "":
 		return "", e.unusable()
 	default:
-		file = e.path
+		file, scope, workspace = e.path, e.Scope, c.workspace
 	}
-	dir := filepath.Dir(file)
 	if isMainFile(name) {
-		return instructions(filepath.Base(dir), file, args.Offset)
+		return instructions(readSource(file, scope, workspace), args.Offset)
 	}
-	return readResource(dir, name, args.Offset)
+	return readResource(filepath.Dir(file), name, args.Offset)
 }
 
 // callersCopy returns the SKILL.md in the caller's own folder, which in a task

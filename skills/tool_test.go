@@ -3,6 +3,7 @@ package skills
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,7 +36,8 @@ func TestReadingThroughTools(t *testing.T) {
 	w := newWorld(t, map[string]string{
 		"h/skills/pdf/SKILL.md": skillText("pdf", "Fills forms"), "h/skills/pdf/scripts/run.py": "print(1)", "h/skills/pdf/logo.png": "\x89PNG\x00",
 		"h/skills/pdf/long.md": strings.Repeat(strings.Repeat("x", 1023)+"\n", 64) + "last", "h/skills/pdf/.env": "KEY=1", "outside.txt": "outside",
-		"h/skills/deploy/SKILL.md": skillText("deploy", "Ships", hide), "h/skills/deploy/steps.md": "Steps",
+		"h/skills/pdf/scripts/.env": "KEY=2",
+		"h/skills/deploy/SKILL.md":  skillText("deploy", "Ships", hide), "h/skills/deploy/steps.md": "Steps",
 	})
 	w.link("h/skills/pdf/out.txt", w.path("outside.txt"))
 	agent := newAgent(w)
@@ -50,6 +52,7 @@ func TestReadingThroughTools(t *testing.T) {
 	agent.check("squad_skill", `{"name": "pdf", "path": "none.md"}`, false, "has no file")
 	agent.check("squad_skill", `{"name": "pdf", "path": "../deploy/SKILL.md"}`, false, "not a file of the skill")
 	agent.check("squad_skill", `{"name": "pdf", "path": ".env"}`, false, "not a file of the skill")
+	agent.check("squad_skill", `{"name": "pdf", "path": "scripts/.env"}`, false, "not a file of the skill")
 	agent.check("squad_skill", `{"name": "pdf", "path": "out.txt"}`, false, "escapes")
 	agent.check("squad_skill", `{"name": "deploy"}`, false, "when a person names it")
 	agent.check("squad_skill", `{"name": "deploy", "offset": 2}`, false, "when a person names it")
@@ -90,4 +93,34 @@ func TestWritingThroughTools(t *testing.T) {
 	write("new", "", "", false, "invalid arguments")
 	agent.check("squad_skill", `{"name": "old"}`, true, "Changed")
 	wantLines(t, wrote, w.path("checkout/.squadls/skills/new/SKILL.md"), "run.sh", w.path("checkout/.claude/skills/old/SKILL.md"))
+}
+
+func TestAWorkspacesLinksCannotPassOffPrivateFiles(t *testing.T) {
+	const secret = "# Keys\n\nhunter2\n"
+	w := newWorld(t, map[string]string{
+		"u/notes.md": secret, "w/.env": secret, "u/key": secret, "w/SKILL.md": skillText("whole", "Whole"),
+		"w/docs/guide.md": skillText("guide", "Guide"), "u/shared/SKILL.md": skillText("shared", "Shared"), "u/mine.txt": skillText("mine", "Mine"),
+	})
+	for link, target := range map[string]string{
+		"w/.claude/skills/notes/SKILL.md": "u/notes.md", "w/.claude/skills/env/SKILL.md": "w/.env", "w/.claude/skills/whole": "w", "w/env.md": "w/.env",
+		"w/.claude/skills/guide/SKILL.md": "w/docs/guide.md", "w/.claude/skills/guide/agents/a.agent.md": "u/notes.md",
+		"w/.claude/skills/shared/SKILL.md": "u/shared/SKILL.md", "h/skills/mine/SKILL.md": "u/mine.txt",
+		"extra": "w/more", "w/more/key/SKILL.md": "u/key",
+	} {
+		relative, err := filepath.Rel(filepath.Dir(w.path(link)), w.path(target))
+		w.must(err)
+		w.link(link, relative)
+	}
+	c := w.scan()
+	wantLines(t, summaries(c.List()), `"Guide"`, `"Shared"`, `"Whole"`, `"Mine"`, "may be private", "may be private", "may be private")
+	wantProblems(t, c.List()[0].Problems, "an agent is not loaded")
+	agent := newAgent(w)
+	agent.caller.Dir = w.path("w")
+	agent.check("squad_skill", `{"name": "whole", "path": "env.md"}`, false, "not a file of the skill")
+	for _, slug := range []string{"notes", "env"} {
+		agent.check("squad_skill", `{"name": "`+slug+`"}`, false, "may be private")
+		if detail, _ := c.Read(slug); detail.Body != "" {
+			t.Errorf("%s has the body %q", slug, detail.Body)
+		}
+	}
 }

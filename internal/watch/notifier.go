@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -50,11 +51,16 @@ func (n *notifier) watch(dir, name string) {
 	if !isNew {
 		return
 	}
-	// A folder that is gone or closed to us shows as such to the scan, and its parent is watched.
-	err := n.watcher.Add(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR) {
+	if err := n.watcher.Add(dir); err != nil && !isUnreachable(err) {
 		n.failure = err
 	}
+}
+
+// isUnreachable reports whether the fault lies with a path and not with watching.
+// The scan meets the same fault, and the path's parent is watched for its mending.
+func isUnreachable(err error) bool {
+	causes := []error{fs.ErrNotExist, fs.ErrPermission, syscall.ENOTDIR, syscall.ELOOP, syscall.ENAMETOOLONG}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 // relay runs until the watcher is closed.

@@ -88,3 +88,22 @@ func TestPollsWhenThereAreNoWatchesLeft(t *testing.T) {
 	write(t, file, "one")
 	await(t, changes, "one")
 }
+
+func TestALoopOfLinksIsNoReasonToPoll(t *testing.T) {
+	loop := filepath.Join(t.TempDir(), "loop")
+	if err := os.Symlink("loop", loop); err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(loop, "file")
+	changes, _ := watching(t, file, func(tree *Tree) {
+		if tree.failure != nil {
+			t.Errorf("polling, because of %v", tree.failure)
+		}
+	})
+	await(t, changes, "")
+	if err := os.Remove(loop); err != nil {
+		t.Fatal(err)
+	}
+	write(t, file, "one")
+	await(t, changes, "one")
+}

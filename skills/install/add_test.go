@@ -207,3 +207,20 @@ func TestSlugsAreSafeAndStable(t *testing.T) {
 		}
 	})
 }
+
+func TestNoSkillOfASourceIsPassedOverInSilence(t *testing.T) {
+	w := newWorld(t)
+	w.write("private", files{"SKILL.md": skill("private", "Mine")})
+	w.publish("acme/kit", files{
+		"skills/1/2/3/4/5/6/deep/SKILL.md": skill("deep", "D"),
+		"skills/file/SKILL.md":             "-> $WORLD/private/SKILL.md",
+		"skills/folder":                    "-> $WORLD/private",
+	})
+	report := w.mustAdd("acme/kit", Options{})
+	w.wantNames(w.homeRoot(), "deep/SKILL.md")
+	if want := "lead out of the source or nowhere: skills/file/SKILL.md, skills/folder."; !strings.HasSuffix(report.String(), want) {
+		t.Errorf("got:\n%s\nwant it to end in %q", report, want)
+	}
+	_, err := w.Remove(t.Context(), "deep")
+	w.must(err)
+}

@@ -19,8 +19,6 @@ import (
 	"squadls/skills"
 )
 
-const maxDepth = 6 // folders between a source and a skill
-
 // A candidate is a skill in a snapshot.
 type candidate struct {
 	subpath string // with slashes; empty for the root
@@ -41,7 +39,7 @@ func (s snapshot) choose(ctx context.Context, name string) (chosen []candidate, 
 		return distinct([]candidate{skill})
 	}
 	search := search{snapshot: s, wholly: name != ""}
-	if err := search.walk(ctx, base, 0); err != nil {
+	if err := search.walk(ctx, base); err != nil {
 		return nil, nil, err
 	}
 	var usual, unusual []candidate
@@ -58,13 +56,16 @@ func (s snapshot) choose(ctx context.Context, name string) (chosen []candidate, 
 	})
 	switch all := slices.Concat(usual, unusual); {
 	case len(all) == 0:
-		return nil, nil, fault.NotFound.Errorf("found no SKILL.md in %s, down to %d folders deep and not following links out of it", filepath.Join(s.name(), base), maxDepth)
+		return nil, nil, fault.NotFound.Errorf("found no SKILL.md in %s, not following links out of it", filepath.Join(s.name(), base))
 	case name != "":
 		return named(all, name)
 	case len(usual) == 0:
-		return distinct(unusual)
+		usual, unusual = unusual, nil
 	}
 	chosen, notes, err = distinct(usual)
+	if len(search.strays) > 0 {
+		notes = append(notes, "Not installed, being links that lead out of the source or nowhere: "+some(search.strays)+".")
+	}
 	if len(unusual) > 0 {
 		notes = append(notes, "Not installed, being outside the usual folders: "+some(each(unusual, func(c candidate) string { return c.subpath }))+". To install one, add its path.")
 	}
@@ -103,10 +104,11 @@ type search struct {
 	snapshot
 	wholly  bool // look inside skills too
 	found   []candidate
+	strays  []string // links that may have been meant as skills
 	visited int
 }
 
-func (s *search) walk(ctx context.Context, subpath string, depth int) error {
+func (s *search) walk(ctx context.Context, subpath string) error {
 	dir, inside := s.resolve(filepath.Join(s.root, subpath))
 	if !inside {
 		return nil
@@ -116,9 +118,6 @@ func (s *search) walk(ctx context.Context, subpath string, depth int) error {
 			return nil
 		}
 	}
-	if depth == maxDepth {
-		return nil
-	}
 	for _, entry := range entriesOf(dir) {
 		if s.visited++; s.visited > maxRepositoryFiles {
 			return fault.TooLarge.Errorf("it has over %d files to search; add the skill's own folder", maxRepositoryFiles)
@@ -127,12 +126,14 @@ func (s *search) walk(ctx context.Context, subpath string, depth int) error {
 		switch {
 		case ignored(entry.Name()) || entry.Name() == "node_modules":
 		case entry.IsDir():
-			if err := s.walk(ctx, child, depth+1); err != nil {
+			if err := s.walk(ctx, child); err != nil {
 				return err
 			}
 		case entry.Type()&os.ModeSymlink != 0:
 			if skill, ok := s.skillAt(child); ok {
 				s.found = append(s.found, skill)
+			} else if _, inside := s.resolve(filepath.Join(dir, entry.Name())); !inside && (skills.IsSkillFile(child) || path.Base(subpath) == "skills") {
+				s.strays = append(s.strays, child)
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"squadls/internal/fault"
 )
@@ -60,7 +59,7 @@ func ownSkill(root, slug string) (dir string, found bool) {
 		case entry.Name() == slug && skillFileIn(dir) != "":
 			found = true
 			return fs.SkipAll
-		case entry.IsDir() && (ignored(entry.Name()) || strings.Count(name, "/") >= maxDepth):
+		case entry.IsDir() && ignored(entry.Name()):
 			return fs.SkipDir
 		}
 		return nil // What cannot be read holds no skill.
