@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,10 +16,24 @@ import (
 )
 
 func (a *app) skillCommand() *cobra.Command {
-	return group("skill", "Browse, install and write skills",
+	command := group("skill", "Browse, install and write skills",
 		a.skillListCommand(), a.skillShowCommand(), a.skillSearchCommand(), a.skillAddCommand(),
 		a.skillUpdateCommand(), a.skillRemoveCommand(), a.skillNewCommand(), a.skillCheckCommand(),
 	)
+	// Skills work without a config, but those in skills.dirs are then missing.
+	command.PersistentPreRunE = func(running *cobra.Command, _ []string) error {
+		if err := a.start(); err != nil {
+			return err
+		}
+		a.warnOfConfig()
+		err := a.workspace.Config().Err
+		if err == nil || running.Name() == "search" { // The query may be meant for a private registry.
+			return err
+		}
+		fmt.Fprintln(os.Stderr, "squadls:", printable(err.Error()))
+		return nil
+	}
+	return command
 }
 
 func (a *app) completeSkill(_ *cobra.Command, args []string, _ string) (slugs []cobra.Completion, _ cobra.ShellCompDirective) {
