@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
 )
 
 // Lexers manage well under a megabyte a second, so only the text near the
@@ -32,11 +31,10 @@ type Span struct{ Start, End int }
 // those near it. A block comment is one span; line comments are one span each.
 func (s Source) Around(offset int) []Span {
 	window := s.window(offset)
-	// The replacements keep every offset, and spare lexers what some trip over.
-	text := strings.NewReplacer("\r\n", " \n", "\r", "\n", "\ufeff", "   ").Replace(s.slice(window)) + "\n"
+	text := s.lexable(window)
 
 	var found []Span
-	if lexer := s.lexer(); lexer != nil {
+	if lexer := s.lexer(); lexer != nil && !isPlain(lexer) {
 		found = lex(lexer, text, offset-window.Start)
 	} else {
 		found = guess(text)
@@ -46,6 +44,12 @@ func (s Source) Around(offset int) []Span {
 	}
 	return found
 }
+
+// lexable returns the text of span with every offset kept, but without what
+// some lexers trip over.
+func (s Source) lexable(span Span) string { return smooth.Replace(s.slice(span)) + "\n" }
+
+var smooth = strings.NewReplacer("\r\n", " \n", "\r", "\n", "\ufeff", "   ")
 
 // window returns the text to lex. In a long file it starts, if it can, at an
 // unindented line after a blank one, where a string is unlikely to be open.
@@ -63,18 +67,6 @@ func (s Source) window(offset int) Span {
 }
 
 var topLevel = regexp.MustCompile(`\n\r?\n[!-~]`)
-
-func (s Source) lexer() chroma.Lexer {
-	for _, find := range []func() chroma.Lexer{
-		func() chroma.Lexer { return lexers.Get(s.Language) },
-		func() chroma.Lexer { return lexers.Match(s.Name) },
-	} {
-		if lexer := find(); lexer != nil && lexer.Config().Name != "plaintext" {
-			return lexer
-		}
-	}
-	return nil
-}
 
 // lex returns the comments of text, up to the first code on a line after offset's.
 func lex(lexer chroma.Lexer, text string, offset int) []Span {
