@@ -46,11 +46,14 @@ func (s Source) Prose(offsets []int) []int {
 
 // lexProse returns the pieces of comments and docstrings that start before end.
 func lexProse(lexer chroma.Lexer, text string, end int, deadline time.Time) []Span {
+	dialect := dialects[lexer.Config().Name]
+	if dialect.greedyAttributes {
+		text = strings.ReplaceAll(text, "[[", "[ ")
+	}
 	next, err := lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, text)
 	if err != nil {
 		return nil
 	}
-	dialect := dialects[lexer.Config().Name]
 
 	var found []Span
 	var inString, inDocstring bool
@@ -104,14 +107,16 @@ func guessProse(text string) []Span {
 
 // A dialect is what a language's tokens alone do not say about its prose.
 type dialect struct {
-	beforeDocstring *regexp.Regexp   // the text that makes the next string a docstring
-	code            chroma.TokenType // a type that means prose in other languages
-	bracketComments bool             // a comment may open with [[
+	beforeDocstring  *regexp.Regexp   // the text that makes the next string a docstring
+	code             chroma.TokenType // a type that means prose in other languages
+	bracketComments  bool             // a comment may open with [[
+	tripleQuoted     bool             // no other string is a docstring
+	greedyAttributes bool             // the lexer ends an attribute at the last ]] of its line
 }
 
 var dialects = map[string]dialect{
 	"C":           {code: chroma.Comment}, // under #if 0
-	"C++":         {code: chroma.Comment},
+	"C++":         {code: chroma.Comment, greedyAttributes: true},
 	"Objective-C": {code: chroma.Comment},
 	"Jsonnet":     {code: chroma.LiteralStringDoc},
 	"KDL":         {code: chroma.LiteralStringDoc},
@@ -125,10 +130,12 @@ var dialects = map[string]dialect{
 	"EmacsLisp":   {beforeDocstring: lispDefinition},
 	"Elixir":      {beforeDocstring: regexp.MustCompile(`@(?:module|type)?doc\s+$`)},
 	"Julia":       {beforeDocstring: regexp.MustCompile(`(?:^ *|\n|@doc\s+)$`)},
+	"Python":      {beforeDocstring: regexp.MustCompile(`(?:^|[^(\[,=\\+\s]\s*\n)\s*$`), tripleQuoted: true},
 }
 
 var (
 	lispDefinition = regexp.MustCompile(`\(def(?:un|macro)\s+\S+\s+\([^()]*\)\s+$`)
+	tripleQuote    = regexp.MustCompile(`^[rRuU]?(?:"""|''')`)
 	bracketOpener  = regexp.MustCompile(`^\s*(?:--|#)\[=*\[`)
 )
 
@@ -141,5 +148,8 @@ func (d dialect) isProse(token chroma.TokenType) bool {
 
 func (d dialect) opensDocstring(text string, at int) bool {
 	const lookBack = 200
+	if d.tripleQuoted && !tripleQuote.MatchString(text[at:]) {
+		return false
+	}
 	return d.beforeDocstring != nil && d.beforeDocstring.MatchString(text[max(0, at-lookBack):at])
 }

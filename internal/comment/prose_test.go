@@ -23,6 +23,7 @@ func TestProse(t *testing.T) {
 		{"a.lua", "s = [[text]] -- [[yes]]\n--[[note]]\n--[==[ a\n\n[[yes]] ]==]\nt = [==[\n\n-- [[x]]\n]==]\n"},
 		{"CMakeLists.txt", "#[[note]]\n# [[yes]]\nset(a [[text]])\n"},
 		{"a.py", "m = [[1, 2]] #[[yes]]\ndef f():\n    \"\"\"One.\n\n    [[yes]]\n    \"\"\"\n    s = \"\"\"\n\n# [[x]]\n\"\"\"\n"},
+		{"module.py", "r'''[[yes]]'''\nrun(\n    \"\"\"[[x]]\"\"\",\n    'a'\n    '[[x]]'\n)\n"},
 		{"a.rs", "/// [[yes]]\n#[doc = \"[[x]]\"]\nfn f() { let a = [[1, 2]]; } //! [[yes]]\n"},
 		{"a.ts", "/**\n * [[yes]]\n */\nconst a = [[1, 2]], s = `\n\n// [[x]]`\n"},
 		{"a.java", "class A {\n  /** [[yes]] */\n  char q = '\"';\n\n  // [[yes]]\n}\n"},
