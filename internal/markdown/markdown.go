@@ -1,4 +1,4 @@
-// Package markdown puts text into Markdown so that it stays text.
+// Package markdown finds what is where in Markdown, and puts text into it so that it stays text.
 package markdown
 
 import "strings"

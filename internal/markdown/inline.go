@@ -1,0 +1,170 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+
+	"squadls/internal/assist"
+)
+
+// MaxLinkBytes bounds what is between a link's brackets or parentheses.
+const MaxLinkBytes = 1000
+
+// A WikiLink is [[target]] or [[target|label]].
+type WikiLink struct {
+	Span   assist.Span // with the brackets
+	Target assist.Span // the page and any #heading, without spaces around
+	Label  string
+}
+
+// WikiLinkAt reads the link whose brackets start at an offset, in text of any language.
+func WikiLinkAt(text string, at int) (WikiLink, bool) {
+	rest, found := strings.CutPrefix(text[at:min(len(text), at+MaxLinkBytes)], "[[")
+	if !found || strings.HasPrefix(rest, "[") {
+		return WikiLink{}, false
+	}
+	rest, _, _ = strings.Cut(rest, "[[")
+	inner, _, closed := strings.Cut(rest, "]]")
+	target, label, labelled := strings.Cut(inner, "|")
+	if labelled {
+		target = strings.TrimSuffix(target, `\`) // In a table the pipe is escaped.
+	}
+	name, _, _ := strings.Cut(target, "#")
+	if !closed || strings.TrimSpace(target) == "" || strings.ContainsAny(inner, "\r\n") || strings.Count(name, "[") != strings.Count(name, "]") {
+		return WikiLink{}, false
+	}
+	start := at + len("[[") + len(target) - len(strings.TrimLeft(target, " \t"))
+	return WikiLink{
+		Span:   assist.Span{Start: at, End: at + len(inner) + len("[[]]")},
+		Target: assist.Span{Start: start, End: start + len(strings.Trim(target, " \t"))},
+		Label:  strings.TrimSpace(label),
+	}, true
+}
+
+// A scanner fills an outline, in one pass.
+type scanner struct {
+	*Outline
+	text string
+	at   int // A %% comment can take this past the end of a block.
+	// absent holds, for each closer, the offset up to which a search has failed.
+	absent map[string]int
+	// lastTicks holds where each length of backtick run last starts before ticksEnd.
+	lastTicks map[int]int
+	ticksEnd  int
+}
+
+// inline finds the links in a block.
+func (s *scanner) inline(block assist.Span) {
+	var labels []int // the brackets that are open
+	for s.at = max(s.at, block.Start); s.at < block.End; {
+		n := strings.IndexAny(s.text[s.at:block.End], "\\`<%$[]")
+		if n < 0 {
+			return
+		}
+		s.at += n
+		start, rest := s.at, s.text[s.at:block.End]
+		switch {
+		case rest[0] == '\\':
+			s.at = min(s.at+2, block.End)
+		case rest[0] == '`':
+			s.codeSpan(block.End)
+		case strings.HasPrefix(rest, "<!--") && s.skip("<!", "-->", block.End), strings.HasPrefix(rest, "%%") && s.skip("%%", "%%", len(s.text)):
+			s.comments = append(s.comments, assist.Span{Start: start, End: s.at})
+		case strings.HasPrefix(rest, "$$") && s.skip("$$", "$$", block.End):
+		case rest[0] == '$':
+			s.at += max(1, mathLength(rest))
+		case strings.HasPrefix(rest, "[[") && s.wikiLink(block.End):
+		case rest[0] == '[':
+			labels = append(labels, start)
+			s.at++
+		case rest[0] == ']' && len(labels) > 0:
+			s.link(labels[len(labels)-1], block.End)
+			labels = labels[:len(labels)-1]
+		default:
+			s.at++
+		}
+	}
+}
+
+// skip moves past a closer, if there is one before end.
+func (s *scanner) skip(opener, closer string, end int) bool {
+	if s.absent[closer] >= end {
+		return false
+	}
+	n := strings.Index(s.text[s.at+len(opener):end], closer)
+	if n < 0 {
+		s.absent[closer] = end
+		return false
+	}
+	s.at += len(opener) + n + len(closer)
+	return true
+}
+
+func (s *scanner) codeSpan(end int) {
+	start, length := s.ticks(s.at, end)
+	s.at += length
+	if s.ticksEnd == end && s.lastTicks[length] < s.at {
+		return
+	}
+	seen := map[int]int{}
+	for at, n := s.ticks(s.at, end); n > 0; at, n = s.ticks(at+n, end) {
+		if seen[n] = at; n == length {
+			s.at = at + n
+			s.verbatim = append(s.verbatim, assist.Span{Start: start, End: s.at})
+			return
+		}
+	}
+	s.lastTicks, s.ticksEnd = seen, end
+}
+
+// ticks finds the next run of backticks.
+func (s *scanner) ticks(from, end int) (start, length int) {
+	n := strings.IndexByte(s.text[from:end], '`')
+	if n < 0 {
+		return end, 0
+	}
+	run := s.text[from+n : end]
+	return from + n, len(run) - len(strings.TrimLeft(run, "`"))
+}
+
+// mathLength measures the $math$ that text starts with, if it does. Prices are not math.
+func mathLength(text string) int {
+	n := 1 + strings.IndexAny(text[1:], "$`\n")
+	if n < 2 || text[n] != '$' || text[1] == ' ' || text[n-1] == ' ' || n+1 < len(text) && '0' <= text[n+1] && text[n+1] <= '9' {
+		return 0
+	}
+	return n + 1
+}
+
+func (s *scanner) wikiLink(end int) bool {
+	s.Brackets = append(s.Brackets, s.at)
+	link, ok := WikiLinkAt(s.text[:end], s.at)
+	// A citation such as [[1]](https://example.com) is an ordinary link.
+	if !ok || destinationAt(s.text[link.Span.End:end]) != nil {
+		return false
+	}
+	s.WikiLinks, s.at = append(s.WikiLinks, link), link.Span.End
+	return true
+}
+
+var destination = regexp.MustCompile(`^\(\s*(?:<([^<>\n]*)>|((?:[^\s()\\]|\\.|\([^\s()]*\))*))(?:\s+(?:"[^"]*"|'[^']*'))?\s*\)`)
+
+func destinationAt(text string) []int {
+	if text = text[:min(len(text), MaxLinkBytes)]; !strings.HasPrefix(text, "(") || !strings.Contains(text, ")") {
+		return nil
+	}
+	return destination.FindStringSubmatchIndex(text)
+}
+
+// link reads what follows the bracket that closes a label.
+func (s *scanner) link(opened, end int) {
+	label := assist.Span{Start: opened + 1, End: s.at}
+	s.at++
+	if match := destinationAt(s.text[s.at:end]); match != nil {
+		s.Links = append(s.Links, Link{
+			Span: assist.Span{Start: opened, End: s.at + match[1]}, Label: label,
+			Destination: assist.Span{Start: s.at + max(match[2], match[4]), End: s.at + max(match[3], match[5])},
+		})
+		s.at += match[1]
+	}
+}

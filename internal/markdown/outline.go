@@ -1,0 +1,192 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	gtext "github.com/yuin/goldmark/text"
+
+	"squadls/internal/assist"
+)
+
+// An Outline is where things are in a Markdown text. Each list is in order, and
+// has nothing from frontmatter, code, comments or math.
+type Outline struct {
+	Body      int // where the frontmatter ends
+	Headings  []Heading
+	Blocks    []Block
+	WikiLinks []WikiLink
+	Links     []Link
+	Brackets  []int // each "[[", closed or not
+
+	verbatim []assist.Span // code
+	comments []assist.Span
+}
+
+// A Heading starts a section.
+type Heading struct {
+	Level int
+	Text  string      // without markup
+	ID    string      // from a trailing {#id}
+	Span  assist.Span // of its words
+	Lines assist.Span // of its whole lines
+}
+
+// A Block is a passage that ends with ^ID.
+type Block struct {
+	ID   string
+	Span assist.Span
+}
+
+// A Link is [label](destination), an image, or the definition [label]: destination.
+type Link struct {
+	Span, Label  assist.Span
+	Destination  assist.Span // without angle brackets
+	IsDefinition bool
+}
+
+// blockParser leaves out goldmark's inline parsers and link definitions, which
+// take quadratic time on hostile text and know nothing of wiki syntax.
+var blockParser = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+
+// Parse outlines a text, in time proportional to its length.
+func Parse(text string) *Outline {
+	s := scanner{text: text, Outline: &Outline{}, absent: map[string]int{}}
+	_, s.Body = frontmatter(text)
+	root := blockParser.Parse(gtext.NewReader(shallow(text[s.Body:])))
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if entering && node.Lines().Len() > 0 {
+			s.block(node)
+		}
+		return ast.WalkContinue, nil
+	})
+	return s.Outline
+}
+
+// shallow returns a copy of text in which no line opens more than a few dozen
+// quotes or lists, since goldmark's time grows with the square of their depth.
+func shallow(text string) []byte {
+	const maxMarkers = 32
+	source, markers := []byte(text), 0
+	for i, b := range source {
+		switch {
+		case b == '\n':
+			markers = 0
+		case markers < 0:
+		case b == '>', strings.IndexByte("-*+.)", b) >= 0 && i+1 < len(source) && (source[i+1] == ' ' || source[i+1] == '\t'):
+			if markers++; markers > maxMarkers {
+				source[i], markers = 'x', -1
+			}
+		case strings.IndexByte(" \t0123456789", b) < 0:
+			markers = -1
+		}
+	}
+	return source
+}
+
+func (s *scanner) block(node ast.Node) {
+	lines := node.Lines()
+	span := assist.Span{Start: s.Body + lines.At(0).Start, End: s.Body + lines.At(lines.Len()-1).Stop}
+	switch node := node.(type) {
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		s.verbatim = append(s.verbatim, span)
+	case *ast.HTMLBlock:
+		if node.HasClosure() {
+			span.End = s.Body + node.ClosureLine.Stop
+		}
+		if node.HTMLBlockType != ast.HTMLBlockType1 { // script, style or pre
+			s.inline(span)
+		}
+	case *ast.Heading:
+		if span.Start >= s.at {
+			s.heading(node.Level, span)
+		}
+		s.inline(span)
+	default:
+		s.paragraph(lines, span)
+	}
+}
+
+var (
+	headingID  = regexp.MustCompile(`\s*\{#([\w-]+)\}$`)
+	blockID    = regexp.MustCompile(`(?:^|\s)\^([A-Za-z0-9-]+)\s*$`)
+	definition = regexp.MustCompile(`^\[([^\[\]^][^\[\]]*)\]:[ \t]*(?:<([^<>]*)>|(\S+))(?:[ \t]+["'(].*["')])?\s*$`)
+)
+
+func (s *scanner) heading(level int, span assist.Span) {
+	h := Heading{Level: level, Span: span, Lines: assist.Span{Start: s.lineStart(span.Start), End: s.lineEnd(span.End)}}
+	if isUnderlined := !strings.Contains(s.text[h.Lines.Start:span.Start], "#"); isUnderlined {
+		h.Lines.End = s.lineEnd(h.Lines.End)
+	}
+	words := s.text[span.Start:span.End]
+	if strings.HasSuffix(words, "}") {
+		if match := headingID.FindStringSubmatch(words); match != nil {
+			words, h.ID = strings.TrimSuffix(words, match[0]), match[1]
+		}
+	}
+	h.Text = plain(words)
+	s.Headings = append(s.Headings, h)
+}
+
+func (s *scanner) paragraph(lines *gtext.Segments, span assist.Span) {
+	for i := range lines.Len() {
+		start, end := s.Body+lines.At(i).Start, s.Body+lines.At(i).Stop
+		if start >= s.at && start <= span.Start && s.definition(start, end) {
+			span.Start = end
+			if i+1 < lines.Len() {
+				span.Start = s.Body + lines.At(i+1).Start
+			}
+		} else if line := s.text[start:end]; start >= s.at && strings.Contains(line, "^") {
+			s.blockID(line, assist.Span{Start: span.Start, End: end})
+		}
+	}
+	s.inline(span)
+}
+
+func (s *scanner) definition(start, end int) bool {
+	if line := s.text[start:end]; !strings.HasPrefix(line, "[") || !strings.Contains(line, "]:") {
+		return false
+	}
+	match := definition.FindStringSubmatchIndex(s.text[start:end])
+	if match == nil {
+		return false
+	}
+	s.Links = append(s.Links, Link{
+		Span:         assist.Span{Start: start, End: end},
+		Label:        assist.Span{Start: start + match[2], End: start + match[3]},
+		Destination:  assist.Span{Start: start + max(match[4], match[6]), End: start + max(match[5], match[7])},
+		IsDefinition: true,
+	})
+	return true
+}
+
+func (s *scanner) blockID(line string, span assist.Span) {
+	match := blockID.FindStringSubmatch(line)
+	if match == nil {
+		return
+	}
+	// On its own, an id names the list, quote or table above it.
+	if span.End-span.Start == len(match[0]) {
+		from := max(s.Body, span.Start-MaxPreviewBytes)
+		above := strings.TrimRight(s.text[from:span.Start], " \t\r\n")
+		span.Start = from
+		if blank := max(strings.LastIndex(above, "\n\n"), strings.LastIndex(above, "\n\r\n")); blank >= 0 {
+			span.Start = s.lineEnd(from + blank + 1)
+		}
+	}
+	s.Blocks = append(s.Blocks, Block{match[1], span})
+}
+
+func (s *scanner) lineStart(at int) int {
+	return max(s.Body, strings.LastIndexByte(s.text[:at], '\n')+1)
+}
+
+// lineEnd returns the offset after the next line break.
+func (s *scanner) lineEnd(at int) int {
+	if n := strings.IndexByte(s.text[at:], '\n'); n >= 0 {
+		return at + n + 1
+	}
+	return len(s.text)
+}
