@@ -64,9 +64,12 @@ func (s Source) read(ctx context.Context, args readArgs) (reading, error) {
 	if args.Offset < 0 || args.Offset > len(r.Content) {
 		return reading{}, fault.Invalid.Errorf("the offset in %s must be from 0 to %d", r.Path, len(r.Content))
 	}
-	part, more := markdown.Clip(r.Content[args.Offset:], maxReadBytes)
-	if r.Content = part; more {
-		r.Next = args.Offset + len(part)
+	if r.Content = r.Content[args.Offset:]; len(r.Content) > maxReadBytes {
+		end := strings.LastIndexByte(r.Content[:maxReadBytes], '\n') + 1
+		if end < maxReadBytes/2 {
+			end = len(strings.ToValidUTF8(r.Content[:maxReadBytes], ""))
+		}
+		r.Content, r.Next = r.Content[:end], args.Offset+end
 	}
 	return r, nil
 }

@@ -1,0 +1,115 @@
+package cmd
+
+import (
+	"context"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"squadls/internal/assist"
+	"squadls/internal/fault"
+	"squadls/internal/fileuri"
+	"squadls/internal/paths"
+	"squadls/internal/wiki"
+)
+
+type pageReport struct {
+	URI      fileuri.Path     `json:"uri"`
+	Problems []assist.Problem `json:"problems"`
+}
+
+func (a *app) wikiCheckCommand() *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use:   "check",
+		Short: "Find dead links in the workspace's pages",
+		Long: "Find links to pages and headings that do not exist. Each is an error, and fails\n" +
+			"the command. A page that the wiki skips is a warning.",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			reports, checked, err := a.checkWiki(command.Context(), all)
+			if err != nil {
+				return err
+			}
+			counts := map[assist.Severity]int{}
+			for _, report := range reports {
+				for _, problem := range report.Problems {
+					counts[problem.Severity]++
+				}
+			}
+			err = a.print(map[string]any{"checked": checked, "pages": reports}, func(p *printer) {
+				for _, report := range reports {
+					p.skillProblems(a.checkedPath(string(report.URI)), report.Problems)
+				}
+				p.line("Checked %s: %s, %s.", english.Plural(checked, "page", ""),
+					english.Plural(counts[assist.Error], "error", ""), english.Plural(counts[assist.Warning], "warning", ""))
+			})
+			if err == nil && counts[assist.Error] > 0 {
+				return exitStatus(statusFailure)
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, "also check the pages outside the workspace, such as your own")
+	return command
+}
+
+// checkWiki reports on the pages that have problems, and then on those that were skipped.
+func (a *app) checkWiki(ctx context.Context, all bool) (reports []pageReport, checked int, err error) {
+	w := a.workspace.Wiki()
+	home := paths.Real(filepath.Join(a.options.Home, "wiki"))
+	concerns := func(file string) bool {
+		_, own := paths.Within(home, file)
+		_, inWorkspace := paths.Within(a.workspace.Root(), file)
+		return all || inWorkspace && !own
+	}
+	pages := slices.DeleteFunc(slices.Clone(w.Pages()), func(page *wiki.Page) bool { return !concerns(page.File) })
+	reports = make([]pageReport, len(pages))
+	var checking errgroup.Group
+	checking.SetLimit(runtime.GOMAXPROCS(0))
+	for i, page := range pages {
+		checking.Go(func() error {
+			if ctx.Err() == nil {
+				reports[i] = pageReport{fileuri.Path(page.File), deadLinks(w, page)}
+			}
+			return ctx.Err()
+		})
+	}
+	if err := checking.Wait(); err != nil {
+		return nil, 0, err
+	}
+	reports = slices.DeleteFunc(reports, func(report pageReport) bool { return len(report.Problems) == 0 })
+
+	for _, skipped := range w.Skipped() {
+		if concerns(skipped.File) {
+			reports = append(reports, pageReport{fileuri.Path(skipped.File), atTop(assist.Warning, skipped.Reason)})
+		}
+	}
+	if len(pages) == 0 && len(reports) == 0 {
+		return nil, 0, fault.NotFound.Errorf("%s has no pages to check; put Markdown files in docs/ or wiki/, or name their folder in wiki.dirs (--all checks those outside it too)", a.workspace.Root())
+	}
+	return reports, len(pages), nil
+}
+
+// deadLinks makes errors of what an editor only warns of, so that they stop CI.
+func deadLinks(w *wiki.Wiki, page *wiki.Page) []assist.Problem {
+	text, err := page.Read()
+	if err != nil {
+		return atTop(assist.Error, err.Error())
+	}
+	problems := w.Check(wiki.Doc{File: page.File, Language: "markdown", Text: text})
+	for i := range problems {
+		if problems[i].Severity == assist.Warning {
+			problems[i].Severity = assist.Error
+		}
+	}
+	return problems
+}
+
+func atTop(severity assist.Severity, message string) []assist.Problem {
+	return []assist.Problem{{Severity: severity, Line: 1, Column: 1, Message: message}}
+}
