@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"context"
+	"fmt"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -13,7 +14,7 @@ import (
 
 // assistants help with the kinds of text that are squadls' own. Everywhere else
 // they have nothing to say, which leaves the user's other servers undisturbed.
-var assistants = []assistant{skillAssistant, mentionAssistant, configAssistant}
+var assistants = []assistant{skillAssistant, mentionAssistant, configAssistant, wikiAssistant}
 
 // An assistant serves some files. It leaves nil what it does not do.
 type assistant struct {
@@ -21,7 +22,8 @@ type assistant struct {
 	// check runs on every keystroke, with the session locked, so it must not wait for a scan.
 	check    func(subject) []assist.Problem
 	explain  func(s subject, offset int) (assist.Note, bool)
-	complete func(s subject, offset int) []assist.Completion
+	complete func(s subject, offset int) (items []assist.Completion, incomplete bool)
+	define   func(s subject, offset int) (assist.Place, bool)
 	links    func(subject) []assist.Link
 }
 
@@ -30,10 +32,11 @@ type subject struct {
 	*file
 	content   string
 	workspace *workspace.Workspace
+	open      state // for other buffers
 }
 
-func (s *Session) subjectLocked(f *file) subject {
-	return subject{f, f.text.String(), s.projectAt(s.rootOf(f.path)).workspace}
+func (s *Session) subjectLocked(open state, f *file) subject {
+	return subject{f, f.text.String(), s.projectAt(open.rootOf(f.path)).workspace, open}
 }
 
 // assistantsOf returns an open file and those who serve it.
@@ -43,7 +46,7 @@ func (v view) assistantsOf(name uri.URI) (s subject, serving []assistant) {
 		return s, nil
 	}
 	v.session.mu.Lock()
-	s = v.session.subjectLocked(f)
+	s = v.session.subjectLocked(v.state, f)
 	v.session.mu.Unlock()
 	return s, s.assistants()
 }
@@ -82,53 +85,54 @@ func (v view) hover(_ context.Context, params protocol.HoverParams) (*protocol.H
 
 func (v view) completion(_ context.Context, params protocol.CompletionParams) (*protocol.CompletionList, error) {
 	s, serving := v.assistantsOf(params.TextDocument.URI)
-	var items []protocol.CompletionItem
+	var list protocol.CompletionList
 	for _, a := range serving {
 		if a.complete == nil {
 			continue
 		}
-		for _, c := range a.complete(s, s.offsetOf(params.Position)) {
+		offers, incomplete := a.complete(s, s.offsetOf(params.Position))
+		list.IsIncomplete = list.IsIncomplete || incomplete
+		for _, c := range offers {
 			item := protocol.CompletionItem{
-				Label: c.Label, Kind: protocol.CompletionItemKindProperty, Detail: protocol.NewOptional(sentence(c.Detail)),
+				Label: c.Label, Kind: protocol.CompletionItemKindReference, Detail: protocol.NewOptional(sentence(c.Detail)),
+				SortText: protocol.NewOptional(fmt.Sprintf("%04d", len(list.Items))),
 				TextEdit: &protocol.TextEdit{Range: s.rangeOf(c.Span), NewText: c.Text},
 			}
 			if c.Doc != "" {
 				item.Documentation = markup(c.Doc)
 			}
-			items = append(items, item)
+			list.Items = append(list.Items, item)
 		}
 	}
-	if items == nil {
+	if list.Items == nil {
 		return nil, nil
 	}
-	return &protocol.CompletionList{Items: items}, nil
+	return &list, nil
 }
 
 func (v view) documentLinks(_ context.Context, params protocol.DocumentLinkParams) ([]protocol.DocumentLink, error) {
 	s, serving := v.assistantsOf(params.TextDocument.URI)
 	links := []protocol.DocumentLink{}
-	for _, link := range s.links(serving) {
-		links = append(links, protocol.DocumentLink{Range: s.rangeOf(link.Span), Target: new(uri.File(link.Path))})
+	for _, a := range serving {
+		if a.links == nil {
+			continue
+		}
+		for _, link := range a.links(s) {
+			links = append(links, protocol.DocumentLink{Range: s.rangeOf(link.Span), Target: new(uri.File(link.Path))})
+		}
 	}
 	return links, nil
 }
 
-// definition follows a link, for editors that have no document links.
 func (v view) definition(_ context.Context, params protocol.DefinitionParams) (*protocol.Location, error) {
 	s, serving := v.assistantsOf(params.TextDocument.URI)
-	for _, link := range s.links(serving) {
-		if link.Span.Holds(s.offsetOf(params.Position)) {
-			return &protocol.Location{URI: uri.File(link.Path)}, nil
+	for _, a := range serving {
+		if a.define == nil {
+			continue
+		}
+		if place, ok := a.define(s, s.offsetOf(params.Position)); ok {
+			return new(v.reader().locate(place)), nil
 		}
 	}
 	return nil, nil
-}
-
-func (s subject) links(serving []assistant) (links []assist.Link) {
-	for _, a := range serving {
-		if a.links != nil {
-			links = append(links, a.links(s)...)
-		}
-	}
-	return links
 }

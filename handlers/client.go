@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"squadls/internal/markdown"
 )
@@ -36,6 +37,16 @@ func (j asJSON) MarshalJSON() ([]byte, error) { return json.Marshal(j.value) }
 
 func (s *Session) show(kind protocol.MessageType, message string) {
 	s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: inert(message)})
+}
+
+// showFile has the editor open a file, or else says where what it holds is. Helix
+// can do so without declaring it, so every client is asked.
+func (s *Session) showFile(path, what string) {
+	var result protocol.ShowDocumentResult
+	params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}
+	if s.call(protocol.MethodWindowShowDocument, params, &result) != nil || !result.Success {
+		s.show(protocol.MessageTypeInfo, what+" is in "+path)
+	}
 }
 
 // neovimRoom is what Neovim leaves of an 80-column line for a message. A longer

@@ -28,6 +28,9 @@ var actionSources = []struct {
 	{rewrite, view.commentActions},
 	{quickFix, view.diagnosticActions},
 	{rewrite, view.selectionActions},
+	{protocol.CodeActionKindRefactor, view.lookUpActions},
+	{protocol.CodeActionKindRefactorExtract, view.newPageActions},
+	{protocol.CodeActionKindRefactor, view.renameActions},
 }
 
 // A cursor is the place that actions are wanted for.

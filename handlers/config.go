@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
-	"squadls/handlers/internal/document"
 	"squadls/internal/assist"
 	"squadls/internal/config"
 	"squadls/internal/fault"
@@ -25,33 +23,9 @@ var configAssistant = assistant{
 	explain: func(s subject, offset int) (assist.Note, bool) {
 		return s.workspace.ConfigPlaces().Explain(s.path, s.content, offset)
 	},
-	complete: func(s subject, offset int) []assist.Completion {
-		return s.workspace.ConfigPlaces().Complete(s.path, s.content, offset)
+	complete: func(s subject, offset int) ([]assist.Completion, bool) {
+		return s.workspace.ConfigPlaces().Complete(s.path, s.content, offset), false
 	},
-}
-
-// publishClosedConfigs reports on the config files that are not open: they affect
-// the user whether or not they are being looked at.
-func (s *Session) publishClosedConfigs() {
-	stale := s.closedConfigs
-	s.closedConfigs = map[uri.URI]bool{}
-	for _, p := range s.projects {
-		loaded := p.workspace.Snapshot().Config
-		if loaded == nil || p.stopWatching == nil {
-			continue
-		}
-		for _, f := range loaded.Files {
-			if name := uri.File(f.Path); s.fileAt(paths.Real(f.Path)) == nil {
-				s.closedConfigs[name] = true
-				s.setDiagnostics(name, diagnosticsOf(document.New(f.Text, s.encoding), f.Problems))
-			}
-		}
-	}
-	for name := range stale {
-		if !s.closedConfigs[name] && s.files[name] == nil {
-			s.setDiagnostics(name, nil)
-		}
-	}
 }
 
 // announceConfig says when a file's settings are not the ones in force. Few

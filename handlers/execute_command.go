@@ -21,6 +21,11 @@ const (
 	discardCommand  = "squadls.discard"
 	cancelCommand   = "squadls.cancel"
 	trustCommand    = "squadls.trust"
+
+	lookUpCommand     = "squadls.wiki.lookUp"
+	savePageCommand   = "squadls.wiki.saveSelection"
+	createPageCommand = "squadls.wiki.create"
+	renamePageCommand = "squadls.wiki.rename"
 )
 
 // commands are what code actions run. Each takes one object.
@@ -33,6 +38,11 @@ var commands = map[string]command{
 	discardCommand:  takes("Gives up a task's change.", onTask(view.discardTask)),
 	cancelCommand:   takes("Stops a task.", onTask(view.cancelTask)),
 	trustCommand:    takes("Trusts the workspace's config file as it is now.", view.trust),
+
+	lookUpCommand:     takes("Has the editor show the best wiki page for the target's text.", view.lookUp),
+	savePageCommand:   takes("Saves the target's text as a new wiki page, and shows it.", view.savePage),
+	createPageCommand: takes("Creates a wiki page that does not exist, and shows it.", view.createPage),
+	renamePageCommand: takes("Has the editor update the links to a wiki page, and move it.", view.renamePage),
 }
 
 // A command is a description and a handler.

@@ -41,7 +41,7 @@ func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
 	}
 	s.files[f.uri] = f
 	s.publish(f)
-	s.publishClosedConfigs()
+	s.publishClosed()
 	if len(s.folders) == 0 && !f.isReview() {
 		s.openLocked(s.rootOf(f.path))
 	}
@@ -82,13 +82,17 @@ func (s *Session) didChange(params didChangeParams) error {
 	}
 	s.files[f.uri] = &f
 	s.publish(&f)
+	s.recheckPages(&f)
 	return nil
 }
 
 func (s *Session) didClose(params protocol.DidCloseTextDocumentParams) error {
+	if f, open := s.files[params.TextDocument.URI]; open {
+		s.recheckPages(f)
+	}
 	delete(s.files, params.TextDocument.URI)
 	s.setDiagnostics(params.TextDocument.URI, nil)
-	s.publishClosedConfigs()
+	s.publishClosed()
 	return nil
 }
 
@@ -129,7 +133,7 @@ func (v view) read(name uri.URI) (*file, error) {
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the file to delegate: %w", err)
+		return nil, fmt.Errorf("cannot read the file: %w", err)
 	}
 	text := document.New(strings.TrimPrefix(string(content), "\ufeff"), v.session.encoding)
 	return &file{uri: name, path: path, text: text}, nil

@@ -79,7 +79,7 @@ func (s *Session) removeFolder(root string) {
 	}
 	maps.DeleteFunc(s.tasks, func(_ string, task *shownTask) bool { return string(task.Workspace) == root })
 	s.publishAll()
-	s.publishClosedConfigs()
+	s.publishClosed()
 }
 
 // rootOf returns the innermost folder that holds path, or else the project around it.

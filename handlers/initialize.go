@@ -61,15 +61,17 @@ func (s *Session) Initialize(raw []byte) (any, error) {
 				Change:    new(protocol.TextDocumentSyncKindIncremental),
 			},
 			CodeActionProvider: &protocol.CodeActionOptions{
-				CodeActionKinds: []protocol.CodeActionKind{quickFix, rewrite},
+				CodeActionKinds: []protocol.CodeActionKind{quickFix, rewrite, protocol.CodeActionKindRefactor, protocol.CodeActionKindRefactorExtract},
 			},
-			CompletionProvider:      &protocol.CompletionOptions{TriggerCharacters: []string{"$"}},
+			CompletionProvider:      &protocol.CompletionOptions{TriggerCharacters: []string{"$", "[", "#", "^"}},
 			DefinitionProvider:      protocol.Boolean(true),
 			DocumentLinkProvider:    &protocol.DocumentLinkOptions{ResolveProvider: new(false)},
+			ReferencesProvider:      protocol.Boolean(true),
 			HoverProvider:           protocol.Boolean(true),
 			WorkspaceSymbolProvider: protocol.Boolean(true),
 			ExecuteCommandProvider:  protocol.ExecuteCommandOptions{Commands: slices.Sorted(maps.Keys(commands))},
 			Workspace: &protocol.WorkspaceOptions{
+				FileOperations: &protocol.FileOperationOptions{WillRename: protocol.FileOperationRegistrationOptions{Filters: renameFilters}},
 				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 					Supported:           new(true),
 					ChangeNotifications: protocol.Boolean(true),

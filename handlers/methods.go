@@ -13,6 +13,7 @@ var methods = []method{
 	define("squadls/tools/call", "Calls a tool. A refused, invalid or failed call is a result with success false.", callTool),
 	define("squadls/skills/list", "Lists the skills, with their problems. Those that are shadowed or cannot be loaded come last.", listSkills),
 	define("squadls/skills/read", "Returns a skill with its body and the names of its resources.", readSkill),
+	define("squadls/wiki/search", "Searches the wiki, best page first. Any text is a valid query.", searchWiki),
 	define("squadls/tasks/delegate", "Hands work to a squad, and returns at once.", delegate),
 	define("squadls/tasks/list", "Lists the workspace's tasks, newest first.", listTasks),
 	define("squadls/tasks/get", "Returns one task.", getTask),

@@ -24,7 +24,7 @@ func (s subject) problems() (problems []assist.Problem) {
 }
 
 func (s *Session) problemDiagnostics(f *file) []protocol.Diagnostic {
-	return diagnosticsOf(f.text, s.subjectLocked(f).problems())
+	return diagnosticsOf(f.text, s.subjectLocked(s.state, f).problems())
 }
 
 func diagnosticsOf(text document.Text, problems []assist.Problem) (diagnostics []protocol.Diagnostic) {
@@ -52,6 +52,8 @@ func (v view) fixActions(at cursor) (actions []action) {
 			switch fix.Action {
 			case assist.TrustWorkspace:
 				a.command, a.argument = trustCommand, scope{fileuri.Path(s.workspace.Root()).URI()}
+			case assist.CreateFile:
+				a = createPageAction(a.title, s.workspace, fix.Text)
 			default:
 				a.argument = protocol.TextEdit{Range: s.rangeOf(fix.Span), NewText: fix.Text}
 			}

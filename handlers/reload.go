@@ -17,15 +17,15 @@ type partsDidChangeParams struct {
 	Kinds     []workspace.Part `json:"kinds"`
 }
 
-// reload keeps a workspace's config and skills live until ctx ends.
+// reload keeps a workspace's config, skills and wiki live until ctx ends.
 func (s *Session) reload(ctx context.Context, w *workspace.Workspace) {
 	defer s.survivePanic()
 	w.Watch(ctx, func(part workspace.Part) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.publishAll()
+		s.publishClosed()
 		if part == workspace.ConfigPart {
-			s.publishClosedConfigs()
 			s.announceConfig(w.Snapshot().Config)
 		}
 		s.notify(partsDidChange, asJSON{partsDidChangeParams{fileuri.Path(w.Root()), []workspace.Part{part}}})

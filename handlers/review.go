@@ -9,9 +9,6 @@ import (
 	"regexp"
 	"strings"
 
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
-
 	"squadls/internal/fault"
 	"squadls/internal/markdown"
 	"squadls/squads/tasks"
@@ -60,12 +57,7 @@ func (v view) openReview(ctx context.Context, client *tasks.Client, id string) e
 	if err := v.session.awaitNotes(client, id); err != nil {
 		log.Printf("cannot watch the folder of task %s: %v", id, err)
 	}
-	// Helix can show a document without declaring it, so every client is asked.
-	var result protocol.ShowDocumentResult
-	params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}
-	if v.session.call(protocol.MethodWindowShowDocument, params, &result) != nil || !result.Success {
-		v.session.show(protocol.MessageTypeInfo, fmt.Sprintf("The review of task %s is in %s", id, path))
-	}
+	v.session.showFile(path, "The review of task "+id)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 	"go.lsp.dev/jsonrpc2"
@@ -28,6 +29,8 @@ var requests = map[string]handler{
 	protocol.MethodTextDocumentDefinition:   handle(view.definition),
 	protocol.MethodTextDocumentDocumentLink: handle(view.documentLinks),
 	protocol.MethodTextDocumentHover:        handle(view.hover),
+	protocol.MethodTextDocumentReferences:   handle(view.references),
+	protocol.MethodWorkspaceWillRenameFiles: handle(view.willRenameFiles),
 	protocol.MethodWorkspaceSymbol:          handle(view.workspaceSymbols),
 	protocol.MethodWorkspaceExecuteCommand:  handle(view.executeCommand),
 }
@@ -60,7 +63,8 @@ type Session struct {
 	closed        bool // no more messages may start work
 	projects      map[string]*project
 	published     map[uri.URI][]protocol.Diagnostic
-	closedConfigs map[uri.URI]bool  // those among published
+	closedFiles   map[uri.URI]bool  // those among published
+	recheck       *time.Timer       // of open pages
 	configNotices map[string]string // the last message about each config file
 	listed        []*file           // versions that code actions were lately listed for
 	expected      map[*expectation]struct{}

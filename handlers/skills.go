@@ -10,22 +10,32 @@ import (
 )
 
 var skillAssistant = assistant{
-	serves:   func(s subject) bool { return skills.IsSkillFile(s.path) },
-	check:    func(s subject) []assist.Problem { return skills.Check(s.path, s.content) },
-	explain:  func(s subject, offset int) (assist.Note, bool) { return skills.Explain(s.path, s.content, offset) },
-	complete: func(s subject, offset int) []assist.Completion { return skills.Complete(s.path, s.content, offset) },
-	links:    func(s subject) []assist.Link { return skills.Links(s.path, s.content) },
+	serves:  func(s subject) bool { return skills.IsSkillFile(s.path) },
+	check:   func(s subject) []assist.Problem { return skills.Check(s.path, s.content) },
+	explain: func(s subject, offset int) (assist.Note, bool) { return skills.Explain(s.path, s.content, offset) },
+	complete: func(s subject, offset int) ([]assist.Completion, bool) {
+		return skills.Complete(s.path, s.content, offset), false
+	},
+	define: func(s subject, offset int) (assist.Place, bool) {
+		for _, link := range skills.Links(s.path, s.content) {
+			if link.Span.Holds(offset) {
+				return assist.Place{File: link.Path}, true
+			}
+		}
+		return assist.Place{}, false
+	},
+	links: func(s subject) []assist.Link { return skills.Links(s.path, s.content) },
 }
 
 // mentionAssistant completes $skill-name in a squad: comment, in any file.
 var mentionAssistant = assistant{
 	serves: func(subject) bool { return true },
-	complete: func(s subject, offset int) []assist.Completion {
+	complete: func(s subject, offset int) ([]assist.Completion, bool) {
 		line := s.text.Lines(document.Span{Start: offset, End: offset})
 		if !strings.Contains(s.content[line.Start:offset], "$") || !s.inSquadComment(line, offset) {
-			return nil
+			return nil, false
 		}
-		return s.workspace.Skills().CompleteMention(s.content, offset)
+		return s.workspace.Skills().CompleteMention(s.content, offset), false
 	},
 }
 

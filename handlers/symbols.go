@@ -5,30 +5,38 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
+
+	"squadls/internal/assist"
 )
 
 // maxSymbols is more than anyone scrolls through. Editors ask again as the query grows.
 const maxSymbols = 500
 
-// workspaceSymbols finds skills by name.
+// workspaceSymbols finds wiki pages and skills by name.
 func (v view) workspaceSymbols(_ context.Context, params protocol.WorkspaceSymbolParams) ([]protocol.SymbolInformation, error) {
 	roots, err := v.roots()
 	if err != nil {
 		return nil, err
 	}
-	symbols := []protocol.SymbolInformation{}
-	listed := map[uri.URI]bool{} // The user's own skills are in every workspace.
-	for _, root := range roots {
-		for _, skill := range v.session.open(root).Skills().Usable() {
-			location := uri.File(string(skill.URI))
-			if listed[location] || len(symbols) == maxSymbols || !matches(params.Query, skill.Slug) && !matches(params.Query, skill.Name) {
-				continue
-			}
-			listed[location] = true
-			symbol := protocol.SymbolInformation{Location: protocol.Location{URI: location}}
-			symbol.Name, symbol.Kind, symbol.ContainerName = skill.Slug, protocol.SymbolKindModule, new(skill.Scope+" skill")
+	symbols, texts := []protocol.SymbolInformation{}, v.reader()
+	listed := map[assist.Place]bool{} // What is in the home is in every workspace.
+	add := func(kind protocol.SymbolKind, name, container string, place assist.Place) {
+		if !listed[place] && len(symbols) < maxSymbols {
+			listed[place] = true
+			symbol := protocol.SymbolInformation{Location: texts.locate(place)}
+			symbol.Name, symbol.Kind, symbol.ContainerName = name, kind, &container
 			symbols = append(symbols, symbol)
+		}
+	}
+	for _, root := range roots {
+		w := v.session.open(root)
+		for _, page := range w.Wiki().With(v.pageBuffers()).Symbols(params.Query, maxSymbols/2) {
+			add(protocol.SymbolKindFile, page.Name, page.Container, assist.Place(page.Place))
+		}
+		for _, skill := range w.Skills().Usable() {
+			if matches(params.Query, skill.Slug) || matches(params.Query, skill.Name) {
+				add(protocol.SymbolKindModule, skill.Slug, skill.Scope+" skill", assist.Place{File: string(skill.URI)})
+			}
 		}
 	}
 	return symbols, nil

@@ -66,8 +66,11 @@ type Fix struct {
 // An Action is a fix that is not an edit of the text.
 type Action string
 
-// TrustWorkspace lets the workspace's config file take effect.
-const TrustWorkspace Action = "trust"
+// The actions.
+const (
+	TrustWorkspace Action = "trust"  // lets the workspace's config file take effect
+	CreateFile     Action = "create" // at the absolute path in the fix's Text
+)
 
 // A Completion offers to replace a span with Text.
 type Completion struct {
@@ -88,4 +91,10 @@ type Note struct {
 type Link struct {
 	Span Span
 	Path string // absolute
+}
+
+// A Place is a span in a file: in its buffer, or else as an editor would show it, with no BOM.
+type Place struct {
+	File string
+	Span Span
 }

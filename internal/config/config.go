@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"squadls/internal/paths"
+	"squadls/internal/wiki"
 	"squadls/skills"
 	"squadls/squads/tasks"
 )
@@ -19,10 +20,11 @@ type Config struct {
 	tasks.Models
 	Tasks  tasks.Settings  `toml:"tasks"`
 	Skills skills.Settings `toml:"skills"`
+	Wiki   wiki.Settings   `toml:"wiki"`
 }
 
 func defaults() Config {
-	return Config{Tasks: tasks.DefaultSettings(), Skills: skills.DefaultSettings()}
+	return Config{Tasks: tasks.DefaultSettings(), Skills: skills.DefaultSettings(), Wiki: wiki.DefaultSettings()}
 }
 
 // Home returns the absolute path of the squadls home.

@@ -46,6 +46,10 @@ var keys = []key{
 	{name: "skills.dirs", kind: aList, trust: folders,
 		doc: "More folders to load skills from. A relative path starts at the workspace, and `~` is your home folder."},
 	{name: "skills.registry_url", kind: aString, valid: webAddress, doc: "The registry that a search for skills asks."},
+
+	{name: "wiki", kind: aTable, doc: "Where the wiki's pages are, beside those in the squadls home."},
+	{name: "wiki.dirs", kind: aList, trust: folders,
+		doc: "Folders of Markdown pages, such as an Obsidian or Foam vault. A relative path starts at the workspace, and `~` is your home folder."},
 }
 
 // modelsUnit binds all that decides where code and keys are sent. If its keys

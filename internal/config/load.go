@@ -187,19 +187,15 @@ func (l *loader) seeFolders(file settings) {
 	}
 }
 
-// compose turns the merged settings into a config in which each of secrets is
-// the key variable of some provider, and so is hidden from commands.
+// compose turns the merged settings into a config whose folders are absolute, and
+// which hides each of secrets from commands.
 func (p Places) compose(merged settings, secrets []string) (Config, error) {
-	for name, s := range merged {
-		if s.key.trust == folders {
-			absolute := []any{}
-			for _, folder := range itemsOf(s.value) {
-				absolute = append(absolute, p.absolute(folder.(string)))
-			}
-			merged[name] = setting{s.key, s.path, absolute}
+	config, err := merged.config()
+	for _, dirs := range [][]string{config.Skills.Dirs, config.Wiki.Dirs} {
+		for i, dir := range dirs {
+			dirs[i] = p.absolute(dir)
 		}
 	}
-	config, err := merged.config()
 	config.OtherKeys = secrets
 	return config, err
 }

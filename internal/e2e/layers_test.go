@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"internal/workspace"},
 	{"internal/config"},
 	{"squads/tasks"},
-	{"squads", "skills", "tools/builtin"},
+	{"squads", "skills", "internal/wiki", "tools/builtin"},
 	{"squads/internal"},
 	{"tools"},
 	{"internal"},

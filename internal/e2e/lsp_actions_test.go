@@ -21,8 +21,9 @@ func TestLSPWhichActionsShow(t *testing.T) {
 	w.wantActions(w.find("\n\n"), plain)
 	w.wantActions(w.cursorAt("squad: no"), plain)
 	w.wantActions(w.cursorAt("back off"), plain, "Delegate to squad: back off")
-	w.wantActions(w.find("retries"), plain, chores...)
-	w.wantActions(w.find("retries"), fakeeditor.ActionContext{Only: []string{"refactor"}}, chores...)
+	onSelection := slices.Concat(chores, []string{"Look up in wiki", "Save as a new wiki page"})
+	w.wantActions(w.find("retries"), plain, onSelection...)
+	w.wantActions(w.find("retries"), fakeeditor.ActionContext{Only: []string{"refactor"}}, onSelection...)
 	w.wantActions(w.find("retries"), fakeeditor.ActionContext{Only: []string{"quickfix", "source", "refactor.re"}})
 
 	unused := fakeeditor.Diagnostic{Range: w.find("retries"), Source: "eslint", Message: "retries is unused"}

@@ -30,7 +30,7 @@ func TestLSPLifecycle(t *testing.T) {
 	advertised := slices.Sorted(maps.Keys(result.Capabilities))
 	if want := []string{
 		"codeActionProvider", "completionProvider", "definitionProvider", "documentLinkProvider", "executeCommandProvider",
-		"hoverProvider", "positionEncoding", "textDocumentSync", "workspace", "workspaceSymbolProvider",
+		"hoverProvider", "positionEncoding", "referencesProvider", "textDocumentSync", "workspace", "workspaceSymbolProvider",
 	}; !slices.Equal(advertised, want) {
 		t.Errorf("advertises %q, want %q", advertised, want)
 	}

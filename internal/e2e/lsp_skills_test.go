@@ -52,7 +52,8 @@ func TestLSPSkillsReload(t *testing.T) {
 
 	// The root, the folder and the file may each be a link.
 	for i, link := range []string{file, filepath.Dir(file), root} {
-		target := filepath.Join(s.Dir, fmt.Sprint("elsewhere", i))
+		target := filepath.Join(s.Dir, fmt.Sprint("elsewhere", i), filepath.Base(link))
+		s.must(os.Mkdir(filepath.Dir(target), 0o700))
 		s.must(os.Rename(link, target))
 		s.must(os.Symlink(target, link))
 		real, err := filepath.EvalSymlinks(file)

@@ -12,10 +12,6 @@ import (
 )
 
 func TestNeovimFromCodeActionToAcceptedChange(t *testing.T) {
-	script, err := filepath.Abs("../../testdata/nvim/delegate.lua")
-	if err != nil {
-		t.Fatal(err)
-	}
 	// Face waits until Neovim has typed, and also adds a last line, which Neovim handles unlike any other.
 	const face = `shell {"command":"until [ -e \"$HOME/typed\" ]; do sleep 0.05; done"}` + "\n" +
 		`file_edit {"path":"limits.js","old":"}","new":"}\nwait();"}` + "\n" + raiseRetries
@@ -30,14 +26,34 @@ func TestNeovimFromCodeActionToAcceptedChange(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, face, map[string]string{"limits.js": saved(limits)})
-			ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
-			defer cancel()
-			nvim := exec.CommandContext(ctx, "nvim", "--clean", "--headless", "-n", "-l", script, binary)
-			nvim.Dir, nvim.Env = s.Project, s.Env
-			if output, err := nvim.CombinedOutput(); err != nil {
-				t.Fatalf("nvim: %v\n%s", err, output)
-			}
+			s.neovim("delegate.lua")
 			s.wantDisk("limits.js", saved(accepted))
 		})
+	}
+}
+
+func TestNeovimWiki(t *testing.T) {
+	s := newScene(t, "", map[string]string{
+		"main.py":              "def f():\n    \"\"\"😀 See [[retry-policy#Backoff]].\"\"\"\n",
+		"docs/retry-policy.md": retryPolicy,
+		"docs/index.md":        "Read [[retry-policy|this]].\n",
+	})
+	s.neovim("wiki.lua")
+	s.wantDisk("main.py", "def f():\n    \"\"\"😀 See [[Retry policy#Backoff]].\"\"\"\n")
+	s.wantDisk("docs/index.md", "Read [[Retry policy|this]].\n")
+	s.wantDisk("docs/Retry policy.md", retryPolicy)
+}
+
+// neovim runs a script of testdata/nvim in the project.
+func (s *scene) neovim(name string) {
+	s.t.Helper()
+	script, err := filepath.Abs(filepath.Join("../../testdata/nvim", name))
+	s.must(err)
+	ctx, cancel := context.WithTimeout(s.t.Context(), 3*time.Minute)
+	defer cancel()
+	nvim := exec.CommandContext(ctx, "nvim", "--clean", "--headless", "-n", "-l", script, binary)
+	nvim.Dir, nvim.Env = s.Project, s.Env
+	if output, err := nvim.CombinedOutput(); err != nil {
+		s.t.Fatalf("nvim: %v\n%s", err, output)
 	}
 }

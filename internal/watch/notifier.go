@@ -21,7 +21,7 @@ type notifier struct {
 
 	mu         sync.Mutex
 	interests  map[string]map[string]bool // the names that matter, by folder
-	dirty      map[string]bool
+	dirty      map[string]bool            // the paths that events named
 	everything bool
 }
 
@@ -98,7 +98,7 @@ func (n *notifier) note(path string) bool {
 	case n.interests[path] != nil, names[filepath.Base(path)]:
 		n.everything = true
 	case names[everyName]:
-		n.dirty[dir] = true
+		n.dirty[path] = true
 	default:
 		return false
 	}
@@ -114,8 +114,14 @@ func (n *notifier) isDirty() bool {
 func (n *notifier) takeDirty() (dirs map[string]bool, everything bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	dirs, n.dirty = n.dirty, map[string]bool{}
-	return dirs, n.everything
+	dirs, everything = map[string]bool{}, n.everything
+	for path := range n.dirty {
+		dirs[filepath.Dir(path)] = true
+		// A folder that changed just before the scan reached it may be watched under a stale name.
+		everything = everything || n.interests[path] != nil
+	}
+	clear(n.dirty)
+	return dirs, everything
 }
 
 // close does not wait: the kernel takes milliseconds to release the watches,

@@ -7,9 +7,12 @@ package watch
 
 import (
 	"context"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"squadls/internal/paths"
 )
 
 const (
@@ -73,6 +76,17 @@ func (v *Value[T]) Refresh() *T {
 	v.rescan(true)
 	v.signal()
 	return v.current.Load()
+}
+
+// Touch says that a path has been written or removed, so that the next Current
+// has the change even if its event is still on the way.
+func (v *Value[T]) Touch(path string) {
+	v.scanning.Lock()
+	defer v.scanning.Unlock()
+	// Its folder may be new, and so not watched yet.
+	for path = paths.Real(path); v.tree != nil && !v.tree.note(path) && path != filepath.Dir(path); {
+		path = filepath.Dir(path)
+	}
 }
 
 // Watch keeps the value current until ctx ends. It calls changed with the first

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"squadls/internal/config"
+	"squadls/internal/wiki/wikitools"
 	"squadls/skills"
 	"squadls/skills/install"
 	"squadls/tools"
@@ -20,10 +21,11 @@ type toolSets struct {
 }
 
 func (w *Workspace) assembleTools() (sets toolSets, err error) {
-	if sets.forTasks, err = w.options.Tools.With(skills.Tools(w.Skills)...); err != nil {
+	if sets.forTasks, err = w.options.Tools.With(slices.Concat(skills.Tools(w.Skills), wikitools.ReadTools(w.WikiSource()))...); err != nil {
 		return sets, err
 	}
 	sets.all, err = sets.forTasks.With(slices.Concat(
+		wikitools.WriteTools(w.WikiSource()),
 		install.Tools(w.SkillStore),
 		[]tools.Tool{config.UpdateTool(w.ConfigPlaces())},
 	)...)

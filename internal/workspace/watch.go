@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"squadls/internal/config"
+	"squadls/internal/wiki"
 	"squadls/skills"
 )
 
@@ -16,6 +17,7 @@ type Part string
 const (
 	ConfigPart Part = "config"
 	SkillsPart Part = "skills"
+	WikiPart   Part = "wiki"
 )
 
 // Watch reloads the workspace's parts as their files change, until ctx ends. It
@@ -28,10 +30,24 @@ func (w *Workspace) Watch(ctx context.Context, changed func(Part), polling func(
 	defer parts.Wait()
 
 	parts.Go(func() { w.skills.Watch(ctx, func(*skills.Catalogue) { changed(SkillsPart) }, warn) })
+	unindexed := make(chan struct{}, 1)
+	parts.Go(func() { w.keepWarm(ctx, unindexed) })
+	parts.Go(func() {
+		w.wiki.Watch(ctx, func(*wiki.Wiki) {
+			changed(WikiPart)
+			select {
+			case unindexed <- struct{}{}:
+			default:
+			}
+		}, warn)
+	})
 	before := w.Config()
 	w.config.Watch(ctx, func(now *config.Loaded) {
 		if !slices.Equal(before.Skills.Dirs, now.Skills.Dirs) {
 			w.skills.Refresh()
+		}
+		if !slices.Equal(before.Wiki.Dirs, now.Wiki.Dirs) {
+			w.wiki.Refresh()
 		}
 		before = now
 		changed(ConfigPart)
@@ -42,10 +58,10 @@ func (w *Workspace) Watch(ctx context.Context, changed func(Part), polling func(
 // has not been loaded yet is nil.
 type Snapshot struct {
 	Config *config.Loaded
-	Skills *skills.Catalogue
+	Wiki   *wiki.Wiki
 }
 
 // Snapshot never waits, so it suits what has to be done on each keystroke.
 func (w *Workspace) Snapshot() Snapshot {
-	return Snapshot{Config: w.config.Peek(), Skills: w.skills.Peek()}
+	return Snapshot{Config: w.config.Peek(), Wiki: w.wiki.Peek()}
 }

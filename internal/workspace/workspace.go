@@ -1,16 +1,19 @@
-// Package workspace wires one project together: its config, skills, tools and
+// Package workspace wires one project together: its config, skills, wiki, tools and
 // tasks. Every face of squadls works through it.
 package workspace
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"sync"
 
 	"squadls/internal/config"
 	"squadls/internal/paths"
 	"squadls/internal/watch"
+	"squadls/internal/wiki"
+	"squadls/internal/wiki/search"
 	"squadls/skills"
 	"squadls/skills/install"
 	"squadls/squads/tasks"
@@ -32,6 +35,8 @@ type Workspace struct {
 	tasks   *tasks.Client
 	config  *watch.Value[config.Loaded]
 	skills  *watch.Value[skills.Catalogue]
+	wiki    *watch.Value[wiki.Wiki]
+	index   *search.Index
 	tools   func() (toolSets, error)
 }
 
@@ -48,12 +53,13 @@ func Open(root string, options Options) *Workspace {
 		places := skills.Places{Home: options.Home, Workspace: w.root, UserHome: userHome, Dirs: w.Config().Skills.Dirs}
 		return skills.Scan(tree, places, previous)
 	})
+	w.wiki, w.index = watch.New(w.scanWiki), search.New(w.indexFile())
 	w.tools = sync.OnceValues(w.assembleTools)
 	return w
 }
 
 // Close releases what the workspace holds. Its tasks go on.
-func (w *Workspace) Close() error { return w.tasks.Close() }
+func (w *Workspace) Close() error { return errors.Join(w.tasks.Close(), w.index.Close()) }
 
 // Root returns the folder, with symlinks resolved.
 func (w *Workspace) Root() string { return w.root }
@@ -91,7 +97,7 @@ func (w *Workspace) taskOptions() tasks.Options {
 		sets, err := w.tools()
 		return tasks.Setup{
 			Settings: loaded.Tasks, Models: loaded.Models, ConfigFile: config.HomeFile(w.options.Home),
-			Tools: sets.forTasks, Skills: w.Skills,
+			Tools: sets.forTasks, Skills: w.Skills, Wiki: w.Wiki,
 		}, cmp.Or(loaded.Err, err)
 	}}
 }

@@ -64,6 +64,7 @@ func (c *Client) Delegate(ctx context.Context, request Request) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
+	r.Request.Pages = linkedPages(setup.Wiki, instruction, request.Selection)
 	l, err := c.ledger(ctx)
 	if err != nil {
 		return Task{}, err
@@ -117,8 +118,9 @@ func (c *Client) Revise(ctx context.Context, id string, revision Revision) (Task
 		if err != nil {
 			return Task{}, err
 		}
+		followUp := agent.FollowUp{Text: text, Excerpt: excerpt, Pages: linkedPages(setup.Wiki, text, revision.Selection)}
 		r, err = l.transact(ctx, r.ID, func(q store.Queries, r *record) error {
-			r.Request.Revisions = append(r.Request.Revisions, agent.FollowUp{Text: text, Excerpt: excerpt})
+			r.Request.Revisions = append(r.Request.Revisions, followUp)
 			r.Run++
 			r.Started, r.Spent, r.Error, r.Warnings, r.LeftOut = time.Now(), spending{}, "", nil, nil
 			r.forgetVerdicts()

@@ -3,10 +3,13 @@ package tasks
 import (
 	"bytes"
 	"os"
+	"slices"
 	"strings"
 
+	"squadls/internal/assist"
 	"squadls/internal/fault"
 	"squadls/internal/paths"
+	"squadls/internal/wiki"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/change"
 )
@@ -32,6 +35,7 @@ type Selection struct {
 const (
 	maxExcerptBytes    = 12 << 10
 	linesAfterAComment = 30
+	maxLinkedBytes     = 16 << 10
 )
 
 // An input is what a run starts from, beyond the files on disk.
@@ -96,6 +100,38 @@ func (in *input) withoutComments(path string, version change.Version) change.Ver
 		}
 	}
 	return version
+}
+
+// linkedPages returns what the words and the code of a request link to in the wiki.
+func linkedPages(current func() *wiki.Wiki, words string, s *Selection) (pages []agent.Page) {
+	add := func(doc wiki.Doc, span assist.Span) {
+		if !strings.Contains(doc.Text[span.Start:span.End], "[[") {
+			return
+		}
+		for _, excerpt := range current().Linked(doc, span, maxLinkedBytes) {
+			if page := agent.Page(excerpt); !slices.Contains(pages, page) {
+				pages = append(pages, page)
+			}
+		}
+	}
+	add(wiki.Doc{Language: "markdown", Text: words}, assist.Span{End: len(words)})
+	if s != nil {
+		add(wiki.Doc{File: s.Path, Text: s.Text}, s.surroundings())
+	}
+	return pages
+}
+
+// surroundings widens the selection to its paragraphs, which takes in the comment
+// above a function and the code below a squad: comment.
+func (s *Selection) surroundings() assist.Span {
+	span := assist.Span{End: len(s.Text)}
+	for _, gap := range []string{"\n\n", "\n\r\n"} {
+		span.Start = max(span.Start, strings.LastIndex(s.Text[:s.Span.Start], gap))
+		if i := strings.Index(s.Text[max(s.Span.Start, s.Span.End-1):], gap); i >= 0 {
+			span.End = min(span.End, max(s.Span.Start, s.Span.End-1)+i)
+		}
+	}
+	return span
 }
 
 func (s *Selection) hasComment() bool { return s.Comment.End > s.Comment.Start }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"squadls/internal/fault"
+	"squadls/internal/wiki"
 	"squadls/skills"
 	"squadls/squads/internal/llm"
 	"squadls/tools"
@@ -26,7 +27,8 @@ type Setup struct {
 	Settings
 	Models
 	Tools *tools.Registry
-	// Skills is a function because most steps do not need the scan.
+	// These are functions because most steps do not need the scans.
+	Wiki   func() *wiki.Wiki
 	Skills func() *skills.Catalogue
 	// ConfigFile is where errors tell the user to change a setting.
 	ConfigFile string

@@ -59,6 +59,7 @@ func (b Briefing) Prompt() string { return render(string(b.Duty), b) }
 type Request struct {
 	Instruction string
 	Excerpt     *Excerpt
+	Pages       []Page
 	Revisions   []FollowUp
 }
 
@@ -78,7 +79,11 @@ type Skill struct{ Slug, Text string }
 type FollowUp struct {
 	Text    string
 	Excerpt *Excerpt
+	Pages   []Page
 }
+
+// A Page is a part of the wiki that the developer's words or code link to.
+type Page struct{ Path, Heading, Text string }
 
 // An Excerpt is the code that the developer pointed at.
 type Excerpt struct {

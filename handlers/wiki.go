@@ -1,0 +1,144 @@
+package handlers
+
+import (
+	"context"
+	"iter"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"squadls/handlers/internal/document"
+	"squadls/internal/assist"
+	"squadls/internal/wiki"
+	"squadls/internal/wiki/search"
+)
+
+// wikiAssistant serves every file, but asks the wiki only where there are
+// brackets: ordinary code must never wait for a scan.
+var wikiAssistant = assistant{
+	serves: func(s subject) bool { return !s.isReview() },
+	check: func(s subject) []assist.Problem {
+		if pages := s.workspace.Snapshot().Wiki; pages != nil && s.isMarkdown() {
+			return pages.With(s.open.pageBuffers()).Check(s.doc())
+		}
+		return nil
+	},
+	explain: func(s subject, offset int) (assist.Note, bool) {
+		if !s.hasBracketsNear(offset) {
+			return assist.Note{}, false
+		}
+		return s.wiki().Explain(s.doc(), offset)
+	},
+	complete: func(s subject, offset int) ([]assist.Completion, bool) {
+		if !s.hasBracketsNear(offset) {
+			return nil, false
+		}
+		return s.wiki().Complete(s.doc(), offset)
+	},
+	define: func(s subject, offset int) (assist.Place, bool) {
+		if !s.hasBracketsNear(offset) {
+			return assist.Place{}, false
+		}
+		place, ok := s.wiki().Definition(s.doc(), offset)
+		return assist.Place(place), ok
+	},
+	links: func(s subject) []assist.Link {
+		if !strings.Contains(s.content, "[[") {
+			return nil
+		}
+		return s.wiki().Links(s.doc())
+	},
+}
+
+func (f *file) doc() wiki.Doc {
+	return wiki.Doc{File: f.path, Language: f.language, Text: f.text.String()}
+}
+
+func (f *file) isMarkdown() bool {
+	extension := strings.ToLower(filepath.Ext(f.path))
+	return extension == ".md" || extension == ".markdown"
+}
+
+func (f *file) hasBracketsNear(offset int) bool {
+	return strings.Contains(f.text.Slice(f.text.Lines(document.Span{Start: offset, End: offset})), "[[")
+}
+
+// wiki returns the pages, with unsaved ones as they are in their buffers.
+func (s subject) wiki() *wiki.Wiki { return s.workspace.Wiki().With(s.open.pageBuffers()) }
+
+func (st state) pageBuffers() map[string]string {
+	texts := map[string]string{}
+	for _, f := range st.files {
+		if f.isMarkdown() {
+			texts[f.path] = f.text.String()
+		}
+	}
+	return texts
+}
+
+// linkingCode yields the files of a workspace that may link to a page from a comment.
+func (v view) linkingCode(ctx context.Context, root string, pages *wiki.Wiki) iter.Seq[wiki.Doc] {
+	buffers := map[string]wiki.Doc{}
+	for _, f := range v.files {
+		if !f.isReview() && v.rootOf(f.path) == root {
+			buffers[f.path] = f.doc()
+		}
+	}
+	return v.session.open(root).LinkingCode(ctx, pages, buffers)
+}
+
+// references lists the backlinks of a page.
+func (v view) references(ctx context.Context, params protocol.ReferenceParams) ([]protocol.Location, error) {
+	s, serving := v.assistantsOf(params.TextDocument.URI)
+	if serving == nil {
+		return nil, nil
+	}
+	offset := s.offsetOf(params.Position)
+	if !s.isMarkdown() && !s.hasBracketsNear(offset) {
+		return nil, nil
+	}
+	pages, texts := s.wiki(), v.reader()
+	var locations []protocol.Location
+	for _, place := range pages.References(ctx, s.doc(), offset, v.linkingCode(ctx, s.workspace.Root(), pages)) {
+		locations = append(locations, texts.locate(assist.Place(place)))
+	}
+	return locations, ctx.Err()
+}
+
+// recheckPages checks the other open pages once the user pauses in this one:
+// they may link to a heading or title that it has just gained or lost.
+func (s *Session) recheckPages(edited *file) {
+	const pause = 150 * time.Millisecond
+	if !edited.isMarkdown() {
+		return
+	}
+	if s.recheck != nil {
+		s.recheck.Reset(pause)
+		return
+	}
+	s.recheck = time.AfterFunc(pause, func() {
+		defer s.survivePanic()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if !s.closed {
+			s.publishAll()
+		}
+	})
+}
+
+type searchWikiParams struct {
+	scope
+	Query string `json:"query"`
+	Limit int    `json:"limit,omitzero"`
+}
+
+type pageList struct {
+	Pages []search.Hit `json:"pages"`
+}
+
+func searchWiki(ctx context.Context, c call, params searchWikiParams) (pageList, error) {
+	hits, err := c.workspace.SearchWiki(ctx, params.Query, params.Limit)
+	return pageList{hits}, err
+}

@@ -1,0 +1,153 @@
+package handlers
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"squadls/internal/assist"
+	"squadls/internal/fault"
+	"squadls/internal/fileuri"
+	"squadls/internal/paths"
+	"squadls/internal/wiki"
+	"squadls/internal/workspace"
+)
+
+// renameFilters says which renames the editor should ask about first.
+var renameFilters = []protocol.FileOperationFilter{
+	{Scheme: new("file"), Pattern: protocol.FileOperationPattern{
+		Glob: "**/*.{md,markdown}", Matches: protocol.FileOperationPatternKindFile,
+		Options: &protocol.FileOperationPatternOptions{IgnoreCase: new(true)},
+	}},
+	{Scheme: new("file"), Pattern: protocol.FileOperationPattern{Glob: "**", Matches: protocol.FileOperationPatternKindFolder}},
+}
+
+// willRenameFiles keeps links to pages alive when the editor moves them.
+func (v view) willRenameFiles(ctx context.Context, params protocol.RenameFilesParams) (*protocol.WorkspaceEdit, error) {
+	var moves []wiki.Move
+	for _, rename := range params.Files {
+		from, fromErr := pathOf(rename.OldURI)
+		to, toErr := pathOf(rename.NewURI)
+		if fromErr == nil && toErr == nil {
+			moves = append(moves, wiki.Move{From: from, To: to})
+		}
+	}
+	changes, err := v.relink(ctx, moves)
+	if len(changes) == 0 {
+		return nil, err
+	}
+	return &protocol.WorkspaceEdit{DocumentChanges: changes}, err
+}
+
+type renamePageArgument struct {
+	URI    string `json:"uri"`
+	NewURI string `json:"newUri"`
+}
+
+// renameActions offers to name a page after words selected in its title, since a
+// plain client cannot ask for a name.
+func (v view) renameActions(at cursor) []action {
+	name := strings.TrimSpace(strings.TrimLeft(at.file.text.Slice(at.span), "# "))
+	line := at.file.text.Slice(at.file.text.Lines(at.span))
+	if isIdle(name) || !strings.HasPrefix(line, "# ") || strings.ContainsAny(line, "\r\n") || strings.ContainsAny(name, `/\:*?"<>|#^[]`) {
+		return nil
+	}
+	s, _ := v.assistantsOf(at.file.uri)
+	to := filepath.Join(filepath.Dir(s.path), name+filepath.Ext(s.path))
+	if pages := s.workspace.Snapshot().Wiki; pages == nil || !pages.Holds(s.path) || to == s.path {
+		return nil
+	}
+	title := "Rename this page to “" + brief(filepath.Base(to)) + "”, with its links"
+	return []action{{title, renamePageCommand, renamePageArgument{string(s.uri), fileuri.Path(to).URI()}}}
+}
+
+// renamePage has the editor update a page's links and then move it.
+func (v view) renamePage(ctx context.Context, argument renamePageArgument) error {
+	from, err := pathOf(argument.URI)
+	if err != nil {
+		return err
+	}
+	to, err := pageAt(v.session.open(v.rootOf(from)), argument.NewURI)
+	if err != nil {
+		return err
+	}
+	source, err := os.Stat(from)
+	if err != nil {
+		return fault.NotFound.Errorf("nothing was renamed: %w; save the page first", err)
+	}
+	// Where letter case does not count, a new spelling names the same file.
+	if other, err := os.Stat(to); err == nil && !os.SameFile(source, other) {
+		return fault.Conflict.Errorf("nothing was renamed: there is a page %s already", to)
+	}
+	changes, err := v.relink(ctx, []wiki.Move{{From: from, To: to}})
+	if err != nil {
+		return err
+	}
+	changes = append(changes, &protocol.RenameFile{Kind: "rename", OldURI: v.reader().uriOf(from), NewURI: uri.File(to)})
+	var result protocol.ApplyWorkspaceEditResult
+	params := &protocol.ApplyWorkspaceEditParams{Label: new("Rename page"), Edit: protocol.WorkspaceEdit{DocumentChanges: changes}}
+	if err := v.session.call(protocol.MethodWorkspaceApplyEdit, params, &result); err != nil || !result.Applied {
+		return fault.EditRefused.Errorf("the editor did not rename %s (%s)", filepath.Base(from), refusal(result, err))
+	}
+	return nil
+}
+
+// relink returns the edits that moves call for, in every folder of the editor.
+func (v view) relink(ctx context.Context, moves []wiki.Move) (changes []protocol.DocumentChange, err error) {
+	roots, err := v.roots()
+	if err != nil {
+		return nil, err
+	}
+	texts := v.reader()
+	byFile := map[string]*protocol.TextDocumentEdit{}
+	made := map[wiki.Place]bool{} // The home's pages are in every folder's wiki.
+	for _, root := range roots {
+		pages := v.session.open(root).Wiki().With(v.pageBuffers())
+		for _, edit := range pages.Rename(ctx, moves, v.linkingCode(ctx, root, pages)) {
+			if made[edit.Place] {
+				continue
+			}
+			made[edit.Place] = true
+			location := texts.locate(assist.Place(edit.Place))
+			change := byFile[edit.File]
+			if change == nil {
+				change = &protocol.TextDocumentEdit{}
+				change.TextDocument.URI, byFile[edit.File] = location.URI, change
+				if open := v.fileAt(edit.File); open != nil {
+					change.TextDocument.Version = new(open.version)
+				}
+			}
+			change.Edits = append(change.Edits, &protocol.TextEdit{Range: location.Range, NewText: edit.Text})
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err // Half the edits would be worse than none.
+	}
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		changes = append(changes, byFile[file])
+	}
+	return changes, nil
+}
+
+func pathOf(name string) (string, error) {
+	parsed, err := uri.ParseStrict(name)
+	if err != nil || !parsed.IsFile() {
+		return "", fault.Invalid.Errorf("%q is not a file URI", name)
+	}
+	return paths.Real(parsed.FsPath()), nil
+}
+
+// pageAt returns the path of a URI that must be the place for a page.
+func pageAt(w *workspace.Workspace, name string) (string, error) {
+	path, err := pathOf(name)
+	if err == nil && !w.Wiki().Holds(path) {
+		err = fault.Invalid.Errorf("%s is not a Markdown file in a wiki folder (see wiki.dirs)", path)
+	}
+	return path, err
+}
