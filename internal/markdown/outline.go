@@ -57,7 +57,7 @@ func Parse(text string) *Outline {
 	_, s.Body = frontmatter(text)
 	root := blockParser.Parse(gtext.NewReader(shallow(text[s.Body:])))
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if entering && node.Lines().Len() > 0 {
+		if entering && node.Type() == ast.TypeBlock && node.Lines().Len() > 0 {
 			s.block(node)
 		}
 		return ast.WalkContinue, nil

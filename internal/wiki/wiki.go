@@ -14,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/sourcegraph/conc"
+
 	"squadls/internal/fault"
 )
 
@@ -157,7 +159,7 @@ func (l *listing) titles() map[string][]*Page {
 // inParallel visits each page, unless ctx ends first.
 func inParallel(ctx context.Context, pages []*Page, visit func(int, *Page)) {
 	var next atomic.Int64
-	var workers sync.WaitGroup
+	var workers conc.WaitGroup // which hands a panic to the caller, who may survive it
 	for range min(len(pages), runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(pages) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
