@@ -22,8 +22,22 @@ var roleWeights = [...]float32{wanted: 1, bonus: 0.3, filler: 0.1}
 type match struct {
 	id       int
 	path     string
-	complete bool // it meets all that are wanted
+	complete bool
 	score    float32
+}
+
+// A tally is how one page fares.
+type tally struct {
+	score float32
+	met   uint8 // of the wanted needs
+	named bool  // a name meets one of them
+}
+
+// complete reports whether the page has all the words. A question has words to
+// spare, so a page that is named after it may lack one.
+func (t tally) complete(wanted int) bool {
+	const question = 4 // words
+	return int(t.met) == wanted || t.named && wanted >= question && int(t.met) == wanted-1
 }
 
 func bestFirst(a, b match) int {
@@ -54,7 +68,7 @@ func (s *store) rank(q query, limit int) ([]match, error) {
 	}
 	defer lookup.Close()
 
-	scores, met := make([]float32, lastID+1), make([]uint8, lastID+1)
+	tallies := make([]tally, lastID+1)
 	found := postings{lookup: lookup, weights: make([]float32, lastID+1)}
 	for _, n := range q {
 		if err := found.load(n); err != nil {
@@ -65,14 +79,16 @@ func (s *store) rank(q query, limit int) ([]match, error) {
 			rarity = min(rarity, 1) // It was only counted in names.
 		}
 		for id, weight := range found.weights {
-			scores[id] += weight * rarity * roleWeights[n.role]
+			t := &tallies[id]
+			t.score += weight * rarity * roleWeights[n.role]
 			if weight > 0 && n.role == wanted {
-				met[id]++
+				t.met++
+				t.named = t.named || weight >= weights[firstName]
 			}
 		}
 	}
 
-	best := top(scores, met, q.wanted(), limit)
+	best := top(tallies, q.wanted(), limit)
 	for i := range best {
 		if err := tx.QueryRow("SELECT path FROM pages WHERE id = ?", best[i].id).Scan(&best[i].path); err != nil {
 			return nil, err
@@ -81,11 +97,11 @@ func (s *store) rank(q query, limit int) ([]match, error) {
 	return best, nil
 }
 
-func top(scores []float32, met []uint8, wanted, limit int) []match {
+func top(tallies []tally, wanted, limit int) []match {
 	var best []match
-	for id, score := range scores {
-		m := match{id: id, complete: int(met[id]) == wanted, score: score}
-		if met[id] == 0 || len(best) == limit && bestFirst(m, best[limit-1]) >= 0 {
+	for id, t := range tallies {
+		m := match{id: id, complete: t.complete(wanted), score: t.score}
+		if t.met == 0 || len(best) == limit && bestFirst(m, best[limit-1]) >= 0 {
 			continue
 		}
 		at, _ := slices.BinarySearchFunc(best, m, func(a, b match) int { return cmp.Or(bestFirst(a, b), a.id-b.id) })

@@ -22,7 +22,9 @@ const format = 1
 const schema = `
 	CREATE TABLE pages (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL);
 	CREATE VIRTUAL TABLE terms USING fts5(
-		text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#.'");`
+		text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#.'");
+	-- A lookup reads through a leaf, so leaves are small.
+	INSERT INTO terms (terms, rank) VALUES ('pgsz', 1000);`
 
 // batchSize is the number of pages in a transaction, and so the most that a crash loses.
 const batchSize = 1000
@@ -111,6 +113,12 @@ func (s *store) update(ctx context.Context, w *wiki.Wiki, terms analyzer) error 
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
+		}
+	}
+	// Each batch leaves a segment, and each lookup has to visit them all.
+	if len(changed) > batchSize {
+		if _, err := s.db.Exec("INSERT INTO terms (terms) VALUES ('optimize')"); err != nil {
+			return err
 		}
 	}
 	s.info, s.version, _ = s.state() // If the state is unknown, it counts as changed.
