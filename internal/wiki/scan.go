@@ -32,7 +32,7 @@ type Places struct {
 // previous, which may be nil, whose file is unchanged, and returns previous
 // itself if nothing differs.
 func Scan(tree *watch.Tree, places Places, previous *Wiki) *Wiki {
-	s := scanner{tree: tree, listing: &listing{}, seen: map[string]bool{}}
+	s := scanner{tree: tree, listing: &listing{}, entered: map[folder]bool{}, seen: map[string]bool{}}
 	if previous != nil {
 		s.known = previous.byFile
 	}
@@ -88,10 +88,17 @@ func (r *root) ignores(name string, isDir bool) bool {
 
 type scanner struct {
 	*listing
-	tree  *watch.Tree
-	known map[string]*Page
-	seen  map[string]bool // real paths
-	links []symlink
+	tree    *watch.Tree
+	known   map[string]*Page
+	entered map[folder]bool
+	seen    map[string]bool // the real paths that are listed or skipped
+	links   []symlink
+}
+
+// A folder is entered once for each root that overlaps it, so that each has its ignore rules.
+type folder struct {
+	root *root
+	real string
 }
 
 type symlink struct {
@@ -120,14 +127,13 @@ func (s *scanner) addRoot(dir, workspace string) {
 
 func (s *scanner) visit(r *root, name string, entry watch.Entry) {
 	switch {
-	case s.seen[entry.Real], errors.Is(entry.Err, fs.ErrNotExist):
+	case s.seen[entry.Real], s.entered[folder{r, entry.Real}], errors.Is(entry.Err, fs.ErrNotExist):
 	case entry.Err != nil:
 		s.skip(entry.Real, entry.Err.Error())
 	case entry.Type.IsDir():
-		s.seen[entry.Real] = true
+		s.entered[folder{r, entry.Real}] = true
 		s.descend(r, name, entry)
 	case entry.Type.IsRegular() && name != "":
-		s.seen[entry.Real] = true
 		s.add(r.pathTo(name), entry)
 	}
 }
@@ -182,6 +188,7 @@ func (s *scanner) add(path string, entry watch.Entry) {
 		s.skip(entry.Real, tooLarge)
 		return
 	}
+	s.seen[entry.Real] = true
 	p := s.known[entry.Real]
 	if p == nil || p.Stamp != entry.Stamp || strings.TrimPrefix(p.Path, "./") != path {
 		p = newPage(path, entry.Real)
@@ -194,7 +201,11 @@ func (s *scanner) add(path string, entry watch.Entry) {
 	}
 }
 
-func (s *scanner) skip(file, reason string) { s.skipped = append(s.skipped, Skipped{file, reason}) }
+func (s *scanner) skip(file, reason string) {
+	if !s.seen[file] {
+		s.seen[file], s.skipped = true, append(s.skipped, Skipped{file, reason})
+	}
+}
 
 // sort orders what was found. Where the workspace's pages/a.md meets the home's, it becomes ./pages/a.md.
 func (s *scanner) sort() {
