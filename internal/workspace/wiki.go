@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/sourcegraph/conc/panics"
+
 	"squadls/internal/walk"
 	"squadls/internal/watch"
 	"squadls/internal/wiki"
@@ -55,13 +57,24 @@ func (w *Workspace) keepWarm(ctx context.Context, changed <-chan struct{}) {
 		case <-ctx.Done():
 			return
 		}
-		if pages := w.Wiki(); len(pages.Pages()) > 0 {
-			pages.Warm(ctx)
-			if err := w.index.Update(ctx, pages); err != nil && ctx.Err() == nil {
-				slog.Warn("cannot index the wiki", "error", err) // The next search tries again, and reports it.
-			}
+		// A page that trips a parser must not take the server down. The next search reports it.
+		var err error
+		if caught := panics.Try(func() { err = w.warm(ctx) }); caught != nil {
+			err = caught.AsError()
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Warn("cannot index the wiki", "error", err)
 		}
 	}
+}
+
+func (w *Workspace) warm(ctx context.Context) error {
+	pages := w.Wiki()
+	if len(pages.Pages()) == 0 {
+		return nil
+	}
+	pages.Warm(ctx)
+	return w.index.Update(ctx, pages)
 }
 
 // maxCodeBytes is larger than source that people write.

@@ -12,6 +12,8 @@ import (
 
 	_ "modernc.org/sqlite" // the driver
 
+	"github.com/sourcegraph/conc"
+
 	"squadls/internal/fileuri"
 	"squadls/internal/wiki"
 )
@@ -179,7 +181,9 @@ func add(ctx context.Context, tx *sql.Tx, pages []*wiki.Page, terms analyzer) er
 
 	type entry struct{ path, stamp, terms string }
 	entries := make(chan entry, 16)
-	go func() {
+	var reading conc.WaitGroup // It hands a panic on to the caller.
+	defer reading.Wait()
+	reading.Go(func() {
 		defer close(entries)
 		for _, page := range pages {
 			if ctx.Err() != nil {
@@ -192,7 +196,7 @@ func add(ctx context.Context, tx *sql.Tx, pages []*wiki.Page, terms analyzer) er
 			}
 			entries <- entry{page.Path, stamp, terms.weigh(page, text)}
 		}
-	}()
+	})
 	for e := range entries { // To the end even after an error, so that the goroutine ends first.
 		if err == nil {
 			_, err = putPage.Exec(e.path, e.stamp)
