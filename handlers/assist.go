@@ -18,8 +18,7 @@ var assistants = []assistant{skillAssistant, mentionAssistant, configAssistant, 
 
 // An assistant serves some files. It leaves nil what it does not do.
 type assistant struct {
-	serves func(subject) bool
-	// check runs on every keystroke, with the session locked, so it must not wait for a scan.
+	serves   func(subject) bool
 	check    func(subject) []assist.Problem
 	explain  func(s subject, offset int) (assist.Note, bool)
 	complete func(s subject, offset int) (items []assist.Completion, incomplete bool)
@@ -35,18 +34,15 @@ type subject struct {
 	open      state // for other buffers
 }
 
-func (s *Session) subjectLocked(open state, f *file) subject {
-	return subject{f, f.text.String(), s.projectAt(open.rootOf(f.path)).workspace, open}
-}
-
 // assistantsOf returns an open file and those who serve it.
 func (v view) assistantsOf(name uri.URI) (s subject, serving []assistant) {
 	f, open := v.files[name]
 	if !open {
 		return s, nil
 	}
+	root := v.rootOf(f.path)
 	v.session.mu.Lock()
-	s = v.session.subjectLocked(v.state, f)
+	s = subject{f, f.text.String(), v.session.projectAt(root).workspace, v.state}
 	v.session.mu.Unlock()
 	return s, s.assistants()
 }

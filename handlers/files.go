@@ -41,6 +41,7 @@ func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
 	}
 	s.files[f.uri] = f
 	s.publish(f)
+	s.checkSoon(f.affects)
 	s.publishClosed()
 	if len(s.folders) == 0 && !f.isReview() {
 		s.openLocked(s.rootOf(f.path))
@@ -82,15 +83,18 @@ func (s *Session) didChange(params didChangeParams) error {
 	}
 	s.files[f.uri] = &f
 	s.publish(&f)
-	s.recheckPages(&f)
+	s.checkSoon(f.affects)
 	return nil
 }
 
 func (s *Session) didClose(params protocol.DidCloseTextDocumentParams) error {
-	if f, open := s.files[params.TextDocument.URI]; open {
-		s.recheckPages(f)
+	f, open := s.files[params.TextDocument.URI]
+	if !open {
+		return nil
 	}
-	delete(s.files, params.TextDocument.URI)
+	delete(s.files, f.uri)
+	delete(s.problems, f.uri)
+	s.checkSoon(f.affects)
 	s.setDiagnostics(params.TextDocument.URI, nil)
 	s.publishClosed()
 	return nil

@@ -1,7 +1,11 @@
 package handlers
 
 import (
+	"maps"
+	"slices"
+
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"squadls/handlers/internal/document"
 	"squadls/internal/assist"
@@ -23,8 +27,58 @@ func (s subject) problems() (problems []assist.Problem) {
 	return problems
 }
 
-func (s *Session) problemDiagnostics(f *file) []protocol.Diagnostic {
-	return diagnosticsOf(f.text, s.subjectLocked(s.state, f).problems())
+func (s *Session) problemDiagnostics(f *file) []protocol.Diagnostic { return s.problems[f.uri] }
+
+// checkSoon has the open files that affected picks checked again. That happens
+// outside the lock, so a huge page delays only its own diagnostics.
+func (s *Session) checkSoon(affected func(*file) bool) {
+	for name, f := range s.files {
+		if affected(f) {
+			s.unchecked[name] = true
+		}
+	}
+	if len(s.unchecked) > 0 && !s.checking && !s.closed {
+		s.checking = true
+		s.work.Go(func() {
+			for v, names := s.takeUnchecked(); len(names) > 0; v, names = s.takeUnchecked() {
+				for _, name := range names {
+					v.check(name)
+				}
+			}
+		})
+	}
+}
+
+// affects reports whether a change to f may change the problems of other. Pages
+// link to each other's titles and headings.
+func (f *file) affects(other *file) bool {
+	return f.uri == other.uri || f.isMarkdown() && other.isMarkdown()
+}
+
+func (s *Session) takeUnchecked() (view, []uri.URI) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	names := slices.Collect(maps.Keys(s.unchecked))
+	clear(s.unchecked)
+	s.checking = len(names) > 0
+	return s.viewLocked(), names
+}
+
+func (v view) check(name uri.URI) {
+	s := v.session
+	defer s.survivePanic()
+	checked, serving := v.assistantsOf(name)
+	if serving == nil {
+		return
+	}
+	diagnostics := diagnosticsOf(checked.text, checked.problems())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// If the user has typed on, the ranges are stale and another check is due.
+	if f, open := s.files[name]; open && !s.unchecked[name] {
+		s.problems[name] = diagnostics
+		s.publish(f)
+	}
 }
 
 func diagnosticsOf(text document.Text, problems []assist.Problem) (diagnostics []protocol.Diagnostic) {

@@ -23,7 +23,7 @@ func (s *Session) reload(ctx context.Context, w *workspace.Workspace) {
 	w.Watch(ctx, func(part workspace.Part) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.publishAll()
+		s.checkSoon(func(*file) bool { return true })
 		s.publishClosed()
 		if part == workspace.ConfigPart {
 			s.announceConfig(w.Snapshot().Config)

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/fsnotify/fsnotify"
 	"go.lsp.dev/jsonrpc2"
@@ -63,8 +62,10 @@ type Session struct {
 	closed        bool // no more messages may start work
 	projects      map[string]*project
 	published     map[uri.URI][]protocol.Diagnostic
-	closedFiles   map[uri.URI]bool  // those among published
-	recheck       *time.Timer       // of open pages
+	closedFiles   map[uri.URI]bool                  // those among published
+	problems      map[uri.URI][]protocol.Diagnostic // of open files, as last checked
+	unchecked     map[uri.URI]bool
+	checking      bool
 	configNotices map[string]string // the last message about each config file
 	listed        []*file           // versions that code actions were lately listed for
 	expected      map[*expectation]struct{}
@@ -91,6 +92,8 @@ func NewSession(ctx context.Context, client jsonrpc2.Conn, options workspace.Opt
 		state:         state{files: map[uri.URI]*file{}, tasks: map[string]*shownTask{}},
 		projects:      map[string]*project{},
 		published:     map[uri.URI][]protocol.Diagnostic{},
+		problems:      map[uri.URI][]protocol.Diagnostic{},
+		unchecked:     map[uri.URI]bool{},
 		configNotices: map[string]string{},
 		expected:      map[*expectation]struct{}{},
 	}
@@ -122,13 +125,17 @@ func (s *Session) Request(name string, params []byte) func(context.Context) (any
 	if s.closed {
 		return func(context.Context) (any, error) { return nil, context.Canceled }
 	}
-	v := view{state{slices.Clone(s.folders), maps.Clone(s.files), maps.Clone(s.tasks)}, s}
+	v := s.viewLocked()
 	params = bytes.Clone(params)
 	s.work.Add(1)
 	return func(ctx context.Context) (any, error) {
 		defer s.work.Done()
 		return answer(v, ctx, params)
 	}
+}
+
+func (s *Session) viewLocked() view {
+	return view{state{slices.Clone(s.folders), maps.Clone(s.files), maps.Clone(s.tasks)}, s}
 }
 
 // Close waits for the session's work, so its context must have ended, and

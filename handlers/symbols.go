@@ -31,7 +31,7 @@ func (v view) workspaceSymbols(_ context.Context, params protocol.WorkspaceSymbo
 	for _, root := range roots {
 		w := v.session.open(root)
 		for _, page := range w.Wiki().With(v.pageBuffers()).Symbols(params.Query, maxSymbols/2) {
-			add(protocol.SymbolKindFile, page.Name, page.Container, assist.Place(page.Place))
+			add(protocol.SymbolKindFile, page.Name, page.Container, page.Place)
 		}
 		for _, skill := range w.Skills().Usable() {
 			if matches(params.Query, skill.Slug) || matches(params.Query, skill.Name) {

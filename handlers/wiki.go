@@ -5,7 +5,6 @@ import (
 	"iter"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -15,15 +14,15 @@ import (
 	"squadls/internal/wiki/search"
 )
 
-// wikiAssistant serves every file, but asks the wiki only where there are
-// brackets: ordinary code must never wait for a scan.
+// wikiAssistant serves every file, but asks the wiki only where there is
+// Markdown or brackets: ordinary code must never wait for a scan.
 var wikiAssistant = assistant{
 	serves: func(s subject) bool { return !s.isReview() },
 	check: func(s subject) []assist.Problem {
-		if pages := s.workspace.Snapshot().Wiki; pages != nil && s.isMarkdown() {
-			return pages.With(s.open.pageBuffers()).Check(s.doc())
+		if !s.isMarkdown() {
+			return nil
 		}
-		return nil
+		return s.wiki().Check(s.doc())
 	},
 	explain: func(s subject, offset int) (assist.Note, bool) {
 		if !s.hasBracketsNear(offset) {
@@ -41,8 +40,7 @@ var wikiAssistant = assistant{
 		if !s.hasBracketsNear(offset) {
 			return assist.Place{}, false
 		}
-		place, ok := s.wiki().Definition(s.doc(), offset)
-		return assist.Place(place), ok
+		return s.wiki().Definition(s.doc(), offset)
 	},
 	links: func(s subject) []assist.Link {
 		if !strings.Contains(s.content, "[[") {
@@ -102,30 +100,9 @@ func (v view) references(ctx context.Context, params protocol.ReferenceParams) (
 	pages, texts := s.wiki(), v.reader()
 	var locations []protocol.Location
 	for _, place := range pages.References(ctx, s.doc(), offset, v.linkingCode(ctx, s.workspace.Root(), pages)) {
-		locations = append(locations, texts.locate(assist.Place(place)))
+		locations = append(locations, texts.locate(place))
 	}
 	return locations, ctx.Err()
-}
-
-// recheckPages checks the other open pages once the user pauses in this one:
-// they may link to a heading or title that it has just gained or lost.
-func (s *Session) recheckPages(edited *file) {
-	const pause = 150 * time.Millisecond
-	if !edited.isMarkdown() {
-		return
-	}
-	if s.recheck != nil {
-		s.recheck.Reset(pause)
-		return
-	}
-	s.recheck = time.AfterFunc(pause, func() {
-		defer s.survivePanic()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if !s.closed {
-			s.publishAll()
-		}
-	})
 }
 
 type searchWikiParams struct {

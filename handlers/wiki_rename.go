@@ -11,7 +11,6 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"squadls/internal/assist"
 	"squadls/internal/fault"
 	"squadls/internal/fileuri"
 	"squadls/internal/paths"
@@ -77,6 +76,9 @@ func (v view) renamePage(ctx context.Context, argument renamePageArgument) error
 	if err != nil {
 		return err
 	}
+	if strings.ContainsAny(filepath.Base(to), "|#^[]") {
+		return fault.Invalid.Errorf("nothing was renamed: no link could name %s; leave out | # ^ [ and ]", filepath.Base(to))
+	}
 	source, err := os.Stat(from)
 	if err != nil {
 		return fault.NotFound.Errorf("nothing was renamed: %w; save the page first", err)
@@ -114,7 +116,7 @@ func (v view) relink(ctx context.Context, moves []wiki.Move) (changes []protocol
 				continue
 			}
 			made[edit.Place] = true
-			location := texts.locate(assist.Place(edit.Place))
+			location := texts.locate(edit.Place)
 			change := byFile[edit.File]
 			if change == nil {
 				change = &protocol.TextDocumentEdit{}
