@@ -18,14 +18,8 @@ import (
 	"squadls/internal/workspace"
 )
 
-// renameFilters says which renames the editor should ask about first.
-var renameFilters = []protocol.FileOperationFilter{
-	{Scheme: new("file"), Pattern: protocol.FileOperationPattern{
-		Glob: "**/*.{md,markdown}", Matches: protocol.FileOperationPatternKindFile,
-		Options: &protocol.FileOperationPatternOptions{IgnoreCase: new(true)},
-	}},
-	{Scheme: new("file"), Pattern: protocol.FileOperationPattern{Glob: "**", Matches: protocol.FileOperationPatternKindFolder}},
-}
+// renameFilters has the editor ask about every rename: any file may be an attachment.
+var renameFilters = []protocol.FileOperationFilter{{Scheme: new("file"), Pattern: protocol.FileOperationPattern{Glob: "**"}}}
 
 // willRenameFiles keeps links to pages alive when the editor moves them.
 func (v view) willRenameFiles(ctx context.Context, params protocol.RenameFilesParams) (*protocol.WorkspaceEdit, error) {

@@ -68,7 +68,7 @@ func (s *scanner) inline(block assist.Span) {
 			s.at = min(s.at+2, block.End)
 		case rest[0] == '`':
 			s.codeSpan(block.End)
-		case strings.HasPrefix(rest, "<!--") && s.skip("<!", "-->", block.End), strings.HasPrefix(rest, "%%") && s.skip("%%", "%%", len(s.text)):
+		case strings.HasPrefix(rest, "<!--") && s.skip("<!", "-->", block.End), strings.HasPrefix(rest, "%%") && s.skip("%%", "%%", s.commentLimit(block)):
 			s.comments = append(s.comments, assist.Span{Start: start, End: s.at})
 		case strings.HasPrefix(rest, "$$") && s.skip("$$", "$$", block.End):
 		case rest[0] == '$':
@@ -84,6 +84,15 @@ func (s *scanner) inline(block assist.Span) {
 			s.at++
 		}
 	}
+}
+
+// commentLimit returns how far a %% comment that starts here can reach. Only one
+// that starts a line can leave its block: elsewhere, an odd %% is likely a percent sign.
+func (s *scanner) commentLimit(block assist.Span) int {
+	if s.at == block.Start || s.text[s.at-1] == '\n' {
+		return len(s.text)
+	}
+	return block.End
 }
 
 // skip moves past a closer, if there is one before end.

@@ -12,7 +12,7 @@ import (
 )
 
 // An Outline is where things are in a Markdown text. Each list is in order, and
-// has nothing from frontmatter, code, comments or math.
+// has nothing from code, comments or math, and from frontmatter only quoted links.
 type Outline struct {
 	Body      int // where the frontmatter ends
 	Headings  []Heading
@@ -55,6 +55,7 @@ var blockParser = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockPa
 func Parse(text string) *Outline {
 	s := scanner{text: text, Outline: &Outline{}, absent: map[string]int{}}
 	_, s.Body = frontmatter(text)
+	s.properties()
 	root := blockParser.Parse(gtext.NewReader(shallow(text[s.Body:])))
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering && node.Type() == ast.TypeBlock && node.Lines().Len() > 0 {
@@ -65,25 +66,12 @@ func Parse(text string) *Outline {
 	return s.Outline
 }
 
-// shallow returns a copy of text in which no line opens more than a few dozen
-// quotes or lists, since goldmark's time grows with the square of their depth.
-func shallow(text string) []byte {
-	const maxMarkers = 32
-	source, markers := []byte(text), 0
-	for i, b := range source {
-		switch {
-		case b == '\n':
-			markers = 0
-		case markers < 0:
-		case b == '>', strings.IndexByte("-*+.)", b) >= 0 && i+1 < len(source) && (source[i+1] == ' ' || source[i+1] == '\t'):
-			if markers++; markers > maxMarkers {
-				source[i], markers = 'x', -1
-			}
-		case strings.IndexByte(" \t0123456789", b) < 0:
-			markers = -1
-		}
+// properties finds the links in frontmatter, which Obsidian writes as whole quoted values.
+func (s *scanner) properties() {
+	for _, match := range quotedBrackets.FindAllStringIndex(s.text[:s.Body], -1) {
+		s.at = match[0] + len(`"`)
+		s.wikiLink(s.Body)
 	}
-	return source
 }
 
 func (s *scanner) block(node ast.Node) {
@@ -110,9 +98,10 @@ func (s *scanner) block(node ast.Node) {
 }
 
 var (
-	headingID  = regexp.MustCompile(`\s*\{#([\w-]+)\}$`)
-	blockID    = regexp.MustCompile(`(?:^|\s)\^([A-Za-z0-9-]+)\s*$`)
-	definition = regexp.MustCompile(`^\[([^\[\]^][^\[\]]*)\]:[ \t]*(?:<([^<>]*)>|(\S+))(?:[ \t]+["'(].*["')])?\s*$`)
+	quotedBrackets = regexp.MustCompile(`["']\[\[`)
+	headingID      = regexp.MustCompile(`\s*\{#([\w-]+)\}$`)
+	blockID        = regexp.MustCompile(`(?:^|[\s\p{Zs}\]])\^([A-Za-z0-9-]+)\s*$`)
+	definition     = regexp.MustCompile(`^\[([^\[\]^][^\[\]]*)\]:[ \t]*(?:<([^<>]*)>|(\S+))(?:[ \t]+["'(].*["')])?\s*$`)
 )
 
 func (s *scanner) heading(level int, span assist.Span) {

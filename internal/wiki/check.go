@@ -1,6 +1,7 @@
 package wiki
 
 import (
+	"regexp"
 	"strings"
 
 	"squadls/internal/assist"
@@ -28,7 +29,7 @@ func (w *Wiki) Check(doc Doc) (problems []assist.Problem) {
 			return append(problems, assist.Warning.At(doc.Text, link.Span, "this page has %d dead links; those from here on are not checked", maxProblems))
 		}
 		t, suggest := w.target(s, link), len(problems) < maxSuggestions
-		if t.isDead() && !isContentsMarker(s.slice(t.name)) {
+		if t.isDead() && !notALink.MatchString(s.inner(link)) {
 			problems = append(problems, w.deadLink(s, link, t, suggest))
 		} else if t.fragment != "" {
 			if page := pages.read(t); page != nil {
@@ -41,10 +42,9 @@ func (w *Wiki) Check(doc Doc) (problems []assist.Problem) {
 	return problems
 }
 
-// isContentsMarker knows what GitLab, Azure DevOps and others replace with a table of contents.
-func isContentsMarker(name string) bool {
-	return strings.EqualFold(strings.Trim(name, "_"), "toc")
-}
+// notALink knows what else pages hold in double brackets: GitLab's and Azure's table
+// of contents, a shell test, a list of numbers, and a template's placeholder.
+var notALink = regexp.MustCompile(`(?i)^_*toc_*$|^ .* $|^[-\d. ]+,[-\d., \[\]]+$|\{\{|<%`)
 
 func (w *Wiki) deadLink(s *source, link markdown.WikiLink, t target, suggest bool) assist.Problem {
 	name := s.slice(t.name)

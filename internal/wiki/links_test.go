@@ -44,7 +44,12 @@ func TestDefinition(t *testing.T) {
 		{text: "$5 [[‸log]] $6 and a `", file: "docs/log.md"},
 		{text: "[[‸og]]"}, {text: "`[[‸log]]`"}, {text: "```\n[[‸log]]\n```"}, {text: "    [[‸log]]"}, {text: "\\[[‸log]]"},
 		{text: "a <!-- [[‸log]] -->"}, {text: "<!--\n\n[[‸log]]\n-->"}, {text: "%%\n\n[[‸log]]\n\n%%"}, {text: "$a[[‸log]]$"},
-		{text: "$$\n[[‸log]]\n$$"}, {text: "---\nup: '[[‸log]]'\n---\n"}, {text: "[[‸log]](https://example.com)"},
+		{text: "$$\n[[‸log]]\n$$"}, {text: "---\nup: [[‸log]]\n---\n"}, {text: "[[‸log]](https://example.com)"},
+		{text: "---\nup: '[[‸log]]'\n---\n", file: "docs/log.md"},
+		{text: "100%% sure\n\n[[‸log]]\n\n```\n%d%%\n```", file: "docs/log.md"},
+		{text: "- a\n\n\n\n  [[‸log]]\n\n\n", file: "docs/log.md"},
+		{from: "a.toml", text: "# see [[‸log]]", file: "docs/log.md"},
+		{from: "a.toml", text: "# [[‸log]]\n"}, {from: "a.sh", text: "# if [[ ‸log ]]"},
 		{from: "a.go", text: "// see [[‸log]]", file: "docs/log.md"},
 		{from: "a.py", text: "def f():\n  '''[[‸log]]'''", file: "docs/log.md"},
 		{from: "a.go", text: `s := "[[‸log]]"`}, {from: "a.toml", text: "[[‸log]]"}, {from: "a.lua", text: "x = [[‸log]]"},
@@ -183,4 +188,12 @@ func FuzzRequests(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestNoFalseWarnings(t *testing.T) {
+	f := newFixture(t, vault)
+	text := "## Option<T>\n\n![[log]]^b5\n\n[[#Option<T>]] [[#^b5]] [[1, 2]] [[ -f x ]] [[{{date}}]] [[<% now %>]] [[_TOC_]]\n"
+	if problems := f.Check(Doc{File: f.file("docs/p.md"), Text: text}); len(problems) > 0 {
+		t.Errorf("got %+v", problems)
+	}
 }

@@ -3,6 +3,7 @@ package wiki
 import (
 	"context"
 	"iter"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -119,6 +120,9 @@ func (r *renaming) newName(s *source, link markdown.WikiLink) string {
 	if isMarkdown(name) && !page.isAttachment() {
 		next += filepath.Ext(page.File)
 	}
+	if link, ok := markdown.WikiLinkAt("[["+next+"]]", 0); !ok || link.Target.End-link.Target.Start != len(next) {
+		return "" // No link can spell it. A dead link gets a warning, and a garbled one would not.
+	}
 	return next
 }
 
@@ -133,16 +137,25 @@ func (r *renaming) destinations(s *source) (edits []Edit) {
 		if file == "" {
 			continue
 		}
+		span := assist.Span{Start: link.Destination.Start, End: link.Destination.Start + length}
+		if r.before.fileAt(old, s.File) == "" {
+			if name := r.shortest(s, old[:length]); name != "" {
+				edits = append(edits, Edit{Place{File: s.File, Span: span}, inDestination.Replace(name)})
+			}
+			continue
+		}
 		isBare := r.before.at(file) == nil && r.before.at(file+".md") != nil
 		to := r.moved(file)
 		if isBare {
 			to = trimExtension(r.moved(file + ".md"))
 		}
-		if then, _ := r.after.splitDestination(old, from); then == to || r.before.fileAt(old, s.File) == "" {
+		if then, _ := r.after.splitDestination(old, from); then == to {
 			continue
 		}
 		name := relative(filepath.Dir(from), to)
-		if strings.HasPrefix(old, "./") && !isRelative(name) {
+		if strings.HasPrefix(old, "/") {
+			name = "/" + relative(r.before.workspace, to)
+		} else if strings.HasPrefix(old, "./") && !isRelative(name) {
 			name = "./" + name
 		}
 		if strings.HasSuffix(old[:length], "/") {
@@ -151,8 +164,22 @@ func (r *renaming) destinations(s *source) (edits []Edit) {
 		if name = inDestination.Replace(name); s.Text[link.Destination.Start-1] == '<' {
 			name = strings.ReplaceAll(name, "%20", " ")
 		}
-		span := assist.Span{Start: link.Destination.Start, End: link.Destination.Start + length}
 		edits = append(edits, Edit{Place{File: s.File, Span: span}, name})
 	}
 	return edits
+}
+
+// shortest returns the new form of a destination that names a page as a wikilink
+// would, which Obsidian allows, or "" if it is not one or can stay.
+func (r *renaming) shortest(s *source, destination string) string {
+	name, err := url.PathUnescape(destination)
+	old := r.before.named(name, s.File)
+	if err != nil || old == nil || !isMarkdown(name) {
+		return ""
+	}
+	from, page := r.moved(s.File), r.after.at(r.moved(old.File))
+	if page == nil || r.after.named(name, from) == page {
+		return ""
+	}
+	return r.after.nameFor(page, from, 1) + filepath.Ext(page.File)
 }

@@ -47,6 +47,17 @@ func TestRename(t *testing.T) {
 		"// [[new one]]\nx := `[[old]]`")
 }
 
+func TestRenameOtherForms(t *testing.T) {
+	const page = "---\nup: \"[[old]]\"\n---\n[a](/docs/old.md) [b](old.md)"
+	content := files{"docs/old.md": "", "docs/sub/a.md": page}
+	f := newFixture(t, content)
+	equal(t, []string{f.rename(t, content, "docs/old.md", "docs/a new.md")["docs/sub/a.md"]},
+		"---\nup: \"[[a new]]\"\n---\n[a](/docs/a%20new.md) [b](a%20new.md)")
+	if got := f.rename(t, content, "docs/old.md", "docs/a|b.md")["docs/sub/a.md"]; !strings.Contains(got, "[[old]]") {
+		t.Errorf("a name that no link can spell gave %q", got)
+	}
+}
+
 func TestRenameKeepsEveryLink(t *testing.T) {
 	f := newFixture(t, nil)
 	empty := f.Wiki

@@ -90,6 +90,9 @@ func (s *source) indexAnchors() anchors {
 		}
 		a.ends[i], open = len(s.Text), append(open, i)
 		keys := []string{fold(h.Text), slug(h.Text), fold(h.ID)}
+		if written := slug(s.slice(h.Span)); written != slug(h.Text) { // such as Option<T>, which reads as HTML
+			keys = append(keys, written)
+		}
 		if repeats := len(a.headings[slug(h.Text)]); repeats > 0 {
 			keys = append(keys, slug(h.Text)+strconv.Itoa(repeats)) // as GitHub numbers them
 		}

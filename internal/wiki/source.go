@@ -1,6 +1,7 @@
 package wiki
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -34,7 +35,7 @@ func parse(doc Doc) *source {
 	s := &source{Doc: doc, Outline: &markdown.Outline{}, definitions: map[string]markdown.Link{}}
 	s.anchors = sync.OnceValue(s.indexAnchors)
 	if !doc.isMarkdown() {
-		s.WikiLinks = bracketed(doc.Text)
+		s.WikiLinks = bracketed(doc)
 		return s
 	}
 	s.Outline = markdown.Parse(doc.Text)
@@ -46,18 +47,33 @@ func parse(doc Doc) *source {
 	return s
 }
 
-// bracketed returns all in text that has the shape of a link.
-func bracketed(text string) (links []markdown.WikiLink) {
+// bracketed returns all in a doc that has the shape of a link.
+func bracketed(doc Doc) (links []markdown.WikiLink) {
+	text := doc.Text
 	for at := 0; ; at++ {
 		n := strings.Index(text[at:], "[[")
 		if n < 0 {
 			return links
 		}
 		at += n
-		if link, ok := markdown.WikiLinkAt(text, at); ok {
+		if link, ok := markdown.WikiLinkAt(text, at); ok && !isCommentedOut(doc, link) {
 			links = append(links, link)
 		}
 	}
+}
+
+// isCommentedOut recognises brackets that are code even in a comment: a shell's
+// [[ test ]], and a TOML header with nothing but # before it.
+func isCommentedOut(doc Doc, link markdown.WikiLink) bool {
+	if strings.HasPrefix(doc.slice(link.Span), "[[ ") {
+		return true
+	}
+	if !strings.EqualFold(filepath.Ext(doc.File), ".toml") {
+		return false
+	}
+	before := strings.TrimRight(doc.Text[:link.Span.Start], "# \t")
+	after := strings.TrimLeft(doc.Text[link.Span.End:], " \t\r")
+	return (before == "" || strings.HasSuffix(before, "\n")) && (after == "" || after[0] == '\n') && !strings.ContainsAny(doc.slice(link.Span), "#| ")
 }
 
 // inProse keeps those of some links, in order, that are not the language's own brackets.

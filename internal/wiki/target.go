@@ -84,8 +84,11 @@ func (w *Wiki) splitDestination(destination, from string) (file string, length i
 	if err != nil {
 		name = destination[:length] // A percent sign is only that.
 	}
-	if first, _, _ := strings.Cut(name, "/"); first == "" || strings.Contains(first, ":") {
+	if first, _, _ := strings.Cut(name, "/"); name == "" || strings.HasPrefix(name, "//") || strings.Contains(first, ":") {
 		return "", 0
+	}
+	if strings.HasPrefix(name, "/") { // from the top of the repository, as on GitHub
+		return filepath.Join(w.workspace, name), length
 	}
 	return filepath.Join(w.dirOf(from), name), length
 }

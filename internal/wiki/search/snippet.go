@@ -50,7 +50,7 @@ func (a analyzer) hits(ctx context.Context, w *wiki.Wiki, q query, matches []mat
 }
 
 // preamble matches frontmatter and the title, which a hit shows anyway.
-var preamble = regexp.MustCompile(`\A(?:---\r?\n(?s:.*?)\n---\r?\n)?\s*(?:# .*\s*)?`)
+var preamble = regexp.MustCompile(`\A(?:---[ \t\r]*\n(?s:.*?)\n---[ \t\r]*\n)?\s*(?:# .*\s*)?`)
 
 const maxPreamble = 16 << 10
 
