@@ -3,6 +3,7 @@ package handlers
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -55,7 +56,9 @@ func (f *file) affects(other *file) bool {
 	return f.uri == other.uri || f.isMarkdown() && other.isMarkdown()
 }
 
+// takeUnchecked first lets the requests that follow a keystroke go ahead.
 func (s *Session) takeUnchecked() (view, []uri.URI) {
+	time.Sleep(10 * time.Millisecond)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	names := slices.Collect(maps.Keys(s.unchecked))

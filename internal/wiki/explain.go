@@ -20,6 +20,22 @@ func (w *Wiki) Explain(doc Doc, offset int) (assist.Note, bool) {
 	if t.file == "" {
 		return assist.Note{}, false
 	}
+	// People hover the same link again and again while they type.
+	last := w.lastNote.Load()
+	if last == nil || t.page == nil || t.file == doc.File || last.page != t.page || last.fragment != t.fragment {
+		last = &note{t.page, t.fragment, w.describe(s, t)}
+		w.lastNote.Store(last)
+	}
+	return assist.Note{Span: link.Span, Markdown: last.markdown}, true
+}
+
+// A note is the hover for a section of one version of a page.
+type note struct {
+	page               *Page
+	fragment, markdown string
+}
+
+func (w *Wiki) describe(s *source, t target) string {
 	title, where := lastSegment(relative(w.workspace, t.file)), relative(w.workspace, t.file)
 	if t.page != nil {
 		where = t.page.Path
@@ -38,7 +54,7 @@ func (w *Wiki) Explain(doc Doc, offset int) (assist.Note, bool) {
 		preview += w.preview(page, part.body)
 	}
 	header := "**" + markdown.Text(title) + "** · " + markdown.Code(where)
-	return assist.Note{Span: link.Span, Markdown: strings.TrimSpace(header + "\n\n" + preview)}, true
+	return strings.TrimSpace(header + "\n\n" + preview)
 }
 
 func (w *Wiki) preview(page *source, body assist.Span) string {

@@ -27,6 +27,7 @@ type Wiki struct {
 
 // A listing is what a scan found. Every view of it with other buffers shares it.
 type listing struct {
+	lastNote    atomic.Pointer[note]
 	workspace   string
 	roots       []root
 	pages       []*Page // sorted by Path

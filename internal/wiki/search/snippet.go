@@ -116,7 +116,10 @@ func snippet(text string, at int) string {
 			end += space
 		}
 	}
-	plain := markup.ReplaceAllString(strings.ToValidUTF8(text[start:end], ""), "$1")
+	plain := strings.ToValidUTF8(text[start:end], "")
+	if strings.ContainsAny(plain, "#>-*+`=|:[]") { // The pattern is a third of a search's time.
+		plain = markup.ReplaceAllString(plain, "$1")
+	}
 	fields := strings.FieldsFunc(plain, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	return before + strings.Join(fields, " ") + after
 }
