@@ -26,7 +26,7 @@ test-editors: ## needs nvim on PATH
 conformance: ## against real people's files, in CORPUS
 	CORPUS='$(abspath $(CORPUS))' go test -count=1 -tags conformance -run Conformance ./...
 
-bench:
+bench: ## needs marksman on PATH
 	go test -run '^$$' -bench . -benchtime 1x ./internal/e2e
 
 lint: $(GOLANGCI_LINT)

@@ -62,6 +62,17 @@ func (b *Buffer) Stops() []Stop {
 	return stops
 }
 
+// Slice returns the text in a range.
+func (b *Buffer) Slice(at Range) (string, error) {
+	stops := b.Stops()
+	first := slices.IndexFunc(stops, func(s Stop) bool { return s.Position == at.Start })
+	last := slices.IndexFunc(stops, func(s Stop) bool { return s.Position == at.End })
+	if first < 0 || last < first {
+		return "", fmt.Errorf("bad range %+v in %q", at, b.Text)
+	}
+	return b.Text[stops[first].Offset:stops[last].Offset], nil
+}
+
 // Apply makes edits whose ranges all refer to the text before them.
 func (b *Buffer) Apply(edits []TextEdit) error {
 	offsets := map[Position]int{}

@@ -131,7 +131,7 @@ func (e *Editor) applyEdit(request message) error {
 	// The answer goes before the didChange, which is the harder order for a server.
 	errs := []error{e.send(Object{"id": request.ID, "result": Object{"applied": reaction != Refuse}})}
 	for _, change := range params.Edit.DocumentChanges {
-		path := pathOf(change.TextDocument.URI)
+		path := PathOf(change.TextDocument.URI)
 		if buffer, open := e.buffers[path]; !open {
 			errs = append(errs, fmt.Errorf("%s is not open", path))
 		} else if reaction == Apply && change.TextDocument.Version == buffer.Version {
@@ -195,7 +195,7 @@ func (e *Editor) Apply(path string, edits ...TextEdit) error {
 // Execute makes an action's edit, or else runs its command.
 func (e *Editor) Execute(ctx context.Context, action Action) error {
 	for name, edits := range action.Edit.Changes {
-		return e.Apply(pathOf(name), edits...)
+		return e.Apply(PathOf(name), edits...)
 	}
 	return e.Call(ctx, "workspace/executeCommand", action.Command, nil)
 }

@@ -123,10 +123,10 @@ func (e *Editor) display(m message) error {
 	case "window/showMessage":
 		s.Messages = append(s.Messages, params.Message)
 	case "window/showDocument":
-		s.Documents = append(s.Documents, pathOf(params.URI))
+		s.Documents = append(s.Documents, PathOf(params.URI))
 	case "textDocument/publishDiagnostics":
 		s.Diagnostics = maps.Clone(s.Diagnostics)
-		s.Diagnostics[pathOf(params.URI)] = params.Diagnostics
+		s.Diagnostics[PathOf(params.URI)] = params.Diagnostics
 	}
 	return err
 }
@@ -138,7 +138,8 @@ func appendDecoded[T any](list *[]T, data []byte) error {
 	return err
 }
 
-func pathOf(uri string) string {
+// PathOf returns the file that a URI names.
+func PathOf(uri string) string {
 	parsed, err := url.Parse(uri)
 	if err != nil {
 		return uri
