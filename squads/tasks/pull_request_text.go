@@ -1,0 +1,83 @@
+package tasks
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"squadls/internal/markdown"
+	"squadls/squads/internal/forge"
+)
+
+// GitHub takes 256 characters in a title, and 65,536 in a body.
+const (
+	maxTitleBytes   = 200
+	maxPassageBytes = 8000
+	maxBodyBytes    = 60_000
+)
+
+var branchWord = regexp.MustCompile(`[a-z0-9]{1,20}`)
+
+func (t Task) branchName() string {
+	words := branchWord.FindAllString(strings.ToLower(t.title()), 5)
+	return strings.Join(append([]string{"squad/" + t.ID}, words...), "-")
+}
+
+func (t Task) title() string {
+	line, _, _ := strings.Cut(strings.TrimSpace(t.Instruction), "\n")
+	return cmp.Or(shorten(forge.Inert(strings.TrimSpace(line)), maxTitleBytes), "Task "+t.ID)
+}
+
+func (t Task) commitMessage() string {
+	return strings.TrimSpace(t.title() + "\n\n" + forge.Inert(t.Summary))
+}
+
+func (t Task) description() string {
+	return fmt.Sprintf("**Asked:** %s\n\n**Done:** %s\n\nWritten and reviewed by AI agents, in squadls task %s. The comments below cover each version.\n",
+		prose(t.Instruction), prose(t.Summary), markdown.Code(t.ID))
+}
+
+// reviewComment reports the verdicts on the diff that a commit holds.
+func (r record) reviewComment(commit string) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "### The squad's review of %s\n\n", commit)
+	if reason := r.whyDraft(); reason != "" {
+		fmt.Fprintf(&b, "**Still a draft:** %s.\n\n", prose(reason))
+	}
+	fmt.Fprintf(&b, "**Done:** %s\n\n", prose(r.Summary))
+	switch {
+	case r.Check == nil:
+		b.WriteString("**No check** was run.\n")
+	case r.Check.Passed:
+		b.WriteString("**The check passed.**\n")
+	default:
+		b.WriteString("**The check failed.**\n")
+	}
+	for _, review := range r.Reviews {
+		outcome := "did not approve"
+		if review.Approved {
+			outcome = "approved"
+		}
+		if !review.Veto {
+			outcome += " (advice)"
+		}
+		fmt.Fprintf(&b, "\n**%s %s:** %s\n", prose(review.Mark()+" "+review.Reviewer), outcome, prose(review.Comments))
+		for _, f := range review.Findings {
+			fmt.Fprintf(&b, "- Line %d of %s: %s\n", f.Line, prose(f.Path), prose(f.Message))
+		}
+	}
+	return shorten(b.String(), maxBodyBytes)
+}
+
+// prose returns words as Markdown, for the middle of a line, that only shows them.
+func prose(words string) string {
+	return markdown.Text(forge.Inert(shorten(strings.Join(strings.Fields(words), " "), maxPassageBytes)))
+}
+
+func shorten(text string, maxBytes int) string {
+	if start, clipped := markdown.Clip(text, maxBytes); clipped {
+		return start + "…"
+	}
+	return text
+}
