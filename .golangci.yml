@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [editors, conformance]
+  build-tags: [editors, servers, conformance]
   allow-parallel-runners: true
 
 linters:

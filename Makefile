@@ -5,7 +5,7 @@ TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/squadls-dev
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build install demo test test-editors conformance bench lint
+.PHONY: build install demo test test-editors test-servers conformance bench lint
 
 build: ## bin/squadls
 	go build -ldflags='-s -w' -o bin/ ./cmd/squadls
@@ -22,6 +22,9 @@ test: ## needs only Go and git
 
 test-editors: ## needs nvim on PATH
 	go test -count=1 -tags editors -run 'Neovim' ./internal/e2e
+
+test-servers: ## needs gh on PATH
+	go test -count=1 -tags servers -run GitHub ./internal/e2e
 
 conformance: ## against real people's files, in CORPUS
 	CORPUS='$(abspath $(CORPUS))' go test -count=1 -tags conformance -run Conformance ./...

@@ -28,7 +28,9 @@ func (a *app) see(ctx context.Context, task tasks.Task, detach bool) (err error)
 		return err
 	}
 	err = a.print(task, func(p *printer) {
-		p.line("")
+		if p.line(""); task.OwnChanges {
+			diff.Patch = "" // They know it.
+		}
 		p.task(task, diff.Patch)
 	})
 	if err == nil && task.State != tasks.Ready && task.State != tasks.Done {

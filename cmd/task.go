@@ -19,6 +19,9 @@ func (a *app) taskCommand() *cobra.Command {
 		a.decision("revert ID", "Take back what was accepted, keeping your edits since", func(ctx context.Context, id string, _ []string) (tasks.Task, error) {
 			return a.workspace.Tasks().Revert(ctx, id, nil)
 		}),
+		a.decision("pr ID", "Open or update a pull request, a draft until it is approved", func(ctx context.Context, id string, _ []string) (tasks.Task, error) {
+			return a.workspace.Tasks().OpenPullRequest(ctx, id)
+		}),
 		a.decision("cancel ID", "Stop a task; its work so far is kept", func(ctx context.Context, id string, _ []string) (tasks.Task, error) {
 			return a.workspace.Tasks().Cancel(ctx, id)
 		}),
@@ -46,6 +49,7 @@ func (a *app) decision(use, summary string, decide func(ctx context.Context, id 
 		return a.print(task, func(p *printer) {
 			p.heading(task)
 			p.files(task)
+			p.pullRequest(task.PullRequest)
 			p.nextSteps(task)
 		})
 	})

@@ -37,7 +37,7 @@ func (p *printer) task(task tasks.Task, patch string) {
 	p.files(task)
 	p.line("")
 	for _, warning := range task.Warnings {
-		p.block("  ", yellow, "! "+warning.Message)
+		p.block("  ", yellow, "⚠️ "+warning.Message)
 	}
 	p.check(task.Check)
 	for _, review := range task.Reviews {
@@ -45,7 +45,22 @@ func (p *printer) task(task tasks.Task, patch string) {
 	}
 	p.line("  %s", p.paint(faint, fmt.Sprintf("%s tokens in, %s out",
 		humanize.Comma(int64(task.Usage.InputTokens)), humanize.Comma(int64(task.Usage.OutputTokens)))))
+	for _, share := range task.Usage.Agents {
+		p.line("      %s", p.paint(faint, fmt.Sprintf("%s on %s: %s in, %s out",
+			share.Agent, share.Model, humanize.Comma(int64(share.InputTokens)), humanize.Comma(int64(share.OutputTokens)))))
+	}
+	p.pullRequest(task.PullRequest)
 	p.nextSteps(task)
+}
+
+func (p *printer) pullRequest(request *tasks.PullRequest) {
+	switch {
+	case request == nil:
+	case request.Draft:
+		p.line("\n  %s is a draft: %s", p.paint(cyan, request.URL), p.paint(yellow, request.Reason))
+	default:
+		p.line("\n  %s is ready for review", p.paint(cyan, request.URL))
+	}
 }
 
 func (p *printer) heading(task tasks.Task) {
@@ -86,6 +101,11 @@ func (p *printer) review(review tasks.Review) {
 	case !review.Approved:
 		mark, verdict = p.paint(yellow, "!"), "advised against it"
 	}
+	if review.Veto {
+		mark += " " + review.Mark()
+	} else {
+		verdict += " (advice)"
+	}
 	p.line("  %s %s %s", mark, p.paint(bold, review.Reviewer), verdict)
 	p.block("      ", plain, review.Comments)
 	for _, finding := range review.Findings {
@@ -102,7 +122,7 @@ func (p *printer) nextSteps(task tasks.Task) {
 		steps = []string{"revert ID"}
 	case task.State == tasks.Discarded:
 		return
-	case len(task.Files) == 0:
+	case len(task.Files) == 0 || task.OwnChanges:
 		steps = []string{"revise ID TEXT", "discard ID"}
 	case task.State == tasks.Ready:
 		steps = []string{"accept ID", "revise ID TEXT", "discard ID"}

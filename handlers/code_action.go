@@ -28,6 +28,7 @@ var actionSources = []struct {
 	{rewrite, view.commentActions},
 	{quickFix, view.diagnosticActions},
 	{rewrite, view.selectionActions},
+	{protocol.CodeActionKindRefactor, view.reviewChangesActions},
 	{protocol.CodeActionKindRefactor, view.lookUpActions},
 	{protocol.CodeActionKindRefactorExtract, view.newPageActions},
 	{protocol.CodeActionKindRefactor, view.renameActions},
@@ -59,7 +60,11 @@ func (v view) codeActions(_ context.Context, params protocol.CodeActionParams) (
 		if !wanted(source.kind, params.Context.Only) {
 			continue
 		}
+		var offers []action
 		for _, a := range source.list(v, at) {
+			offers = append(offers, v.perSquad(f, a)...)
+		}
+		for _, a := range offers {
 			if replacement, ok := a.argument.(protocol.TextEdit); ok {
 				edit := &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{f.uri: {replacement}}}
 				found = append(found, protocol.CodeAction{Title: a.title, Kind: &source.kind, Edit: edit})

@@ -29,6 +29,7 @@ var chores = []struct{ title, instruction string }{
 type delegateArgument struct {
 	Target      target `json:"target"`
 	Instruction string `json:"instruction,omitzero"` // if empty, the target is a comment that gives it
+	Squad       string `json:"squad,omitzero"`
 }
 
 type reviseArgument struct {
@@ -43,7 +44,7 @@ func (v view) selectionActions(at cursor) []action {
 	var actions []action
 	selected := v.targetOf(at.file, at.span)
 	for _, chore := range chores {
-		actions = append(actions, action{delegateTitle + chore.title, delegateCommand, delegateArgument{selected, chore.instruction}})
+		actions = append(actions, action{delegateTitle + chore.title, delegateCommand, delegateArgument{Target: selected, Instruction: chore.instruction}})
 	}
 	return actions
 }
@@ -77,7 +78,7 @@ func (v view) diagnosticActions(at cursor) []action {
 			message += " (" + source + ")"
 		}
 		lines := v.targetOf(at.file, at.file.text.Lines(at.file.text.Span(diagnostic.Range)))
-		actions = append(actions, action{title, delegateCommand, delegateArgument{lines, "Fix the cause of: " + message}})
+		actions = append(actions, action{title, delegateCommand, delegateArgument{Target: lines, Instruction: "Fix the cause of: " + message}})
 	}
 	return actions
 }
@@ -125,7 +126,7 @@ func (v view) commentActions(at cursor) []action {
 }
 
 func (v view) delegateTarget(ctx context.Context, argument delegateArgument) error {
-	request := tasks.Request{Instruction: argument.Instruction, Buffers: v.buffers()}
+	request := tasks.Request{Instruction: argument.Instruction, Squad: argument.Squad, Buffers: v.buffers()}
 	if request.Instruction == "" {
 		var err error
 		if request.Instruction, request.Selection, err = v.locateDirective(argument.Target); err != nil {

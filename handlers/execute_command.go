@@ -13,14 +13,15 @@ import (
 )
 
 const (
-	delegateCommand = "squadls.delegate"
-	reviseCommand   = "squadls.revise"
-	reviewCommand   = "squadls.review"
-	acceptCommand   = "squadls.accept"
-	revertCommand   = "squadls.revert"
-	discardCommand  = "squadls.discard"
-	cancelCommand   = "squadls.cancel"
-	trustCommand    = "squadls.trust"
+	delegateCommand      = "squadls.delegate"
+	reviseCommand        = "squadls.revise"
+	reviewCommand        = "squadls.review"
+	acceptCommand        = "squadls.accept"
+	revertCommand        = "squadls.revert"
+	discardCommand       = "squadls.discard"
+	cancelCommand        = "squadls.cancel"
+	trustCommand         = "squadls.trust"
+	reviewChangesCommand = "squadls.reviewChanges"
 
 	lookUpCommand     = "squadls.wiki.lookUp"
 	savePageCommand   = "squadls.wiki.saveSelection"
@@ -30,14 +31,15 @@ const (
 
 // commands are what code actions run. Each takes one object.
 var commands = map[string]command{
-	delegateCommand: takes("Delegates the target. With no instruction, the target is a comment that gives it.", view.delegateTarget),
-	reviseCommand:   takes("Revises a task with the text of the comment at the target.", view.reviseByComment),
-	reviewCommand:   takes("Writes a task's review, and has the editor show it.", onTask(view.openReview)),
-	acceptCommand:   takes("Accepts a task. If review names a document, that must show the task's present diff.", view.acceptTask),
-	revertCommand:   takes("Takes an accepted change out again.", onTask(view.revertTask)),
-	discardCommand:  takes("Gives up a task's change.", onTask(view.discardTask)),
-	cancelCommand:   takes("Stops a task.", onTask(view.cancelTask)),
-	trustCommand:    takes("Trusts the workspace's config file as it is now.", view.trust),
+	delegateCommand:      takes("Delegates the target. With no instruction, the target is a comment that gives it.", view.delegateTarget),
+	reviseCommand:        takes("Revises a task with the text of the comment at the target.", view.reviseByComment),
+	reviewCommand:        takes("Writes a task's review, and has the editor show it.", onTask(view.openReview)),
+	acceptCommand:        takes("Accepts a task. If review names a document, that must show the task's present diff.", view.acceptTask),
+	revertCommand:        takes("Takes an accepted change out again.", onTask(view.revertTask)),
+	discardCommand:       takes("Gives up a task's change.", onTask(view.discardTask)),
+	cancelCommand:        takes("Stops a task.", onTask(view.cancelTask)),
+	trustCommand:         takes("Trusts the workspace's config file as it is now.", view.trust),
+	reviewChangesCommand: takes("Has a squad review the user's uncommitted changes.", view.reviewOwnChanges),
 
 	lookUpCommand:     takes("Has the editor show the best wiki page for the target's text.", view.lookUp),
 	savePageCommand:   takes("Saves the target's text as a new wiki page, and shows it.", view.savePage),

@@ -14,6 +14,8 @@ var methods = []method{
 	define("squadls/skills/list", "Lists the skills, with their problems. Those that are shadowed or cannot be loaded come last.", listSkills),
 	define("squadls/skills/read", "Returns a skill with its body and the names of its resources.", readSkill),
 	define("squadls/wiki/search", "Searches the wiki, best page first. Any text is a valid query.", searchWiki),
+	define("squadls/squads/list", "Lists the squads of all projects, oldest first.", listSquads),
+	define("squadls/tasks/review", "Has a squad review the user's uncommitted changes, and returns at once.", reviewChanges),
 	define("squadls/tasks/delegate", "Hands work to a squad, and returns at once.", delegate),
 	define("squadls/tasks/list", "Lists the workspace's tasks, newest first.", listTasks),
 	define("squadls/tasks/get", "Returns one task.", getTask),
@@ -22,6 +24,7 @@ var methods = []method{
 	define("squadls/tasks/accept", "Merges a task's change into buffers and files. A vetoed task needs force.", acceptTask),
 	define("squadls/tasks/revert", "Takes an accepted change out again.", revertTask),
 	define("squadls/tasks/revise", "Runs an undecided task again, with further instructions.", reviseTask),
+	define("squadls/tasks/pr", "Opens or updates a task's pull request, which leaves draft only when approved.", openPullRequest),
 	define("squadls/tasks/diff", "Returns a task's patch, and both texts of each changed file.", diffTask),
 	define("squadls/tasks/events", "Returns a task's log, after a given entry.", taskEvents),
 }

@@ -62,7 +62,7 @@ func protocolDoc(t *testing.T) string {
 
 	page.add("## Notifications")
 	page.table("From the server | Params | When", [][]string{
-		{markdown.Code(partsDidChange), named.code(reflect.TypeFor[partsDidChangeParams]()), "A workspace's `config`, `skills` or `wiki` were first loaded, or changed."},
+		{markdown.Code(partsDidChange), named.code(reflect.TypeFor[partsDidChangeParams]()), "A workspace's `config`, `skills`, `wiki` or `squads` were first loaded, or changed."},
 		{markdown.Code(taskDidChange), named.code(reflect.TypeFor[tasks.Task]()), "A task changed, in any process. Also once for each open task when a folder opens."},
 		{markdown.Code(taskEvent), named.code(reflect.TypeFor[taskEventParams]()), "A task's log gained an entry."},
 	})

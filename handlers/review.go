@@ -119,7 +119,7 @@ func review(task tasks.Task, patch string) string {
 		page.add("Nobody reviewed this.")
 	}
 	for _, r := range task.Reviews {
-		page.add("### " + codeSpan(r.Reviewer) + " " + verdict(r))
+		page.add("### " + strings.TrimSpace(codeSpan(r.Reviewer)+" "+r.Mark()) + " " + verdict(r))
 		page.block("text", r.Comments)
 		for _, finding := range r.Findings {
 			page.add(codeSpan(fmt.Sprintf("%s:%d", finding.Path, finding.Line)))
@@ -129,6 +129,9 @@ func review(task tasks.Task, patch string) string {
 
 	page.add("## Cost")
 	page.add(fmt.Sprintf("%d tokens in, %d tokens out.", task.Usage.InputTokens, task.Usage.OutputTokens))
+	for _, share := range task.Usage.Agents {
+		page.add(fmt.Sprintf("- %s on %s: %d in, %d out", codeSpan(share.Agent), codeSpan(share.Model), share.InputTokens, share.OutputTokens))
+	}
 	page.add("## Diff")
 	if patch == "" {
 		page.add("No files changed.")

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -16,13 +17,15 @@ import (
 // A shownTask is a task that is at work or awaits a decision.
 type shownTask struct {
 	tasks.Task
-	origin *tasks.Selection // nil if no text was delegated
+	origin   *tasks.Selection // nil if no text was delegated
+	findings []shownFinding
 }
 
 func (st state) taskDiagnostics(f *file) []protocol.Diagnostic {
 	var diagnostics []protocol.Diagnostic
 	for _, id := range slices.Sorted(maps.Keys(st.tasks)) {
 		task := st.tasks[id]
+		diagnostics = append(diagnostics, task.findingDiagnostics(f)...)
 		if span, ok := task.spanIn(f); ok {
 			diagnostics = append(diagnostics, protocol.Diagnostic{
 				Range:    f.text.Range(span),
@@ -59,15 +62,24 @@ func (t *shownTask) changed(f *file) bool {
 	})
 }
 
-// marking returns f with a mark on the task's text, if that came from f. Edits move the mark from then on.
+// marking returns f with a mark on the task's text and on each of its findings,
+// where those came from f. Edits move the marks from then on.
 func (f *file) marking(task *shownTask) *file {
-	if _, marked := f.marks[task.ID]; marked || task.origin == nil || task.origin.Path != f.path {
+	if task.origin != nil {
+		f = f.withMark(task.ID, *task.origin)
+	}
+	for _, finding := range task.findings {
+		f = f.withMark(finding.mark, finding.origin)
+	}
+	return f
+}
+
+func (f *file) withMark(key string, origin tasks.Selection) *file {
+	if _, marked := f.marks[key]; marked || origin.Path != f.path {
 		return f
 	}
 	next := *f
-	next.marks = map[string]document.Span{
-		task.ID: document.Follow(document.Span(task.origin.Span), document.Diff(task.origin.Text, f.text.String())),
-	}
+	next.marks = map[string]document.Span{key: document.Follow(document.Span(origin.Span), document.Diff(origin.Text, f.text.String()))}
 	maps.Copy(next.marks, f.marks)
 	return &next
 }
@@ -81,6 +93,9 @@ func status(task tasks.Task) string {
 	case tasks.Vetoed:
 		return fmt.Sprintf("%s was vetoed: %s", name, sentence(strings.Join(task.Objections(), "; ")))
 	case tasks.Done:
+		if task.OwnChanges && len(task.Files) > 0 {
+			return name + " reviewed your changes. " + sentence(cmp.Or(strings.Join(task.Objections(), "; "), "Nobody with a veto objects"))
+		}
 		return fmt.Sprintf("%s is done, with no files changed: %s", name, sentence(task.Summary))
 	case tasks.Failed:
 		return fmt.Sprintf("%s failed: %s", name, sentence(task.Error))

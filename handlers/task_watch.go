@@ -64,7 +64,7 @@ func (s *Session) track(ctx context.Context, client *tasks.Client, task tasks.Ta
 	previous, known := s.tasks[task.ID]
 	s.mu.Unlock()
 
-	shown := &shownTask{Task: task}
+	shown := &shownTask{Task: task, findings: findingsOf(ctx, client, task)}
 	if known {
 		shown.origin = previous.origin
 	}

@@ -78,6 +78,10 @@ func cancelTask(ctx context.Context, c call, params taskParams) (tasks.Task, err
 	return c.workspace.Tasks().Cancel(ctx, params.ID)
 }
 
+func openPullRequest(ctx context.Context, c call, params taskParams) (tasks.Task, error) {
+	return c.workspace.Tasks().OpenPullRequest(ctx, params.ID)
+}
+
 func discardTask(ctx context.Context, c call, params taskParams) (tasks.Task, error) {
 	return c.workspace.Tasks().Discard(ctx, params.ID)
 }

@@ -26,6 +26,8 @@ func (w *Workspace) assembleTools() (sets toolSets, err error) {
 	}
 	sets.all, err = sets.forTasks.With(slices.Concat(
 		wikitools.WriteTools(w.WikiSource()),
+		w.tasks.Squads().Tools(),
+		w.tasks.Tools(),
 		install.Tools(w.SkillStore),
 		[]tools.Tool{config.UpdateTool(w.ConfigPlaces())},
 	)...)

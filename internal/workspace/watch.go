@@ -8,6 +8,7 @@ import (
 	"squadls/internal/config"
 	"squadls/internal/wiki"
 	"squadls/skills"
+	"squadls/squads"
 )
 
 // A Part is something in a workspace that reloads by itself.
@@ -18,6 +19,7 @@ const (
 	ConfigPart Part = "config"
 	SkillsPart Part = "skills"
 	WikiPart   Part = "wiki"
+	SquadsPart Part = "squads"
 )
 
 // Watch reloads the workspace's parts as their files change, until ctx ends. It
@@ -30,6 +32,7 @@ func (w *Workspace) Watch(ctx context.Context, changed func(Part), polling func(
 	defer parts.Wait()
 
 	parts.Go(func() { w.skills.Watch(ctx, func(*skills.Catalogue) { changed(SkillsPart) }, warn) })
+	parts.Go(func() { w.squads.Watch(ctx, func(*[]squads.Squad) { changed(SquadsPart) }, warn) })
 	unindexed := make(chan struct{}, 1)
 	parts.Go(func() { w.keepWarm(ctx, unindexed) })
 	parts.Go(func() {
@@ -59,9 +62,10 @@ func (w *Workspace) Watch(ctx context.Context, changed func(Part), polling func(
 type Snapshot struct {
 	Config *config.Loaded
 	Wiki   *wiki.Wiki
+	Squads []squads.Squad // those that work on this project
 }
 
 // Snapshot never waits, so it suits what has to be done on each keystroke.
 func (w *Workspace) Snapshot() Snapshot {
-	return Snapshot{Config: w.config.Peek(), Wiki: w.wiki.Peek()}
+	return Snapshot{Config: w.config.Peek(), Wiki: w.wiki.Peek(), Squads: w.ownSquads()}
 }

@@ -16,6 +16,7 @@ import (
 	"squadls/internal/wiki/search"
 	"squadls/skills"
 	"squadls/skills/install"
+	"squadls/squads"
 	"squadls/squads/tasks"
 	"squadls/tools"
 )
@@ -37,6 +38,7 @@ type Workspace struct {
 	skills  *watch.Value[skills.Catalogue]
 	wiki    *watch.Value[wiki.Wiki]
 	index   *search.Index
+	squads  *watch.Value[[]squads.Squad]
 	tools   func() (toolSets, error)
 }
 
@@ -54,6 +56,7 @@ func Open(root string, options Options) *Workspace {
 		return skills.Scan(tree, places, previous)
 	})
 	w.wiki, w.index = watch.New(w.scanWiki), search.New(w.indexFile())
+	w.squads = watch.New(w.scanSquads)
 	w.tools = sync.OnceValues(w.assembleTools)
 	return w
 }
@@ -92,7 +95,8 @@ func (w *Workspace) Work(ctx context.Context, env []string) error {
 }
 
 func (w *Workspace) taskOptions() tasks.Options {
-	return tasks.Options{Home: w.options.Home, Workspace: w.root, Current: func() (tasks.Setup, error) {
+	return tasks.Options{Home: w.options.Home, Workspace: w.root, Current: func(root string) (tasks.Setup, error) {
+		w := w.at(root)
 		loaded := w.Config()
 		sets, err := w.tools()
 		return tasks.Setup{

@@ -115,6 +115,8 @@ func (r record) canAccept(force bool) error {
 	switch {
 	case !r.State.Undecided():
 		return r.cannot("accept")
+	case r.OwnChanges:
+		return fault.WrongState.Errorf("cannot accept task %s: it only reviewed your own changes", r.ID)
 	case len(r.Files) == 0:
 		return fault.WrongState.Errorf("cannot accept task %s: it is %s, and no files changed", r.ID, r.State)
 	case r.State == Ready || force:

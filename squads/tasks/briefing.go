@@ -1,26 +1,37 @@
 package tasks
 
 import (
+	"context"
+	"strings"
+
 	"squadls/skills"
-	"squadls/squads"
 	"squadls/squads/internal/agent"
 	"squadls/tools"
 )
 
 // briefing is what the agent knows before it hears of the task.
-func (s stint) briefing(roster squads.Squad, catalogue *skills.Catalogue, offered *tools.Registry) agent.Briefing {
-	describe := func(a squads.Agent) agent.Member { return agent.Member{Name: a.Name, Role: a.Role, Charter: a.Charter} }
-	briefing := agent.Briefing{Member: describe(s.Agent), Duty: s.Duty, Check: s.Site.Tooling.Check, Conventions: s.Site.Conventions}
-	for _, member := range roster.Agents {
-		if !member.Lead {
-			briefing.Specialists = append(briefing.Specialists, describe(member))
+func (c *conversation) briefing(ctx context.Context, catalogue *skills.Catalogue, offered *tools.Registry) (string, error) {
+	// Imported charters and routing tables run to pages.
+	const maxCharterBytes, maxRoutes = 6000, 30
+	briefing := agent.Briefing{
+		Member: agent.Member{Name: c.Agent.Name, Role: c.Agent.Role, Charter: strings.ToValidUTF8(c.Agent.Charter[:min(len(c.Agent.Charter), maxCharterBytes)], "")},
+		Duty:   c.Duty, Personality: c.Agent.Personality, Check: c.Site.Tooling.Check, Conventions: c.Site.Conventions,
+	}
+	for _, a := range c.roster.Agents {
+		if a.IsSpecialist() {
+			briefing.Specialists = append(briefing.Specialists, agent.Member{Name: a.Name, Role: a.Role, Charter: brief(a.Charter)})
 		}
+	}
+	for _, route := range c.roster.Routes[:min(len(c.roster.Routes), maxRoutes)] {
+		briefing.Routes = append(briefing.Routes, brief(route.Work+" goes to "+route.Agent+". "+route.Examples))
 	}
 	briefing.Specialists = append(briefing.Specialists, guests(catalogue)...)
 	if _, canRead := offered.Lookup(skillTool); canRead {
 		briefing.Skills = catalogue.Index(skillIndexTokens)
 	}
-	return briefing
+	var err error
+	briefing.Decisions, briefing.History, err = c.squads().Memory(ctx, c.roster.Slug, c.Agent.Name)
+	return briefing.Prompt(), err
 }
 
 // assignment tells the agent what to do, and whatever it has not yet heard of

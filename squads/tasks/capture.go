@@ -28,11 +28,7 @@ func (r *run) capture(ctx context.Context, s site, author string) (checkout.Tree
 			return "", fmt.Errorf("%w (the work is in %s)", err, s.Checkout.Dir)
 		}
 	}
-	summary := make([]File, len(files))
-	for i, f := range files {
-		added, removed := f.Lines()
-		summary[i] = File{Path: f.Path, Status: f.Status(), Added: added, Removed: removed}
-	}
+	summary := summarize(files)
 	_, err = r.ledger.transact(ctx, r.Task, func(q store.Queries, task *record) error {
 		if author != "" && tree != task.Tree && !slices.Contains(task.Authors, author) {
 			task.Authors = append(task.Authors, author)

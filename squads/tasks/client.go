@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"squadls/squads"
 	"squadls/squads/internal/change"
 	"squadls/squads/internal/store"
 )
@@ -50,6 +51,14 @@ func (c *Client) find(ctx context.Context, id string) (ledger, record, error) {
 	}
 	r, err := l.get(ctx, id)
 	return l, r, err
+}
+
+// Squads returns the squads of the home.
+func (c *Client) Squads() squads.Registry {
+	return squads.Registry{Home: c.options.Home, Workspace: c.options.Workspace, Open: func(ctx context.Context) (*store.Store, error) {
+		l, err := c.ledger(ctx)
+		return l.Store, err
+	}}
 }
 
 // Get returns one task.
@@ -145,7 +154,7 @@ func (c *Client) connect(ctx context.Context, workspace, id string) (net.Conn, e
 	// The worker gets keys over its socket alone, since an agent's command could
 	// read the environment that it was started with. A broken config must not
 	// stand in the way of cancelling: the worker reports it on the task.
-	setup, _ := c.options.Current()
+	setup, _ := c.options.Current(workspace)
 	env := os.Environ()
 	return stationOf(c.options.Home, workspace).summon(ctx, greeting{Env: env, Task: id}, setup.WithoutKeys(env))
 }

@@ -57,12 +57,12 @@ func (c *conversation) Ask() (llm.Message, error) {
 		})
 		if err != nil {
 			// Replies that broke off were paid for too.
-			_, updateErr := c.update(context.WithoutCancel(ctx), func(task *record) { task.spend(usage) })
+			_, updateErr := c.update(context.WithoutCancel(ctx), func(task *record) { task.spend(c.Agent.Name, model.Ref, usage) })
 			return llm.Message{}, errors.Join(fmt.Errorf("%s's model: %w", c.Agent.Name, err), updateErr)
 		}
 		reply = agent.RecoverCall(reply)
 		return reply, c.store(ctx, reply, func(task *record) {
-			task.spend(usage)
+			task.spend(c.Agent.Name, model.Ref, usage)
 			if text := strings.TrimSpace(reply.Text); text != "" {
 				task.log("message", c.Agent.Name, text)
 			}
@@ -122,7 +122,7 @@ func (c *conversation) next(name string, produce func(context.Context, Setup) (l
 		if len(stored) > 0 {
 			return stored[0], nil
 		}
-		setup, err := c.options.Current()
+		setup, err := c.setup()
 		if err != nil {
 			return llm.Message{}, err
 		}

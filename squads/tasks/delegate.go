@@ -5,11 +5,11 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"squadls/internal/fault"
-	"squadls/squads"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/store"
 )
@@ -38,11 +38,19 @@ const maxInstructionBytes = 256 << 10
 
 // Delegate stores a task and returns once a worker has it.
 func (c *Client) Delegate(ctx context.Context, request Request) (Task, error) {
+	return c.start(ctx, request, false)
+}
+
+func (c *Client) start(ctx context.Context, request Request, ownChanges bool) (Task, error) {
 	instruction, err := validInstruction(request.Instruction)
 	if err != nil {
 		return Task{}, err
 	}
-	workspace := c.options.Workspace
+	squad, err := c.Squads().ForTask(ctx, request.Squad)
+	if err != nil {
+		return Task{}, err
+	}
+	workspace := squad.ProjectPath
 	var in input
 	in.addBuffers(workspace, request.Buffers)
 	excerpt, err := in.addSelection(workspace, request.Selection)
@@ -51,7 +59,8 @@ func (c *Client) Delegate(ctx context.Context, request Request) (Task, error) {
 	}
 	now := time.Now()
 	r := record{
-		Task: Task{Instruction: instruction, Created: now, Started: now},
+		Task:   Task{Instruction: instruction, Created: now, Started: now, Squad: squad.Slug, Warnings: squad.Warnings, OwnChanges: ownChanges},
+		Roster: squad, Starter: squad.Starter(),
 		Root: workspace, Run: 1, ToolNames: request.ToolNames,
 		Request: agent.Request{Instruction: instruction, Excerpt: excerpt},
 	}
@@ -60,8 +69,16 @@ func (c *Client) Delegate(ctx context.Context, request Request) (Task, error) {
 	}
 	r.enter(Queued)
 
-	setup, err := c.options.Current()
+	setup, err := c.options.Current(workspace)
 	if err != nil {
+		return Task{}, err
+	}
+	if request.Agent != "" {
+		if r.Starter, err = member(squad, setup.Skills, request.Agent); err != nil {
+			return Task{}, err
+		}
+	}
+	if err := r.canRun(setup); err != nil {
 		return Task{}, err
 	}
 	r.Request.Pages = linkedPages(setup.Wiki, instruction, request.Selection)
@@ -70,12 +87,6 @@ func (c *Client) Delegate(ctx context.Context, request Request) (Task, error) {
 		return Task{}, err
 	}
 	err = l.Write(ctx, func(q store.Queries) (err error) {
-		if err := r.staff(ctx, q, setup, request); err != nil {
-			return err
-		}
-		if err := r.canRun(setup); err != nil {
-			return err
-		}
 		if r.ID, err = freeID(ctx, q); err != nil {
 			return err
 		}
@@ -98,11 +109,11 @@ func (c *Client) Revise(ctx context.Context, id string, revision Revision) (Task
 	if err != nil {
 		return Task{}, err
 	}
-	setup, err := c.options.Current()
-	if err != nil {
-		return Task{}, err
-	}
 	return c.decide(ctx, id, func(l ledger, r record) (Task, error) {
+		setup, err := c.options.Current(r.Root)
+		if err != nil {
+			return Task{}, err
+		}
 		if !r.State.Undecided() {
 			return Task{}, r.cannot("revise")
 		}
@@ -122,7 +133,7 @@ func (c *Client) Revise(ctx context.Context, id string, revision Revision) (Task
 		r, err = l.transact(ctx, r.ID, func(q store.Queries, r *record) error {
 			r.Request.Revisions = append(r.Request.Revisions, followUp)
 			r.Run++
-			r.Started, r.Spent, r.Error, r.Warnings, r.LeftOut = time.Now(), spending{}, "", nil, nil
+			r.Started, r.Spent, r.Error, r.Warnings, r.LeftOut = time.Now(), spending{}, "", r.Roster.Coverage(), nil
 			r.forgetVerdicts()
 			r.log("revision", "", text)
 			r.enter(Queued)
@@ -160,27 +171,15 @@ func validInstruction(text string) (string, error) {
 	return text, nil
 }
 
-// staff chooses the squad and the agent who starts.
-func (r *record) staff(ctx context.Context, q store.Queries, setup Setup, request Request) (err error) {
-	if r.Roster, err = squads.ForTask(ctx, q, r.Root, request.Squad); err != nil {
-		return err
-	}
-	r.Squad, r.Starter = r.Roster.Slug, r.Roster.Starter()
-	if request.Agent != "" {
-		r.Starter, err = member(r.Roster, setup.Skills, request.Agent)
-	}
-	return err
-}
-
 // canRun finds what would fail the task, while the user is still there to mend it.
 func (r record) canRun(setup Setup) error {
-	for _, member := range r.Roster.Agents {
+	for _, member := range append(slices.Clone(r.Roster.Agents), r.Starter) {
 		if _, _, err := setup.model(member.Tier, os.Environ()); err != nil {
 			return err
 		}
 	}
 	for _, name := range r.ToolNames {
-		if _, ok := setup.Tools.Lookup(name); !ok && name != routeTool && name != reviewTool {
+		if _, ok := setup.Tools.Lookup(name); !ok && !slices.Contains(roleTools, name) {
 			return fault.Invalid.Errorf(`toolNames has %q, which is not a tool (see "squadls tool list")`, name)
 		}
 	}

@@ -81,7 +81,7 @@ func save(ctx context.Context, q store.Queries, r *record) error {
 		return err
 	}
 	r.Version, r.Updated = latest+1, time.Now()
-	row := store.TaskRow{ID: r.ID, Workspace: r.Root, State: string(r.State), Created: r.Created, Version: r.Version}
+	row := store.TaskRow{ID: r.ID, Workspace: r.Root, Squad: r.Squad, State: string(r.State), Created: r.Created, Version: r.Version}
 	if err := q.PutTask(ctx, row, r); err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ type record struct {
 	Starter   squads.Agent  `json:"starter"`
 	ToolNames []string      `json:"toolNames,omitzero"`
 	Request   agent.Request `json:"request"`
+	// Working names the agents who are in a conversation now. Package squads reads it.
+	Working []string `json:"working,omitzero"`
 	// Briefed holds the latest run that each agent has been told of.
 	Briefed map[string]int `json:"briefed,omitzero"`
 	// Tree is the state of the checkout that was seen last, and Authors are the
@@ -81,7 +83,9 @@ func (r *record) enter(state State) {
 	if r.State == state {
 		return
 	}
-	r.State, r.Activity = state, ""
+	if r.State, r.Activity = state, ""; !state.Active() {
+		r.Working = nil
+	}
 	r.log("state", "", string(state))
 }
 
@@ -109,7 +113,16 @@ func (r *record) forgetVerdicts() {
 	r.Check, r.Reviews = nil, nil
 }
 
-func (r *record) spend(usage llm.Usage) {
+func (r *record) spend(agent, model string, usage llm.Usage) {
+	if usage == (llm.Usage{}) {
+		return
+	}
+	i := slices.IndexFunc(r.Usage.Agents, func(u AgentUsage) bool { return u.Agent == agent && u.Model == model })
+	if i < 0 {
+		i, r.Usage.Agents = len(r.Usage.Agents), append(r.Usage.Agents, AgentUsage{Agent: agent, Model: model})
+	}
+	r.Usage.Agents[i].InputTokens += usage.Input
+	r.Usage.Agents[i].OutputTokens += usage.Output
 	r.Usage.InputTokens += usage.Input
 	r.Usage.OutputTokens += usage.Output
 	r.Spent.Tokens += usage.Input + usage.Output

@@ -54,7 +54,7 @@ func (p panel) objections() *agent.Objections {
 
 // review has the diff judged, by all reviewers at once.
 func (r *run) review(ctx context.Context, s site, round int, check *agent.CheckResult) (panel, error) {
-	setup, err := r.options.Current()
+	setup, err := r.setup()
 	if err != nil {
 		return nil, err
 	}
@@ -69,13 +69,16 @@ func (r *run) review(ctx context.Context, s site, round int, check *agent.CheckR
 	if len(files) == 0 {
 		return nil, errors.New("nothing is left of the change but files that the check generates")
 	}
-	submission := agent.Submission{Request: task.Request, Report: task.Summary, Check: check}
+	submission := agent.Submission{Request: task.Request, Report: task.Summary, Check: check, OwnChanges: task.OwnChanges}
 	submission.Patch, submission.Cut = abridge(change.Patch(files))
 	for _, f := range files {
 		submission.Files = append(submission.Files, f.Path)
 	}
 
 	reviewers := task.Roster.Reviewers(task.Authors, setup.PeerReviewers)
+	if len(reviewers) == 0 && task.OwnChanges {
+		reviewers = []squads.Agent{task.Starter}
+	}
 	all := iter.Mapper[squads.Agent, verdict]{MaxGoroutines: len(reviewers)}
 	verdicts := panel(all.Map(reviewers, func(reviewer *squads.Agent) verdict {
 		id := fmt.Sprintf("%s/%d/review/%s", r.runKey, round, reviewer.Name)
@@ -140,7 +143,7 @@ func verdictOf(reviewer squads.Agent, submitted string, err error) verdict {
 		args = reviewArgs{Comments: "no verdict: " + err.Error()}
 	}
 	return verdict{Missing: err != nil, Review: Review{
-		Reviewer: reviewer.Name, Veto: reviewer.HoldsVeto(),
+		Reviewer: reviewer.Name, Veto: reviewer.HoldsVeto(), Lead: reviewer.Lead, QA: reviewer.QA,
 		Approved: args.Approved, Comments: args.Comments, Findings: append([]Finding{}, args.Findings...),
 	}}
 }

@@ -59,6 +59,9 @@ func (f flow) carryOut() (State, error) {
 	if release, err := f.slots.acquire(waiting, s.Parallel); err == nil {
 		defer release()
 	}
+	if s.OwnChanges {
+		return f.judge(s)
+	}
 	if s.Tooling, err = step(f, "setup", func(ctx context.Context) (tooling, error) { return f.setUp(ctx, s) }); err != nil {
 		return "", err
 	}
@@ -103,7 +106,7 @@ func (r *run) finish(ctx context.Context, state State, cause error) (State, erro
 	if err != nil || current.Run != r.Number || !current.State.Active() {
 		return current.State, err // The step is being run again, and has been done.
 	}
-	if len(current.Files) == 0 && (cause == nil || current.Stopping) {
+	if current.OwnChanges || len(current.Files) == 0 && (cause == nil || current.Stopping) {
 		removeCheckout(r.options.Home, r.Task)
 	}
 	current, err = r.update(ctx, func(task *record) {
@@ -112,7 +115,7 @@ func (r *run) finish(ctx context.Context, state State, cause error) (State, erro
 			task.enter(Cancelled)
 		case cause != nil:
 			task.fail(cause)
-		case state == Done:
+		case state == Done && len(task.Files) == 0:
 			task.warn("no_changes", "no files changed")
 			task.enter(Done)
 		default:

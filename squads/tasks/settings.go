@@ -18,8 +18,9 @@ type Options struct {
 	// absolute, and Workspace has its symlinks resolved.
 	Home, Workspace string
 	// Current is asked each time settings or tools are needed, so that a change
-	// reaches tasks that are already running.
-	Current func() (Setup, error)
+	// reaches tasks that are already running. A task runs in its squad's project, so
+	// the workspace asked about may be another.
+	Current func(workspace string) (Setup, error)
 }
 
 // A Setup is the settings and tools in force at one moment.

@@ -25,6 +25,7 @@ type site struct {
 	Tooling tooling `json:"tooling"`
 	// Conventions are read before any agent could rewrite them for its reviewers.
 	Conventions  []agent.Convention `json:"conventions,omitzero"`
+	OwnChanges   bool               `json:"ownChanges,omitzero"`
 	MaxRevisions int                `json:"maxRevisions"`
 	Parallel     int                `json:"parallel"`
 }
@@ -32,7 +33,7 @@ type site struct {
 // checkOut copies the project as the user sees it, and puts the work of earlier
 // runs on top. It comes before the wait for a slot, since the user moves on.
 func (r *run) checkOut(ctx context.Context) (s site, err error) {
-	setup, err := r.options.Current()
+	setup, err := r.setup()
 	if err != nil {
 		return s, err
 	}
@@ -57,6 +58,9 @@ func (r *run) checkOut(ctx context.Context) (s site, err error) {
 		return s, err
 	}
 	s.MaxRevisions, s.Parallel = setup.MaxRevisions, setup.Parallel
+	if s.OwnChanges = task.OwnChanges; s.OwnChanges {
+		return s, nil
+	}
 	if err := s.dropComments(ctx, in); err != nil {
 		return s, err
 	}

@@ -3,6 +3,7 @@ package tasks
 import (
 	"strings"
 
+	"squadls/internal/fault"
 	"squadls/skills"
 	"squadls/squads"
 	"squadls/squads/internal/agent"
@@ -19,6 +20,9 @@ const (
 // member finds an agent of the squad or, failing that, a custom agent of a skill.
 func member(roster squads.Squad, catalogue func() *skills.Catalogue, name string) (squads.Agent, error) {
 	found, err := roster.Agent(name)
+	if found.Housekeeping {
+		return found, fault.Invalid.Errorf("%s has a housekeeping role, and takes no tasks; choose another agent", found.Name)
+	}
 	if err == nil {
 		return found, nil
 	}

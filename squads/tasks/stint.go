@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -34,6 +35,12 @@ type stint struct {
 func (w *worker) conversationWorkflow(workflow dbos.Context, s stint) (outcome[string], error) {
 	c := &conversation{flow: flow{w.run(s.Run), workflow}, stint: s}
 	result, err := c.hold()
+	if workflow.Err() == nil {
+		_, closeErr := step(c.flow, "close", func(ctx context.Context) (struct{}, error) {
+			return struct{}{}, c.close(context.WithoutCancel(ctx), err)
+		})
+		err = cmp.Or(err, closeErr)
+	}
 	// If the worker is stopping, an error keeps the stint open for the next one.
 	return wrap(result, err), workflow.Err()
 }
@@ -66,7 +73,7 @@ type opening struct {
 
 // open adds the stint's assignment to the conversation, starting it if need be.
 func (c *conversation) open(ctx context.Context) (o opening, err error) {
-	setup, err := c.options.Current()
+	setup, err := c.setup()
 	if err != nil {
 		return o, err
 	}
@@ -87,12 +94,20 @@ func (c *conversation) open(ctx context.Context) (o opening, err error) {
 	catalogue := setup.Skills()
 	additions := agent.Unanswered(history)
 	if len(history) == 0 {
-		additions = []llm.Message{{Role: llm.System, Text: c.briefing(task.Roster, catalogue, registry).Prompt()}}
+		prompt, err := c.briefing(ctx, catalogue, registry)
+		if err != nil {
+			return o, err
+		}
+		additions = []llm.Message{{Role: llm.System, Text: prompt}}
+		delete(task.Briefed, c.Agent.Name) // If the agent was reset, it has heard nothing.
 	}
 	if text := c.assignment(task, catalogue); text != "" { // It has all been said if this step is being run again.
 		additions = append(additions, llm.Message{Role: llm.User, Text: text})
 	}
 	_, err = c.ledger.transact(ctx, c.Task, func(q store.Queries, task *record) (err error) {
+		if !slices.Contains(task.Working, c.Agent.Name) {
+			task.Working = append(task.Working, c.Agent.Name)
+		}
 		if c.Duty != agent.Reviewer {
 			task.noteBriefed(c.Agent.Name)
 		}
@@ -101,18 +116,43 @@ func (c *conversation) open(ctx context.Context) (o opening, err error) {
 		}
 		return err
 	})
+	c.squads().Ring()
 	return opening{Length: len(history) + len(additions), Tools: registry.List(), Roster: task.Roster, ToolNames: task.ToolNames}, err
 }
 
+// close sets the agent's status from how the stint ended. Being cancelled, or
+// let down by a specialist, is not a failure of its own.
+func (c *conversation) close(ctx context.Context, cause error) error {
+	task, err := c.update(ctx, func(task *record) {
+		task.Working = slices.DeleteFunc(task.Working, func(name string) bool { return name == c.Agent.Name })
+	})
+	if err != nil {
+		return err
+	}
+	var failure *squads.Failure
+	if cause != nil && !task.Stopping && c.breakdown == nil {
+		failure = &squads.Failure{Task: c.Task, Message: cause.Error()}
+	}
+	return c.squads().Report(ctx, task.Squad, c.Agent.Name, failure)
+}
+
+// roleTools are offered only to agents within a task.
+var roleTools = []string{routeTool, reviewTool, "squad_decide", "squad_memory", "squad_recall"}
+
 // registry returns the tools that go with the agent's duty.
 func (c *conversation) registry(setup Setup) (*tools.Registry, error) {
-	wanted := setup.Tools.Only(func(spec tools.Spec) bool { return c.toolNames == nil || slices.Contains(c.toolNames, spec.Name) })
-	switch c.Duty {
-	case agent.Lead:
-		return wanted.ReadOnly().With(c.routing(setup))
-	case agent.Reviewer:
-		return wanted.ReadOnly().With(submitReview)
-	default:
-		return wanted, nil
+	base, own := setup.Tools, c.squads().AgentTools(c.roster.Slug, c.Agent.Name)
+	if c.Duty == agent.Lead {
+		base, own = base.ReadOnly(), append(own, c.routing(setup))
 	}
+	all, err := base.With(own...)
+	if err == nil && c.Duty == agent.Reviewer {
+		all, err = all.ReadOnly().With(submitReview)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return all.Only(func(spec tools.Spec) bool {
+		return c.toolNames == nil || slices.Contains(c.toolNames, spec.Name) || spec.Name == routeTool || spec.Name == reviewTool
+	}), nil
 }

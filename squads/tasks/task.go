@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"squadls/internal/fileuri"
+	"squadls/squads"
 )
 
 // A Task is one piece of delegated work, as clients see it.
@@ -20,17 +21,20 @@ type Task struct {
 	Location    *Location    `json:"location,omitzero"`
 	Squad       string       `json:"squad,omitzero"`
 	// Activity says who is doing what, while the task is active.
-	Activity string    `json:"activity,omitzero"`
-	Summary  string    `json:"summary,omitzero"`
-	Error    string    `json:"error,omitzero"`
-	Warnings []Warning `json:"warnings"`
-	Files    []File    `json:"files"`
-	Check    *Check    `json:"check,omitzero"`
-	Reviews  []Review  `json:"reviews"`
-	Usage    Usage     `json:"usage"`
-	Created  time.Time `json:"created"`
-	Started  time.Time `json:"started"` // when it was delegated or last revised
-	Updated  time.Time `json:"updated"`
+	Activity    string       `json:"activity,omitzero"`
+	Summary     string       `json:"summary,omitzero"`
+	Error       string       `json:"error,omitzero"`
+	Warnings    []Warning    `json:"warnings"`
+	Files       []File       `json:"files"`
+	Check       *Check       `json:"check,omitzero"`
+	Reviews     []Review     `json:"reviews"`
+	Usage       Usage        `json:"usage"`
+	PullRequest *PullRequest `json:"pullRequest,omitzero"`
+	// OwnChanges is set if the files are the user's own work, which the squad only reviews.
+	OwnChanges bool      `json:"ownChanges,omitzero"`
+	Created    time.Time `json:"created"`
+	Started    time.Time `json:"started"` // when it was delegated or last revised
+	Updated    time.Time `json:"updated"`
 }
 
 // Objections returns what keeps a vetoed task from being ready, one reason each.
@@ -78,10 +82,7 @@ type Location struct {
 }
 
 // A Warning is something to weigh before accepting. It never blocks.
-type Warning struct {
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
-}
+type Warning = squads.Warning
 
 // A File is one file that the task changed.
 type File struct {
@@ -103,10 +104,24 @@ type Check struct {
 type Review struct {
 	Reviewer string `json:"reviewer"`
 	// Veto is set if the reviewer holds a veto. Otherwise the review is advice.
-	Veto     bool      `json:"veto"`
+	Veto bool `json:"veto"`
+	// Lead and QA are the reviewer's roles when the task was delegated.
+	Lead     bool      `json:"lead,omitzero"`
+	QA       bool      `json:"qa,omitzero"`
 	Approved bool      `json:"approved"`
 	Comments string    `json:"comments"`
 	Findings []Finding `json:"findings"`
+}
+
+// Mark returns ⭐ for the lead, 🛡️ for QA, and nothing for advice.
+func (r Review) Mark() string { return squads.Mark(r.Lead, r.QA) }
+
+// A PullRequest offers a task's change on GitHub.
+type PullRequest struct {
+	URL    string `json:"url"`
+	Draft  bool   `json:"draft"`
+	Reason string `json:"reason,omitzero"` // why it is still a draft
+	Branch string `json:"branch"`
 }
 
 // A Finding is a reviewer's remark on one line of the changed code.
@@ -118,8 +133,17 @@ type Finding struct {
 
 // Usage counts a task's tokens, over all its agents and revisions.
 type Usage struct {
-	InputTokens  int `json:"inputTokens"`
-	OutputTokens int `json:"outputTokens"`
+	InputTokens  int          `json:"inputTokens"`
+	OutputTokens int          `json:"outputTokens"`
+	Agents       []AgentUsage `json:"agents,omitzero"`
+}
+
+// AgentUsage counts the tokens of one agent on one model.
+type AgentUsage struct {
+	Agent        string `json:"agent"`
+	Model        string `json:"model"`
+	InputTokens  int    `json:"inputTokens"`
+	OutputTokens int    `json:"outputTokens"`
 }
 
 // An Event is one entry in a task's log.

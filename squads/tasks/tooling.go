@@ -24,7 +24,7 @@ type tooling struct {
 
 // setUp starts the run and provides the project's dependencies.
 func (r *run) setUp(ctx context.Context, s site) (t tooling, err error) {
-	setup, err := r.options.Current()
+	setup, err := r.setup()
 	if err != nil {
 		return t, err
 	}
@@ -61,7 +61,7 @@ func (r *run) setUp(ctx context.Context, s site) (t tooling, err error) {
 
 // execute runs the setup or the check.
 func (r *run) execute(ctx context.Context, s site, kind, script, note string) (process.Outcome, error) {
-	setup, err := r.options.Current()
+	setup, err := r.setup()
 	if err != nil {
 		return process.Outcome{}, err
 	}

@@ -22,7 +22,7 @@ func (r *run) work(ctx context.Context, s site, round int, objections *agent.Obj
 	if err != nil {
 		return "", err
 	}
-	setup, err := r.options.Current()
+	setup, err := r.setup()
 	if err != nil {
 		return "", err
 	}

@@ -14,6 +14,9 @@ import (
 	"sync"
 	"time"
 
+	"squadls/squads"
+	"squadls/squads/internal/store"
+
 	"github.com/sourcegraph/conc"
 	"golang.org/x/sync/semaphore"
 )
@@ -63,6 +66,12 @@ func Work(ctx context.Context, options Options, env []string) error {
 		return err
 	}
 	return w.serve(ctx, s)
+}
+
+func (w *worker) setup() (Setup, error) { return w.options.Current(w.options.Workspace) }
+
+func (w *worker) squads() squads.Registry {
+	return squads.Registry{Home: w.options.Home, Workspace: w.options.Workspace, Open: func(context.Context) (*store.Store, error) { return w.ledger.Store, nil }}
 }
 
 // A worker is the one process that runs a workspace's tasks.

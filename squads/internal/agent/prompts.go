@@ -45,11 +45,13 @@ type Member struct {
 // A Briefing is what an agent knows before it hears of the task.
 type Briefing struct {
 	Member
-	Duty        Duty
-	Specialists []Member // whom a lead can route to
-	Check       string
-	Conventions []Convention
-	Skills      string // their names and descriptions
+	Duty                       Duty
+	Specialists                []Member // whom a lead can route to
+	Check                      string
+	Personality                string
+	Routes, Decisions, History []string
+	Conventions                []Convention
+	Skills                     string // their names and descriptions
 }
 
 // Prompt returns the system prompt.
@@ -143,13 +145,14 @@ type Verdict struct {
 
 // A Submission is a change put before a reviewer.
 type Submission struct {
-	Request Request
-	Skills  []Skill
-	Report  string
-	Files   []string
-	Patch   string
-	Cut     bool // Patch is only the start of the diff
-	Check   *CheckResult
+	Request    Request
+	Skills     []Skill
+	OwnChanges bool // the developer wrote it
+	Report     string
+	Files      []string
+	Patch      string
+	Cut        bool // Patch is only the start of the diff
+	Check      *CheckResult
 }
 
 // Prompt returns the message that asks for the review.

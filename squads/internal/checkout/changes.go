@@ -30,14 +30,21 @@ type blob struct {
 
 // Changes returns the files that differ between the base and a trimmed tree, sorted by path.
 func (c Checkout) Changes(ctx context.Context, to Tree) ([]change.File, error) {
+	return c.changes(ctx, c.Base, to, func(string) bool { return true })
+}
+
+func (c Checkout) changes(ctx context.Context, from, to Tree, wanted func(name string) bool) ([]change.File, error) {
 	g := c.git(c.baseIndex())
-	records, err := g.records(ctx, "diff-tree", "-r", "-z", "--no-renames", string(c.Base), string(to))
+	records, err := g.records(ctx, "diff-tree", "-r", "-z", "--no-renames", string(from), string(to))
 	if err != nil {
 		return nil, err
 	}
 	files := make([]change.File, 0, len(records)/2) // It must not move: blobs point into it.
 	var blobs []blob
 	for record := range slices.Chunk(records, 2) {
+		if !wanted(record[1]) {
+			continue
+		}
 		path := strings.TrimPrefix(record[1], c.prefix())
 		if len(files) == maxChangedFiles {
 			return nil, errChangeTooLarge("with %s it has over %d files", path, maxChangedFiles)

@@ -2,15 +2,75 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
 	"time"
 )
 
-// AddSquad inserts a squad.
-func (q Queries) AddSquad(ctx context.Context, slug string, record any) error {
-	return q.put(ctx, record, `INSERT INTO squads (slug, created, record) VALUES ($1, $2, $3)`, slug, time.Now().UnixNano())
+// PutSquad inserts or replaces a squad.
+func (q Queries) PutSquad(ctx context.Context, slug string, record any) error {
+	return q.put(ctx, record, `
+		INSERT INTO squads (slug, created, record) VALUES ($1, $2, $3)
+		ON CONFLICT (slug) DO UPDATE SET record = excluded.record`, slug, time.Now().UnixNano())
+}
+
+// DeleteSquad deletes a squad and its notes. Its tasks stay, and belong to no later namesake.
+func (q Queries) DeleteSquad(ctx context.Context, slug string) error {
+	if _, err := q.db.ExecContext(ctx, `UPDATE tasks SET squad = '' WHERE squad = $1`, slug); err != nil {
+		return err
+	}
+	_, err := q.db.ExecContext(ctx, `DELETE FROM squads WHERE slug = $1`, slug)
+	return err
 }
 
 // Squads returns the squads of all projects, oldest first.
 func Squads[T any](ctx context.Context, q Queries) ([]T, error) {
 	return records[T](ctx, q, `SELECT record FROM squads ORDER BY created`)
+}
+
+// RecentTasks returns a squad's latest tasks, newest first.
+func RecentTasks[T any](ctx context.Context, q Queries, squad string, limit int) ([]T, error) {
+	return records[T](ctx, q, `SELECT record FROM tasks WHERE squad = $1 ORDER BY created DESC LIMIT $2`, squad, limit)
+}
+
+// AddNote appends to a log, unless the log has that very note. A search looks in words.
+func (q Queries) AddNote(ctx context.Context, squad, owner, words string, record any) (added bool, err error) {
+	data, err := json.Marshal(record)
+	if err != nil {
+		return false, err
+	}
+	result, err := q.db.ExecContext(ctx, `
+		INSERT INTO notes (squad, owner, seq, digest, words, record)
+		VALUES ($1, $2, (SELECT COALESCE(MAX(seq), 0) + 1 FROM notes WHERE squad = $1 AND owner = $2), $3, $4, $5)
+		ON CONFLICT (squad, owner, digest) DO NOTHING`, squad, owner, fmt.Sprintf("%x", sha256.Sum256(data)), words, string(data))
+	if err != nil {
+		return false, err
+	}
+	count, err := result.RowsAffected()
+	return count > 0, err
+}
+
+// Notes returns the latest notes of a log that have all the words, newest first.
+func Notes[T any](ctx context.Context, q Queries, squad, owner string, limit int, words ...string) ([]T, error) {
+	args, filter := []any{squad, owner, limit}, ""
+	literal := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+	for _, word := range words {
+		args = append(args, "%"+literal.Replace(word)+"%")
+		filter += fmt.Sprintf(` AND words LIKE $%d ESCAPE '\'`, len(args))
+	}
+	return records[T](ctx, q, `SELECT record FROM notes WHERE squad = $1 AND owner = $2`+filter+` ORDER BY seq DESC LIMIT $3`, args...)
+}
+
+// MoveNotes gives a log to another owner, who must have none.
+func (q Queries) MoveNotes(ctx context.Context, squad, from, to string) error {
+	_, err := q.db.ExecContext(ctx, `UPDATE notes SET owner = $3 WHERE squad = $1 AND owner = $2`, squad, from, to)
+	return err
+}
+
+// DeleteConversation deletes the messages of one conversation of a task.
+func (q Queries) DeleteConversation(ctx context.Context, task, conversation string) error {
+	_, err := q.db.ExecContext(ctx, `DELETE FROM messages WHERE task = $1 AND conversation = $2`, task, conversation)
+	return err
 }

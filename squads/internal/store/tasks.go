@@ -9,8 +9,8 @@ import (
 
 // A TaskRow holds the columns that tasks are looked up by.
 type TaskRow struct {
-	ID, Workspace, State string
-	Created              time.Time
+	ID, Workspace, Squad, State string
+	Created                     time.Time
 	// Version orders all changes to a workspace's tasks, so that a watcher can
 	// ask for what it has not seen.
 	Version int
@@ -25,9 +25,9 @@ func (q Queries) Version(ctx context.Context, workspace string) (version int, er
 // PutTask inserts or replaces a task.
 func (q Queries) PutTask(ctx context.Context, row TaskRow, record any) error {
 	return q.put(ctx, record, `
-		INSERT INTO tasks (id, workspace, state, created, version, record) VALUES ($1, $2, $3, $4, $5, $6)
+		INSERT INTO tasks (id, workspace, state, created, version, squad, record) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (id) DO UPDATE SET state = excluded.state, version = excluded.version, record = excluded.record`,
-		row.ID, row.Workspace, row.State, row.Created.UnixNano(), row.Version)
+		row.ID, row.Workspace, row.State, row.Created.UnixNano(), row.Version, row.Squad)
 }
 
 // Task returns the task with this id, in whichever workspace.

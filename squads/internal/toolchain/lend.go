@@ -38,7 +38,7 @@ type loan struct {
 // whether there is one. Entries that dir already has stay.
 func (p project) lend(dir string, opens func(path string) bool) (bool, error) {
 	// Making symlinks takes a privilege on Windows, so there dependencies are installed.
-	if entries, _ := os.ReadDir(p.original(dir)); len(entries) == 0 || runtime.GOOS == "windows" {
+	if entries, _ := os.ReadDir(p.original(dir)); len(entries) == 0 || p.top == p.userTop || runtime.GOOS == "windows" {
 		return false, nil
 	}
 	userPath := regexp.MustCompile(regexp.QuoteMeta(p.userTop) + `([/'"\s]|$)`)

@@ -23,16 +23,25 @@ type Plan struct {
 // has installed, and returns the commands that the project calls for. Calling
 // it again is harmless.
 func Prepare(workspace, dir string) (Plan, error) {
-	p := newProject(workspace, dir)
+	return plan(newProject(workspace, dir))
+}
+
+// Check returns the command that tests the project in dir, if any. It writes nothing.
+func Check(dir string) string {
+	found, _ := plan(newProject(dir, dir)) // Only lending can fail, and a project is lent nothing of its own.
+	return found.Check
+}
+
+func plan(p project) (Plan, error) {
 	var setups, checks []string
 	for _, detect := range []func(project) (Plan, error){planGo, planRust, planNode, planPython} {
 		plan, err := detect(p)
 		if err != nil {
-			return Plan{}, fmt.Errorf("cannot lend the installed dependencies of %s to the task: %w", workspace, err)
+			return Plan{}, fmt.Errorf("cannot lend the installed dependencies of %s to the task: %w", p.userTop, err)
 		}
 		setups, checks = append(setups, plan.Setup), append(checks, plan.Check)
 	}
-	return Plan{Setup: chain(setups), Check: cmp.Or(makeCheck(dir), chain(checks))}, nil
+	return Plan{Setup: chain(setups), Check: cmp.Or(makeCheck(p.dir), chain(checks))}, nil
 }
 
 // Env adapts env for commands that run in dir. It holds before and after setup.

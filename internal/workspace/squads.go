@@ -1,0 +1,38 @@
+package workspace
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"squadls/internal/watch"
+	"squadls/squads"
+)
+
+// scanSquads reads the squads again whenever a process rings their bell.
+func (w *Workspace) scanSquads(tree *watch.Tree, previous *[]squads.Squad) *[]squads.Squad {
+	registry := w.tasks.Squads()
+	tree.Stat(registry.Bell())
+	all, err := registry.List(context.Background())
+	// Whoever asks for the squads is told of a database that cannot be read.
+	if previous != nil && (err != nil || reflect.DeepEqual(all, *previous)) {
+		return previous
+	}
+	return &all
+}
+
+func (w *Workspace) ownSquads() []squads.Squad {
+	all := w.squads.Peek()
+	if all == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(*all), func(s squads.Squad) bool { return s.ProjectPath != w.root })
+}
+
+// at returns this workspace, or the project that one of the home's squads works on.
+func (w *Workspace) at(root string) *Workspace {
+	if root == w.root {
+		return w
+	}
+	return Open(root, w.options) // It is asked only for settings, so it opens nothing to close.
+}

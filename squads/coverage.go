@@ -1,0 +1,49 @@
+package squads
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Warning is something that a person should weigh. It never blocks.
+type Warning struct {
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+}
+
+// Coverage returns what the roster lacks, each with the call that mends it.
+func (s Squad) Coverage() []Warning {
+	warnings := []Warning{}
+	warn := func(kind, format string, args ...any) {
+		warnings = append(warnings, Warning{kind, fmt.Sprintf(format, args...)})
+	}
+	if lead := slices.IndexFunc(s.Agents, func(a Agent) bool { return a.Lead }); lead < 0 {
+		warn("lead", "squad %s has no lead to route its tasks; name one with squad_set_lead", s.Slug)
+	} else if a := s.Agents[lead]; !onlyCoordinates(a.Role) {
+		warn("lead", "the lead, %s, is a %q, but a lead only coordinates and never edits; add a \"Tech Lead\" with squad_add_agent, and name it with squad_set_lead", a.Name, a.Role)
+	}
+	if !slices.ContainsFunc(s.Agents, func(a Agent) bool { return a.QA }) {
+		warn("qa", "squad %s has no QA to hold a veto; name one with squad_set_qa", s.Slug)
+	}
+	if !slices.ContainsFunc(s.Agents, func(a Agent) bool { return testingTitle.MatchString(a.Role) }) {
+		warn("test", "nobody in squad %s is there to test; add a \"Test Engineer\" with squad_add_agent", s.Slug)
+	}
+	return warnings
+}
+
+var (
+	testingTitle = regexp.MustCompile(`(?i)test|qa|quality`)
+	titleWord    = regexp.MustCompile(`[\pL\pN]+`)
+	// Specialities are endless, so it is the other words that are listed.
+	coordinating = strings.Fields("lead leader pm tpm manager coordinator architect director head chief senior sr staff principal owner master captain cto")
+	neutral      = strings.Fields("tech technical team squad project product program programme engineering engineer developer dev development software delivery scrum flight of and the")
+)
+
+// onlyCoordinates reports whether a title names a rank and no speciality.
+func onlyCoordinates(title string) bool {
+	words := titleWord.FindAllString(strings.ToLower(title), -1)
+	words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(neutral, word) })
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(coordinating, word) })
+}

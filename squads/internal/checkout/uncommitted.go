@@ -1,0 +1,43 @@
+package checkout
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+
+	"squadls/internal/fault"
+	"squadls/squads/internal/change"
+)
+
+// Uncommitted returns how the user's files in the workspace differ from their last commit.
+func (c Checkout) Uncommitted(ctx context.Context) ([]change.File, error) {
+	g := c.git(c.baseIndex())
+	head, err := g.line(ctx, "", "rev-parse", "--quiet", "--verify", "refs/heads/task^^{tree}")
+	if err != nil {
+		return nil, fault.Invalid.Errorf("the project has no commit to compare your changes with; make one first")
+	}
+	entries, err := g.records(ctx, "ls-tree", "-r", "-z", head)
+	if err != nil {
+		return nil, err
+	}
+	// The commit holds a submodule as one entry, and the base holds its files.
+	var submodules []string
+	for _, entry := range entries {
+		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000") {
+			submodules = append(submodules, name+"/")
+		}
+	}
+	files, err := c.changes(ctx, Tree(head), c.Base, func(name string) bool {
+		return strings.HasPrefix(name, c.prefix()) && !slices.ContainsFunc(submodules, func(dir string) bool { return strings.HasPrefix(name+"/", dir) })
+	})
+	// The base has the working bytes, which git may have given CRLF or fetched from LFS.
+	for i, f := range files {
+		if f.After.Text() != nil && !bytes.Contains(f.Before.Data, []byte("\r\n")) {
+			files[i].After.Data = bytes.ReplaceAll(f.After.Data, []byte("\r\n"), []byte("\n"))
+		}
+	}
+	return slices.DeleteFunc(files, func(f change.File) bool {
+		return f.Before.Equal(f.After) || bytes.HasPrefix(f.Before.Data, []byte("version https://git-lfs."))
+	}), err
+}

@@ -1,0 +1,48 @@
+package tasks
+
+import (
+	"context"
+
+	"squadls/squads/internal/change"
+	"squadls/squads/internal/store"
+)
+
+// ReviewChanges has a squad's reviewers judge the user's own uncommitted work. The
+// task ends done, with their verdicts. The instruction may say what to look for.
+func (c *Client) ReviewChanges(ctx context.Context, request Request) (Task, error) {
+	if request.Instruction == "" {
+		request.Instruction = "Review my uncommitted changes"
+	}
+	return c.start(ctx, request, true)
+}
+
+// judge is the life of such a task, after its checkout.
+func (f flow) judge(s site) (State, error) {
+	changed, err := step(f, "compare", func(ctx context.Context) (bool, error) { return f.compare(ctx, s) })
+	if err == nil && changed {
+		_, err = step(f, "review", func(ctx context.Context) (panel, error) { return f.review(ctx, s, 0, nil) })
+	}
+	return Done, err
+}
+
+// compare stores the user's changes since their last commit as the task's diff.
+func (r *run) compare(ctx context.Context, s site) (changed bool, err error) {
+	files, err := s.Checkout.Uncommitted(ctx)
+	if err != nil {
+		return false, err
+	}
+	_, err = r.ledger.transact(ctx, r.Task, func(q store.Queries, task *record) error {
+		task.Files = summarize(files)
+		return q.Attach(ctx, r.Task, changesAttachment, files)
+	})
+	return len(files) > 0, err
+}
+
+func summarize(files []change.File) []File {
+	summary := make([]File, len(files))
+	for i, f := range files {
+		added, removed := f.Lines()
+		summary[i] = File{Path: f.Path, Status: f.Status(), Added: added, Removed: removed}
+	}
+	return summary
+}

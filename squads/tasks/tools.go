@@ -1,0 +1,79 @@
+package tasks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"squadls/tools"
+)
+
+type delegateArgs struct {
+	Slug  string `json:"slug" jsonschema:"The squad."`
+	Task  string `json:"task" jsonschema:"What it should do."`
+	Agent string `json:"agent,omitempty" jsonschema:"Who starts, in place of the lead."`
+}
+
+type taskArgs struct {
+	ID string `json:"task_id"`
+}
+
+// Tools returns the tools that start tasks and report on them.
+func (c *Client) Tools() []tools.Tool {
+	return []tools.Tool{
+		tools.Define(tools.Spec{
+			Name: "squad_delegate", Description: "Give a squad a task. Returns at once; follow it with squad_task_status.", Effect: tools.Execute,
+		}, func(ctx context.Context, args delegateArgs) (tools.Result, error) {
+			task, err := c.Delegate(ctx, Request{Instruction: args.Task, Squad: args.Slug, Agent: args.Agent})
+			return tools.Result{Success: true, Text: describe(task), Data: task}, err
+		}),
+		tools.Define(tools.Spec{
+			Name: "squad_task_status", Description: "Give a task's state, summary, files and cost.", Effect: tools.Read,
+		}, func(ctx context.Context, args taskArgs) (tools.Result, error) {
+			task, err := c.Get(ctx, args.ID)
+			return tools.Result{Success: true, Text: describe(task), Data: task}, err
+		}),
+		tools.Define(tools.Spec{
+			Name: "squad_task_reviews", Description: "Give each verdict on a task: ⭐ is the lead, 🛡️ is QA, and the rest is advice.", Effect: tools.Read,
+		}, func(ctx context.Context, args taskArgs) (tools.Result, error) {
+			task, err := c.Get(ctx, args.ID)
+			return tools.Result{Success: true, Text: describeReviews(task), Data: map[string][]Review{"reviews": task.Reviews}}, err
+		}),
+	}
+}
+
+func describe(task Task) string {
+	lines := []string{fmt.Sprintf("Task %s, with squad %s, is %s.", task.ID, task.Squad, task.State)}
+	if text := cmp.Or(task.Activity, task.Error, task.Summary); text != "" {
+		lines = append(lines, text)
+	}
+	if len(task.Files) > 0 {
+		lines = append(lines, describeFiles(task.Files))
+	}
+	if task.State == Vetoed {
+		lines = append(lines, task.Objections()...)
+	}
+	for _, share := range task.Usage.Agents {
+		lines = append(lines, fmt.Sprintf("%s on %s: %d tokens in, %d out", share.Agent, share.Model, share.InputTokens, share.OutputTokens))
+	}
+	for _, warning := range task.Warnings {
+		lines = append(lines, "⚠️ "+warning.Message)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func describeReviews(task Task) string {
+	var lines []string
+	for _, review := range task.Reviews {
+		verdict := "approved"
+		if !review.Approved {
+			verdict = "did not approve"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s %s: %s", review.Reviewer, cmp.Or(review.Mark(), "(advice)"), verdict, review.Comments))
+		for _, f := range review.Findings {
+			lines = append(lines, fmt.Sprintf("  %s:%d: %s", f.Path, f.Line, f.Message))
+		}
+	}
+	return cmp.Or(strings.Join(lines, "\n"), fmt.Sprintf("Task %s is %s, and has no reviews.", task.ID, task.State))
+}
