@@ -56,10 +56,10 @@ func TestLSPSkillsReload(t *testing.T) {
 		s.must(os.Mkdir(filepath.Dir(target), 0o700))
 		s.must(os.Rename(link, target))
 		s.must(os.Symlink(target, link))
-		real, err := filepath.EvalSymlinks(file)
+		saved, err := filepath.EvalSymlinks(file)
 		s.must(err)
 		description := fmt.Sprint("Linked ", i)
-		w.reloaded("skills", func() { s.save(real, skillText("lint", description)) }, w.hasSkills("lint: "+description))
+		w.reloaded("skills", func() { s.save(saved, skillText("lint", description)) }, w.hasSkills("lint: "+description))
 	}
 
 	// A folder named in the config counts as soon as that is saved.
