@@ -81,6 +81,12 @@ func (a *app) squadImportCommand() *cobra.Command {
 			return a.print(imported, func(p *printer) {
 				p.squad(imported.Squad)
 				p.line("\nAdded %d agents and %d decisions or history entries.", imported.Agents, imported.Notes)
+				if imported.Updated > 0 {
+					p.line("Updated %d agents.", imported.Updated)
+				}
+				if len(imported.Kept) > 0 {
+					p.line("Changed both here and in the team, and kept as they are here: %s", printable(strings.Join(imported.Kept, ", ")))
+				}
 			})
 		},
 	}

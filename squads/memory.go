@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ const (
 
 // newNote takes the first line of text for the summary, and loses none of the rest.
 func newNote(author, section, text string) note {
-	first, rest, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")), "\n")
+	first, rest, _ := strings.Cut(plain(text), "\n")
 	return note{time.Now().Format(time.DateOnly), author, section, strings.TrimSpace(first), strings.TrimSpace(rest)}
 }
 
@@ -48,9 +49,14 @@ func (n note) String() string {
 
 func searchable(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
-func (n note) add(ctx context.Context, q store.Queries, slug, owner string) (added bool, err error) {
-	return q.AddNote(ctx, slug, owner, searchable(n.String()), n)
+func (n note) row(slug, owner string) store.NoteRow {
+	return store.NoteRow{Squad: slug, Owner: owner, Day: n.Date, Words: searchable(n.String())}
 }
+
+// plain gives text the line endings that it would have after an export and import.
+func plain(text string) string { return strings.TrimSpace(lineEnding.ReplaceAllString(text, "\n")) }
+
+var lineEnding = regexp.MustCompile(`\r+\n?`)
 
 func (r Registry) addNote(ctx context.Context, slug, owner string, n note) error {
 	if n.Summary == "" {
@@ -60,7 +66,7 @@ func (r Registry) addNote(ctx context.Context, slug, owner string, n note) error
 		return err
 	}
 	_, err := r.change(ctx, slug, func(q store.Queries, s *Squad) error {
-		_, err := n.add(ctx, q, s.Slug, owner)
+		_, err := q.AddNote(ctx, n.row(s.Slug, owner), n, true)
 		return err
 	})
 	return err

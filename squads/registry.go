@@ -138,6 +138,10 @@ func (r Registry) Create(ctx context.Context, slug, name, project, universe stri
 			return err
 		}
 		s = Squad{Slug: slug, Name: cmp.Or(oneLine(name, maxTitleRunes), slug), ProjectPath: project, Universe: u.name}
+		// An import finds its squad by name.
+		if i := slices.IndexFunc(all, func(other Squad) bool { return other.ProjectPath == project && other.Name == s.Name }); i >= 0 {
+			return fault.Conflict.Errorf("this project's squad %s is named %q already; choose another name", all[i].Slug, s.Name)
+		}
 		return s.save(ctx, q)
 	})
 	return s, err

@@ -12,13 +12,15 @@ import (
 
 // A Squad is a team of agents for one project.
 type Squad struct {
-	Slug        string    `json:"slug"`
-	Name        string    `json:"name"`
-	ProjectPath string    `json:"projectPath"`
-	Universe    string    `json:"universe"`
-	Agents      []Agent   `json:"agents"`
-	Routes      []Route   `json:"routes,omitzero"`
-	Warnings    []Warning `json:"warnings"`
+	Slug        string  `json:"slug"`
+	Name        string  `json:"name"`
+	ProjectPath string  `json:"projectPath"`
+	Universe    string  `json:"universe"`
+	Agents      []Agent `json:"agents"`
+	Routes      []Route `json:"routes,omitzero"`
+	// Shared holds a digest of each member as last imported or exported, by name.
+	Shared   map[string]string `json:"shared,omitzero"`
+	Warnings []Warning         `json:"warnings"`
 }
 
 // A Route hints to the lead who takes a kind of work.

@@ -35,7 +35,8 @@ func TestALongLogCostsNoMoreAndCanBeSearched(t *testing.T) {
 		}
 		err = db.Write(ctx, func(q store.Queries) (err error) {
 			for i := 0; i < count && err == nil; i++ {
-				_, err = newNote("", "", fmt.Sprintf("Décision %05d", i)).add(ctx, q, s.Slug, decisionLog)
+				n := newNote("", "", fmt.Sprintf("Décision %05d", i))
+				_, err = q.AddNote(ctx, n.row(s.Slug, decisionLog), n, false)
 			}
 			return err
 		})

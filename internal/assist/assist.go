@@ -4,6 +4,7 @@ package assist
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -46,7 +47,7 @@ func (s Severity) At(text string, span Span, format string, args ...any) Problem
 
 // FixedBy returns the problem with one more fix.
 func (p Problem) FixedBy(fix Fix) Problem {
-	p.Fixes = append(p.Fixes[:len(p.Fixes):len(p.Fixes)], fix)
+	p.Fixes = append(slices.Clip(p.Fixes), fix)
 	return p
 }
 

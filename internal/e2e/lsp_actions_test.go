@@ -60,7 +60,7 @@ func TestLSPFromSelectionThroughReviewToAccept(t *testing.T) {
 
 	source, typed := w.file, w.editor.Text(w.file)
 	w.open(w.review())
-	wantText(t, w.editor.Text(w.file), "## Summary", "## Check", "`B.A. Baracus` approved", "tokens in", "+const retries = 5;")
+	wantText(t, w.editor.Text(w.file), "## Summary", "## Check", "`B.A. Baracus` 🛡️ approved", "tokens in", "+const retries = 5;")
 	w.wantActions(w.find("retries = 5"), plain, "Accept task", "Discard task")
 	w.choose("## Diff", "Accept task")
 	w.awaitMessage("Not saved yet: limits.js")

@@ -27,7 +27,7 @@ func TestGitHubPullRequests(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	for name, story := range map[string]string{"life": pullRequestLife, "refusals": pullRequestRefusals} {
+	for name, story := range map[string]string{"life": pullRequestLife, "refusals": pullRequestRefusals, "dependent": pullRequestDependent} {
 		if err := os.WriteFile(filepath.Join(dir, name+".txtar"), []byte(withRemote+story), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -62,6 +62,35 @@ exec git branch -M main
 exec git remote add origin https://github.com/example/api.git
 exec git config url.$REMOTE.pushInsteadOf https://github.com/example/api.git
 exec git push -u origin main
+`
+
+const pullRequestDependent = `
+# A change that needs an uncommitted file merges cleanly, and is refused all the same.
+cp $WORK/helper.sh helper.sh
+delegate 'Use the helper' --agent Face
+await ready
+remember
+! squadls task pr $ID
+stderr 'depends on your uncommitted or unpushed work'
+exec git -C $REMOTE branch
+! stdout squad/
+untouched
+
+exec git add helper.sh
+exec git commit -m Helper
+exec git push
+squadls task pr $ID
+stdout 'is ready for review'
+
+-- config.toml --
+[tasks]
+check = "sh main.sh"
+-- helper.sh --
+true
+-- project/main.sh --
+true
+-- model/Face --
+file_ops {"operation": "write", "path": "main.sh", "content": "sh helper.sh\n"}
 `
 
 const pullRequestLife = `

@@ -12,7 +12,7 @@ import (
 // briefing is what the agent knows before it hears of the task.
 func (c *conversation) briefing(ctx context.Context, catalogue *skills.Catalogue, offered *tools.Registry) (string, error) {
 	// Imported charters and routing tables run to pages.
-	const maxCharterBytes, maxRoutes = 6000, 30
+	const maxCharterBytes, maxRouteBytes = 6000, 6000
 	briefing := agent.Briefing{
 		Member: agent.Member{Name: c.Agent.Name, Role: c.Agent.Role, Charter: strings.ToValidUTF8(c.Agent.Charter[:min(len(c.Agent.Charter), maxCharterBytes)], "")},
 		Duty:   c.Duty, Personality: c.Agent.Personality, Check: c.Site.Tooling.Check, Conventions: c.Site.Conventions,
@@ -22,8 +22,12 @@ func (c *conversation) briefing(ctx context.Context, catalogue *skills.Catalogue
 			briefing.Specialists = append(briefing.Specialists, agent.Member{Name: a.Name, Role: a.Role, Charter: brief(a.Charter)})
 		}
 	}
-	for _, route := range c.roster.Routes[:min(len(c.roster.Routes), maxRoutes)] {
-		briefing.Routes = append(briefing.Routes, brief(route.Work+" goes to "+route.Agent+". "+route.Examples))
+	room := maxRouteBytes
+	for _, route := range c.roster.Routes {
+		hint := brief(route.Work + " goes to " + route.Agent + ". " + route.Examples)
+		if room -= len(hint); room >= 0 {
+			briefing.Routes = append(briefing.Routes, hint)
+		}
 	}
 	briefing.Specialists = append(briefing.Specialists, guests(catalogue)...)
 	if _, canRead := offered.Lookup(skillTool); canRead {

@@ -33,6 +33,7 @@ func (r *run) capture(ctx context.Context, s site, author string) (checkout.Tree
 		if author != "" && tree != task.Tree && !slices.Contains(task.Authors, author) {
 			task.Authors = append(task.Authors, author)
 		}
+		task.Split = task.Split || slices.ContainsFunc(task.Files, func(f File) bool { return f.Accepted })
 		task.Tree, task.Files = tree, summary
 		task.leaveOut(leftOut)
 		// What was accepted of an earlier diff is in this one's base, as the user's own code.

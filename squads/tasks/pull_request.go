@@ -27,6 +27,9 @@ func (c *Client) OpenPullRequest(ctx context.Context, id string) (Task, error) {
 		if r.OwnChanges {
 			return Task{}, fault.WrongState.Errorf("cannot open a pull request for task %s: it reviews your own work; commit and push that yourself", r.ID)
 		}
+		if r.Split {
+			return Task{}, fault.WrongState.Errorf("cannot open a pull request for task %s: you accepted part of it before a revision, so its diff is only the rest; accept that too, and push the whole yourself", r.ID)
+		}
 		if len(r.Files) == 0 {
 			return Task{}, fault.WrongState.Errorf("cannot open a pull request for task %s: no files changed", r.ID)
 		}
@@ -34,8 +37,8 @@ func (c *Client) OpenPullRequest(ctx context.Context, id string) (Task, error) {
 		if err != nil {
 			return Task{}, err
 		}
-		p := publisher{ledger: l, task: r}
-		if err := p.prepare(ctx, setup.WithoutKeys(os.Environ())); err != nil {
+		p := publisher{ledger: l, task: r, setup: setup, env: setup.WithoutKeys(os.Environ())}
+		if err := p.prepare(ctx); err != nil {
 			return Task{}, fmt.Errorf("cannot open a pull request for task %s, and nothing was pushed: %w", r.ID, err)
 		}
 		if err := p.push(ctx); err != nil {
@@ -66,6 +69,8 @@ type publisher struct {
 	publication
 	ledger  ledger
 	task    record
+	setup   Setup
+	env     []string
 	files   []change.File
 	project *forge.Project
 	github  forge.GitHub
@@ -74,14 +79,14 @@ type publisher struct {
 }
 
 // prepare learns how things stand, and changes nothing.
-func (p *publisher) prepare(ctx context.Context, env []string) (err error) {
+func (p *publisher) prepare(ctx context.Context) (err error) {
 	if p.files, err = p.ledger.changes(ctx, p.task.ID); err != nil {
 		return err
 	}
 	if p.publication, err = store.Attachment[publication](ctx, p.ledger.Read(), p.task.ID, publicationAttachment); err != nil {
 		return err
 	}
-	if p.project, err = forge.Open(ctx, p.task.Root, env, p.Base); err != nil {
+	if p.project, err = forge.Open(ctx, p.task.Root, p.env, p.Base); err != nil {
 		return err
 	}
 	if p.Branch == "" {
@@ -122,6 +127,9 @@ func (p *publisher) push(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	commit, err := p.project.Commit(ctx, dir, p.files, in.mergeOntoBase, p.task.commitMessage())
 	if err != nil {
+		return err
+	}
+	if err := p.rehearse(ctx, dir, commit.Parent, in); err != nil {
 		return err
 	}
 	// Work that is not approved must not be ready for review even for a moment.

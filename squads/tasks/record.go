@@ -36,6 +36,9 @@ type record struct {
 	Tree    checkout.Tree `json:"tree,omitzero"`
 	Authors []string      `json:"authors,omitzero"`
 
+	// Split is set once a part that was accepted has become the base of a revision.
+	Split bool `json:"split,omitzero"`
+
 	// Run counts from 1, and goes up each time the developer asks for a revision.
 	Run int `json:"run"`
 	// Spent is what this run has used of its budget.

@@ -35,14 +35,8 @@ func (r *run) setUp(ctx context.Context, s site) (t tooling, err error) {
 	if err != nil {
 		return t, err
 	}
-	if t.Plan, err = toolchain.Prepare(task.Root, s.Checkout.Dir); err != nil {
+	if t.Plan, err = setup.plan(task.Root, s.Checkout.Dir); err != nil {
 		return t, err
-	}
-	if setup.SetupCommand != nil {
-		t.Setup = *setup.SetupCommand
-	}
-	if setup.CheckCommand != nil {
-		t.Check = *setup.CheckCommand
 	}
 	var result process.Outcome
 	if t.Setup != "" {
@@ -57,6 +51,18 @@ func (r *run) setUp(ctx context.Context, s site) (t tooling, err error) {
 		task.warn("setup", "setup (%s) failed, so the check may too; the log has its output, and tasks.setup sets another command", t.Setup)
 	})
 	return t, err
+}
+
+// plan provides a checkout with the user's dependencies, and returns its commands.
+func (s Settings) plan(workspace, dir string) (toolchain.Plan, error) {
+	plan, err := toolchain.Prepare(workspace, dir)
+	if s.SetupCommand != nil {
+		plan.Setup = *s.SetupCommand
+	}
+	if s.CheckCommand != nil {
+		plan.Check = *s.CheckCommand
+	}
+	return plan, err
 }
 
 // execute runs the setup or the check.

@@ -12,8 +12,13 @@ import (
 
 // Uncommitted returns how the user's files in the workspace differ from their last commit.
 func (c Checkout) Uncommitted(ctx context.Context) ([]change.File, error) {
+	return c.Since(ctx, "refs/heads/task^")
+}
+
+// Since returns how the user's files in the workspace differ from one of their commits.
+func (c Checkout) Since(ctx context.Context, commit string) ([]change.File, error) {
 	g := c.git(c.baseIndex())
-	head, err := g.line(ctx, "", "rev-parse", "--quiet", "--verify", "refs/heads/task^^{tree}")
+	head, err := g.line(ctx, "", "rev-parse", "--quiet", "--verify", commit+"^{tree}")
 	if err != nil {
 		return nil, fault.Invalid.Errorf("the project has no commit to compare your changes with; make one first")
 	}

@@ -15,7 +15,7 @@ import (
 
 // A Commit is a change on top of the base, kept in a git directory of its own.
 type Commit struct {
-	ID string
+	ID, Parent string
 
 	project *Project
 	dir     string
@@ -40,7 +40,7 @@ func (p *Project) Commit(ctx context.Context, dir string, files []change.File, m
 	if parent == "" {
 		return nil, fault.NotFound.Errorf(`%s is not in the repository; run "git fetch %s"`, p.Base, p.Base.Remote)
 	}
-	c := &Commit{project: p, dir: dir}
+	c := &Commit{Parent: parent, project: p, dir: dir}
 	if err := c.init(ctx); err != nil {
 		return nil, err
 	}

@@ -35,16 +35,25 @@ func RecentTasks[T any](ctx context.Context, q Queries, squad string, limit int)
 	return records[T](ctx, q, `SELECT record FROM tasks WHERE squad = $1 ORDER BY created DESC LIMIT $2`, squad, limit)
 }
 
-// AddNote appends to a log, unless the log has that very note. A search looks in words.
-func (q Queries) AddNote(ctx context.Context, squad, owner, words string, record any) (added bool, err error) {
+// A NoteRow holds the columns that notes are looked up by.
+type NoteRow struct {
+	Squad, Owner string
+	Day          string // orders a log, ahead of the order of adding
+	Words        string // what a search looks in
+}
+
+// AddNote appends to a log. A note that the log has already is moved to the end
+// of its day if renew is set, and is otherwise left alone.
+func (q Queries) AddNote(ctx context.Context, row NoteRow, record any, renew bool) (changed bool, err error) {
 	data, err := json.Marshal(record)
 	if err != nil {
 		return false, err
 	}
 	result, err := q.db.ExecContext(ctx, `
-		INSERT INTO notes (squad, owner, seq, digest, words, record)
-		VALUES ($1, $2, (SELECT COALESCE(MAX(seq), 0) + 1 FROM notes WHERE squad = $1 AND owner = $2), $3, $4, $5)
-		ON CONFLICT (squad, owner, digest) DO NOTHING`, squad, owner, fmt.Sprintf("%x", sha256.Sum256(data)), words, string(data))
+		INSERT INTO notes (squad, owner, seq, day, digest, words, record)
+		VALUES ($1, $2, (SELECT COALESCE(MAX(seq), 0) + 1 FROM notes WHERE squad = $1 AND owner = $2), $3, $4, $5, $6)
+		ON CONFLICT (squad, owner, digest) DO UPDATE SET seq = excluded.seq WHERE $7`,
+		row.Squad, row.Owner, row.Day, fmt.Sprintf("%x", sha256.Sum256(data)), row.Words, string(data), renew)
 	if err != nil {
 		return false, err
 	}
@@ -60,7 +69,7 @@ func Notes[T any](ctx context.Context, q Queries, squad, owner string, limit int
 		args = append(args, "%"+literal.Replace(word)+"%")
 		filter += fmt.Sprintf(` AND words LIKE $%d ESCAPE '\'`, len(args))
 	}
-	return records[T](ctx, q, `SELECT record FROM notes WHERE squad = $1 AND owner = $2`+filter+` ORDER BY seq DESC LIMIT $3`, args...)
+	return records[T](ctx, q, `SELECT record FROM notes WHERE squad = $1 AND owner = $2`+filter+` ORDER BY day DESC, seq DESC LIMIT $3`, args...)
 }
 
 // MoveNotes gives a log to another owner, who must have none.

@@ -13,7 +13,7 @@ import (
 	"squadls/internal/fault"
 )
 
-const maxFileBytes = 8 << 20
+const maxFileBytes = 64 << 20
 
 // A folder is a .squad folder. Names in it use slashes and match in any letter case.
 type folder struct{ *os.Root }

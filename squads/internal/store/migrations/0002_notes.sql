@@ -9,9 +9,11 @@ CREATE TABLE notes (
     squad  TEXT NOT NULL REFERENCES squads (slug) ON DELETE CASCADE,
     owner  TEXT NOT NULL,
     seq    BIGINT NOT NULL,
+    day    TEXT NOT NULL,
     digest TEXT NOT NULL,
     words  TEXT NOT NULL,
     record TEXT NOT NULL,
     PRIMARY KEY (squad, owner, seq),
     UNIQUE (squad, owner, digest)
 );
+CREATE INDEX notes_by_day ON notes (squad, owner, day, seq);

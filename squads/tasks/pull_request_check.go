@@ -1,0 +1,59 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"squadls/internal/fault"
+	"squadls/internal/process"
+	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/toolchain"
+)
+
+// rehearse runs a check that passed again, on the base branch with the change
+// alone. Code that calls the user's uncommitted work merges cleanly, so nothing
+// else would show that it depends on it.
+func (p *publisher) rehearse(ctx context.Context, dir, parent string, in input) (err error) {
+	if p.task.Check == nil || !p.task.Check.Passed {
+		return nil
+	}
+	dir = filepath.Join(dir, "rehearsal")
+	defer func() { err = errors.Join(err, checkout.Remove(dir)) }()
+	c, err := checkout.Create(ctx, dir, checkout.Source{Workspace: p.task.Root, Copy: p.setup.Copy, Skip: p.ledger.home})
+	if err != nil {
+		return err
+	}
+	own, err := c.Since(ctx, parent)
+	if err != nil {
+		return err
+	}
+	for _, f := range own {
+		err = errors.Join(err, c.Write(f.Path, f.Before))
+	}
+	for _, f := range p.files {
+		base, readErr := c.Read(f.Path)
+		merged, _ := in.mergeOntoBase(f, base) // The commit has been made, so it merges.
+		err = errors.Join(err, readErr, c.Write(f.Path, merged))
+	}
+	plan, planErr := p.setup.plan(p.task.Root, c.Dir)
+	if err := errors.Join(err, planErr); err != nil {
+		return err
+	}
+
+	var result process.Outcome
+	for _, script := range []string{plan.Setup, p.task.Check.Command} { // As in a task, only the check's outcome counts.
+		result, err = process.Run(ctx, process.Command{
+			Script: script, Dir: c.Dir, Env: toolchain.Env(c.Dir, c.Env(p.env)), Timeout: commandTimeout, MaxOutput: 2000,
+		})
+		if err != nil {
+			return fmt.Errorf("cannot run the check on the branch: %w", err)
+		}
+	}
+	if !result.OK() {
+		return fault.Conflict.Errorf("the check passed with your files but fails on %s with the change alone, so the change depends on your "+
+			"uncommitted or unpushed work, or that branch has moved on; push your own work first, or pull and revise the task\n%s", p.Base, result)
+	}
+	return nil
+}
