@@ -31,7 +31,7 @@ func (r Registry) ForTask(ctx context.Context, slug string) (Squad, error) {
 	}
 	return r.change(ctx, slug, func(_ store.Queries, s *Squad) (err error) {
 		if !s.hasSpecialist() {
-			_, err = s.cast(engineer("Software"))
+			err = s.cast(engineer("Software"))
 		}
 		return err
 	})
@@ -62,8 +62,7 @@ func (r Registry) defaultSlug(ctx context.Context) (slug string, err error) {
 		}
 		s := newSquad(filepath.Base(r.Workspace), r.Workspace, all)
 		for _, agent := range suggestRoster(report) {
-			_, castErr := s.cast(agent)
-			err = cmp.Or(err, castErr)
+			err = cmp.Or(err, s.cast(agent))
 		}
 		slug = s.Slug
 		return cmp.Or(err, s.save(ctx, q))

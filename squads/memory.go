@@ -126,14 +126,14 @@ func (r Registry) recall(ctx context.Context, slug, agent, query string) (found 
 
 func (r recollection) String() string {
 	const noteRunes = 1500
-	text := r.Squad.String()
+	lines := []string{r.Squad.String()}
 	list := func(title string, notes []note) {
-		text += "\n\n" + title
-		for _, n := range notes {
-			text += "\n- " + oneLine(n.String(), noteRunes)
-		}
 		if len(notes) == 0 {
-			text += " none"
+			title += " none"
+		}
+		lines = append(lines, "", title)
+		for _, n := range notes {
+			lines = append(lines, "- "+oneLine(n.String(), noteRunes))
 		}
 	}
 	list("Decisions, newest first:", r.Decisions)
@@ -141,10 +141,10 @@ func (r recollection) String() string {
 		list("Your own history:", r.History)
 	}
 	if len(r.Tasks) > 0 {
-		text += "\n\nLatest tasks:"
+		lines = append(lines, "", "Latest tasks:")
 	}
 	for _, task := range r.Tasks {
-		text += "\n- " + task.ID + " (" + task.State + ") " + oneLine(task.Instruction, 120)
+		lines = append(lines, "- "+task.ID+" ("+task.State+") "+oneLine(task.Instruction, 120))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }

@@ -80,8 +80,7 @@ func (r Registry) addAgent(ctx context.Context, slug, role, charter, tier string
 		return Agent{}, err
 	}
 	s, err := r.change(ctx, slug, func(_ store.Queries, s *Squad) error {
-		_, err := s.cast(Agent{Role: role, Charter: plain(charter), Tier: cmp.Or(tier, "medium")})
-		return err
+		return s.cast(Agent{Role: role, Charter: plain(charter), Tier: cmp.Or(tier, "medium")})
 	})
 	if err != nil {
 		return Agent{}, err

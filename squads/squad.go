@@ -75,14 +75,14 @@ func (a Agent) String() string {
 }
 
 func (s Squad) String() string {
-	text := fmt.Sprintf("Squad %s (%s, %s) works on %s", s.Slug, s.Name, s.Universe, s.ProjectPath)
+	lines := []string{fmt.Sprintf("Squad %s (%s, %s) works on %s", s.Slug, s.Name, s.Universe, s.ProjectPath)}
 	for _, a := range s.Agents {
-		text += "\n- " + a.String()
+		lines = append(lines, "- "+a.String())
 	}
 	for _, warning := range s.Warnings {
-		text += "\n⚠️ " + warning.Message
+		lines = append(lines, "⚠️ "+warning.Message)
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // HoldsVeto reports whether a change needs this agent's approval.

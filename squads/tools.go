@@ -148,10 +148,10 @@ func (r Registry) analyzeTool(ctx context.Context, a analyzeArgs) (tools.Result,
 		return tools.Result{}, err
 	}
 	found := advice{Report: analysis.Analyze(ctx, dir)}
-	text := found.String() + "\nSuggested roster:"
+	lines := []string{found.String(), "Suggested roster:"}
 	for _, agent := range suggestRoster(found.Report) {
 		found.Roster = append(found.Roster, suggestion{agent.Role, agent.Charter, agent.Tier, agent.Lead, agent.QA})
-		text += "\n- " + strings.TrimSpace(agent.Role+" "+Mark(agent.Lead, agent.QA)) + ": " + agent.Charter
+		lines = append(lines, "- "+strings.TrimSpace(agent.Role+" "+Mark(agent.Lead, agent.QA))+": "+agent.Charter)
 	}
-	return tools.Result{Success: true, Text: text, Data: found}, ctx.Err()
+	return tools.Result{Success: true, Text: strings.Join(lines, "\n"), Data: found}, ctx.Err()
 }

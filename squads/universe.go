@@ -98,13 +98,13 @@ func chooseUniverse(name string, existing []Squad) (universe, error) {
 }
 
 // cast adds an agent as the first free character. Past the last, names repeat with a number.
-func (s *Squad) cast(agent Agent) (Agent, error) {
+func (s *Squad) cast(agent Agent) error {
 	u, err := chooseUniverse(s.Universe, nil)
 	if err != nil {
-		return agent, err
+		return err
 	}
 	if len(s.Agents) >= maxAgents {
-		return agent, fault.TooLarge.Errorf("squad %s has %d agents, which is the limit; remove one, or create another squad", s.Slug, maxAgents)
+		return fault.TooLarge.Errorf("squad %s has %d agents, which is the limit; remove one, or create another squad", s.Slug, maxAgents)
 	}
 	for i := 0; ; i++ {
 		c := u.characters[i%len(u.characters)]
@@ -114,7 +114,7 @@ func (s *Squad) cast(agent Agent) (Agent, error) {
 		}
 		if s.index(agent.Name) < 0 {
 			s.Agents = append(s.Agents, agent)
-			return agent, nil
+			return nil
 		}
 	}
 }
