@@ -82,6 +82,16 @@ exec git push
 squadls task pr $ID
 stdout 'is ready for review'
 
+# Nor is half a change offered as the whole.
+delegate 'Add two files' --agent 'B.A. Baracus'
+await ready
+squadls task accept $ID one.txt
+squadls task revise $ID 'Look again'
+! squadls task pr $ID
+stderr 'you accepted part of it before a revision'
+
+-- model/B.A. Baracus --
+shell {"command": "echo 1 > one.txt; echo 2 > two.txt"}
 -- config.toml --
 [tasks]
 check = "sh main.sh"

@@ -66,7 +66,7 @@ func (x *Index) Search(ctx context.Context, w *wiki.Wiki, query string, limit in
 		}
 		var matches []match
 		err := x.use(ctx, w, func() (err error) {
-			matches, err = x.store.rank(q, min(limit, len(w.Pages()))+q.runnersUp())
+			matches, err = x.store.rank(q, len(w.Pages()), min(limit, len(w.Pages()))+q.runnersUp())
 			return err
 		})
 		if err == nil {

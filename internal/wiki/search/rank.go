@@ -50,15 +50,15 @@ func bestFirst(a, b match) int {
 	return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.path, b.path))
 }
 
-// rank returns the best pages for q, in order.
-func (s *store) rank(q query, limit int) ([]match, error) {
+// rank returns the best of so many pages for q, in order.
+func (s *store) rank(q query, pages, limit int) ([]match, error) {
 	tx, err := s.db.Begin()
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = tx.Rollback() }() // It only reads.
-	var lastID, pages int
-	if err := tx.QueryRow("SELECT (SELECT coalesce(max(id), 0) FROM pages), (SELECT count(*) FROM pages)").Scan(&lastID, &pages); err != nil {
+	var lastID int
+	if err := tx.QueryRow("SELECT coalesce(max(id), 0) FROM pages").Scan(&lastID); err != nil {
 		return nil, err
 	}
 	// One string is far quicker to get out of the driver than a row for each page.
@@ -74,7 +74,7 @@ func (s *store) rank(q query, limit int) ([]match, error) {
 		if err := found.load(n); err != nil {
 			return nil, err
 		}
-		rarity := float32(math.Log(1 + (float64(pages-found.count)+0.5)/(float64(found.count)+0.5)))
+		rarity := float32(math.Log(1 + (float64(max(0, pages-found.count))+0.5)/(float64(found.count)+0.5)))
 		if n.role == filler {
 			rarity = min(rarity, 1) // It was only counted in names.
 		}

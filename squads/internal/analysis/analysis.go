@@ -120,7 +120,7 @@ func (s survey) named(wanted kind) []string {
 func (r Report) String() string {
 	var shares []string
 	for _, language := range r.Languages {
-		shares = append(shares, fmt.Sprintf("%s %d%%", language.Name, language.Percent))
+		shares = append(shares, strings.Replace(fmt.Sprintf("%s %d%%", language.Name, language.Percent), " 0%", " under 1%", 1))
 	}
 	if r.Partial {
 		shares = append(shares, fmt.Sprintf("in the first %d files", maxFiles))
