@@ -56,15 +56,20 @@ func descend(files fs.FS, dir string, inherited []gitignore.Pattern, yield func(
 	return true
 }
 
-func ignoreRules(files fs.FS, dir, name string) (rules []gitignore.Pattern) {
+func ignoreRules(files fs.FS, dir, name string) []gitignore.Pattern {
 	name = path.Join(dir, name)
 	if info, err := fs.Stat(files, name); err != nil || !info.Mode().IsRegular() || info.Size() > maxIgnoreBytes {
 		return nil // Most folders have none, and reading a pipe would block.
 	}
 	text, _ := fs.ReadFile(files, name)
+	return ParseIgnore(text, segments(dir))
+}
+
+// ParseIgnore reads the rules of a .gitignore, given the segments of the path to its folder.
+func ParseIgnore(text []byte, folder []string) (rules []gitignore.Pattern) {
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
 		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
-			rules = append(rules, gitignore.ParsePattern(line, segments(dir)))
+			rules = append(rules, gitignore.ParsePattern(line, folder))
 		}
 	}
 	return rules

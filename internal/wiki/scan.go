@@ -13,6 +13,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"squadls/internal/paths"
+	"squadls/internal/walk"
 	"squadls/internal/watch"
 )
 
@@ -224,16 +225,10 @@ func (l *listing) equals(other *listing) bool {
 		slices.Equal(l.skipped, other.skipped) && reflect.DeepEqual(l.roots, other.roots)
 }
 
-func ignoreRules(file watch.Entry, dir string) (rules []gitignore.Pattern) {
+func ignoreRules(file watch.Entry, dir string) []gitignore.Pattern {
 	if file.Err != nil || !file.Type.IsRegular() || file.Size > maxIgnoreBytes {
 		return nil
 	}
 	text, _ := os.ReadFile(file.Real) // Like git, go on without rules that cannot be read.
-	domain := strings.FieldsFunc(dir, func(r rune) bool { return r == '/' })
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
-			rules = append(rules, gitignore.ParsePattern(line, domain))
-		}
-	}
-	return rules
+	return walk.ParseIgnore(text, strings.FieldsFunc(dir, func(r rune) bool { return r == '/' }))
 }

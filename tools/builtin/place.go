@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"squadls/internal/paths"
 	"squadls/tools"
 )
 
@@ -50,8 +51,8 @@ func locate(ctx context.Context, given string) (place, error) {
 	}
 
 	p := place{caller: caller}
-	name, err := filepath.Rel(dir, target)
-	if err != nil || !filepath.IsLocal(name) {
+	name, inside := paths.Within(dir, target)
+	if !inside {
 		if p.caller.Agent != "" {
 			return place{}, fmt.Errorf("%s is outside the project folder; give a path inside it, relative to its top", given)
 		}
