@@ -56,13 +56,15 @@ func (v view) codeActions(_ context.Context, params protocol.CodeActionParams) (
 		return found, nil
 	}
 	at := cursor{f, f.text.Span(params.Range), params.Context.Diagnostics}
+	s, _ := v.assistantsOf(f.uri)
+	choices := s.workspace.Snapshot().Squads
 	for _, source := range actionSources {
 		if !wanted(source.kind, params.Context.Only) {
 			continue
 		}
 		var offers []action
 		for _, a := range source.list(v, at) {
-			offers = append(offers, v.perSquad(f, a)...)
+			offers = append(offers, perSquad(choices, a)...)
 		}
 		for _, a := range offers {
 			if replacement, ok := a.argument.(protocol.TextEdit); ok {

@@ -18,12 +18,11 @@ func listSquads(ctx context.Context, c call, _ scope) (squadList, error) {
 	return squadList{all}, err
 }
 
-// perSquad offers an action that starts a task once for each squad, where the
-// file's project has several.
-func (v view) perSquad(f *file, a action) []action {
-	s, _ := v.assistantsOf(f.uri)
+// perSquad offers an action that starts a task once for each of a project's
+// squads, where it has several.
+func perSquad(choices []squads.Squad, a action) []action {
 	var offers []action
-	for _, squad := range s.workspace.Snapshot().Squads {
+	for _, squad := range choices {
 		switch argument := a.argument.(type) {
 		case delegateArgument:
 			argument.Squad = squad.Slug
