@@ -1,4 +1,4 @@
-"""Download a SmolLM2 model from Hugging Face and write it as an 8-bit GGUF file.
+"""Download a SmolLM2 or SmolLM3 model from Hugging Face and write it as an 8-bit GGUF file.
 
     pip install gguf huggingface_hub ml_dtypes safetensors
     python fetch-model.py HuggingFaceTB/SmolLM2-135M-Instruct model.gguf
@@ -13,24 +13,29 @@ from pathlib import Path
 import gguf
 import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16)
 import numpy
-from huggingface_hub import hf_hub_download
+from huggingface_hub import snapshot_download
 from safetensors import safe_open
 
 Q8 = gguf.GGMLQuantizationType.Q8_0
+# llama.cpp's name for the pre-tokenizer of each architecture.
+PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 
 
 def main(repository, target):
+    folder = Path(snapshot_download(repository, allow_patterns=["config.json", "tokenizer*.json", "*.jinja", "model*.safetensors"]))
+
     def read(name):
-        return json.loads(Path(hf_hub_download(repository, name)).read_text("utf-8"))
+        return json.loads((folder / name).read_text("utf-8"))
 
     config = read("config.json")
     partial = Path(target + ".partial")
-    writer = gguf.GGUFWriter(partial, "llama")
+    writer = gguf.GGUFWriter(partial, config["model_type"])
     writer.add_name(repository)
     add_shape(writer, config)
     add_tokenizer(writer, config, read("tokenizer.json"))
-    writer.add_chat_template(read("tokenizer_config.json")["chat_template"])
-    add_weights(writer, config, hf_hub_download(repository, "model.safetensors"))
+    writer.add_chat_template(read("tokenizer_config.json").get("chat_template") or (folder / "chat_template.jinja").read_text("utf-8"))
+    for weights in sorted(folder.glob("model*.safetensors")):
+        add_weights(writer, config, weights)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -51,15 +56,21 @@ def add_shape(writer, config):
 
 
 def add_tokenizer(writer, config, tokenizer):
-    vocabulary = tokenizer["model"]["vocab"]
+    added = {token["content"]: token for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"] | {text: token["id"] for text, token in added.items()}
     tokens = sorted(vocabulary, key=vocabulary.get)
-    control = {token["content"] for token in tokenizer["added_tokens"]}
-    kind = gguf.TokenType
+
+    def kind(token):
+        if token not in added:
+            return gguf.TokenType.NORMAL
+        # The server hides control tokens, and has to see <tool_call>.
+        return gguf.TokenType.CONTROL if added[token]["special"] else gguf.TokenType.USER_DEFINED
+
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
-    writer.add_token_types([kind.CONTROL if token in control else kind.NORMAL for token in tokens])
-    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_token_types([kind(token) for token in tokens])
+    writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
