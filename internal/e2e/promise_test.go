@@ -19,6 +19,7 @@ import (
 	"squadls/squads/tasks"
 )
 
+// TestPromisedGoAPI holds the packages that the user docs show.
 func TestPromisedGoAPI(t *testing.T) {
 	t.Parallel()
 	listing, err := exec.Command("go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Name}} {{.Export}}", "squadls/cmd").Output()
@@ -26,19 +27,15 @@ func TestPromisedGoAPI(t *testing.T) {
 		t.Fatal(err)
 	}
 	exports := map[string]string{}
-	var public []string
 	for line := range strings.Lines(string(listing)) {
 		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
 		if len(fields) == 3 {
 			exports[fields[0]] = fields[2]
 		}
-		if strings.HasPrefix(fields[0], "squadls/") && !strings.Contains(fields[0], "/internal/") {
-			public = append(public, fields[0])
-		}
 	}
 	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
 	var facts []string
-	for _, path := range public {
+	for _, path := range []string{"squadls/cmd", "squadls/tools"} {
 		pkg, err := packages.Import(path)
 		if err != nil {
 			t.Fatal(err)
