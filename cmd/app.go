@@ -51,6 +51,7 @@ func (a *app) start() (err error) {
 		root = workspace.RootOf(root)
 	}
 	a.workspace = workspace.Open(root, a.options)
+	a.workspace.Tasks().Notify = func(message string) { fmt.Fprintln(os.Stderr, "squadls:", printable(message)) }
 	return nil
 }
 

@@ -27,7 +27,7 @@ func (a *app) askCommand() *cobra.Command {
 				return err
 			}
 			if file != "" {
-				if request.Selection, err = a.selection(string(file)); err != nil {
+				if request.Selection, err = a.selection(command.Context(), string(file)); err != nil {
 					return err
 				}
 			}

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strconv"
@@ -28,7 +29,7 @@ func (a *app) delegateCommand() *cobra.Command {
 				return err
 			}
 			if file != "" {
-				if request.Selection, err = a.selection(string(file)); err != nil {
+				if request.Selection, err = a.selection(command.Context(), string(file)); err != nil {
 					return err
 				}
 			}
@@ -51,7 +52,7 @@ func (a *app) delegateCommand() *cobra.Command {
 var fileAndLines = lazy.Regexp(`^(.+?)(?::L?|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?:?$`)
 
 // selection reads the argument of --file.
-func (a *app) selection(argument string) (*tasks.Selection, error) {
+func (a *app) selection(ctx context.Context, argument string) (*tasks.Selection, error) {
 	name, first, last := argument, 0, 0
 	match := fileAndLines().FindStringSubmatch(argument)
 	if match != nil {
@@ -73,7 +74,8 @@ func (a *app) selection(argument string) (*tasks.Selection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--file: %w; it takes one file, as in client.go or client.go:40-72", err)
 	}
-	selection := &tasks.Selection{Path: path, Text: string(data), Span: tasks.Span{End: len(data)}}
+	text := a.workspace.Tasks().Text(ctx, path, data)
+	selection := &tasks.Selection{Path: path, Text: text, Span: tasks.Span{End: len(text)}}
 	if match == nil {
 		return selection, nil
 	}

@@ -15,10 +15,7 @@ import (
 func (a *app) taskCommand() *cobra.Command {
 	return group("task", "See tasks and decide on them",
 		a.taskListCommand(), a.taskShowCommand(), a.taskLogCommand(), a.taskDiffCommand(),
-		a.taskAcceptCommand(), a.taskReviseCommand(), a.taskAnswerCommand(),
-		a.decision("revert ID", "Take back what was accepted, keeping your edits since", func(ctx context.Context, id string, _ []string) (tasks.Task, error) {
-			return a.workspace.Tasks().Revert(ctx, id, nil)
-		}),
+		a.taskAcceptCommand(), a.taskRevertCommand(), a.taskReviseCommand(), a.taskAnswerCommand(),
 		a.decision("pr ID", "Open or update a pull request, a draft until it is approved", func(ctx context.Context, id string, _ []string) (tasks.Task, error) {
 			return a.workspace.Tasks().OpenPullRequest(ctx, id)
 		}),
@@ -49,6 +46,7 @@ func (a *app) decision(use, summary string, decide func(ctx context.Context, id 
 		return a.print(task, func(p *printer) {
 			p.heading(task)
 			p.files(task)
+			p.warnings(task, tasks.MarkersWarning, tasks.ConflictWarning, tasks.SplitWarning, tasks.LeftOutWarning)
 			p.pullRequest(task.PullRequest)
 			p.nextSteps(task)
 		})
@@ -161,7 +159,17 @@ func (a *app) taskAcceptCommand() *cobra.Command {
 			return a.workspace.Tasks().Accept(ctx, id, acceptance, nil)
 		})
 	command.Args = cobra.MinimumNArgs(1)
-	command.Flags().BoolVar(&acceptance.Force, "force", false, "accept work that is vetoed or unfinished")
+	command.Flags().BoolVar(&acceptance.Force, "force", false, "accept work that is vetoed or unfinished, or onto another branch than the task's")
+	command.Flags().BoolVar(&acceptance.Markers, "markers", false, "apply what merges, and write git's conflict markers for the rest")
+	return command
+}
+
+func (a *app) taskRevertCommand() *cobra.Command {
+	var force bool
+	command := a.decision("revert ID", "Take back what was accepted, keeping your edits since", func(ctx context.Context, id string, _ []string) (tasks.Task, error) {
+		return a.workspace.Tasks().Revert(ctx, id, force, nil)
+	})
+	command.Flags().BoolVar(&force, "force", false, "revert on another branch than the task's")
 	return command
 }
 

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,6 +55,16 @@ func (p *printer) task(task tasks.Task, patch string) {
 	p.nextSteps(task)
 }
 
+// warnings writes those of some kinds.
+func (p *printer) warnings(task tasks.Task, kinds ...string) {
+	for _, warning := range task.Warnings {
+		if slices.Contains(kinds, warning.Kind) && task.State != tasks.Discarded {
+			p.line("")
+			p.block("  ", yellow, "⚠️ "+warning.Message)
+		}
+	}
+}
+
 func (p *printer) question(question *tasks.Question) {
 	p.line("\n  %s asks:", p.paint(bold, question.Agent))
 	p.block("    ", yellow, question.Text)
@@ -84,6 +95,9 @@ func (p *printer) files(task tasks.Task) {
 	var rows [][]string
 	for _, f := range task.Files {
 		row := []string{"", f.Status, p.paint(plain, f.Path), p.paint(green, fmt.Sprint("+", f.Added)) + " " + p.paint(red, fmt.Sprint("-", f.Removed))}
+		if f.Binary {
+			row[3] = p.paint(yellow, "binary")
+		}
 		if f.Accepted && task.State != tasks.Accepted {
 			row = append(row, "accepted")
 		} else if f.PartlyAccepted {
@@ -141,6 +155,8 @@ func (p *printer) nextSteps(task tasks.Task) {
 		steps = []string{"revert ID"}
 	case len(task.Files) == 0 || task.OwnChanges:
 		steps = []string{"revise ID TEXT", "discard ID"}
+	case task.State == tasks.Ready && task.Warns(tasks.ConflictWarning):
+		steps = []string{"accept ID --markers", "revise ID TEXT", "discard ID"}
 	case task.State == tasks.Ready:
 		steps = []string{"accept ID", "revise ID TEXT", "discard ID"}
 	default:

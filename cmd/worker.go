@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) workerCommand() *cobra.Command {
-	var stop bool
+	var stop, sweep bool
 	var summonedFor, healthAddress string
 	var fleet tasks.Fleet
 	command := &cobra.Command{
@@ -33,6 +33,9 @@ func (a *app) workerCommand() *cobra.Command {
 				return a.joinFleet(command.Context(), &fleet, healthAddress)
 			case command.Flag("queue").Changed || command.Flag("drain").Changed || healthAddress != "":
 				return usagef("a fleet's worker needs --queue NAME")
+			case sweep:
+				tasks.Sweep(a.options.Home)
+				return nil
 			case stop:
 				return a.workspace.Tasks().StopWorker(command.Context())
 			case summonedFor != "":
@@ -51,6 +54,8 @@ func (a *app) workerCommand() *cobra.Command {
 	command.Flags().DurationVar(&fleet.Drain, "drain", 25*time.Second, "how long steps in progress can hold up an exit")
 	command.Flags().StringVar(&summonedFor, "summoned-for", "", "the workspace of the client that started this worker")
 	command.Flag("summoned-for").Hidden = true
+	command.Flags().BoolVar(&sweep, "sweep", false, "delete the checkouts that decisions have left")
+	command.Flag("sweep").Hidden = true
 	command.MarkFlagsMutuallyExclusive("stop", "queue")
 	return command
 }

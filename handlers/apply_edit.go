@@ -13,6 +13,7 @@ import (
 
 	"squadls/handlers/internal/document"
 	"squadls/internal/fault"
+	"squadls/internal/textfile"
 	"squadls/squads/tasks"
 )
 
@@ -25,36 +26,54 @@ const (
 
 func (s *Session) accept(ctx context.Context, client *tasks.Client, id string, acceptance tasks.Acceptance) (tasks.Task, error) {
 	e := &editor{session: s}
+	defer s.afterDecision(s.withFiles())
 	task, err := client.Accept(ctx, id, acceptance, e)
 	if err == nil {
 		what := "task"
 		if task.State != tasks.Accepted {
 			what = "part of task"
 		}
-		s.show(protocol.MessageTypeInfo, fmt.Sprintf("Accepted %s %s.%s", what, task.ID, e.unsaved(string(task.Workspace))))
+		message := fmt.Sprintf("Accepted %s %s.%s", what, task.ID, e.unsaved(string(task.Workspace)))
+		for _, warning := range task.Warnings {
+			if warning.Kind == tasks.MarkersWarning || warning.Kind == tasks.ConflictWarning {
+				message += " " + sentence(strings.ToUpper(warning.Message[:1])+warning.Message[1:]) + "."
+			}
+		}
+		s.show(protocol.MessageTypeInfo, message)
 	}
 	return task, err
 }
 
-func (s *Session) revert(ctx context.Context, client *tasks.Client, id string) (tasks.Task, error) {
+func (s *Session) revert(ctx context.Context, client *tasks.Client, id string, force bool) (tasks.Task, error) {
 	e := &editor{session: s}
-	task, err := client.Revert(ctx, id, e)
+	defer s.afterDecision(s.withFiles())
+	task, err := client.Revert(ctx, id, force, e)
 	if err == nil {
 		s.show(protocol.MessageTypeInfo, fmt.Sprintf("Reverted task %s.%s", task.ID, e.unsaved(string(task.Workspace))))
 	}
 	return task, err
 }
 
-// An editor lets one accept or revert change the client's buffers.
+// An editor shows the client's buffers to one request, and lets an accept or a revert change them.
 type editor struct {
 	session *Session
+	asOf    *state   // if not nil, the buffers are as they were then
 	edited  []string // guarded by the session's lock
 }
 
-func (e *editor) Buffers() map[string]string {
+// editor returns the buffers that the request's positions refer to.
+func (v view) editor() *editor { return &editor{session: v.session, asOf: &v.state} }
+
+func (e *editor) Listing() *tasks.Listing { return e.session.listing }
+
+func (e *editor) Buffers() map[string]tasks.Buffer {
+	if e.asOf != nil {
+		return e.asOf.buffers()
+	}
 	e.session.mu.Lock()
-	defer e.session.mu.Unlock()
-	return e.session.buffers()
+	now := e.session.viewLocked()
+	e.session.mu.Unlock()
+	return now.buffers()
 }
 
 // Replace believes only the didChange that follows its edit: Neovim skips a
@@ -144,13 +163,12 @@ func (s *Session) expect(path, from, to string) (*file, *expectation) {
 	}
 	changed, met := make(chan struct{}), make(chan struct{})
 	change, meet := sync.OnceFunc(func() { close(changed) }), sync.OnceFunc(func() { close(met) })
-	want := withPlainBreaks(to)
 	expected := &expectation{changed, met, func(now *file) {
 		if now.uri != f.uri {
 			return
 		}
 		change()
-		if withPlainBreaks(now.text.String()) == want {
+		if textfile.Same(now.text.String(), to) {
 			meet()
 		}
 	}}
@@ -162,12 +180,6 @@ func (s *Session) forget(expected *expectation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.expected, expected)
-}
-
-// withPlainBreaks hides what editors decide for themselves: the kind of line
-// break, and whether the last line has one.
-func withPlainBreaks(text string) string {
-	return strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 }
 
 func wait(ctx context.Context, done <-chan struct{}, patience time.Duration) bool {

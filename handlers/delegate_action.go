@@ -115,7 +115,7 @@ func (v view) commentActions(at cursor) []action {
 }
 
 func (v view) delegateTarget(ctx context.Context, argument delegateArgument) error {
-	request := tasks.Request{Instruction: argument.Instruction, Squad: argument.Squad, Buffers: v.buffers()}
+	request := tasks.Request{Instruction: argument.Instruction, Squad: argument.Squad, Editor: v.editor()}
 	if request.Instruction == "" {
 		var err error
 		if request.Instruction, request.Selection, err = v.locateDirective(argument.Target); err != nil {
@@ -142,6 +142,6 @@ func (v view) reviseByComment(ctx context.Context, argument reviseArgument) erro
 	if err != nil {
 		return err
 	}
-	_, err = client.Revise(context.WithoutCancel(ctx), argument.ID, tasks.Revision{Text: text, Selection: comment, Buffers: v.buffers()})
+	_, err = client.Revise(context.WithoutCancel(ctx), argument.ID, tasks.Revision{Text: text, Selection: comment, Editor: v.editor()})
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -12,6 +11,7 @@ import (
 	"squadls/handlers/internal/document"
 	"squadls/internal/fault"
 	"squadls/internal/paths"
+	"squadls/internal/textfile"
 )
 
 // A file is one version of an open buffer.
@@ -21,6 +21,7 @@ type file struct {
 	language string
 	version  int32
 	text     document.Text
+	saved    saved
 	marks    map[string]document.Span // by task: where its delegated text is now
 }
 
@@ -36,10 +37,12 @@ func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
 		version:  item.Version,
 		text:     document.New(item.Text, s.encoding),
 	}
+	f.opened(false)
 	for _, task := range s.tasks {
 		f = f.marking(task)
 	}
 	s.files[f.uri] = f
+	s.listEdited()
 	s.publish(f)
 	s.checkSoon(f.affects)
 	s.publishClosed()
@@ -64,6 +67,7 @@ func (s *Session) didChange(params didChangeParams) error {
 		return nil
 	}
 	f := *previous
+	f.compare()
 	f.version, f.marks = params.TextDocument.Version, maps.Clone(f.marks)
 	for _, change := range params.ContentChanges {
 		edit := document.Edit{Span: document.Span{End: len(f.text.String())}, New: change.Text}
@@ -81,7 +85,10 @@ func (s *Session) didChange(params didChangeParams) error {
 			e.observe(&f)
 		}
 	}
-	s.files[f.uri] = &f
+	f.settle()
+	if s.files[f.uri] = &f; f.edited() != previous.edited() {
+		s.listEdited()
+	}
 	s.publish(&f)
 	s.checkSoon(f.affects)
 	return nil
@@ -94,19 +101,11 @@ func (s *Session) didClose(params protocol.DidCloseTextDocumentParams) error {
 	}
 	delete(s.files, f.uri)
 	delete(s.problems, f.uri)
+	s.editsEnded(f)
 	s.checkSoon(f.affects)
 	s.setDiagnostics(params.TextDocument.URI, nil)
 	s.publishClosed()
 	return nil
-}
-
-// buffers returns the text of each open file, by path.
-func (st state) buffers() map[string]string {
-	texts := map[string]string{}
-	for _, f := range st.files {
-		texts[f.path] = st.fileAt(f.path).text.String()
-	}
-	return texts
 }
 
 // fileAt returns the buffer for path, or nil. If symlinks give it several, it is always the same one.
@@ -139,6 +138,6 @@ func (v view) read(name uri.URI) (*file, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the file: %w", err)
 	}
-	text := document.New(strings.TrimPrefix(string(content), "\ufeff"), v.session.encoding)
-	return &file{uri: name, path: path, text: text}, nil
+	text, _ := textfile.Decode(content)
+	return &file{uri: name, path: path, text: document.New(text, v.session.encoding)}, nil
 }

@@ -40,7 +40,9 @@ func (s *Session) shows(task tasks.Task) bool {
 
 func (s *Session) projectAt(root string) *project {
 	if s.projects[root] == nil {
-		s.projects[root] = &project{workspace: workspace.Open(root, s.options)}
+		opened := workspace.Open(root, s.options)
+		opened.Tasks().Notify = func(message string) { s.show(protocol.MessageTypeWarning, message) }
+		s.projects[root] = &project{workspace: opened}
 	}
 	return s.projects[root]
 }

@@ -54,6 +54,7 @@ func (s *Session) Initialize(raw []byte) (any, error) {
 	defer s.mu.Unlock()
 	s.isNeovim, s.editorPID, s.showsProgress = info.Name == "Neovim", params.ProcessID, client.Window.WorkDoneProgress && !options.PresentsTasks
 	s.presentsTasks, s.options.Restricted = options.PresentsTasks, options.Restricted
+	s.listing = s.newListing(info.Name)
 	var lenses *protocol.CodeLensOptions
 	if s.presentsTasks {
 		lenses = &protocol.CodeLensOptions{ResolveProvider: new(false)}
@@ -72,6 +73,7 @@ func (s *Session) Initialize(raw []byte) (any, error) {
 			PositionEncoding: s.encoding,
 			TextDocumentSync: &protocol.TextDocumentSyncOptions{
 				OpenClose: new(true),
+				Save:      protocol.Boolean(true),
 				Change:    new(protocol.TextDocumentSyncKindIncremental),
 			},
 			CodeActionProvider: &protocol.CodeActionOptions{

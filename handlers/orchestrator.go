@@ -50,7 +50,7 @@ func (v view) explain(ctx context.Context, argument targetArgument) error {
 		return err
 	}
 	client := v.session.open(v.rootOf(f.path)).Tasks()
-	task, err := client.Ask(context.WithoutCancel(ctx), "", tasks.Request{Instruction: explainPrompt, Selection: f.selection(span), Buffers: v.buffers()})
+	task, err := client.Ask(context.WithoutCancel(ctx), "", tasks.Request{Instruction: explainPrompt, Selection: f.selection(span), Editor: v.editor()})
 	if err != nil {
 		return err
 	}

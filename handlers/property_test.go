@@ -34,7 +34,7 @@ func TestServerTextEqualsClientText(t *testing.T) {
 				changes = append(changes, c.typeSomething())
 			}
 			c.report(changes)
-			if got := (&editor{session: c.session}).Buffers()[c.path]; got != c.buffer.Text {
+			if got := (&editor{session: c.session}).Buffers()[c.path].Text; got != c.buffer.Text {
 				t.Fatalf("the server has %q, the client %q", got, c.buffer.Text)
 			}
 		}

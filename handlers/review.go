@@ -40,7 +40,7 @@ func (f *file) showsDiff(ctx context.Context, client *tasks.Client, id string) e
 	}
 	var present paragraphs
 	present.block("diff", diff.Patch)
-	if strings.Contains(withPlainBreaks(f.text.String()), strings.Join(present, "")) {
+	if strings.Contains(strings.ReplaceAll(f.text.String(), "\r\n", "\n"), strings.Join(present, "")) {
 		return nil
 	}
 	refreshReview(ctx, client, id)

@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -23,13 +24,9 @@ import (
 const relayTime = 2 * time.Second
 
 // A merge is a decision on a task that edits the project's buffers.
-type merge string
+type merge struct{ revert, force, markers bool }
 
-const (
-	accepting  merge = "accept"
-	overriding merge = "override"
-	reverting  merge = "revert"
-)
+var merges = []merge{{}, {force: true}, {markers: true}, {force: true, markers: true}, {revert: true}}
 
 // mergeOrRelay has the server that holds the task's project do m.
 func (s *Session) mergeOrRelay(ctx context.Context, client *tasks.Client, id string, m merge) error {
@@ -51,17 +48,17 @@ func (s *Session) mergeOrRelay(ctx context.Context, client *tasks.Client, id str
 }
 
 func (s *Session) merge(ctx context.Context, client *tasks.Client, id string, m merge) (err error) {
-	if m == reverting {
-		_, err = s.revert(ctx, client, id)
+	if m.revert {
+		_, err = s.revert(ctx, client, id, m.force)
 	} else {
-		_, err = s.accept(ctx, client, id, tasks.Acceptance{Force: m == overriding})
+		_, err = s.accept(ctx, client, id, tasks.Acceptance{Force: m.force, Markers: m.markers})
 	}
 	return err
 }
 
 // notePath is the same for all servers of one editor, and for no others.
 func (s *Session) notePath(client *tasks.Client, id string, m merge) string {
-	return filepath.Join(client.Folder(id), fmt.Sprintf("%s.editor-%d", m, s.editorPID))
+	return filepath.Join(client.Folder(id), fmt.Sprintf("merge-%d.editor-%d", slices.Index(merges, m), s.editorPID))
 }
 
 // awaitNotes takes the notes for a task from now on. A review stays open after
@@ -92,7 +89,7 @@ func (s *Session) takeNotes(client *tasks.Client) {
 			log.Printf("watching the folders of reviews: %v", err)
 		case event := <-s.notes.Events:
 			id := filepath.Base(filepath.Dir(event.Name))
-			for _, m := range []merge{accepting, overriding, reverting} {
+			for _, m := range merges {
 				if os.Remove(s.notePath(client, id, m)) == nil {
 					s.inBackground(func(ctx context.Context) error { return s.merge(ctx, client, id, m) })
 				}

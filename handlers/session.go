@@ -19,6 +19,7 @@ import (
 
 	"squadls/internal/fault"
 	"squadls/internal/workspace"
+	"squadls/squads/tasks"
 )
 
 // requests run concurrently, each on the view that it arrived to.
@@ -40,6 +41,7 @@ var notifications = map[string]func(*Session, []byte) error{
 	protocol.MethodInitialized:                        on((*Session).initialized),
 	protocol.MethodTextDocumentDidOpen:                on((*Session).didOpen),
 	protocol.MethodTextDocumentDidChange:              on((*Session).didChange),
+	protocol.MethodTextDocumentDidSave:                on((*Session).didSave),
 	protocol.MethodTextDocumentDidClose:               on((*Session).didClose),
 	protocol.MethodWorkspaceDidChangeWorkspaceFolders: on((*Session).didChangeFolders),
 	protocol.MethodWindowWorkDoneProgressCancel:       on((*Session).cancelProgress),
@@ -58,6 +60,7 @@ type Session struct {
 	presentsTasks bool
 	isNeovim      bool
 	editorPID     int
+	listing       *tasks.Listing
 
 	mu sync.Mutex
 	state
@@ -149,6 +152,9 @@ func (s *Session) Close() error {
 	s.work.Wait()
 
 	var errs []error
+	if s.listing != nil {
+		errs = append(errs, s.listing.Close())
+	}
 	for _, p := range s.projects {
 		errs = append(errs, p.workspace.Close())
 	}

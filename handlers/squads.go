@@ -53,7 +53,7 @@ func (v view) reviewChangesActions(at cursor) []action {
 }
 
 func reviewChanges(ctx context.Context, c call, params reviewChangesParams) (tasks.Task, error) {
-	return c.workspace.Tasks().ReviewChanges(ctx, tasks.Request{Instruction: params.Instruction, Squad: params.Squad, Buffers: c.buffers()})
+	return c.workspace.Tasks().ReviewChanges(ctx, tasks.Request{Instruction: params.Instruction, Squad: params.Squad, Editor: c.editor()})
 }
 
 func (v view) reviewOwnChanges(ctx context.Context, params reviewChangesParams) error {

@@ -16,9 +16,10 @@ type taskArgument struct {
 }
 
 type acceptArgument struct {
-	ID     string  `json:"id"`
-	Force  bool    `json:"force,omitzero"`  // despite a veto
-	Review uri.URI `json:"review,omitzero"` // the document that the user decided in
+	ID      string  `json:"id"`
+	Force   bool    `json:"force,omitzero"` // despite a veto, or onto another branch
+	Markers bool    `json:"markers,omitzero"`
+	Review  uri.URI `json:"review,omitzero"` // the document that the user decided in
 }
 
 func (v view) taskActions(at cursor) []action {
@@ -60,19 +61,26 @@ func (v view) reviewActions(id string, review uri.URI) []action {
 }
 
 func decisions(task tasks.Task, review uri.URI) []action {
-	accept := func(verb string, force bool) action {
+	accept := func(verb string, force, markers bool) action {
 		a := taskAction(verb, task, acceptCommand)
-		a.argument = acceptArgument{task.ID, force, review}
+		a.argument = acceptArgument{task.ID, force, markers, review}
 		return a
 	}
+	conflicts, elsewhere := task.Warns(tasks.ConflictWarning), task.Warns(tasks.ElsewhereWarning)
 	discard := taskAction("Discard", task, discardCommand)
 	switch {
 	case task.State.Active():
 		return append(choices(task), taskAction("Cancel", task, cancelCommand))
+	case task.State == tasks.Ready && conflicts:
+		return []action{accept("Accept", false, false), accept("Accept with conflict markers:", elsewhere, true), discard}
+	case task.State == tasks.Ready && elsewhere:
+		return []action{accept("Accept", false, false), accept("Accept onto this branch:", true, false), discard}
 	case task.State == tasks.Ready:
-		return []action{accept("Accept", false), discard}
+		return []action{accept("Accept", false, false), discard}
+	case task.State == tasks.Vetoed && conflicts:
+		return []action{accept("Override the veto and accept", true, false), accept("Override the veto, with conflict markers:", true, true), discard}
 	case task.State == tasks.Vetoed:
-		return []action{accept("Override the veto and accept", true), discard}
+		return []action{accept("Override the veto and accept", true, false), discard}
 	case task.State.Undecided():
 		return []action{discard}
 	default:
@@ -122,14 +130,11 @@ func (v view) acceptTask(ctx context.Context, argument acceptArgument) error {
 			return err
 		}
 	}
-	if argument.Force {
-		return v.session.mergeOrRelay(ctx, client, argument.ID, overriding)
-	}
-	return v.session.mergeOrRelay(ctx, client, argument.ID, accepting)
+	return v.session.mergeOrRelay(ctx, client, argument.ID, merge{force: argument.Force, markers: argument.Markers})
 }
 
 func (v view) revertTask(ctx context.Context, client *tasks.Client, id string) error {
-	return v.session.mergeOrRelay(ctx, client, id, reverting)
+	return v.session.mergeOrRelay(ctx, client, id, merge{revert: true})
 }
 
 func (view) discardTask(ctx context.Context, client *tasks.Client, id string) error {

@@ -42,7 +42,7 @@ func delegate(ctx context.Context, c call, params delegateParams) (tasks.Task, e
 }
 
 func (v view) request(text string, location *protocol.Location, toolNames []string, lent []lentTool) (request tasks.Request, err error) {
-	request = tasks.Request{Instruction: text, ToolNames: toolNames, Buffers: v.buffers()}
+	request = tasks.Request{Instruction: text, ToolNames: toolNames, Editor: v.editor()}
 	if location != nil {
 		f, err := v.read(location.URI)
 		if err != nil {
@@ -96,8 +96,13 @@ func discardTask(ctx context.Context, c call, params taskParams) (tasks.Task, er
 	return c.workspace.Tasks().Discard(ctx, params.ID)
 }
 
-func revertTask(ctx context.Context, c call, params taskParams) (tasks.Task, error) {
-	return c.session.revert(ctx, c.workspace.Tasks(), params.ID)
+type revertParams struct {
+	taskParams
+	Force bool `json:"force,omitzero"`
+}
+
+func revertTask(ctx context.Context, c call, params revertParams) (tasks.Task, error) {
+	return c.session.revert(ctx, c.workspace.Tasks(), params.ID, params.Force)
 }
 
 func diffTask(ctx context.Context, c call, params taskParams) (tasks.Diff, error) {
@@ -112,10 +117,11 @@ type acceptParams struct {
 	Hunks   []tasks.HunkRef `json:"hunks,omitzero"`
 	Version string          `json:"version,omitzero"`
 	Force   bool            `json:"force,omitzero"`
+	Markers bool            `json:"markers,omitzero"`
 }
 
 func acceptTask(ctx context.Context, c call, params acceptParams) (tasks.Task, error) {
-	return c.session.accept(ctx, c.workspace.Tasks(), params.ID, tasks.Acceptance{Paths: params.Paths, Hunks: params.Hunks, Version: params.Version, Force: params.Force})
+	return c.session.accept(ctx, c.workspace.Tasks(), params.ID, tasks.Acceptance{Paths: params.Paths, Hunks: params.Hunks, Version: params.Version, Force: params.Force, Markers: params.Markers})
 }
 
 type reviseParams struct {
@@ -125,7 +131,7 @@ type reviseParams struct {
 }
 
 func reviseTask(ctx context.Context, c call, params reviseParams) (tasks.Task, error) {
-	return c.workspace.Tasks().Revise(ctx, params.ID, tasks.Revision{Text: params.Text, Comments: params.Comments, Buffers: c.buffers()})
+	return c.workspace.Tasks().Revise(ctx, params.ID, tasks.Revision{Text: params.Text, Comments: params.Comments, Editor: c.editor()})
 }
 
 type eventsParams struct {

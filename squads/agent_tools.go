@@ -22,7 +22,8 @@ type ownRecallArgs struct {
 	Query string `json:"query,omitempty" jsonschema:"Words that an entry must have."`
 }
 
-// AgentTools returns the tools with which one agent of a squad remembers. A call
+// AgentTools returns the tools with which one agent of a squad remembers. What it
+// writes reaches other tasks only if the user keeps this one's work. A call
 // that is made again after a restart adds nothing, so they may be repeated.
 func (r Registry) AgentTools(slug, agent string) []tools.Tool {
 	return []tools.Tool{

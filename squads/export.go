@@ -52,7 +52,7 @@ func (r Registry) Export(ctx context.Context, slug string) (result Exported, err
 
 func (s Squad) export(ctx context.Context, q store.Queries, dir, backup string) (replaced []string, err error) {
 	entriesOf := func(owner string) (entries []teamfile.Entry) {
-		notes, readErr := store.Notes[note](ctx, q, s.Slug, owner, math.MaxInt32)
+		notes, readErr := store.Notes[note](ctx, q, s.Slug, owner, "", math.MaxInt32)
 		err = errors.Join(err, readErr)
 		for _, n := range slices.Backward(notes) {
 			entries = append(entries, teamfile.Entry(n))

@@ -67,7 +67,9 @@ func (r Registry) addNote(ctx context.Context, slug, owner string, n note) error
 		return err
 	}
 	_, err := r.change(ctx, slug, func(q store.Queries, s *Squad) error {
-		_, err := q.AddNote(ctx, n.row(s.Slug, owner), n, true)
+		row := n.row(s.Slug, owner)
+		row.Task = r.Task
+		_, err := q.AddNote(ctx, row, n, true)
 		return err
 	})
 	return err
@@ -81,7 +83,7 @@ func (r Registry) Memory(ctx context.Context, slug, agent string) (decisions, hi
 		return nil, nil, err
 	}
 	latest := func(owner string) (lines []string) {
-		notes, readErr := store.Notes[note](ctx, db.Read(), slug, owner, promptNotes)
+		notes, readErr := store.Notes[note](ctx, db.Read(), slug, owner, r.Task, promptNotes)
 		err = errors.Join(err, readErr)
 		room := promptLogBytes
 		for _, n := range notes {
@@ -117,9 +119,9 @@ func (r Registry) recall(ctx context.Context, slug, agent, query string) (found 
 	words = words[:min(len(words), maxWords)]
 	var decisionsErr, historyErr error
 	found.Squad = s
-	found.Decisions, decisionsErr = store.Notes[note](ctx, q, s.Slug, decisionLog, notes, words...)
+	found.Decisions, decisionsErr = store.Notes[note](ctx, q, s.Slug, decisionLog, r.Task, notes, words...)
 	if agent != "" {
-		found.History, historyErr = store.Notes[note](ctx, q, s.Slug, agent, notes, words...)
+		found.History, historyErr = store.Notes[note](ctx, q, s.Slug, agent, r.Task, notes, words...)
 	}
 	found.Tasks, err = store.RecentTasks[taskBrief](ctx, q, s.Slug, tasks)
 	return found, errors.Join(decisionsErr, historyErr, err)

@@ -25,6 +25,8 @@ import (
 // processes may use it at once.
 type Registry struct {
 	Home, Workspace string
+	// Task, if set, is the task in which notes are written and read.
+	Task string
 	// Open returns the home's database.
 	Open func(context.Context) (*store.Store, error)
 }

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"database/sql"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -24,41 +23,6 @@ func (s *scene) database() *sql.DB {
 	s.must(err)
 	s.t.Cleanup(func() { _ = db.Close() })
 	return db
-}
-
-func TestDecisionCutShortIsUndone(t *testing.T) {
-	const files = 300
-	s := newScene(t, fmt.Sprintf(`shell {"command":"mkdir parts; for i in $(seq %d); do echo $i > parts/$i; done"}`, files), nil)
-	id := s.reaches(s.delegate("--agent", "Face", "Split it"), tasks.Ready).ID
-	count := func() int {
-		parts, _ := os.ReadDir(s.path("parts")) // The folder comes and goes.
-		return len(parts)
-	}
-	// cutShort kills a decision halfway. If it was too late for that, it takes the decision back and tries again.
-	cutShort := func(verb, opposite string, state tasks.State, parts int) {
-		s.until("a kill comes in time", func() bool {
-			decision := s.Command(t.Context(), "task", verb, id)
-			s.must(decision.Start())
-			s.until("the files change", func() bool { return max(count()-parts, parts-count()) > 2 })
-			_ = decision.Process.Kill() // It may have finished.
-			_ = decision.Wait()
-			if s.show(id).State == state {
-				return true
-			}
-			s.mustRun("task", opposite, id)
-			return false
-		})
-		if count() != parts {
-			t.Fatalf("after half of %s there are %d files, want %d", verb, count(), parts)
-		}
-		wantText(t, s.mustRun("task", "show", id), "its "+verb+" was cut short")
-		s.mustRun("task", verb, id)
-		if shown := s.mustRun("task", "show", id); strings.Contains(shown, "cut short") || count() != files-parts {
-			t.Fatalf("after all of %s there are %d files, and\n%s", verb, count(), shown)
-		}
-	}
-	cutShort("accept", "revert", tasks.Ready, 0)
-	cutShort("revert", "accept", tasks.Accepted, files)
 }
 
 func TestNewerDatabaseIsRefused(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"unicode/utf16"
+
+	"golang.org/x/text/encoding"
 )
 
 // A Buffer is a text as an editor holds it. It is slow and strict: a position
@@ -13,8 +15,8 @@ import (
 type Buffer struct {
 	Text    string
 	Version int
-	UTF8    bool // positions count bytes, not UTF-16 units
-	bom     bool // the file has one, which editors hide
+	UTF8    bool              // positions count bytes, not UTF-16 units
+	saved   encoding.Encoding // of its file
 }
 
 // A Position is a place between two characters. Both numbers count from 0.

@@ -8,9 +8,25 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 )
 
-const byteOrderMark = "\ufeff"
+// encodingOf goes by a byte order mark, and falls back on Latin-1, as Neovim does.
+func encodingOf(content string) encoding.Encoding {
+	switch {
+	case strings.HasPrefix(content, "\ufeff"):
+		return unicode.UTF8BOM
+	case strings.HasPrefix(content, "\xff\xfe"):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case !utf8.ValidString(content):
+		return charmap.ISO8859_1
+	}
+	return encoding.Nop
+}
 
 // Open reads a file into a buffer.
 func (e *Editor) Open(path string) error {
@@ -20,8 +36,12 @@ func (e *Editor) Open(path string) error {
 	}
 	e.editing.Lock()
 	defer e.editing.Unlock()
-	text, bom := strings.CutPrefix(string(content), byteOrderMark)
-	e.buffers[path] = &Buffer{Text: text, Version: 1, UTF8: e.utf8, bom: bom}
+	saved := encodingOf(string(content))
+	text, err := saved.NewDecoder().String(string(content))
+	if err != nil {
+		return err
+	}
+	e.buffers[path] = &Buffer{Text: text, Version: 1, UTF8: e.utf8, saved: saved}
 	return e.Notify("textDocument/didOpen", Object{"textDocument": Object{"uri": URI(path), "languageId": "", "version": 1, "text": text}})
 }
 
@@ -36,11 +56,19 @@ func (e *Editor) Text(path string) string {
 func (e *Editor) Save(path string) error {
 	e.editing.Lock()
 	defer e.editing.Unlock()
-	text := e.buffers[path].Text
-	if e.buffers[path].bom {
-		text = byteOrderMark + text
+	content, err := e.buffers[path].saved.NewEncoder().String(e.buffers[path].Text)
+	if err == nil {
+		err = os.WriteFile(path, []byte(content), 0o600)
 	}
-	return os.WriteFile(path, []byte(text), 0o600)
+	return errors.Join(err, e.Notify("textDocument/didSave", Object{"textDocument": Object{"uri": URI(path)}}))
+}
+
+// Drop closes a buffer without saving it.
+func (e *Editor) Drop(path string) error {
+	e.editing.Lock()
+	defer e.editing.Unlock()
+	delete(e.buffers, path)
+	return e.Notify("textDocument/didClose", Object{"textDocument": Object{"uri": URI(path)}})
 }
 
 // Find returns the range of the first occurrence of text in an open file.

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -17,8 +18,10 @@ type Acceptance struct {
 	Hunks []HunkRef
 	// Version, if set, is that of the diff which the person has read.
 	Version string
-	// Force accepts work that is not approved.
+	// Force accepts work that is not approved, or onto another branch than the task's.
 	Force bool
+	// Markers writes git's conflict markers for what does not merge.
+	Markers bool
 }
 
 // A HunkRef names one of a [FileDiff]'s hunks.
@@ -27,108 +30,84 @@ type HunkRef struct {
 	Index int    `json:"index"` // from 0
 }
 
-// A part is what one accept takes of a change.
-type part struct {
-	files []change.File // each leads on from what was accepted before
-	// hunks holds all that is accepted then, of the files that still have more.
-	hunks map[string][]int
+// A choice is what one accept takes of a file.
+type choice struct {
+	change.Stored
+	// earlier and hunks are those that are accepted before it and after. With no hunks, all of the file is.
+	earlier, hunks []int
 }
 
 // choose returns what is asked for and not accepted yet.
-func (r record) choose(files []change.File, a Acceptance) (p part, err error) {
+func (r record) choose(ctx context.Context, blobs change.Blobs, files []change.Stored, a Acceptance) (chosen []choice, err error) {
 	if a.Version != "" && a.Version != versionOf(files) {
-		return p, fault.Conflict.Errorf("cannot accept task %s: its diff has changed since you opened it, so nothing was applied; review it again", r.ID)
+		return nil, fault.Conflict.Errorf("cannot accept task %s: its diff has changed since you opened it, so nothing was applied; review it again", r.ID)
 	}
 	accepted := r.acceptedFiles()
-	files = slices.DeleteFunc(files, func(f change.File) bool { return accepted[f.Path] })
-	if err := r.checkChoice(files, a); err != nil {
-		return p, err
+	files = slices.DeleteFunc(files, func(f change.Stored) bool { return accepted[f.Name] })
+	counts, err := r.checkChoice(ctx, blobs, files, a)
+	if err != nil {
+		return nil, err
 	}
-	p.hunks = map[string][]int{}
 	for _, f := range files {
-		earlier, rest := r.AcceptedHunks[f.Path], f
-		if len(earlier) > 0 {
-			rest.Before = f.With(earlier)
-		}
-		taken := slices.Clone(earlier)
+		c := choice{Stored: f, earlier: r.AcceptedHunks[f.Name]}
+		taken := slices.Clone(c.earlier)
 		for _, hunk := range a.Hunks {
-			if hunk.Path == f.Path && !slices.Contains(taken, hunk.Index) {
+			if hunk.Path == f.Name && !slices.Contains(taken, hunk.Index) {
 				taken = append(taken, hunk.Index)
 			}
 		}
 		switch {
 		case len(a.Paths)+len(a.Hunks) == 0 || slices.ContainsFunc(a.Paths, func(path string) bool { return r.covers(path, f) }):
-		case len(taken) == len(earlier):
+		case len(taken) == len(c.earlier):
 			continue
-		case len(taken) < len(f.Hunks()):
-			rest.After, p.hunks[f.Path] = f.With(taken), taken
+		case len(taken) < counts[f.Name]:
+			c.hunks = taken
 		}
-		p.files = append(p.files, rest)
+		chosen = append(chosen, c)
 	}
-	return p, nil
+	return chosen, nil
 }
 
-func (r record) checkChoice(left []change.File, a Acceptance) error {
+// load returns the change that leads on from what was accepted before.
+func (c choice) load(ctx context.Context, blobs change.Blobs) (change.File, error) {
+	f, err := c.Load(ctx, blobs)
+	part := change.File{Path: f.Path, Before: f.With(c.earlier), After: f.After}
+	if c.hunks != nil {
+		part.After = f.With(c.hunks)
+	}
+	return part, err
+}
+
+// checkChoice also returns how many hunks each file has of which some are asked for.
+func (r record) checkChoice(ctx context.Context, blobs change.Blobs, left []change.Stored, a Acceptance) (map[string]int, error) {
 	const nothingLeft = "task %s has no change left to accept in %s; nothing was applied (%w)"
 	look := fault.Step{Commands: fmt.Sprintf(`see "squadls task show %s"`, r.ID), Words: "its review shows what is left"}
 	for _, path := range a.Paths {
-		if !slices.ContainsFunc(left, func(f change.File) bool { return r.covers(path, f) }) {
-			return fault.NotFound.Errorf(nothingLeft, r.ID, path, look)
+		if !slices.ContainsFunc(left, func(f change.Stored) bool { return r.covers(path, f) }) {
+			return nil, fault.NotFound.Errorf(nothingLeft, r.ID, path, look)
 		}
 	}
 	counts := map[string]int{}
 	for _, hunk := range a.Hunks {
-		i := slices.IndexFunc(left, func(f change.File) bool { return f.Path == hunk.Path })
+		i := slices.IndexFunc(left, func(f change.Stored) bool { return f.Name == hunk.Path })
 		if i < 0 {
-			return fault.NotFound.Errorf(nothingLeft, r.ID, hunk.Path, look)
+			return nil, fault.NotFound.Errorf(nothingLeft, r.ID, hunk.Path, look)
 		}
 		if _, counted := counts[hunk.Path]; !counted {
-			counts[hunk.Path] = len(left[i].Hunks())
+			f, err := left[i].Load(ctx, blobs)
+			if err != nil {
+				return nil, err
+			}
+			counts[hunk.Path] = len(f.Hunks())
 		}
 		if hunk.Index < 0 || hunk.Index >= counts[hunk.Path] || slices.Contains(r.AcceptedHunks[hunk.Path], hunk.Index) {
-			return fault.NotFound.Errorf("task %s has no hunk %d left to accept in %s; nothing was applied", r.ID, hunk.Index, hunk.Path)
+			return nil, fault.NotFound.Errorf("task %s has no hunk %d left to accept in %s; nothing was applied", r.ID, hunk.Index, hunk.Path)
 		}
 	}
-	return nil
+	return counts, nil
 }
 
-func (r record) covers(path string, f change.File) bool {
-	_, inside := paths.Within(paths.From(r.Root, path), filepath.Join(r.Root, f.Path))
+func (r record) covers(path string, f change.Stored) bool {
+	_, inside := paths.Within(change.Name(paths.From(r.Root, path)), filepath.Join(r.Root, f.Name))
 	return inside
-}
-
-// acceptedFiles returns the files that are accepted whole.
-func (t Task) acceptedFiles() map[string]bool {
-	accepted := map[string]bool{}
-	for _, f := range t.Files {
-		accepted[f.Path] = f.Accepted
-	}
-	return accepted
-}
-
-// HasAccepted reports whether any of the change is in the user's project, and can be reverted.
-func (t Task) HasAccepted() bool {
-	return slices.ContainsFunc(t.Files, func(f File) bool { return f.Accepted || f.PartlyAccepted })
-}
-
-func (r *record) markAccepted(p part) {
-	taken := map[string]bool{}
-	for _, f := range p.files {
-		taken[f.Path] = true
-	}
-	if r.AcceptedHunks == nil {
-		r.AcceptedHunks = map[string][]int{}
-	}
-	complete := true
-	for i := range r.Files {
-		if f := &r.Files[i]; taken[f.Path] {
-			hunks, partly := p.hunks[f.Path]
-			f.Accepted, f.PartlyAccepted, r.AcceptedHunks[f.Path] = !partly, partly, hunks
-		}
-		complete = complete && r.Files[i].Accepted
-	}
-	if complete {
-		r.BeforeAccept = r.State
-		r.enter(Accepted)
-	}
 }

@@ -54,7 +54,7 @@ func (s stint) assignment(task record, catalogue *skills.Catalogue) string {
 	assignment := agent.Assignment{Route: s.Route, Objections: s.Objections, Leads: s.Duty == agent.Lead}
 	if heard := task.Briefed[s.Agent.Name]; heard < s.Run.Number {
 		assignment.Request, assignment.Lost, assignment.SetupFailure = task.Request, s.Site.Lost, s.Site.Tooling.SetupFailure
-		if heard > 0 {
+		if assignment.Excess = task.Excess; heard > 0 {
 			assignment.Request, assignment.Resumed = agent.Request{Revisions: task.Request.Revisions[heard-1:]}, true
 		}
 	}

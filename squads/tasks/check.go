@@ -57,6 +57,7 @@ func (r *run) check(ctx context.Context, s site, tree checkout.Tree, history che
 		check.FailedBefore = !passed
 	}
 	_, err = r.update(ctx, func(task *record) {
+		check.LeftOut = few(task.LeftOut)
 		task.Check = &Check{Command: check.Command, Passed: check.Passed, Output: check.Output}
 		task.unwarn("check")
 		if check.FailedBefore {

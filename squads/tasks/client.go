@@ -15,12 +15,15 @@ import (
 // A Client gives an editor or the CLI the tasks of one workspace. Methods that
 // take an id find the task in any workspace of the home.
 type Client struct {
-	options Options
+	// Notify, if set before the first use, is told what the client has had to put right by itself.
+	Notify func(message string)
 
-	build build
+	options Options
+	build   build
 
 	mu       sync.Mutex
 	ledgers  map[string]ledger // by URL; an earlier one may still be in use
+	retired  []ledger          // their files have been deleted
 	url      string
 	switched chan struct{}      // closes when the config names another database
 	lenders  map[string]*lender // by station
@@ -33,7 +36,7 @@ func NewClient(options Options) *Client {
 
 // Get returns one task.
 func (c *Client) Get(ctx context.Context, id string) (Task, error) {
-	l, r, err := c.find(ctx, id)
+	l, r, err := c.findReconciled(ctx, id)
 	if err == nil && r.needsLocalWorker() {
 		err = c.wake(ctx, l, r, "")
 	}
@@ -44,6 +47,9 @@ func (c *Client) Get(ctx context.Context, id string) (Task, error) {
 func (c *Client) List(ctx context.Context, limit int) ([]Task, error) {
 	l, err := c.ledger(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if _, err := c.reconcile(ctx, l, c.options.Workspace); err != nil {
 		return nil, err
 	}
 	if limit <= 0 {

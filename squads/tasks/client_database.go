@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"squadls/internal/fault"
@@ -22,16 +24,22 @@ type DatabaseSettings struct {
 	URL string `toml:"url"`
 }
 
-// ledger returns the database that the config names now, and opens it on first use.
+// ledger returns the database that the config names now. It opens that on first use, and anew if its file has gone.
 func (c *Client) ledger(ctx context.Context) (ledger, error) {
 	url := c.options.Database()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if url != c.url {
+	l, open := c.ledgers[url]
+	replaced := open && l.Replaced()
+	if replaced {
+		c.retired = append(c.retired, l)
+		delete(c.ledgers, url)
+	}
+	if url != c.url || replaced {
 		close(c.switched)
 		c.url, c.switched = url, make(chan struct{})
 	}
-	if l, open := c.ledgers[url]; open {
+	if open && !replaced {
 		return l, l.Current(ctx)
 	}
 	l, err := openLedger(ctx, c.options, url)
@@ -39,7 +47,7 @@ func (c *Client) ledger(ctx context.Context) (ledger, error) {
 		return l, err
 	}
 	c.ledgers[url] = l
-	return l, l.recover(ctx, c.options.Workspace)
+	return l, nil
 }
 
 // whileOn returns a context that ends when the config no longer names a database.
@@ -47,7 +55,7 @@ func (c *Client) whileOn(ctx context.Context, l ledger) (context.Context, contex
 	ctx, cancel := context.WithCancel(ctx)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.url != l.url {
+	if c.ledgers[c.url].Store != l.Store {
 		cancel()
 	}
 	go func(switched <-chan struct{}) {
@@ -67,7 +75,7 @@ func (c *Client) Close() (err error) {
 	for _, lender := range c.lenders {
 		lender.close()
 	}
-	for _, l := range c.ledgers {
+	for _, l := range slices.AppendSeq(c.retired, maps.Values(c.ledgers)) {
 		err = errors.Join(err, l.Close())
 	}
 	return err

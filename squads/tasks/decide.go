@@ -20,7 +20,7 @@ func (c *Client) decide(ctx context.Context, id string, decision func(ledger, re
 		return Task{}, err
 	}
 	defer unlock()
-	if err := l.undoInterrupted(ctx, r.Root); err != nil {
+	if err := c.reconcileLocked(ctx, l, r.Root); err != nil {
 		return Task{}, err
 	}
 	if r, err = l.get(ctx, r.ID); err != nil {
@@ -89,7 +89,7 @@ func (c *Client) Discard(ctx context.Context, id string) (Task, error) {
 		if err != nil {
 			return Task{}, err
 		}
-		removeFolder(checkoutFolder(l.home, r.ID))
+		removeLater(l.home, checkoutFolder(l.home, r.ID))
 		return r.public(), nil
 	})
 }

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"squadls/internal/fault"
 	"squadls/squads/internal/agent"
+	"squadls/squads/internal/change"
+	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/store"
 	"squadls/tools"
 )
@@ -24,13 +27,13 @@ type Request struct {
 	ToolNames []string
 	// Tools are lent to the task: this client runs them, until it is closed.
 	Tools []tools.Tool
-	// Buffers holds the text of open files by absolute path.
-	Buffers map[string]string
+	// Editor is the one that asks, if any.
+	Editor Editor
 }
 
 const maxInstructionBytes = 256 << 10
 
-// Delegate stores a task and returns once a worker has it.
+// Delegate stores a task, and returns once the project has been copied for it.
 func (c *Client) Delegate(ctx context.Context, request Request) (Task, error) {
 	return c.startSquad(ctx, request, Task{})
 }
@@ -54,13 +57,29 @@ func (c *Client) start(ctx context.Context, request Request, r record) (Task, er
 		return Task{}, err
 	}
 	workspace := r.Roster.ProjectPath
-	var in input
-	in.addBuffers(workspace, request.Buffers)
-	excerpt, err := in.addSelection(workspace, request.Selection)
+	if !utf8.ValidString(workspace) {
+		return Task{}, fault.Invalid.Errorf("the path %s is not UTF-8; rename its folder", change.Name(workspace))
+	}
+	setup, err := c.options.Current(workspace)
 	if err != nil {
 		return Task{}, err
 	}
+	l, err := c.ledger(ctx)
+	if err != nil {
+		return Task{}, err
+	}
+	if _, err := c.reconcile(ctx, l, workspace); err != nil {
+		return Task{}, err
+	}
 	r.Root, r.Run, r.ToolNames = workspace, 1, request.ToolNames
+	var in input
+	excerpt, unread, err := c.gather(ctx, &in, r, setup, request)
+	if r.warnOfUnread(unread); err == nil && !r.Conversation {
+		r.Place, err = checkout.Locate(ctx, workspace)
+	}
+	if err != nil {
+		return Task{}, err
+	}
 	r.Instruction, r.Request = instruction, agent.Request{Instruction: instruction, Excerpt: excerpt}
 	r.Created = time.Now()
 	r.Started = r.Created
@@ -69,10 +88,6 @@ func (c *Client) start(ctx context.Context, request Request, r record) (Task, er
 	}
 	r.enter(Queued)
 
-	setup, err := c.options.Current(workspace)
-	if err != nil {
-		return Task{}, err
-	}
 	if request.Agent != "" {
 		if r.Starter, err = member(r.Roster, setup.Skills, request.Agent); err != nil {
 			return Task{}, err
@@ -82,10 +97,6 @@ func (c *Client) start(ctx context.Context, request Request, r record) (Task, er
 		return Task{}, err
 	}
 	r.Request.Pages = linkedPages(setup.Wiki, instruction, request.Selection)
-	l, err := c.ledger(ctx)
-	if err != nil {
-		return Task{}, err
-	}
 	cargo, err := l.pack(ctx, r, setup, &in, request)
 	if err != nil {
 		return Task{}, err
@@ -115,7 +126,22 @@ func (c *Client) start(ctx context.Context, request Request, r record) (Task, er
 	if l.ring(r); cargo != nil {
 		c.tidy(ctx, l) // No worker on this machine will.
 	}
-	return c.handOver(ctx, l, r)
+	task, err := c.handOver(ctx, l, r)
+	c.awaitCopy(ctx, task)
+	return task, err
+}
+
+// awaitCopy keeps the user from going on, say to another branch, until a queued
+// task has the project as it is now. If it gives up, the worker refuses such a copy.
+func (c *Client) awaitCopy(ctx context.Context, task Task) {
+	if task.State != Queued || task.Queue != "" || task.Conversation {
+		return
+	}
+	pending := func(r record) bool { return r.ID != task.ID || r.State == Queued && r.Copied < r.Run }
+	if l, r, err := c.find(ctx, task.ID); err == nil && pending(r) {
+		w := watch{client: c, ledger: l, workspace: r.Root, seen: r.Version, active: map[string]bool{r.ID: true}}
+		_ = w.run(ctx, func(r record, _ []Event) bool { return pending(r) }) // Whoever follows the task is told.
+	}
 }
 
 // attachRun stores what a run starts from.

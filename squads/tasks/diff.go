@@ -45,20 +45,26 @@ func (c *Client) Diff(ctx context.Context, id string) (Diff, error) {
 	if err = cmp.Or(err, r.hasResults()); err != nil {
 		return Diff{}, err
 	}
-	files, err := l.changes(ctx, r.ID)
-	diff := Diff{Patch: change.Patch(files), Files: make([]FileDiff, len(files)), Version: versionOf(files)}
+	stored, err := l.storedChanges(ctx, r.ID)
+	if err != nil {
+		return Diff{}, err
+	}
+	files, err := change.LoadAll(ctx, l.Read().Blobs(r.ID), stored)
+	diff := Diff{Patch: change.Patch(files), Files: make([]FileDiff, len(files)), Version: versionOf(stored)}
 	accepted := r.acceptedFiles()
 	for i, f := range files {
-		diff.Files[i] = FileDiff{Path: f.Path, Before: f.Before.Text(), After: f.After.Text(), Hunks: []Hunk{}}
+		name := change.Name(f.Path)
+		diff.Files[i] = FileDiff{Path: name, Hunks: []Hunk{}}
+		diff.Files[i].Before, diff.Files[i].After = f.Texts()
 		for n, h := range f.Hunks() {
-			taken := accepted[f.Path] || slices.Contains(r.AcceptedHunks[f.Path], n)
+			taken := accepted[name] || slices.Contains(r.AcceptedHunks[name], n)
 			diff.Files[i].Hunks = append(diff.Files[i].Hunks, Hunk{h.BeforeLine, h.BeforeCount, h.AfterLine, h.AfterCount, taken})
 		}
 	}
 	return diff, err
 }
 
-func versionOf(files []change.File) string { return digest(files)[:16] }
+func versionOf(files []change.Stored) string { return digest(files)[:16] }
 
 // annotate lists comments, each with its line: the numbers may not hold in the next checkout.
 func (d Diff) annotate(comments []Finding) string {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"squadls/internal/fault"
-	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/store"
 )
 
@@ -58,12 +57,4 @@ func (r record) hasResults() error {
 		return fault.NotFound.Errorf("the change of task %s is no longer kept: it was %s more than tasks.keep_days ago", r.ID, r.State)
 	}
 	return nil
-}
-
-// removeFolder frees disk space. Nothing depends on a checkout once its changes
-// are stored, so failing to remove it fails nothing else.
-func removeFolder(dir string) {
-	if err := checkout.Remove(dir); err != nil {
-		slog.Warn("cannot remove a task's files", "error", err)
-	}
 }

@@ -49,7 +49,15 @@ func find(ctx context.Context, q store.Queries, id string) (record, error) {
 }
 
 func (l ledger) changes(ctx context.Context, id string) ([]change.File, error) {
-	return store.Attachment[[]change.File](ctx, l.Read(), id, changesAttachment)
+	stored, err := l.storedChanges(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return change.LoadAll(ctx, l.Read().Blobs(id), stored)
+}
+
+func (l ledger) storedChanges(ctx context.Context, id string) ([]change.Stored, error) {
+	return store.Attachment[[]change.Stored](ctx, l.Read(), id, changesAttachment)
 }
 
 func (l ledger) active(ctx context.Context, workspace string) ([]record, error) {
@@ -103,7 +111,7 @@ func (l ledger) save(ctx context.Context, q store.Queries, r *record) error {
 		return err
 	}
 	r.Version, r.Updated = latest+1, time.Now()
-	row := store.TaskRow{ID: r.ID, Scope: r.scope(), Squad: r.Squad, State: string(r.State), Created: r.Created, Version: r.Version}
+	row := store.TaskRow{ID: r.ID, Scope: r.scope(), Squad: r.Squad, State: string(r.State), Created: r.Created, Version: r.Version, Kept: r.kept()}
 	switch {
 	case r.State.Active():
 		row.Queue, row.Worker = r.Queue, r.Worker

@@ -52,7 +52,7 @@ func (l ledger) pack(ctx context.Context, r record, setup Setup, in *input, requ
 	if err != nil {
 		return nil, err
 	}
-	parcel, err := checkout.Pack(ctx, dir, setup.source(r.Root, l.home, in.Buffers))
+	parcel, err := checkout.Pack(ctx, dir, setup.source(r.Root, l.home, in.files()))
 	in.Buffers = nil // Those that belong in the project are in the parcel.
 	return &shipment{parcel, setup.Settings}, err
 }

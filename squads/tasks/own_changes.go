@@ -43,10 +43,10 @@ func (r *run) compare(ctx context.Context, s site) (changed bool, err error) {
 		}
 		return setup.Policy.Protects(f.Path)
 	})
+	summary := summarize(files)
 	_, err = r.transact(ctx, func(q store.Queries, task *record) error {
-		task.Files = summarize(files)
 		task.leaveOut(hidden)
-		return q.Attach(ctx, r.Task, changesAttachment, files)
+		return task.setChange(ctx, q, files, summary)
 	})
 	return len(files) > 0, err
 }

@@ -127,7 +127,7 @@ func (p *publisher) push(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	commit, err := p.project.Commit(ctx, dir, p.files, in.mergeOntoBase, p.told().commitMessage())
+	commit, err := p.project.Commit(ctx, dir, p.files, in.merge, p.told().commitMessage())
 	if err != nil {
 		return err
 	}
@@ -183,15 +183,6 @@ func (p *publisher) save(ctx context.Context) error {
 	})
 	p.task.PullRequest = saved.PullRequest
 	return err
-}
-
-// mergeOntoBase allows for a base that never had the comment which the change drops.
-func (in *input) mergeOntoBase(f change.File, base change.Version) (change.Version, []change.LineRange) {
-	if merged, conflicts := change.Merge(f, base); len(conflicts) == 0 {
-		return merged, nil
-	}
-	f.Before = in.withoutComments(f.Path, f.Before)
-	return change.Merge(f, base)
 }
 
 func digest(plainData any) string {

@@ -1,13 +1,16 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"squadls/internal/fault"
 	"squadls/internal/process"
+	"squadls/squads/internal/change"
 	"squadls/squads/internal/checkout"
 )
 
@@ -28,12 +31,15 @@ func (p *publisher) rehearse(ctx context.Context, dir, parent string, in input) 
 	if err != nil {
 		return err
 	}
-	for _, f := range own {
-		err = errors.Join(err, c.Write(f.Path, f.Before))
+	for i, f := range own {
+		own[i] = f.Reverse()
 	}
-	for _, f := range p.files {
-		base, readErr := c.Read(f.Path)
-		merged, _ := in.mergeOntoBase(f, base) // The commit has been made, so it merges.
+	for _, f := range deletionsFirst(own) {
+		err = errors.Join(err, c.Write(f.Path, f.After))
+	}
+	for _, f := range deletionsFirst(p.files) {
+		base, readErr := c.Folder().Read(f.Path)
+		merged, _ := in.merge(f, base) // The commit has been made, so it merges.
 		err = errors.Join(err, readErr, c.Write(f.Path, merged))
 	}
 	plan, planErr := p.setup.plan(p.task.Root, c.Dir)
@@ -53,4 +59,9 @@ func (p *publisher) rehearse(ctx context.Context, dir, parent string, in input) 
 			"uncommitted or unpushed work, or that branch has moved on; push your own work first, or pull and revise the task\n%s", p.Base, result)
 	}
 	return nil
+}
+
+// deletionsFirst makes room for a file that takes a folder's place, and the reverse.
+func deletionsFirst(files []change.File) []change.File {
+	return slices.SortedStableFunc(slices.Values(files), func(a, b change.File) int { return cmp.Compare(a.After.Mode, b.After.Mode) })
 }

@@ -45,7 +45,7 @@ func TestBranchDropsTheRequestComment(t *testing.T) {
 	commented, plain, want := file("# squad: raise\nlimit = 3\n"), file("limit = 3\n"), file("limit = 5\n")
 	in := input{Comments: []change.File{{Path: "a", Before: commented, After: plain}}}
 	for _, base := range []change.Version{commented, plain} {
-		got, conflicts := in.mergeOntoBase(change.File{Path: "a", Before: commented, After: want}, base)
+		got, conflicts := in.merge(change.File{Path: "a", Before: commented, After: want}, base)
 		if len(conflicts) > 0 || !got.Equal(want) {
 			t.Errorf("onto %q: got %q, with conflicts %v", base.Data, got.Data, conflicts)
 		}

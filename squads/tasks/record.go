@@ -49,6 +49,19 @@ type record struct {
 	Tree    checkout.Tree `json:"tree,omitzero"`
 	Authors []string      `json:"authors,omitzero"`
 
+	// Place is the clone and branch that the task is for. It is zero outside git.
+	Place checkout.Place `json:"place,omitzero"`
+	// Copied is the latest run for which the project has been copied, and Rescued the
+	// latest that has looked for work which the run before it left in its checkout.
+	Copied  int `json:"copied,omitzero"`
+	Rescued int `json:"rescued,omitzero"`
+	// Uncollected is set while the checkout holds work that the database lacks.
+	Uncollected bool `json:"uncollected,omitzero"`
+	// Excess says why, if the work is too large.
+	Excess string `json:"excess,omitzero"`
+	// Deciding is set while an accept or a revert is changing the project.
+	Deciding bool `json:"deciding,omitzero"`
+
 	// AcceptedHunks holds the indexes of those hunks, for each file that is partly accepted.
 	AcceptedHunks map[string][]int `json:"acceptedHunks,omitzero"`
 	// Split is set once a part that was accepted has become the base of a revision.
@@ -77,11 +90,16 @@ type spending struct {
 const (
 	originAttachment  = "origin"  // the Selection that was delegated
 	inputAttachment   = "input"   // the input of the latest run
-	changesAttachment = "changes" // the []change.File that the squad made
-	appliedAttachment = "applied" // the []change.File that accepting made in the user's project
+	changesAttachment = "changes" // the []change.Stored that the squad made
+	appliedAttachment = "applied" // the []application that accepting made in the user's project
 )
 
 func (r record) scope() string { return cmp.Or(r.Scope, r.Root) }
+
+// kept reports whether the task's work, or its answer, has gone on to be used.
+func (r record) kept() bool {
+	return r.State == Done || r.HasAccepted() || r.PullRequest != nil
+}
 
 // public returns the task for clients, whose lists are never null.
 func (r record) public() Task {
@@ -126,6 +144,13 @@ func (r *record) warn(kind, format string, args ...any) {
 	r.Warnings = append(r.Warnings, Warning{Kind: kind, Message: fmt.Sprintf(format, args...)})
 }
 
+// warnIf sets the task's warning of one kind, or takes it away.
+func (r *record) warnIf(holds bool, kind, format string, args ...any) {
+	if r.unwarn(kind); holds {
+		r.warn(kind, format, args...)
+	}
+}
+
 func (r *record) unwarn(kind string) {
 	r.Warnings = slices.DeleteFunc(r.Warnings, func(w Warning) bool { return w.Kind == kind })
 }
@@ -136,7 +161,7 @@ func (r *record) leaveOut(files []string) {
 		return
 	}
 	r.LeftOut = slices.Compact(slices.Sorted(slices.Values(append(r.LeftOut, files...))))
-	r.warn("left_out", "changes to these files are not in the diff: %s", few(r.LeftOut))
+	r.warn(LeftOutWarning, "changes to these files are not in the diff: %s", few(r.LeftOut))
 }
 
 // forgetVerdicts drops what was said about an earlier version of the diff.

@@ -72,10 +72,12 @@ func (r *run) review(ctx context.Context, s site, round int, check *agent.CheckR
 	if len(files) == 0 {
 		return nil, errors.New("nothing is left of the change but files that the check generates")
 	}
-	submission := agent.Submission{Request: task.Request, Report: task.Summary, Check: check, OwnChanges: task.OwnChanges}
+	submission := agent.Submission{Request: task.Request, Report: task.Summary, Check: check, OwnChanges: task.OwnChanges, LeftOut: few(task.LeftOut)}
 	submission.Patch, submission.Cut = abridge(change.Patch(files))
 	for _, f := range files {
-		submission.Files = append(submission.Files, f.Path)
+		if submission.Files = append(submission.Files, change.Name(f.Path)); f.Binary() {
+			submission.Binary = append(submission.Binary, change.Name(f.Path))
+		}
 	}
 
 	reviewers := task.Roster.Reviewers(task.Authors, setup.PeerReviewers)

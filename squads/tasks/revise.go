@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"squadls/internal/fault"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/store"
 )
@@ -16,7 +17,8 @@ type Revision struct {
 	Selection *Selection
 	// Comments are the developer's remarks on lines of the change. With some, Text may be empty.
 	Comments []Finding
-	Buffers  map[string]string
+	// Editor is the one that asks, if any.
+	Editor Editor
 }
 
 // Revise runs a stopped task again, with its conversations and a fresh budget,
@@ -30,7 +32,7 @@ func (c *Client) Revise(ctx context.Context, id string, revision Revision) (Task
 		}
 		text += "\n\nComments on lines of the change:\n" + diff.annotate(revision.Comments)
 	}
-	return c.rerun(ctx, id, Request{Instruction: text, Selection: revision.Selection, Buffers: revision.Buffers})
+	return c.rerun(ctx, id, Request{Instruction: text, Selection: revision.Selection, Editor: revision.Editor})
 }
 
 func (c *Client) rerun(ctx context.Context, id string, revision Request) (Task, error) {
@@ -38,7 +40,7 @@ func (c *Client) rerun(ctx context.Context, id string, revision Request) (Task, 
 	if err != nil {
 		return Task{}, err
 	}
-	return c.decide(ctx, id, func(l ledger, r record) (Task, error) {
+	task, err := c.decide(ctx, id, func(l ledger, r record) (Task, error) {
 		setup, err := c.options.Current(r.Root)
 		if err != nil {
 			return Task{}, err
@@ -53,10 +55,16 @@ func (c *Client) rerun(ctx context.Context, id string, revision Request) (Task, 
 		if err != nil {
 			return Task{}, err
 		}
-		in.addBuffers(r.Root, revision.Buffers)
-		excerpt, err := in.addSelection(r.Root, revision.Selection)
+		excerpt, unread, err := c.gather(ctx, &in, r, setup, revision)
 		if err != nil {
 			return Task{}, err
+		}
+		place, move, err := r.whereNow(ctx)
+		if err != nil {
+			return Task{}, err
+		}
+		if move != "" && r.HasAccepted() {
+			return Task{}, fault.WrongState.Errorf("cannot revise task %s: %s, and a part of it is accepted there; switch back first", r.ID, move)
 		}
 		cargo, err := l.pack(ctx, r, setup, &in, revision)
 		if err != nil {
@@ -70,6 +78,10 @@ func (c *Client) rerun(ctx context.Context, id string, revision Request) (Task, 
 			if r.Conversation {
 				r.Summary, r.Warnings = "", nil
 			}
+			if r.Place = place; move != "" {
+				r.warn("moved", "%s, where this revision has taken it", move)
+			}
+			r.warnOfUnread(unread)
 			if revision.ToolNames != nil {
 				r.ToolNames = revision.ToolNames
 			}
@@ -83,4 +95,6 @@ func (c *Client) rerun(ctx context.Context, id string, revision Request) (Task, 
 		}
 		return c.handOver(ctx, l, r)
 	})
+	c.awaitCopy(ctx, task)
+	return task, err
 }

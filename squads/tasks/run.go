@@ -80,7 +80,7 @@ func (r *run) finish(ctx context.Context, state State, cause error) (State, erro
 	if err != nil || current.Run != r.Number || !current.State.Active() {
 		return current.State, err // The step is being run again, and has been done.
 	}
-	if current.OwnChanges || len(current.Files) == 0 && (cause == nil || current.Stopping) {
+	if current.OwnChanges || len(current.Files) == 0 && !current.Uncollected && (cause == nil || current.Stopping) {
 		removeFolder(r.folder())
 	}
 	current, err = r.transact(ctx, func(q store.Queries, task *record) error {

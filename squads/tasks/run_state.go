@@ -9,6 +9,7 @@ import (
 
 	"squadls/internal/nudge"
 	"squadls/internal/process"
+	"squadls/squads"
 	"squadls/squads/internal/store"
 )
 
@@ -63,6 +64,13 @@ func (r *run) transact(ctx context.Context, edit func(store.Queries, *record) er
 	return task, err
 }
 
+// squads returns them as this task sees them.
+func (r *run) squads() squads.Registry {
+	registry := r.worker.squads()
+	registry.Task = r.Task
+	return registry
+}
+
 // folder holds the run's checkout.
 func (r *run) folder() string {
 	if r.name != "" {
@@ -70,6 +78,9 @@ func (r *run) folder() string {
 	}
 	return checkoutFolder(r.options.Home, r.Task)
 }
+
+// beside returns a folder that outlasts the run's checkout.
+func (r *run) beside(name string) string { return filepath.Join(filepath.Dir(r.folder()), name) }
 
 // workspace returns the project as this machine has it.
 func (r *run) workspace() string {

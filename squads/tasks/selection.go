@@ -1,17 +1,12 @@
 package tasks
 
 import (
-	"bytes"
-	"os"
 	"slices"
 	"strings"
 
 	"squadls/internal/assist"
-	"squadls/internal/fault"
-	"squadls/internal/paths"
 	"squadls/internal/wiki"
 	"squadls/squads/internal/agent"
-	"squadls/squads/internal/change"
 )
 
 // A Span is a range of byte offsets.
@@ -37,70 +32,6 @@ const (
 	linesAfterAComment = 30
 	maxLinkedBytes     = 16 << 10
 )
-
-// An input is what a run starts from, beyond the files on disk.
-type input struct {
-	// Buffers holds unsaved files by their path in the workspace.
-	Buffers map[string][]byte `json:"buffers"`
-	// Comments holds the removal of each comment that a request was written in.
-	Comments []change.File `json:"comments"`
-}
-
-// addBuffers keeps the buffers that are in the workspace and differ from the disk.
-func (in *input) addBuffers(workspace string, buffers map[string]string) {
-	in.Buffers = map[string][]byte{}
-	for path, text := range buffers {
-		name, inside := within(workspace, path)
-		if !inside {
-			continue
-		}
-		unsaved := change.AsSaved(path, text)
-		if saved, err := os.ReadFile(path); err != nil || !bytes.Equal(saved, unsaved) {
-			in.Buffers[name] = unsaved
-		}
-	}
-}
-
-// addSelection pins the selected file to the text that was selected in, so that
-// its line numbers hold whatever the user saves next.
-func (in *input) addSelection(workspace string, s *Selection) (*agent.Excerpt, error) {
-	if s == nil {
-		return nil, nil
-	}
-	name, inside := within(workspace, s.Path)
-	if !inside {
-		return nil, fault.Invalid.Errorf("%s is not in the workspace %s; open its project and delegate from there", s.Path, workspace)
-	}
-	for _, span := range []Span{s.Span, s.Comment} {
-		if span.Start < 0 || span.End < span.Start || span.End > len(s.Text) {
-			return nil, fault.Invalid.Errorf("the selection is not within %s; select again", name)
-		}
-	}
-	in.Buffers[name] = change.AsSaved(s.Path, s.Text)
-	if s.hasComment() {
-		without := change.AsSaved(s.Path, s.Text[:s.Comment.Start]+s.Text[s.Comment.End:])
-		in.Comments = append(in.Comments, change.File{
-			Path:   name,
-			Before: change.Version{Mode: change.Regular, Data: in.Buffers[name]},
-			After:  change.Version{Mode: change.Regular, Data: without},
-		})
-	}
-	return s.excerpt(name), nil
-}
-
-// withoutComments returns a version of a file less the comments that requests
-// were written in. One that the user has edited since is theirs, and stays.
-func (in *input) withoutComments(path string, version change.Version) change.Version {
-	for _, removal := range in.Comments {
-		if removal.Path != path {
-			continue
-		}
-		if merged, conflicts := change.Merge(removal, version); len(conflicts) == 0 {
-			version = merged
-		}
-	}
-	return version
-}
 
 // linkedPages returns what the words and the code of a request link to in the wiki.
 func linkedPages(current func() *wiki.Wiki, words string, s *Selection) (pages []agent.Page) {
@@ -156,11 +87,4 @@ func (s *Selection) excerpt(path string) *agent.Excerpt {
 		text.WriteString(strings.TrimRight(line, "\r\n") + "\n")
 	}
 	return &agent.Excerpt{Path: path, Line: first + 1, EndLine: last + 1, Text: text.String(), FromComment: s.hasComment()}
-}
-
-// within returns a path relative to the workspace, with slashes. Files of git's
-// own, such as a commit message being edited, are not part of the project.
-func within(workspace, path string) (name string, inside bool) {
-	name, inside = paths.Within(workspace, path)
-	return name, inside && !strings.Contains("/"+name+"/", "/.git/")
 }

@@ -2,11 +2,11 @@ package tasks
 
 import (
 	"context"
+	"fmt"
 	"path"
 
 	"squadls/internal/paths"
 	"squadls/squads/internal/agent"
-	"squadls/squads/internal/change"
 	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/store"
 )
@@ -20,7 +20,8 @@ type site struct {
 	// Opening is Start with the work of earlier runs.
 	Opening checkout.Tree `json:"opening"`
 	// Lost is the patch of earlier work that clashed with the user's edits.
-	Lost string `json:"lost,omitzero"`
+	Lost      string     `json:"lost,omitzero"`
+	LostParts []lostPart `json:"lostParts,omitzero"`
 	// Tooling is known once the site has been set up.
 	Tooling tooling `json:"tooling"`
 	// Conventions are read before any agent could rewrite them for its reviewers.
@@ -56,8 +57,14 @@ func (r *run) checkOut(ctx context.Context) (s site, err error) {
 		return s, err
 	}
 
-	if s.Checkout, err = checkout.Create(ctx, r.folder(), setup.source(r.workspace(), r.options.Home, in.Buffers)); err != nil {
+	if task, err = r.rescue(ctx, task); err != nil {
 		return s, err
+	}
+	if s.Checkout, err = checkout.Create(ctx, r.folder(), setup.source(r.workspace(), r.options.Home, in.files())); err != nil {
+		return s, err
+	}
+	if from, to, departed := task.Place.Departure(ctx, task.Root, s.Checkout.Place); departed && r.name == "" {
+		return s, fmt.Errorf("the project went from %s to %s before it was copied; a revision starts from it as it is then", from, to)
 	}
 	if s.Conventions, err = conventionsFor(s.Checkout, task.Location); err != nil {
 		return s, err
@@ -69,11 +76,7 @@ func (r *run) checkOut(ctx context.Context) (s site, err error) {
 	if err := s.dropComments(ctx, in); err != nil {
 		return s, err
 	}
-	earlier, err := r.ledger.changes(ctx, r.Task)
-	if err != nil {
-		return s, err
-	}
-	if err := s.carryOver(ctx, in, earlier); err != nil {
+	if err := r.carryOver(ctx, &s, task, in); err != nil {
 		return s, err
 	}
 	return s, r.opened(ctx, s, s.Opening)
@@ -85,7 +88,10 @@ func (r *run) opened(ctx context.Context, s site, tree checkout.Tree) error {
 		return err
 	}
 	_, err = r.transact(ctx, func(q store.Queries, task *record) error {
-		task.Tree, task.Activity = tree, "waiting for its turn"
+		if s.Lost != "" && task.Copied < task.Run {
+			task.log("revision", "", "These changes of the earlier version conflict with your edits, and are to be redone:\n"+s.Lost)
+		}
+		task.Tree, task.Copied, task.Activity = tree, task.Run, "waiting for its turn"
 		return checkpoint(q, task)
 	})
 	return err
@@ -114,7 +120,11 @@ func conventionsFor(c checkout.Checkout, location *Location) ([]agent.Convention
 func (s *site) dropComments(ctx context.Context, in input) (err error) {
 	s.Start = s.Checkout.Base
 	for _, comment := range in.Comments {
-		if err := s.rewrite(comment.Path, func(v change.Version) change.Version { return in.withoutComments(comment.Path, v) }); err != nil {
+		present, err := s.Checkout.Folder().Read(comment.Path)
+		if err == nil {
+			err = s.Checkout.Write(comment.Path, in.withoutComments(comment.Path, present))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -122,38 +132,4 @@ func (s *site) dropComments(ctx context.Context, in input) (err error) {
 		s.Start, err = s.Checkout.Snapshot(ctx)
 	}
 	return err
-}
-
-// carryOver merges earlier work into the checkout. Where it clashes with what
-// the user has done since, the user's lines stay and the agents are told.
-func (s *site) carryOver(ctx context.Context, in input, earlier []change.File) (err error) {
-	s.Opening = s.Start
-	if len(earlier) == 0 {
-		return nil
-	}
-	var lost []change.File
-	for _, f := range earlier {
-		f.Before = in.withoutComments(f.Path, f.Before)
-		err := s.rewrite(f.Path, func(present change.Version) change.Version {
-			merged, conflicts := change.Merge(f, present)
-			if len(conflicts) > 0 {
-				lost = append(lost, f)
-			}
-			return merged
-		})
-		if err != nil {
-			return err
-		}
-	}
-	s.Lost, _ = abridge(change.Patch(lost))
-	s.Opening, err = s.Checkout.Snapshot(ctx)
-	return err
-}
-
-func (s *site) rewrite(path string, edit func(change.Version) change.Version) error {
-	present, err := s.Checkout.Read(path)
-	if err != nil {
-		return err
-	}
-	return s.Checkout.Write(path, edit(present))
 }

@@ -1,12 +1,14 @@
 package tasks
 
 import (
+	"bufio"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -52,6 +54,30 @@ func (s station) voucher(greeting []byte) string {
 	return s.path(fmt.Sprintf("greeting-%x", sha256.Sum256(greeting)))
 }
 
+var errHungUp = errors.New("the other process did not answer")
+
+// exchange sends a request with its voucher, and reads the reply.
+func (s station) exchange(conn net.Conn, request, reply any) error {
+	line, err := json.Marshal(request)
+	if line = append(line, '\n'); err == nil {
+		err = os.WriteFile(s.voucher(line), nil, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	defer os.Remove(s.voucher(line))
+	if _, err := conn.Write(line); err != nil || json.NewDecoder(conn).Decode(reply) != nil {
+		return errHungUp
+	}
+	return nil
+}
+
+// admit reads a request, and reports whether it has its voucher.
+func (s station) admit(conn net.Conn, request any) bool {
+	line, err := bufio.NewReader(io.LimitReader(conn, maxGreetingBytes)).ReadBytes('\n')
+	return err == nil && os.Remove(s.voucher(line)) == nil && json.Unmarshal(line, request) == nil
+}
+
 var errNoWorker = errors.New("no worker is running")
 
 // greet sends a greeting to the worker, if there is one.
@@ -62,16 +88,8 @@ func (s station) greet(ctx context.Context, g greeting) (net.Conn, error) {
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	g.Nonce = rand.Text()
-	line, err := json.Marshal(g)
-	if line = append(line, '\n'); err == nil {
-		err = os.WriteFile(s.voucher(line), nil, 0o600)
-	}
-	if err != nil {
-		return nil, errors.Join(err, conn.Close())
-	}
-	defer os.Remove(s.voucher(line))
 	var a answer
-	if _, sendErr := conn.Write(line); sendErr != nil || json.NewDecoder(conn).Decode(&a) != nil {
+	if err = s.exchange(conn, g, &a); errors.Is(err, errHungUp) {
 		err = errNoWorker // It was on its way out.
 	} else if a.Error != "" {
 		err = errors.New(a.Error)

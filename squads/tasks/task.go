@@ -22,16 +22,18 @@ type Task struct {
 	Location    *Location    `json:"location,omitzero"`
 	Squad       string       `json:"squad,omitzero"`
 	// Activity says who is doing what, while the task is active.
-	Activity    string       `json:"activity,omitzero"`
-	Summary     string       `json:"summary,omitzero"`
-	Error       string       `json:"error,omitzero"`
-	Warnings    []Warning    `json:"warnings"`
-	Files       []File       `json:"files"`
-	Check       *Check       `json:"check,omitzero"`
-	Reviews     []Review     `json:"reviews"`
-	Question    *Question    `json:"question,omitzero"`
-	Usage       Usage        `json:"usage"`
-	PullRequest *PullRequest `json:"pullRequest,omitzero"`
+	Activity string    `json:"activity,omitzero"`
+	Summary  string    `json:"summary,omitzero"`
+	Error    string    `json:"error,omitzero"`
+	Warnings []Warning `json:"warnings"`
+	Files    []File    `json:"files"`
+	// AcceptedEarlier names the files of which a part was accepted before the last revision, and so is no longer in Files.
+	AcceptedEarlier []string     `json:"acceptedEarlier,omitzero"`
+	Check           *Check       `json:"check,omitzero"`
+	Reviews         []Review     `json:"reviews"`
+	Question        *Question    `json:"question,omitzero"`
+	Usage           Usage        `json:"usage"`
+	PullRequest     *PullRequest `json:"pullRequest,omitzero"`
 	// OwnChanges is set if the files are the user's own work, which the squad only reviews.
 	OwnChanges bool `json:"ownChanges,omitzero"`
 	// Conversation is set for a talk with the orchestrator, whose latest answer is the summary.
@@ -104,13 +106,29 @@ type Location struct {
 // A Warning is something to weigh before accepting. It never blocks.
 type Warning = squads.Warning
 
+// The kinds of warning that a decision has to show.
+const (
+	ConflictWarning  = "conflict"
+	ElsewhereWarning = "elsewhere" // the project is on another branch, or is another clone
+	MarkersWarning   = "markers"
+	SplitWarning     = "split" // a part that was reverted is not in the diff
+	LeftOutWarning   = "left_out"
+)
+
+// Warns reports whether the task has a warning of some kind.
+func (t Task) Warns(kind string) bool {
+	return slices.ContainsFunc(t.Warnings, func(w Warning) bool { return w.Kind == kind })
+}
+
 // A File is one file that the task changed.
 type File struct {
-	Path     string `json:"path"`
-	Status   string `json:"status"` // added, modified or deleted
-	Added    int    `json:"added"`
-	Removed  int    `json:"removed"`
-	Accepted bool   `json:"accepted,omitzero"`
+	Path    string `json:"path"`
+	Status  string `json:"status"` // added, modified or deleted
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	// Binary is set if its content cannot be shown.
+	Binary   bool `json:"binary,omitzero"`
+	Accepted bool `json:"accepted,omitzero"`
 	// PartlyAccepted is set if some of its hunks are.
 	PartlyAccepted bool `json:"partlyAccepted,omitzero"`
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"slices"
 	"sync"
@@ -54,6 +55,13 @@ func (c *Client) Watch(ctx context.Context, report func(Update)) error {
 
 func (c *Client) watch(ctx context.Context, l ledger, report func(Update)) (err error) {
 	c.tidy(ctx, l)
+	if _, err := c.reconcile(ctx, l, c.options.Workspace); err != nil {
+		slog.Warn("cannot look at the last decisions", "error", err)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var witnesses sync.WaitGroup
+	defer witnesses.Wait()
+	defer cancel()
 	w := watch{client: c, ledger: l, workspace: c.options.Workspace, active: map[string]bool{}}
 	if w.seen, err = l.Read().Version(ctx, l.Scope(w.workspace)); err != nil {
 		return err
@@ -67,6 +75,9 @@ func (c *Client) watch(ctx context.Context, l ledger, report func(Update)) (err 
 		report(Update{Task: r.public()})
 	}
 	return w.run(ctx, func(r record, events []Event) bool {
+		if r.Deciding { // Whoever is deciding may die halfway.
+			witnesses.Go(func() { c.Reconcile(ctx) })
+		}
 		report(Update{Task: r.public(), Events: events})
 		return true
 	})

@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -88,6 +87,7 @@ func (w *localWorker) serve() error {
 	context.AfterFunc(w.life, func() { _ = listener.Close() })
 	w.idle = time.NewTimer(idleTimeout)
 	w.routines.Go(w.exitWhenIdle)
+	w.routines.Go(func() { w.ledger.removeOrphans(w.life) })
 	if w.fallbackEnv != nil {
 		if err := w.welcome(greeting{Env: w.fallbackEnv}); err != nil {
 			return err
@@ -117,11 +117,10 @@ func (w *localWorker) receive(conn net.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(w.life, func() { _ = conn.Close() })()
 	var g greeting
-	line, err := bufio.NewReader(io.LimitReader(conn, maxGreetingBytes)).ReadBytes('\n')
-	if err != nil || os.Remove(w.station.voucher(line)) != nil || json.Unmarshal(line, &g) != nil {
+	if !w.station.admit(conn, &g) {
 		return
 	}
-	if g.Exit {
+	if g.Exit || w.ledger.Replaced() {
 		w.exit(nil)
 		return
 	}

@@ -31,10 +31,10 @@ export interface Methods {
   "squadls/tasks/cancel": {params: {workspace?: string, id: string}, result: Task};
   /** Gives up a task's change. */
   "squadls/tasks/discard": {params: {workspace?: string, id: string}, result: Task};
-  /** Merges a task's change, or some files or hunks of it, into buffers and files. A vetoed task needs force. With a version, it refuses any other diff. */
-  "squadls/tasks/accept": {params: {workspace?: string, id: string, paths?: string[], hunks?: HunkRef[], version?: string, force?: boolean}, result: Task};
-  /** Takes an accepted change out again. */
-  "squadls/tasks/revert": {params: {workspace?: string, id: string}, result: Task};
+  /** Merges a task's change, or some files or hunks of it, into buffers and files. A vetoed task, or another branch than its own, needs force. With markers, it writes conflicts into the files. With a version, it refuses any other diff. */
+  "squadls/tasks/accept": {params: {workspace?: string, id: string, paths?: string[], hunks?: HunkRef[], version?: string, force?: boolean, markers?: boolean}, result: Task};
+  /** Takes an accepted change out again. Another branch than the task's needs force. */
+  "squadls/tasks/revert": {params: {workspace?: string, id: string, force?: boolean}, result: Task};
   /** Runs an undecided task again, with further instructions or comments on lines of its change. */
   "squadls/tasks/revise": {params: {workspace?: string, id: string, text: string, comments?: Finding[]}, result: Task};
   /** Answers a waiting task's question. An approval takes allow, always or deny. */
@@ -131,6 +131,7 @@ export interface File {
   status: string;
   added: number;
   removed: number;
+  binary?: boolean;
   accepted?: boolean;
   partlyAccepted?: boolean;
 }
@@ -259,6 +260,7 @@ export interface Task {
   error?: string;
   warnings: Warning[];
   files: File[];
+  acceptedEarlier?: string[];
   check?: Check;
   reviews: Review[];
   question?: Question;

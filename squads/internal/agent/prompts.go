@@ -110,6 +110,8 @@ type Assignment struct {
 	Resumed bool
 	// Lost is the patch of files whose changes clashed with the developer's.
 	Lost string
+	// Excess is why the work of the last run could not all be collected.
+	Excess string
 	// SetupFailure is the output of a setup command that failed.
 	SetupFailure string
 	// Route is the lead's word, for an agent that the lead chose.
@@ -139,7 +141,8 @@ type Objections struct {
 type CheckResult struct {
 	Command, Output string
 	Passed          bool
-	FailedBefore    bool // it also fails without the change
+	FailedBefore    bool   // it also fails without the change
+	LeftOut         string // what the author changed that is not in the diff
 }
 
 // A Verdict is a review, as its author reads it.
@@ -157,6 +160,8 @@ type Submission struct {
 	OwnChanges bool // the developer wrote it
 	Report     string
 	Files      []string
+	Binary     []string // those of Files that Patch only names
+	LeftOut    string   // what the author changed that is not in Patch
 	Patch      string
 	Cut        bool // Patch is only the start of the diff
 	Check      *CheckResult

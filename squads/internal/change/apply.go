@@ -4,134 +4,119 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"time"
 
 	"squadls/internal/fault"
-	"squadls/internal/paths"
 )
 
 // undoTimeout bounds the wait for an editor that must take an edit back.
 const undoTimeout = 30 * time.Second
 
-// Apply merges files into the project at root: all of them, or none.
-//
-// A file that is open in editor, which may be nil, is changed in its buffer and
-// left unsaved. If it is deleted or stops being text, the disk changes and the
-// buffer stays as it is. A conflict is reported as a [*ConflictError].
-//
-// The result leads from the user's version of each file to the merged one, so
-// applying its reverse takes the change back. Files that needed no change are
-// left out.
-//
-// Before anything changes, announce, if not nil, is told what [Undo] would need.
-func Apply(ctx context.Context, root string, files []File, editor Editor, announce func(onDisk []File) error) (applied []File, err error) {
-	folder := Folder(paths.Real(root))
-	updates, err := plan(folder, files, openBuffers(editor))
-	if err != nil {
-		return nil, err
-	}
-	// The editor goes first, as the likeliest to refuse. Deletions make room for writes.
-	var edits, deletions, writes []step
-	var onDisk []File
-	for _, u := range updates {
-		if !u.Before.Equal(u.After) {
-			applied = append(applied, u.File)
-		}
-		if u.buffer != nil {
-			edits = append(edits, editStep(editor, u))
-		}
-		if u.disk.Before.Equal(u.disk.After) {
-			continue
-		}
-		switch onDisk = append(onDisk, u.disk); {
-		case u.disk.After.Mode == Absent:
-			deletions = append(deletions, writeStep(folder, u.disk))
-		case u.buffer != nil && u.disk.Before.isFile():
-			writes = append(writes, chmodStep(folder, u.disk))
-		default:
-			writes = append(writes, writeStep(folder, u.disk))
-		}
-	}
-	if announce != nil {
-		if err := announce(onDisk); err != nil {
-			return nil, err
-		}
-	}
-	if err := runAll(ctx, slices.Concat(edits, deletions, writes)); err != nil {
-		return nil, err
-	}
-	return applied, nil
-}
+// ErrNotUndone is in the error of an [Project.Apply] that has left a part of its plan done.
+var ErrNotUndone = errors.New("still has the change, which could not be undone")
 
-// A step changes one file or buffer, wholly or not at all.
+// A step changes one buffer, or one file on disk.
 type step struct {
-	path     string
-	do, undo func(context.Context) error
+	Update
+	buffer bool
 }
 
-func runAll(ctx context.Context, steps []step) error {
+// steps puts the editor first, as the likeliest to refuse. Deletions make room for writes.
+func (plan Plan) steps() []step {
+	var edits, deletions, writes []step
+	for _, u := range plan.Updates {
+		if u.InBuffer {
+			edits = append(edits, step{u, true})
+		}
+		switch {
+		case u.Disk.Empty():
+		case u.Disk.After.Mode == Absent:
+			deletions = append(deletions, step{Update: u})
+		default:
+			writes = append(writes, step{Update: u})
+		}
+	}
+	return slices.Concat(edits, deletions, writes)
+}
+
+// Apply carries out a plan: all of it, or none. It writes to log what
+// [Project.Recover] needs if the process dies meanwhile.
+func (p Project) Apply(ctx context.Context, plan Plan, log io.Writer) error {
+	steps := plan.steps()
 	for i, s := range steps {
 		err := ctx.Err()
 		if err == nil {
-			err = s.do(ctx)
+			err = p.run(ctx, s, false)
 		}
 		if err != nil {
-			return errors.Join(fmt.Errorf("cannot change %s: %w", s.path, err), undoAll(ctx, steps[:i]))
+			return errors.Join(fmt.Errorf("cannot change %s: %w", s.Change.Name, err), p.undo(ctx, steps[:i]))
+		}
+		if _, err := fmt.Fprintln(log, p.Folder.modified(s.Disk.Path())); err != nil {
+			return errors.Join(err, p.undo(ctx, steps[:i+1]))
+		}
+		if !s.buffer {
+			p.Folder.sync(s.Disk.Path())
 		}
 	}
 	return nil
 }
 
-func undoAll(ctx context.Context, steps []step) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
-	defer cancel()
+// Undo takes back a plan that has just been applied.
+func (p Project) Undo(ctx context.Context, plan Plan) error { return p.undo(ctx, plan.steps()) }
+
+func (p Project) undo(ctx context.Context, steps []step) error {
 	var errs []error
 	for _, s := range slices.Backward(steps) {
-		if err := s.undo(ctx); err != nil {
-			errs = append(errs, fmt.Errorf("%s still has the change, which could not be undone: %w", s.path, err))
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
+		if err := p.run(ctx, s, true); err != nil {
+			errs = append(errs, fmt.Errorf("%s %w: %v", s.Change.Name, ErrNotUndone, err)) //nolint:errorlint // The cause of the undoing is what callers act on.
 		}
+		cancel()
 	}
 	return errors.Join(errs...)
 }
 
-func editStep(editor Editor, u update) step {
-	replace := func(from, to string) func(context.Context) error {
-		return func(ctx context.Context) error {
-			if from == to {
-				return nil
-			}
-			return editor.Replace(ctx, u.buffer.path, from, to)
-		}
+func (p Project) run(ctx context.Context, s step, backwards bool) error {
+	stored := s.Disk
+	if s.buffer {
+		stored = s.Change
 	}
-	merged := u.buffer.shown(u.After.Data)
-	return step{u.Path, replace(u.buffer.text, merged), replace(merged, u.buffer.text)}
+	f, err := stored.Load(ctx, p.Blobs)
+	if err != nil {
+		return err
+	}
+	if s.buffer {
+		return p.editBuffer(ctx, f, backwards)
+	}
+	if backwards {
+		f = f.Reverse()
+	}
+	// The user may have saved while the editor was being asked.
+	switch now, err := p.Folder.Read(f.Path); {
+	case err != nil:
+		return err
+	case now.Equal(f.After): // as when two paths are links to one file
+		return nil
+	case !now.Equal(f.Before):
+		return fault.Conflict.Errorf("it changed on disk just now; try again")
+	}
+	if err := p.Folder.Write(f.Path, f.After); err != nil {
+		return errors.Join(err, p.Folder.Write(f.Path, f.Before))
+	}
+	return nil
 }
 
-func writeStep(folder Folder, f File) step {
-	perm := folder.perm(f.Path)
-	write := func(f File) func(context.Context) error {
-		return func(context.Context) error {
-			// The user may have saved while the editor was being asked.
-			now, err := folder.Read(f.Path)
-			if err != nil {
-				return err
-			}
-			if now.isFile() != f.Before.isFile() || !slices.Equal(now.Data, f.Before.Data) {
-				return fault.Conflict.Errorf("it changed on disk just now; try again")
-			}
-			return folder.put(f.Path, f.After, withMode(perm, f.After.Mode))
-		}
+func (p Project) editBuffer(ctx context.Context, f File, backwards bool) error {
+	path := p.Folder.Path(f.Path)
+	b := p.Buffers[path]
+	from, to := b.Text, b.after(f)
+	if backwards {
+		from, to = to, from
 	}
-	return step{f.Path, write(f), write(f.Reverse())}
-}
-
-// chmodStep leaves the content and its time alone, or the editor would ask to reload.
-func chmodStep(folder Folder, f File) step {
-	perm := folder.perm(f.Path)
-	chmod := func(mode Mode) func(context.Context) error {
-		return func(context.Context) error { return os.Chmod(folder.Path(f.Path), withMode(perm, mode)) }
+	if from == to {
+		return nil
 	}
-	return step{f.Path, chmod(f.After.Mode), chmod(f.Before.Mode)}
+	return p.Editor.Replace(ctx, path, from, to)
 }

@@ -1,113 +1,89 @@
 package change
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"io/fs"
-	"maps"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 )
 
-type tree map[string]Version
+type memory map[string][]byte
 
-type fataler interface {
-	Helper()
-	Fatalf(string, ...any)
+func (m memory) Put(_ context.Context, sum string, data []byte) error {
+	m[sum] = data
+	return nil
 }
 
-func must(t fataler, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-}
+func (m memory) Get(_ context.Context, sum string) ([]byte, error) { return m[sum], nil }
 
-func (files tree) create(t fataler, parent string) string {
-	root, err := os.MkdirTemp(parent, "")
-	must(t, err)
-	for name, v := range files {
-		must(t, Folder(root).put(name, v, withMode(0o644, v.Mode)))
-	}
-	return root
-}
-
-// check fails unless root holds exactly files, and no empty folder.
-func (files tree) check(t fataler, root string) {
-	t.Helper()
-	got := tree{}
-	must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if inside, _ := os.ReadDir(filepath.Join(root, name)); err == nil && name != "." && (!entry.IsDir() || len(inside) == 0) {
-			got[name], err = Folder(root).Read(name)
-		}
-		return err
-	}))
-	if !maps.EqualFunc(got, files, Version.Equal) {
-		t.Fatalf("got %v, want %v", got, files)
-	}
-}
-
-func drawTree(t *rapid.T, label string, names ...string) tree {
-	lines := rapid.SliceOf(rapid.SampledFrom([]string{"a\n", "b\n", "\n", "c\r\n", "-- d\n", "e"}))
-	files := tree{}
-	for _, name := range names {
-		mode := Mode(rapid.IntRange(0, 3).Draw(t, label+" mode"))
-		if parent, _, _ := strings.Cut(name, "/"); mode == Absent || files[parent].Mode != Absent {
-			continue
-		}
-		files[name] = link("target")
-		if mode != Symlink {
-			files[name] = Version{mode, []byte(strings.Join(lines.Draw(t, label), ""))}
-		}
-	}
-	return files
-}
-
-func between(before, after tree) (files []File) {
-	all := maps.Clone(before)
-	maps.Copy(all, after)
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if !before[name].Equal(after[name]) {
-			files = append(files, File{name, before[name], after[name]})
-		}
-	}
-	return files
-}
-
-func reversed(files []File) (back []File) {
-	for _, f := range files {
-		back = append(back, f.Reverse())
-	}
-	return back
-}
-
+// fakeEditor holds the buffers that its project sees.
 type fakeEditor struct {
-	buffers map[string]string
+	buffers map[string]Buffer
 	before  func(path string) error // runs before each edit
 }
-
-func (e fakeEditor) Buffers() map[string]string { return maps.Clone(e.buffers) }
 
 func (e fakeEditor) Replace(ctx context.Context, path, from, to string) error {
 	err := ctx.Err()
 	if err == nil && e.before != nil {
 		err = e.before(path)
 	}
-	if err == nil && e.buffers[path] != from {
+	if err == nil && e.buffers[path].Text != from {
 		err = errors.New("stale edit")
 	}
-	if err == nil {
-		e.buffers[path] = to
+	if b := e.buffers[path]; err == nil {
+		b.Text, b.Edited = to, true
+		e.buffers[path] = b
 	}
 	return err
 }
+
+func (e fakeEditor) project(root string) Project {
+	p := Project{Folder: Folder(paths.Real(root)), Buffers: map[string]Buffer{}, Editor: e, Blobs: memory{}}
+	for path, b := range e.buffers {
+		p.Buffers[path] = b
+	}
+	return p
+}
+
+func edits(files []File) (all []Edit) {
+	for _, f := range files {
+		all = append(all, Edit{f.Path, f.After.Mode == Absent, func(present Version) (Version, []LineRange, error) {
+			merged, conflicts := Merge(f, present)
+			return merged, conflicts, nil
+		}})
+	}
+	return all
+}
+
+// apply returns the change that takes the files back.
+func (e fakeEditor) apply(ctx context.Context, root string, files ...File) (undo []File, err error) {
+	p := e.project(root)
+	plan, err := p.Plan(ctx, edits(files))
+	if err == nil && len(plan.Conflicts) > 0 {
+		err = errors.New("conflict in " + plan.Conflicts.String())
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, u := range plan.Updates {
+		if f, _ := u.Change.Reverse().Load(ctx, p.Blobs); !u.Change.Empty() {
+			undo = append(undo, f)
+		}
+	}
+	return undo, p.Apply(ctx, plan, io.Discard)
+}
+
+var noEditor fakeEditor
 
 func TestApplyThenReverseRestores(t *testing.T) {
 	parent := t.TempDir()
@@ -115,79 +91,146 @@ func TestApplyThenReverseRestores(t *testing.T) {
 		names := []string{"a", "a/x", "a/y/z", "b"}
 		before, after := drawTree(t, "before", names...), drawTree(t, "after", names...)
 		root := before.create(t, parent)
-		applied, err := Apply(t.Context(), root, between(before, after), nil, nil)
+		undo, err := noEditor.apply(t.Context(), root, between(before, after)...)
 		must(t, err)
 		after.check(t, root)
-		if again, err := Apply(t.Context(), root, applied, nil, nil); again != nil || err != nil {
+		if again, err := noEditor.apply(t.Context(), root, between(before, after)...); again != nil || err != nil {
 			t.Fatalf("applying again gave %v, %v", again, err)
 		}
-		_, err = Apply(t.Context(), root, reversed(applied), nil, nil)
+		_, err = noEditor.apply(t.Context(), root, undo...)
 		must(t, err)
 		before.check(t, root)
 	})
 }
 
+// fatalLog ends an Apply after some steps, with no chance to undo them.
+type fatalLog struct {
+	bytes.Buffer
+	steps int
+}
+
+func (l *fatalLog) Write(line []byte) (int, error) {
+	if l.steps--; l.steps < 0 {
+		panic("killed")
+	}
+	return l.Buffer.Write(line)
+}
+
+func TestRecoveryLeavesAllOrNothing(t *testing.T) {
+	parent := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		names := []string{"a", "a/x", "a/y/z", "b", "c"}
+		before, after := drawTree(t, "before", names...), drawTree(t, "after", names...)
+		root := before.create(t, parent)
+		p, log := noEditor.project(root), &fatalLog{steps: rapid.IntRange(0, 4).Draw(t, "steps")}
+		plan, err := p.Plan(t.Context(), edits(between(before, after)))
+		must(t, err)
+		func() {
+			defer func() { _ = recover() }()
+			must(t, p.Apply(t.Context(), plan, log))
+		}()
+		r, err := p.Recover(t.Context(), plan, Log{log.String(), time.Now()}, func(string) bool { return false })
+		must(t, err)
+		if len(r.Done) == len(plan.Updates) {
+			after.check(t, root)
+		} else if before.check(t, root); len(r.Done)+len(r.Doubtful) > 0 {
+			t.Fatalf("got %+v", r)
+		}
+	})
+}
+
+func TestRecoveryTouchesOnlyItsOwnBytes(t *testing.T) {
+	old, fresh := file(strings.Repeat("old\n", 1000)), file(strings.Repeat("new line\n", 1000))
+	before, after := tree{}, tree{}
+	for name := range strings.FieldsSeq("1-ours 2-committed 3-edited 4-written-again 5-torn 6-by-hand 7-not-reached") {
+		before[name], after[name] = old, fresh
+	}
+	root := before.create(t, t.TempDir())
+	p, log := noEditor.project(root), &fatalLog{steps: 4}
+	plan, err := p.Plan(t.Context(), edits(between(before, after)))
+	must(t, err)
+	func() {
+		defer func() { _ = recover() }()
+		must(t, p.Apply(t.Context(), plan, log))
+	}()
+	edited := file("mine\n")
+	for name, v := range (tree{"3-edited": edited, "5-torn": file(string(fresh.Data[:1024]) + string(old.Data[1024:])), "6-by-hand": fresh}) {
+		must(t, p.Folder.Write(name, v))
+	}
+	must(t, os.Chtimes(p.Folder.Path("4-written-again"), time.Time{}, time.Now().Add(time.Minute)))
+	r, err := p.Recover(t.Context(), plan, Log{log.String(), time.Now()}, func(path string) bool { return path == "2-committed" })
+	must(t, err)
+	tree{"1-ours": old, "2-committed": fresh, "3-edited": edited, "4-written-again": fresh, "5-torn": old, "6-by-hand": fresh, "7-not-reached": old}.check(t, root)
+	if got := strings.Join(r.Undone, " ") + "; " + strings.Join(r.Doubtful, " "); got != "1-ours 5-torn; 3-edited" || len(r.Done) != 3 {
+		t.Errorf("got %s, and %d done", got, len(r.Done))
+	}
+}
+
 func TestApplyToAnOpenFile(t *testing.T) {
-	check := func(name string, before, after, saved Version, buffer string, wantSaved Version, wantBuffer string) {
+	only := func(v Version) tree {
+		if v.Mode == Absent {
+			return tree{}
+		}
+		return tree{"f": v}
+	}
+	check := func(name string, before, after, saved Version, buffer Buffer, wantSaved Version, want string) {
 		t.Run(name, func(t *testing.T) {
-			only := func(v Version) tree {
-				if v.Mode == Absent {
-					return tree{}
-				}
-				return tree{"f": v}
-			}
-			root := only(saved).create(t, t.TempDir())
-			alias := root + "-alias"
-			must(t, os.Symlink(root, alias))
-			path := filepath.Join(alias, "f")
-			editor := fakeEditor{buffers: map[string]string{path: buffer}}
-			applied, err := Apply(t.Context(), root, []File{{"f", before, after}}, editor, nil)
-			must(t, err)
+			root := paths.Real(only(saved).create(t, t.TempDir()))
+			editor := fakeEditor{buffers: map[string]Buffer{filepath.Join(root, "f"): buffer}}
+			_, err := editor.apply(t.Context(), root, File{"f", before, after})
 			only(wantSaved).check(t, root)
-			if got := editor.buffers[path]; got != wantBuffer {
-				t.Errorf("the buffer is %q, want %q", got, wantBuffer)
-			}
-			_, err = Apply(t.Context(), root, reversed(applied), editor, nil)
-			must(t, err)
-			only(saved).check(t, root)
-			if got := editor.buffers[path]; got != buffer && before.Mode != Absent {
-				t.Errorf("after reverting the buffer is %q, want %q", got, buffer)
+			if got := editor.buffers[filepath.Join(root, "f")].Text; err == nil && got != want || err != nil && (want == "" || !strings.Contains(err.Error(), want) || got != buffer.Text) {
+				t.Errorf("got %q, %v, want %q", got, err, want)
 			}
 		})
 	}
-	ab, none := words("a b"), Version{}
-	check("typed meanwhile", ab, words("a B"), ab, "A\nb\n", ab, "A\nB\n")
-	check("hidden BOM", words("\ufeffa b"), words("\ufeffA b"), words("\ufeffa b"), "a\nb\n", words("\ufeffa b"), "A\nb\n")
-	check("never saved", ab, words("a B"), none, "a\nb\n", none, "a\nB\n")
-	check("added", none, ab, none, "", ab, "a\nb\n")
-	check("deleted", ab, none, ab, "a\nb\n", none, "a\nb\n")
-	check("turned binary", ab, file("\x00"), ab, "a\nb\n", file("\x00"), "a\nb\n")
-	check("made executable", ab, script("a\nB\n"), ab, "A\nb\n", script("a\nb\n"), "A\nB\n")
+	clean := func(text string) Buffer { return Buffer{Text: text, HadFile: true} }
+	typed := func(text string) Buffer { return Buffer{Text: text, HadFile: true, Edited: true} }
+	ab, aB, none := words("a b"), words("a B"), Version{}
+	check("clean", ab, aB, ab, clean("a\nb\n"), ab, "a\nB\n")
+	check("typed meanwhile", ab, aB, ab, typed("A\nb\n"), ab, "A\nB\n")
+	check("changed under a clean buffer", ab, aB, words("A b"), clean("a\nb\n"), words("A B"), "A\nB\n")
+	check("the editor ends the last line", file("a\nb"), file("A\nb"), file("a\nb"), clean("a\nb\n"), file("a\nb"), "A\nb\n")
+	check("hidden BOM", words("\ufeffa b"), words("\ufeffA b"), words("\ufeffa b"), typed("a\nB\n"), words("\ufeffa b"), "A\nB\n")
+	check("shown BOM", words("\ufeffa b"), words("\ufeffA b"), words("\ufeffa b"), typed("\ufeffa\nB\n"), words("\ufeffa b"), "\ufeffA\nB\n")
+	check("UTF-16", utf16("é\nb\n"), utf16("é\nè\n"), utf16("é\nb\n"), typed("É\nb\n"), utf16("é\nb\n"), "É\nè\n")
+	check("Latin-1", words("a\xe9 b"), words("a\xe9 b\xe8"), words("a\xe9 b"), typed("aÉ\nb\n"), words("a\xe9 b"), "aÉ\nbè\n")
+	check("beyond Latin-1", words("\xe9 b"), words("\xe9 B"), words("\xe9 b"), typed("😀\nb\n"), words("\xe9 b"), "save it first")
+	check("another encoding, clean", words("\x82\xa0 b"), words("\x82\xa0 B"), words("\x82\xa0 b"), Buffer{Text: "あ\nb\n", Undecoded: true}, words("\x82\xa0 B"), "あ\nb\n")
+	check("made CRLF, clean", ab, file("a\r\nb\r\n"), ab, clean("a\nb\n"), file("a\r\nb\r\n"), "a\r\nb\r\n")
+	check("made CRLF, typed", ab, file("a\r\nb\r\n"), ab, typed("A\nb\n"), ab, "save it first")
+	check("never saved", ab, aB, none, Buffer{Text: "a\nb\n", Edited: true}, none, "a\nB\n")
+	check("added", none, ab, none, Buffer{}, ab, "a\nb\n")
+	check("added again", none, aB, none, clean("a\nb\n"), aB, "a\nB\n")
+	check("moved away, clean", ab, aB, none, clean("a\nb\n"), none, "conflict in f")
+	check("moved away, typed", ab, aB, none, typed("A\nb\n"), none, "has been moved or deleted")
+	check("typed in another editor", ab, aB, ab, Buffer{Text: "A\nb\n", Edited: true, Elsewhere: "Helix"}, ab, "unsaved edits in Helix")
+	check("deleted", ab, none, ab, clean("a\nb\n"), none, "a\nb\n")
+	check("deleted, and typed", ab, none, ab, typed("A\nb\n"), ab, "conflict in f")
+	check("turned binary", ab, file("\x00"), ab, clean("a\nb\n"), file("\x00"), "a\nb\n")
+	check("made executable", ab, script("a\nB\n"), ab, typed("A\nb\n"), script("a\nb\n"), "A\nB\n")
 }
 
-func TestConflictChangesNothing(t *testing.T) {
+func TestConflictsAreNamed(t *testing.T) {
 	outside := t.TempDir()
-	present := tree{"a": words("1"), "calc.go": words("1 x y"), "dir/mine": words("1"), "out": link(outside)}
-	root := present.create(t, t.TempDir())
-	_, err := Apply(t.Context(), root, []File{
+	present := tree{"a": words("1"), "calc.go": words("1 x y"), "dir/mine": words("1"), "dir/old": words("1"), "out": link(outside)}
+	plan, err := noEditor.project(present.create(t, t.TempDir())).Plan(t.Context(), edits([]File{
 		{"a", words("1"), words("2")},
 		{"calc.go", words("1 2 3"), words("1 2 z")},
 		{Path: "dir", After: words("1")},
+		{Path: "dir/old", Before: words("1")},
 		{Path: "out/new", After: words("1")},
-	}, nil, nil)
-	conflict, ok := errors.AsType[*ConflictError](err)
-	if !ok || fault.KindOf(err) != fault.Conflict || conflict.Error() != "you and the squad both changed calc.go:2-3, dir, out/new" {
-		t.Errorf("got %v", err)
+	}))
+	if must(t, err); plan.Conflicts.String() != "calc.go:2-3, dir, out/new" || len(plan.Updates) != 1 {
+		t.Errorf("got %v, and %d updates", plan.Conflicts, len(plan.Updates))
 	}
-	present.check(t, root)
-	tree{}.check(t, outside)
 }
 
 func TestApplyRefusesPathsOutsideTheProject(t *testing.T) {
 	parent := t.TempDir()
 	root := tree{}.create(t, parent)
 	for _, path := range []string{"", ".", "../x", "a/../../x", filepath.Join(parent, "x"), ".git/config", "sub/.GIT/x"} {
-		if _, err := Apply(t.Context(), root, []File{{Path: path, After: words("x")}}, nil, nil); fault.KindOf(err) != fault.Invalid {
+		if _, err := noEditor.apply(t.Context(), root, File{Path: path, After: words("x")}); fault.KindOf(err) != fault.Invalid {
 			t.Errorf("%q: got %v", path, err)
 		}
 	}
@@ -198,11 +241,11 @@ func TestFailureUndoesTheRest(t *testing.T) {
 		t.Run(failure, func(t *testing.T) {
 			one, two := words("1"), words("2")
 			before := tree{"a": one, "b": one, "gone/c": one, "z": one}
-			root := before.create(t, t.TempDir())
+			root := paths.Real(before.create(t, t.TempDir()))
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			a, b := filepath.Join(root, "a"), filepath.Join(root, "b")
-			editor := fakeEditor{map[string]string{a: "1\n", b: "1\n"}, func(path string) error {
+			editor := fakeEditor{map[string]Buffer{a: {Text: "1\n"}, b: {Text: "1\n"}}, func(path string) error {
 				switch {
 				case path == a:
 				case failure == "refused":
@@ -215,23 +258,25 @@ func TestFailureUndoesTheRest(t *testing.T) {
 				}
 				return nil
 			}}
-			if _, err := Apply(ctx, root, between(before, tree{"a": two, "b": two, "new/d": two, "z": two}), editor, nil); err == nil {
+			if _, err := editor.apply(ctx, root, between(before, tree{"a": two, "b": two, "new/d": two, "z": two})...); err == nil {
 				t.Error("no error")
 			}
 			before.check(t, root)
-			if editor.buffers[a] != "1\n" || editor.buffers[b] != "1\n" {
-				t.Errorf("the buffers are %q", editor.buffers)
+			if editor.buffers[a].Text != "1\n" || editor.buffers[b].Text != "1\n" {
+				t.Errorf("the buffers are %v", editor.buffers)
 			}
 		})
 	}
 }
 
 func TestApplyKeepsPermissions(t *testing.T) {
-	root := tree{"f": words("1")}.create(t, t.TempDir())
-	must(t, os.Chmod(filepath.Join(root, "f"), 0o640))
-	_, err := Apply(t.Context(), root, []File{{"f", words("1"), script("2\n")}}, nil, nil)
-	must(t, err)
-	if got := Folder(root).perm("f"); got != 0o750 {
-		t.Errorf("got %v, want 0750", got)
+	for was, want := range map[os.FileMode]os.FileMode{0o640: 0o750, 0o444: 0o555} {
+		root := tree{"f": words("1")}.create(t, t.TempDir())
+		must(t, os.Chmod(filepath.Join(root, "f"), was))
+		_, err := noEditor.apply(t.Context(), root, File{"f", words("1"), script("2\n")})
+		must(t, err)
+		if got, _ := Folder(root).Read("f"); got.Access.Perm != want {
+			t.Errorf("got %v, want %v", got.Access.Perm, want)
+		}
 	}
 }

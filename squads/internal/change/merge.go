@@ -3,7 +3,9 @@ package change
 import (
 	"bytes"
 	"slices"
-	"strings"
+	"unicode/utf8"
+
+	"squadls/squads/internal/change/lines"
 )
 
 // A LineRange is the lines First to Last, counted from 1. The zero LineRange
@@ -12,11 +14,10 @@ type LineRange struct{ First, Last int }
 
 // Merge carries the change f over to the present version of its file.
 //
-// Only changes to the same lines conflict. Different insertions at one point
-// are both kept, the present one first. Line endings, a BOM and the final
-// newline merge apart from the text, and the present file has the last word.
-// Where there is a conflict, merged keeps the present lines and has the rest
-// of the change.
+// Edits conflict where they overlap, or where a line's place is in doubt. The
+// encoding, line endings and final newline merge apart from the text, and the
+// present file has the last word. Where there is a conflict, merged keeps the
+// present lines and has the rest of the change.
 func Merge(f File, present Version) (merged Version, conflicts []LineRange) {
 	before, after := f.Before, f.After
 	mode := pick(before.Mode, after.Mode, present.Mode)
@@ -25,20 +26,56 @@ func Merge(f File, present Version) (merged Version, conflicts []LineRange) {
 		return after, nil
 	case present.Equal(after), before.Equal(after):
 		return present, nil
-	case before.hasLines() && after.hasLines() && present.hasLines():
-		data, conflicts := mergeText(before.Data, after.Data, present.Data)
-		return Version{mode, data}, conflicts
+	case mergesByLine(f, present):
+		m := newTextMerge(f, present)
+		return Version{Mode: mode, Data: m.bytes(func(t *text, r lines.Region) { t.take(m.present, r.Ours) })}, m.conflicts()
 	case before.isFile() && after.isFile() && bytes.Equal(before.Data, after.Data) && present.isFile(),
 		sameContent(present, after):
-		return Version{mode, present.Data}, nil
+		return Version{Mode: mode, Data: present.Data}, nil
 	case sameContent(present, before) && after.isFile():
-		return Version{mode, after.Data}, nil
+		return Version{Mode: mode, Data: after.Data}, nil
 	case sameContent(present, before),
-		before.Mode == Absent && present.hasLines() && len(bytes.TrimSpace(present.Data)) == 0:
+		before.Mode == Absent && present.HasLines() && len(bytes.TrimSpace(present.Data)) == 0:
 		return after, nil
 	default:
 		return present, []LineRange{{}}
 	}
+}
+
+// Mark is [Merge] with both sides of each conflict written out between git's
+// markers. It reports false for a file that cannot hold them.
+func Mark(f File, present Version, theirs string) (Version, bool) {
+	var m textMerge
+	switch textOrNone := func(v Version) bool { return v.HasLines() || v.Mode == Absent }; {
+	case mergesByLine(f, present):
+		m = newTextMerge(f, present)
+	case textOrNone(f.After) && textOrNone(present) && !recoded(f, present):
+		// With no base, all that differs is in conflict.
+		m = textMerge{present: parse(present, style{}), after: parse(f.After, style{})}
+		if m.style = m.present.style; present.Mode == Absent {
+			m.style = m.after.style
+		}
+		m.regions = []lines.Region{{Ours: lines.Span{End: len(m.present.lines)}, Theirs: lines.Span{End: len(m.after.lines)}, Conflict: true}}
+	default:
+		return present, false
+	}
+	data := m.bytes(func(t *text, r lines.Region) {
+		t.add("<<<<<<< yours")
+		t.take(m.present, r.Ours)
+		t.add("=======")
+		t.take(m.after, r.Theirs)
+		t.add(">>>>>>> " + theirs)
+	})
+	return Version{Mode: max(Regular, pick(f.Before.Mode, f.After.Mode, present.Mode)), Data: data, Access: f.After.Access}, true
+}
+
+// Lacks reports whether present has none of the change f, and could take all of it.
+func Lacks(present Version, f File) bool {
+	if !mergesByLine(f, present) {
+		return present.Equal(f.Before) || sameContent(present, f.Before) && !sameContent(present, f.After)
+	}
+	m := newTextMerge(f, present)
+	return m.shared == 0 && len(m.regions) > 0 && len(m.conflicts()) == 0
 }
 
 // pick merges one value three ways.
@@ -51,106 +88,82 @@ func pick[T comparable](before, after, present T) T {
 
 // sameContent reports whether two files differ at most in mode and style.
 func sameContent(a, b Version) bool {
-	if a.hasLines() && b.hasLines() {
-		return slices.Equal(parse(a.Data, style{}).lines, parse(b.Data, style{}).lines)
+	if a.HasLines() && b.HasLines() {
+		return slices.Equal(parse(a, style{}).lines, parse(b, style{}).lines)
 	}
 	return a.isFile() && b.isFile() && bytes.Equal(a.Data, b.Data)
 }
 
-func mergeText(beforeData, afterData, presentData []byte) ([]byte, []LineRange) {
-	before := parse(beforeData, style{})
-	after, present := parse(afterData, before.style), parse(presentData, before.style)
-	merged := text{style: style{
-		bom:          pick(before.bom, after.bom, present.bom),
-		newline:      pick(before.newline, after.newline, present.newline),
-		unterminated: pick(before.unterminated, after.unterminated, present.unterminated),
-	}}
-
-	var conflicts []LineRange
-	typed := diff(before.lines, present.lines)
-	var passed hunk // the nearest typed hunk above
-	shift, taken := 0, 0
-	for _, h := range diff(before.lines, after.lines) {
-		for ; len(typed) > 0 && typed[0].end < h.start; typed = typed[1:] {
-			passed = typed[0]
-			shift += passed.growth()
-		}
-		if raised, ok := h.raise(passed.end, before.lines, after.lines); ok && passed.includes(raised) {
-			continue
-		}
-		start, end, clashes, needed := locate(h, typed)
-		for _, clash := range clashes {
-			first := max(1, min(clash.at+1, len(present.lines)))
-			conflicts = append(conflicts, LineRange{first, max(first, clash.at+len(clash.lines))})
-		}
-		if needed && len(clashes) == 0 {
-			merged.take(present, taken, start+shift)
-			merged.take(after, h.at, h.at+len(h.lines))
-			taken = end + shift
-		}
-	}
-	merged.take(present, taken, len(present.lines))
-	return merged.bytes(), slices.Compact(conflicts)
+func mergesByLine(f File, present Version) bool {
+	return f.Before.HasLines() && f.After.HasLines() && present.HasLines() && !recoded(f, present)
 }
 
-// locate moves h's range past the typed hunks that touch it. It returns those
-// that clash with h, and whether h is still needed after them.
-func locate(h hunk, typed []hunk) (start, end int, clashes []hunk, needed bool) {
-	start, end = h.start, h.end
-	for _, t := range typed {
-		switch {
-		case t.start > h.end:
-			return start, end, clashes, true
-		case t.includes(h):
-			return 0, 0, nil, false
-		case h.includes(t) && !t.blank():
-			end += t.growth()
-		case t.start < h.end && h.start < t.end, t.surrounds(h):
-			clashes = append(clashes, t)
-		case t.end <= h.start:
-			start += t.growth()
-			end += t.growth()
-		}
-	}
-	return start, end, clashes, true
-}
-
-// raise returns an insertion as it would read at an earlier line, if repeated
-// lines let it slide that far.
-func (h hunk) raise(line int, before, after []string) (hunk, bool) {
-	at, n := h.at-(h.start-line), len(h.lines)
-	if h.start != h.end || at < 0 || !slices.Equal(before[line:h.start], after[at+n:h.at+n]) {
-		return hunk{}, false
-	}
-	return hunk{start: line, end: line, at: at, lines: after[at : at+n]}, true
-}
-
-// includes reports whether h does all that part does, and perhaps more beside it.
-func (h hunk) includes(part hunk) bool {
-	extra := len(h.lines) - len(part.lines)
-	switch {
-	case part.start < h.start || part.end > h.end || extra < 0:
-		return false
-	case len(part.lines) == 0:
-		return extra == 0
-	default:
-		return part.start == h.start && slices.Equal(h.lines[:len(part.lines)], part.lines) ||
-			part.end == h.end && slices.Equal(h.lines[extra:], part.lines)
-	}
-}
-
-// surrounds reports whether both hunks insert at one point and part's lines are
-// among h's. That may or may not be the same insertion, so a person must look.
-func (h hunk) surrounds(part hunk) bool {
-	if h.start != h.end || part.start != h.start || part.end != h.end || part.blank() {
+// recoded reports whether one side brings lines in Unicode, and the other in an
+// older encoding. No file can hold both.
+func recoded(f File, present Version) bool {
+	if utf8.Valid(f.After.Data) && utf8.Valid(present.Data) {
 		return false
 	}
-	block := func(lines []string) string { return "\n" + strings.Join(lines, "\n") + "\n" }
-	return strings.Contains(block(h.lines), block(part.lines))
+	old := map[string]bool{}
+	for _, line := range parse(f.Before, style{}).lines {
+		old[line] = true
+	}
+	brings := func(v Version) (unicode, legacy bool) {
+		t := parse(v, style{})
+		unicode = t.encoding.Wide()
+		for _, line := range t.lines {
+			if !old[line] && !ascii(line) {
+				unicode, legacy = unicode || utf8.ValidString(line), legacy || !utf8.ValidString(line)
+			}
+		}
+		return unicode, legacy
+	}
+	ourUnicode, ourLegacy := brings(present)
+	theirUnicode, theirLegacy := brings(f.After)
+	return ourUnicode && theirLegacy || ourLegacy && theirUnicode
 }
 
-// blank reports whether h adds lines, all of them empty. Finding such lines on
-// the other side too is chance.
-func (h hunk) blank() bool {
-	return len(h.lines) > 0 && strings.TrimSpace(strings.Join(h.lines, "")) == ""
+// A textMerge is a merge of three text files, with its conflicts still open.
+type textMerge struct {
+	present, after text
+	style          style
+	regions        []lines.Region
+	shared         int // how many of the change's edits present had already
+}
+
+func newTextMerge(f File, present Version) textMerge {
+	before := parse(f.Before, style{})
+	m := textMerge{present: parse(present, before.style), after: parse(f.After, before.style)}
+	m.style = style{
+		encoding:     pick(before.encoding, m.after.encoding, m.present.encoding),
+		newline:      pick(before.newline, m.after.newline, m.present.newline),
+		unterminated: pick(before.unterminated, m.after.unterminated, m.present.unterminated),
+	}
+	m.regions, m.shared = lines.Merge(before.lines, m.present.lines, m.after.lines)
+	return m
+}
+
+// bytes returns the merged file, with what resolve writes for each conflict.
+func (m textMerge) bytes(resolve func(*text, lines.Region)) []byte {
+	merged, taken := text{style: m.style}, 0
+	for _, r := range m.regions {
+		merged.take(m.present, lines.Span{Start: taken, End: r.Ours.Start})
+		if taken = r.Ours.End; r.Conflict {
+			resolve(&merged, r)
+		} else {
+			merged.take(m.after, r.Theirs)
+		}
+	}
+	merged.take(m.present, lines.Span{Start: taken, End: len(m.present.lines)})
+	return merged.bytes()
+}
+
+// conflicts gives them as lines of the present file.
+func (m textMerge) conflicts() (ranges []LineRange) {
+	for _, r := range m.regions {
+		if first := max(1, min(r.Ours.Start+1, len(m.present.lines))); r.Conflict {
+			ranges = append(ranges, LineRange{first, max(first, r.Ours.End)})
+		}
+	}
+	return slices.Compact(ranges)
 }

@@ -3,6 +3,8 @@ package change
 import (
 	"slices"
 	"strings"
+
+	"squadls/squads/internal/change/lines"
 )
 
 // A Hunk is one run of changed lines. Lines count from 1, and a side with none
@@ -15,40 +17,51 @@ type Hunk struct {
 // Hunks returns the parts of f that can be taken one by one. A file that is
 // added, deleted or binary has none.
 func (f File) Hunks() (hunks []Hunk) {
-	if !f.Before.hasLines() || !f.After.hasLines() {
+	if !f.Before.HasLines() || !f.After.HasLines() {
 		return nil
 	}
-	for _, h := range diff(f.Before.lines(), f.After.lines()) {
-		hunks = append(hunks, Hunk{h.start + 1, h.end - h.start, h.at + 1, len(h.lines)})
+	for _, h := range lines.Diff(f.Before.lines(), f.After.lines()) {
+		hunks = append(hunks, Hunk{h.Start + 1, h.End - h.Start, h.At + 1, len(h.Lines)})
 	}
 	return hunks
 }
 
 // With returns f.Before with only the hunks of these indexes.
 func (f File) With(indexes []int) Version {
+	if len(indexes) == 0 {
+		return f.Before
+	}
 	old := f.Before.lines()
-	var lines []string
+	var text []string
 	next := 0
-	for i, h := range diff(old, f.After.lines()) {
+	for i, h := range lines.Diff(old, f.After.lines()) {
 		if slices.Contains(indexes, i) {
-			lines, next = append(append(lines, old[next:h.start]...), h.lines...), h.end
+			text, next = append(append(text, old[next:h.Start]...), h.Lines...), h.End
 		}
 	}
-	return Version{f.Before.Mode, []byte(strings.Join(append(lines, old[next:]...), ""))}
+	_, encoding := f.Before.content()
+	data, _ := encoding.Encode(strings.Join(append(text, old[next:]...), "")) // Unicode lacks nothing.
+	return Version{Mode: f.Before.Mode, Data: data}
 }
 
-// Compose returns one change for each file, that does what earlier and then later
-// did. What the user typed between the two is on both sides, and so no part of it.
-func Compose(earlier, later []File) []File {
-	composed := slices.Clone(earlier)
-	for _, f := range later {
-		i := slices.IndexFunc(earlier, func(e File) bool { return e.Path == f.Path })
-		if i < 0 {
-			composed = append(composed, f)
-			continue
-		}
-		f.Before, _ = Merge(earlier[i].Reverse(), f.Before) // Lines that they rewrote are theirs now.
-		composed[i] = f
+// AddedLines returns the lines that f adds, but for blank ones.
+func (f File) AddedLines() (added []string) {
+	if f.Binary() {
+		return nil
 	}
-	return composed
+	for _, h := range lines.Diff(f.Before.lines(), f.After.lines()) {
+		added = append(added, h.Lines...)
+	}
+	return slices.DeleteFunc(added, func(line string) bool { return strings.TrimSpace(line) == "" })
+}
+
+// Touches reports whether f changes some lines of f.Before, or adds any beside them.
+func (f File) Touches(r LineRange) bool {
+	hunks := f.Hunks()
+	return r == LineRange{} || hunks == nil || slices.ContainsFunc(hunks, func(h Hunk) bool {
+		if h.BeforeCount == 0 {
+			return r.First <= h.BeforeLine && h.BeforeLine <= r.Last+1
+		}
+		return h.BeforeLine <= r.Last && r.First < h.BeforeLine+h.BeforeCount
+	})
 }

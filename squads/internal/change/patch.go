@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
+
+	"squadls/squads/internal/change/lines"
 )
 
 const contextLines = 3
 
 var gitModes = map[Mode]string{Regular: "100644", Executable: "100755", Symlink: "120000"}
 
-// Patch shows files as a unified diff in git's format. Binary files are only named.
+// Patch shows files as a unified diff in git's format. Binary files are only named,
+// and UTF-16 is shown as UTF-8.
 func Patch(files []File) string {
 	var out strings.Builder
 	for _, f := range files {
@@ -42,14 +46,18 @@ func writeFile(out *strings.Builder, f File) {
 	}
 	switch {
 	case bytes.Equal(f.Before.Data, f.After.Data):
-	case f.Before.binary() || f.After.binary():
+	case f.Binary():
 		fmt.Fprintf(out, "Binary files %s and %s differ\n", from, to)
 	default:
+		_, was := f.Before.content()
+		if _, is := f.After.content(); was != is && f.Status() == "modified" {
+			fmt.Fprintf(out, "encoding changed from %s to %s\n", was, is)
+		}
 		fmt.Fprintf(out, "--- %s\n+++ %s\n", label(from), label(to))
 		old := f.Before.lines()
-		for hunks := diff(old, f.After.lines()); len(hunks) > 0; {
+		for hunks := lines.Diff(old, f.After.lines()); len(hunks) > 0; {
 			n := 1
-			for n < len(hunks) && hunks[n].start-hunks[n-1].end <= 2*contextLines {
+			for n < len(hunks) && hunks[n].Start-hunks[n-1].End <= 2*contextLines {
 				n++
 			}
 			writeSection(out, old, hunks[:n])
@@ -59,23 +67,23 @@ func writeFile(out *strings.Builder, f File) {
 }
 
 // writeSection writes hunks that are close enough to share their context.
-func writeSection(out *strings.Builder, old []string, hunks []hunk) {
+func writeSection(out *strings.Builder, old []string, hunks []lines.Hunk) {
 	first, last := hunks[0], hunks[len(hunks)-1]
-	above, below := min(contextLines, first.start), min(contextLines, len(old)-last.end)
+	above, below := min(contextLines, first.Start), min(contextLines, len(old)-last.End)
 	fmt.Fprintf(out, "@@ -%s +%s @@\n",
-		span(first.start-above, last.end+below), span(first.at-above, last.at+len(last.lines)+below))
-	next := first.start - above
+		span(first.Start-above, last.End+below), span(first.At-above, last.At+len(last.Lines)+below))
+	next := first.Start - above
 	for _, h := range hunks {
-		writeLines(out, " ", old[next:h.start])
-		writeLines(out, "-", old[h.start:h.end])
-		writeLines(out, "+", h.lines)
-		next = h.end
+		writeLines(out, " ", old[next:h.Start])
+		writeLines(out, "-", old[h.Start:h.End])
+		writeLines(out, "+", h.Lines)
+		next = h.End
 	}
 	writeLines(out, " ", old[next:next+below])
 }
 
-func writeLines(out *strings.Builder, sign string, lines []string) {
-	for _, line := range lines {
+func writeLines(out *strings.Builder, sign string, text []string) {
+	for _, line := range text {
 		out.WriteString(sign + line)
 		if !strings.HasSuffix(line, "\n") {
 			out.WriteString("\n\\ No newline at end of file\n")
@@ -106,7 +114,7 @@ func label(name string) string {
 func quote(name string) string {
 	var escaped strings.Builder
 	for _, c := range []byte(name) {
-		if c < ' ' || c == 0x7f || c == '"' || c == '\\' {
+		if c < ' ' || c == 0x7f || c > 0x7f && !utf8.ValidString(name) || c == '"' || c == '\\' {
 			fmt.Fprintf(&escaped, `\%03o`, c)
 		} else {
 			escaped.WriteByte(c)

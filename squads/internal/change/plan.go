@@ -1,136 +1,183 @@
 package change
 
 import (
-	"cmp"
+	"context"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"squadls/internal/fault"
 )
 
-// A ConflictError names the places that both the user and the squad changed.
-type ConflictError struct {
-	Places []string // "calc.go:12", "calc.go:12-14" or "logo.png"
+// A Project is the user's files, on disk and in their editors.
+type Project struct {
+	Folder  Folder
+	Buffers map[string]Buffer // by real path
+	Editor  Editor            // of the buffers that are not elsewhere
+	Blobs   Blobs
 }
 
-func (e *ConflictError) Error() string {
+// An Edit is what is to happen to one file.
+type Edit struct {
+	Path    string
+	Deletes bool
+	// Merge returns what the present version is to become, or where it cannot be merged.
+	Merge func(present Version) (Version, []LineRange, error)
+}
+
+// A Plan is all that it takes to make some edits. It can be stored.
+type Plan struct {
+	Updates []Update `json:"updates"`
+	// Conflicts are the edits that cannot be made. They have no update.
+	Conflicts Conflicts `json:"-"`
+}
+
+// An Update is what it takes to edit one file.
+type Update struct {
+	// Change leads from the user's version to the merged one, so its reverse takes the edit back.
+	Change Stored `json:"change"`
+	// Disk is the part of it that happens on disk.
+	Disk Stored `json:"disk"`
+	// InBuffer is set if the file's buffer gets the merged text.
+	InBuffer bool `json:"inBuffer,omitzero"`
+}
+
+// Unsaved reports whether the merged text is left for the user to save.
+func (u Update) Unsaved() bool { return u.InBuffer && u.Disk.After.Sum != u.Change.After.Sum }
+
+// A Conflict is a place that both the user and the squad changed.
+type Conflict struct {
+	Name  string
+	Lines LineRange
+}
+
+// Conflicts print as "calc.go:12, calc.go:20-24, logo.png".
+type Conflicts []Conflict
+
+func (all Conflicts) String() string {
 	const shown = 10
-	places := strings.Join(e.Places[:min(shown, len(e.Places))], ", ")
-	if more := len(e.Places) - shown; more > 0 {
-		places += fmt.Sprintf(" and %d more", more)
-	}
-	return "you and the squad both changed " + places
-}
-
-// Unwrap gives the error its kind, [fault.Conflict].
-func (e *ConflictError) Unwrap() error { return fault.Conflict.Errorf("%s", e.Error()) }
-
-// An update is what it takes to apply one file.
-type update struct {
-	File           // from the user's version to the merged one
-	disk   File    // the part of it that happens on disk
-	buffer *buffer // the buffer to edit, if any
-}
-
-// plan merges every file and changes nothing.
-func plan(folder Folder, files []File, buffers map[string]buffer) ([]update, error) {
-	deleted := deletions{}
-	for _, f := range files {
-		if f.After.Mode == Absent {
-			deleted[strings.ToLower(f.Path)] = f.Path
-		}
-	}
-	var updates []update
 	var places []string
-	for _, f := range files {
-		saved, err := folder.Read(f.Path)
-		if err != nil {
-			return nil, err
+	for _, c := range all[:min(shown, len(all))] {
+		switch {
+		case c.Lines == LineRange{}:
+			places = append(places, c.Name)
+		case c.Lines.First == c.Lines.Last:
+			places = append(places, fmt.Sprintf("%s:%d", c.Name, c.Lines.First))
+		default:
+			places = append(places, fmt.Sprintf("%s:%d-%d", c.Name, c.Lines.First, c.Lines.Last))
 		}
-		if deleted.hasTwin(folder, f.Path) {
+	}
+	if more := len(all) - shown; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(places, ", "), more)
+	}
+	return strings.Join(places, ", ")
+}
+
+// Add notes the conflicts of one file.
+func (all *Conflicts) Add(path string, ranges ...LineRange) {
+	for _, lines := range ranges {
+		*all = append(*all, Conflict{Name(path), lines})
+	}
+}
+
+// Plan merges every file, one at a time, and changes none.
+func (p Project) Plan(ctx context.Context, edits []Edit) (plan Plan, err error) {
+	planned := deletions{}
+	for _, edit := range edits {
+		if edit.Deletes {
+			planned.add(edit.Path)
+		}
+	}
+	for _, edit := range edits {
+		saved, err := p.Folder.Read(edit.Path)
+		if err != nil {
+			return plan, err
+		}
+		if planned.hasTwin(p.Folder, edit.Path) {
 			saved = Version{}
 		}
-		u, conflicts := planFile(f, saved, buffers[folder.Path(f.Path)])
-		if len(conflicts) == 0 && u.After.Mode != Absent && !deleted.makeRoom(folder, f.Path) {
-			conflicts = []LineRange{{}}
+		u, conflicts, err := p.planFile(ctx, edit, saved)
+		if err != nil {
+			return plan, err
 		}
-		for _, lines := range conflicts {
-			places = append(places, place(f.Path, lines))
+		if plan.Conflicts.Add(edit.Path, conflicts...); len(conflicts) == 0 {
+			plan.Updates = append(plan.Updates, u)
 		}
-		updates = append(updates, u)
 	}
-	if len(places) > 0 {
-		return nil, &ConflictError{places}
-	}
-	return updates, nil
+	plan.dropObstructed(p.Folder)
+	plan.followRenames()
+	return plan, ctx.Err()
 }
 
-// planFile merges f with its open buffer, or with what is saved if open is zero.
-func planFile(f File, saved Version, open buffer) (update, []LineRange) {
-	// A buffer can outlive the text file that it showed.
-	isOpen := open.path != "" && saved.Mode != Symlink && (!saved.binary() || !f.Before.binary())
-	present := saved
-	if isOpen {
-		present = Version{cmp.Or(saved.Mode, Regular), AsSaved(open.path, open.text)}
+func (p Project) planFile(ctx context.Context, edit Edit, saved Version) (u Update, conflicts []LineRange, err error) {
+	refuse := func(format string, args ...any) (Update, []LineRange, error) {
+		return u, nil, fault.Conflict.Errorf("%s "+format, append([]any{Name(edit.Path)}, args...)...)
 	}
-	merged, conflicts := Merge(f, present)
-	u := update{File: File{f.Path, present, merged}, disk: File{f.Path, saved, merged}}
-	if !isOpen || !merged.isFile() || merged.Text() == nil {
-		return u, conflicts
-	}
-	u.buffer = &open
+	b, open := p.Buffers[p.Folder.Path(edit.Path)]
+	unsaved := b.unsaved(saved)
+	present, err := b.Present(saved)
 	switch {
+	case unsaved && b.Elsewhere != "":
+		return refuse("has unsaved edits in %s, and saving those would undo the change; save it first, or decide in that editor", b.Elsewhere)
+	case err != nil:
+		return refuse("%w; save it first", err)
+	case unsaved && b.HadFile && saved.Mode == Absent:
+		return refuse("has been moved or deleted, and its buffer has unsaved edits; save or close that first")
+	}
+	merged, conflicts, err := edit.Merge(present)
+	if err != nil || len(conflicts) > 0 {
+		return u, conflicts, err
+	}
+
+	onDisk := merged
+	u.InBuffer = open && b.Elsewhere == "" && !b.Undecoded && merged.HasLines() && saved.Mode != Symlink && !saved.binary()
+	switch {
+	case !u.InBuffer, !unsaved && (!b.shows(saved) || restyled(present, merged)):
+	case restyled(present, merged):
+		return refuse("has unsaved edits, and the change gives it another encoding or other line endings; save it first")
 	case saved.Mode != Absent:
-		u.disk.After.Data = saved.Data
-	case f.Before.Mode == Absent:
-		u.Before = Version{} // A new file is created even if the editor has a buffer for it.
-	case merged.Mode != Executable:
-		u.disk.After = saved // The user has yet to save it.
+		onDisk.Data = saved.Data
+	case merged.Mode == present.Mode:
+		onDisk = saved // The user has yet to save it for the first time.
 	}
-	return u, conflicts
+	if u.Change, err = (File{edit.Path, present, merged}).Store(ctx, p.Blobs); err == nil {
+		u.Disk, err = File{edit.Path, saved, onDisk}.Store(ctx, p.Blobs)
+	}
+	return u, nil, err
 }
 
-func place(path string, lines LineRange) string {
-	switch {
-	case lines == LineRange{}:
-		return path
-	case lines.First == lines.Last:
-		return fmt.Sprintf("%s:%d", path, lines.First)
-	default:
-		return fmt.Sprintf("%s:%d-%d", path, lines.First, lines.Last)
-	}
-}
-
-// deletions holds the paths that a change deletes, by their lower-case form.
-type deletions map[string]string
-
-func (d deletions) has(name string) bool { return d[strings.ToLower(name)] == name }
-
-// hasTwin reports whether name is a deleted file under another spelling, as
-// after renaming readme to README on a disk that ignores letter case.
-func (d deletions) hasTwin(folder Folder, name string) bool {
-	twin, ok := d[strings.ToLower(name)]
-	if !ok || twin == name {
-		return false
-	}
-	a, errA := os.Lstat(folder.Path(name))
-	b, errB := os.Lstat(folder.Path(twin))
-	return errA == nil && errB == nil && os.SameFile(a, b)
-}
-
-// makeRoom reports whether a file can be written at name after the deletions.
-func (d deletions) makeRoom(folder Folder, name string) bool {
-	if obstacle := folder.Obstacle(name); obstacle != "" {
-		return d.has(obstacle)
-	}
-	top := folder.Path(name)
-	return nil == filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
-		if file == top || err == nil && (entry.IsDir() || d.has(name+filepath.ToSlash(file[len(top):]))) {
-			return nil
+// dropObstructed makes a conflict of each file that something of the user's is in the
+// way of. What was to be deleted to make room for it stays too.
+func (plan *Plan) dropObstructed(folder Folder) {
+	deleted := deletions{}
+	for _, u := range plan.Updates {
+		if u.Disk.After.Mode == Absent {
+			deleted.add(u.Disk.Path())
 		}
-		return fs.ErrExist
+	}
+	var obstructed []string
+	for _, u := range plan.Updates {
+		if name := u.Disk.Path(); u.Disk.Before.Mode == Absent && u.Disk.After.Mode != Absent && !deleted.makeRoom(folder, name) {
+			obstructed = append(obstructed, name)
+			plan.Conflicts.Add(name, LineRange{})
+		}
+	}
+	plan.Updates = slices.DeleteFunc(plan.Updates, func(u Update) bool {
+		return slices.ContainsFunc(obstructed, func(name string) bool { return strings.HasPrefix(u.Disk.Path()+"/", name+"/") })
 	})
+}
+
+// followRenames gives a new file the access of a deleted one with the same content.
+func (plan *Plan) followRenames() {
+	access := map[string]Access{}
+	for _, u := range plan.Updates {
+		if u.Disk.After.Mode == Absent && u.Disk.Before.Sum != "" {
+			access[u.Disk.Before.Sum] = u.Disk.Before.Access
+		}
+	}
+	for i, u := range plan.Updates {
+		if old, renamed := access[u.Disk.After.Sum]; renamed && u.Disk.Before.Mode == Absent {
+			plan.Updates[i].Disk.After.Access = old
+		}
+	}
 }

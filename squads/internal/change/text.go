@@ -3,6 +3,9 @@ package change
 import (
 	"cmp"
 	"strings"
+
+	"squadls/internal/textfile"
+	"squadls/squads/internal/change/lines"
 )
 
 const bom = "\ufeff"
@@ -16,16 +19,18 @@ type text struct {
 
 // A style is what editors change about a file without being asked.
 type style struct {
-	bom          bool
+	encoding     textfile.Encoding
 	newline      string // the commoner ending; empty if there is none
 	unterminated bool   // the last line has no ending
 }
 
-// parse splits data into lines. What data is too short to show comes from fallback.
-func parse(data []byte, fallback style) text {
+// parse splits a file into lines. What it is too short to show comes from fallback.
+func parse(v Version, fallback style) text {
 	t := text{style: fallback}
 	var content string
-	content, t.bom = strings.CutPrefix(string(data), bom)
+	if content, t.encoding = v.content(); t.encoding == textfile.UTF8 && strings.HasPrefix(content, bom) {
+		content, t.encoding = content[len(bom):], textfile.UTF8BOM
+	}
 	for line := range strings.Lines(content) {
 		body, terminated := strings.CutSuffix(line, "\n")
 		if terminated {
@@ -43,11 +48,11 @@ func parse(data []byte, fallback style) text {
 	return t
 }
 
-// take appends the lines [start, end) of from. They keep their own endings
-// unless from follows another convention than t.
-func (t *text) take(from text, start, end int) {
-	t.lines = append(t.lines, from.lines[start:end]...)
-	for _, ending := range from.endings[start:end] {
+// take appends some lines of from. They keep their own endings unless from
+// follows another convention than t.
+func (t *text) take(from text, span lines.Span) {
+	t.lines = append(t.lines, from.lines[span.Start:span.End]...)
+	for _, ending := range from.endings[span.Start:span.End] {
 		if ending == "" || from.newline != t.newline {
 			ending = cmp.Or(t.newline, "\n")
 		}
@@ -55,16 +60,18 @@ func (t *text) take(from text, start, end int) {
 	}
 }
 
+func (t *text) add(line string) {
+	t.lines, t.endings = append(t.lines, line), append(t.endings, cmp.Or(t.newline, "\n"))
+}
+
 func (t *text) bytes() []byte {
-	var data []byte
-	if t.bom {
-		data = append(data, bom...)
-	}
+	var content strings.Builder
 	for i, line := range t.lines {
-		data = append(data, line...)
+		content.WriteString(line)
 		if i < len(t.lines)-1 || !t.unterminated || line == "" {
-			data = append(data, t.endings[i]...)
+			content.WriteString(t.endings[i])
 		}
 	}
+	data, _ := t.encoding.Encode(content.String()) // Unicode lacks nothing.
 	return data
 }

@@ -2,8 +2,11 @@ package checkout
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,90 +24,180 @@ const (
 
 var modes = map[string]change.Mode{"100644": change.Regular, "100755": change.Executable, "120000": change.Symlink}
 
-// A blob is a version whose content is still in git.
-type blob struct {
-	id, path string
-	size     int
-	into     *change.Version
+// An entry is a changed file whose contents are still in git.
+type entry struct {
+	name          string // in the work tree
+	before, after blob
 }
 
-// Changes returns the files that differ between the base and a trimmed tree, sorted by path.
-func (c Checkout) Changes(ctx context.Context, to Tree) ([]change.File, error) {
+type blob struct {
+	mode change.Mode
+	id   string
+	size int // negative if git no longer has it
+}
+
+func (e entry) size() int { return max(0, e.before.size) + max(0, e.after.size) }
+
+// An Excess is the part of a change that is past the limits.
+type Excess struct {
+	entries []entry
+	reason  string
+}
+
+// Err returns nil if all of the change is within the limits.
+func (x Excess) Err() error {
+	if len(x.entries) == 0 {
+		return nil
+	}
+	return fault.TooLarge.Errorf("the change is too large: %s; delete or ignore generated files", x.reason)
+}
+
+// Changes returns the files that differ between the base and a trimmed tree, sorted
+// by path. If they are past the limits, those that are least like bulk come first.
+func (c Checkout) Changes(ctx context.Context, to Tree) ([]change.File, Excess, error) {
 	return c.changes(ctx, c.Base, to, func(string) bool { return true })
 }
 
-func (c Checkout) changes(ctx context.Context, from, to Tree, wanted func(name string) bool) ([]change.File, error) {
-	g := c.git(c.baseIndex())
-	records, err := g.records(ctx, "diff-tree", "-r", "-z", "--no-renames", string(from), string(to))
+func (c Checkout) changes(ctx context.Context, from, to Tree, wanted func(name string) bool) ([]change.File, Excess, error) {
+	records, err := c.git(c.baseIndex()).records(ctx, "diff-tree", "-r", "-z", "--no-renames", string(from), string(to))
 	if err != nil {
-		return nil, err
+		return nil, Excess{}, err
 	}
-	files := make([]change.File, 0, len(records)/2) // It must not move: blobs point into it.
-	var blobs []blob
+	var entries []entry
 	for record := range slices.Chunk(records, 2) {
-		if !wanted(record[1]) {
-			continue
+		if fields := strings.Fields(record[0][1:]); wanted(record[1]) { // two modes, then two ids
+			entries = append(entries, entry{record[1], blob{mode: modes[fields[0]], id: fields[2]}, blob{mode: modes[fields[1]], id: fields[3]}})
 		}
-		path := strings.TrimPrefix(record[1], c.prefix())
-		if len(files) == maxChangedFiles {
-			return nil, errChangeTooLarge("with %s it has over %d files", path, maxChangedFiles)
-		}
-		files = append(files, change.File{Path: path})
-		f := &files[len(files)-1]
-		fields := strings.Fields(record[0][1:]) // two modes, then two ids
-		for i, v := range []*change.Version{&f.Before, &f.After} {
-			if v.Mode = modes[fields[i]]; v.Mode != change.Absent {
-				blobs = append(blobs, blob{id: fields[2+i], path: path, into: v})
+	}
+	if err := c.measure(ctx, entries); err != nil {
+		return nil, Excess{}, err
+	}
+	entries, excess := c.limit(entries)
+	files, err := c.load(ctx, entries)
+	slices.SortFunc(files, func(a, b change.File) int { return strings.Compare(a.Path, b.Path) })
+	return files, excess, err
+}
+
+// measure finds the sizes of the blobs. The user's garbage collection may have taken
+// one that was borrowed; if their file is still the same, that gives it back.
+func (c Checkout) measure(ctx context.Context, entries []entry) error {
+	if err := c.findSizes(ctx, entries); err != nil {
+		return err
+	}
+	lost := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.before.size >= 0 })
+	if len(lost) == 0 {
+		return nil
+	}
+	if _, err := os.Stat(c.Project); err != nil {
+		return fault.NotFound.Errorf("the project, %s, is gone; move it back, and revise the task", c.Project)
+	}
+	for _, e := range lost {
+		if v, err := change.Folder(c.Project).Read(e.name); err == nil && len(v.Data) <= maxFileBytes {
+			if _, err := c.writer(c.baseIndex()).run(ctx, string(v.Data), "hash-object", "-w", "--stdin"); err != nil {
+				return err
 			}
 		}
 	}
-	if len(blobs) == 0 {
-		return nil, nil
-	}
-	if err := g.load(ctx, blobs); err != nil {
-		return nil, err
-	}
-	slices.SortFunc(files, func(a, b change.File) int { return strings.Compare(a.Path, b.Path) })
-	return files, nil
+	return c.findSizes(ctx, entries)
 }
 
-// load reads blobs into their versions, once their sizes are known to be within the limits.
-func (g git) load(ctx context.Context, blobs []blob) error {
-	var ids strings.Builder
-	for _, b := range blobs {
-		ids.WriteString(b.id + "\n")
+func (c Checkout) findSizes(ctx context.Context, entries []entry) error {
+	blobs := blobsOf(entries, func(b *blob) bool { return b.mode != change.Absent })
+	if len(blobs) == 0 {
+		return nil
 	}
-	sizes, err := g.line(ctx, ids.String(), "cat-file", "--batch-check=%(objectsize)")
+	sizes, err := c.git(c.baseIndex()).line(ctx, idsOf(blobs), "cat-file", "--batch-check=%(objectsize)")
 	if err != nil {
 		return err
 	}
-	total := 0
 	for i, size := range strings.Split(sizes, "\n") {
-		b := &blobs[i]
-		if b.size, err = strconv.Atoi(size); err != nil {
-			return fmt.Errorf("git no longer has the version of %s that the task began with; revise the task to start from the present one", b.path)
+		if blobs[i].size, err = strconv.Atoi(size); err != nil {
+			blobs[i].size = -1
 		}
-		if b.size > maxFileBytes {
-			return errChangeTooLarge("%s is over %d MiB", b.path, maxFileBytes>>20)
-		}
-		if total += b.size; total > maxChangeBytes {
-			return errChangeTooLarge("with %s it is over %d MiB", b.path, maxChangeBytes>>20)
-		}
-	}
-	out, err := g.run(ctx, ids.String(), "cat-file", "--batch")
-	if err != nil {
-		return err
-	}
-	for _, b := range blobs {
-		_, out, _ = bytes.Cut(out, []byte("\n"))
-		if len(out) <= b.size {
-			return fmt.Errorf("git returned only a part of %s", b.path)
-		}
-		b.into.Data, out = out[:b.size:b.size], out[b.size+1:]
 	}
 	return nil
 }
 
-func errChangeTooLarge(format string, args ...any) error {
-	return fault.TooLarge.Errorf("the change is too large: %s; delete or ignore generated files", fmt.Sprintf(format, args...))
+// limit divides entries into those that fit and the excess. Files come in whole
+// folders, and the emptier folders first, since tools generate files by the thousand.
+func (c Checkout) limit(entries []entry) (fitting []entry, excess Excess) {
+	crowd := map[string]int{}
+	for _, e := range entries {
+		crowd[path.Dir(e.name)]++
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(crowd[path.Dir(a.name)], crowd[path.Dir(b.name)]), strings.Compare(path.Dir(a.name), path.Dir(b.name)), cmp.Compare(a.size(), b.size()))
+	})
+	total := 0
+	for _, e := range entries {
+		name, dir := change.Name(strings.TrimPrefix(e.name, c.prefix())), path.Dir(e.name)
+		switch {
+		case max(e.before.size, e.after.size) > maxFileBytes:
+			excess.reason = cmp.Or(excess.reason, fmt.Sprintf("%s is over %d MiB", name, maxFileBytes>>20))
+		case len(fitting)+crowd[dir] > maxChangedFiles:
+			excess.reason = cmp.Or(excess.reason, fmt.Sprintf("with %s it has over %d files", name, maxChangedFiles))
+		case total+e.size() > maxChangeBytes:
+			excess.reason = cmp.Or(excess.reason, fmt.Sprintf("with %s it is over %d MiB", name, maxChangeBytes>>20))
+		default:
+			fitting, total = append(fitting, e), total+e.size()
+			crowd[dir]--
+			continue
+		}
+		excess.entries = append(excess.entries, e)
+	}
+	return fitting, excess
+}
+
+// load reads the entries' contents. A file whose earlier version is lost counts as
+// added, which conflicts with the user's own and so overwrites nothing.
+func (c Checkout) load(ctx context.Context, entries []entry) (files []change.File, err error) {
+	var out []byte
+	if blobs := blobsOf(entries, (*blob).exists); len(blobs) > 0 {
+		if out, err = c.git(c.baseIndex()).run(ctx, idsOf(blobs), "cat-file", "--batch"); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range entries {
+		var versions [2]change.Version
+		for i, b := range []blob{e.before, e.after} {
+			if !b.exists() {
+				continue
+			}
+			if _, out, _ = bytes.Cut(out, []byte("\n")); len(out) <= b.size {
+				return nil, fmt.Errorf("git returned only a part of %s", change.Name(e.name))
+			}
+			versions[i], out = change.Version{Mode: b.mode, Data: out[:b.size:b.size]}, out[b.size+1:]
+		}
+		f := change.File{Path: strings.TrimPrefix(e.name, c.prefix()), Before: versions[0], After: versions[1]}
+		if e.before.size < 0 && f.After.Mode == change.Absent {
+			f.Before = change.Version{Mode: e.before.mode, Data: []byte("(git no longer has the version that the task began with)\n")}
+		}
+		// Git knows nothing of a key that only its owner may read.
+		if info, err := os.Lstat(c.work().Path(e.name)); err == nil && f.Status() == "added" && change.Private(info.Mode()) {
+			f.After.Access.Perm = info.Mode().Perm() &^ 0o022
+		}
+		files = append(files, f)
+	}
+	return files, nil
+}
+
+func (b *blob) exists() bool { return b.mode != change.Absent && b.size >= 0 }
+
+func blobsOf(entries []entry, wanted func(*blob) bool) (blobs []*blob) {
+	for i := range entries {
+		for _, b := range []*blob{&entries[i].before, &entries[i].after} {
+			if wanted(b) {
+				blobs = append(blobs, b)
+			}
+		}
+	}
+	return blobs
+}
+
+func idsOf(blobs []*blob) string {
+	var ids strings.Builder
+	for _, b := range blobs {
+		ids.WriteString(b.id + "\n")
+	}
+	return ids.String()
 }

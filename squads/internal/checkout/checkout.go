@@ -12,6 +12,7 @@
 package checkout
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -30,6 +31,7 @@ type Checkout struct {
 	Top     string // the top of the work tree: Dir or a parent of it
 	Project string // the top of the user's project, which Top mirrors
 	Base    Tree   // the project as the user saw it
+	Place   Place  `json:",omitzero"` // where the project was then
 }
 
 // A Tree names one state of a checkout's files.
@@ -39,31 +41,36 @@ type Tree string
 // stored checkout may be taken up on another machine.
 func (c Checkout) At(dir, project string) Checkout {
 	top := filepath.Join(paths.Real(dir), "work")
-	return Checkout{Top: top, Dir: filepath.Join(top, c.prefix()), Project: project, Base: c.Base}
+	return Checkout{Top: top, Dir: filepath.Join(top, c.prefix()), Project: project, Base: c.Base, Place: c.Place}
 }
 
-// Read returns the file at a path relative to the workspace.
-func (c Checkout) Read(path string) (change.Version, error) {
-	if err := change.CheckPath(path); err != nil {
-		return change.Version{}, err
+// Open returns the checkout that an earlier run left in dir. It fails with
+// [fs.ErrNotExist] if there is none, or only a part of one.
+func Open(ctx context.Context, dir, workspace string) (Checkout, error) {
+	p, err := locate(ctx, workspace)
+	if err != nil {
+		return Checkout{}, err
 	}
-	return c.work().Read(c.prefix() + path)
+	c := p.checkoutIn(dir)
+	if _, err := os.Stat(c.baseIndex()); err != nil {
+		return c, err
+	}
+	c.Base, err = c.writer(c.baseIndex()).writeTree(ctx)
+	return c, err
 }
 
-// Write sets the file at a path relative to the workspace. Whatever is in its
-// way is removed.
+func (p project) checkoutIn(dir string) Checkout {
+	top := filepath.Join(paths.Real(dir), "work")
+	subfolder, _ := paths.Within(p.top, p.workspace)
+	return Checkout{Top: top, Dir: filepath.Join(top, subfolder), Project: p.top}
+}
+
+// Folder returns the workspace's counterpart.
+func (c Checkout) Folder() change.Folder { return change.Folder(c.Dir) }
+
+// Write sets the file at a path relative to the workspace, and claims it.
 func (c Checkout) Write(path string, v change.Version) error {
-	if err := change.CheckPath(path); err != nil {
-		return err
-	}
-	if v.Mode == change.Absent {
-		return errors.Join(c.work().Delete(c.prefix()+path), os.MkdirAll(c.Dir, 0o777))
-	}
-	if err := makeParents(c.work(), c.prefix()+path); err != nil {
-		return err
-	}
-	file := c.work().Path(c.prefix() + path)
-	return errors.Join(replace(file, v), c.Claim(file))
+	return errors.Join(c.Folder().Write(path, v), c.Claim(c.Folder().Path(path)))
 }
 
 // Env adapts env for commands that run in c.Dir.

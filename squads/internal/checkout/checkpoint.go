@@ -11,6 +11,9 @@ import (
 	"strings"
 )
 
+// claims are the lists that travel with a checkpoint.
+var claims = []list{adopted, found, edited}
+
 // ErrBundleTooLarge is the error of a bundle that is over its limit.
 var ErrBundleTooLarge = fmt.Errorf("a bundle is over %d MiB", MaxBundleBytes>>20)
 
@@ -30,7 +33,7 @@ func (c Checkout) Checkpoint(ctx context.Context, tree Tree, parent string) (poi
 	if point.Commit, err = c.commit(ctx, ref, tree, parent, "A step of the task"); err != nil {
 		return point, err
 	}
-	for _, l := range []list{adopted, edited} {
+	for _, l := range claims {
 		names, err := c.listed(l)
 		if err != nil {
 			return point, err
@@ -44,7 +47,7 @@ func (c Checkout) Checkpoint(ctx context.Context, tree Tree, parent string) (poi
 // Advance takes in the next checkpoint. [Checkout.Restore] then reaches its tree.
 func (c Checkout) Advance(ctx context.Context, point Checkpoint) error {
 	err := c.git(c.baseIndex()).unbundle(ctx, c.gitDir(), point.Bundle)
-	for _, l := range []list{adopted, edited} {
+	for _, l := range claims {
 		err = errors.Join(err, os.WriteFile(c.beside(string(l)), []byte(joinRecords(point.Claims[l])), 0o600))
 	}
 	return err

@@ -78,11 +78,7 @@ func (c Checkout) copyOne(project change.Folder, name string, src source) error 
 		return replace(to, change.Version{Mode: change.Symlink, Data: []byte(target)})
 	}
 	if src.unsaved != nil {
-		mode := change.Regular
-		if src.mode&0o100 != 0 {
-			mode = change.Executable
-		}
-		return replace(to, change.Version{Mode: mode, Data: src.unsaved})
+		return os.WriteFile(to, src.unsaved, src.mode.Perm()|0o600)
 	}
 	// Git hashes a file again and again if its time is as late as the index's.
 	return copyFile(from, to, src.mode.Perm()|0o600, src.modified)
@@ -103,14 +99,10 @@ func replace(file string, v change.Version) error {
 	if err := Remove(file); err != nil {
 		return err
 	}
-	switch v.Mode {
-	case change.Symlink:
+	if v.Mode == change.Symlink {
 		return os.Symlink(string(v.Data), file)
-	case change.Executable:
-		return os.WriteFile(file, v.Data, 0o777)
-	default:
-		return os.WriteFile(file, v.Data, 0o666)
 	}
+	return os.WriteFile(file, v.Data, 0o666)
 }
 
 func copyFile(from, to string, perm fs.FileMode, modified time.Time) error {

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/sourcegraph/conc/pool"
 
-	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
 
@@ -29,13 +29,22 @@ type Source struct {
 }
 
 // Create makes a checkout in dir, the task's own folder, in place of any earlier one.
-func Create(ctx context.Context, dir string, src Source) (Checkout, error) {
-	c, err := create(ctx, dir, src)
+func Create(ctx context.Context, dir string, src Source) (c Checkout, err error) {
+	for range maxCopies {
+		if c, err = create(ctx, dir, src); !errors.Is(err, errMoved) {
+			break
+		}
+	}
 	if err != nil {
 		return Checkout{}, fmt.Errorf("cannot copy %s for the task: %w", src.Workspace, err)
 	}
 	return c, nil
 }
+
+// maxCopies bounds how often copying starts over because git was changing the project.
+const maxCopies = 5
+
+var errMoved = errors.New("git keeps changing its files; wait until that is done, and revise the task")
 
 func create(ctx context.Context, dir string, src Source) (Checkout, error) {
 	p, err := locate(ctx, src.Workspace)
@@ -45,9 +54,7 @@ func create(ctx context.Context, dir string, src Source) (Checkout, error) {
 	if err := errors.Join(Remove(dir), os.MkdirAll(dir, 0o700)); err != nil {
 		return Checkout{}, err
 	}
-	dir = paths.Real(dir)
-	subfolder, _ := paths.Within(p.top, p.workspace)
-	c := Checkout{Top: filepath.Join(dir, "work"), Dir: filepath.Join(dir, "work", subfolder), Project: p.top}
+	c := p.checkoutIn(dir)
 	if err := c.initRepository(p); err != nil {
 		return c, err
 	}
@@ -61,6 +68,9 @@ func create(ctx context.Context, dir string, src Source) (Checkout, error) {
 	}
 	if err := c.fill(ctx, p, files); err != nil {
 		return c, err
+	}
+	if c.Place, err = p.settled(ctx); err != nil || c.Place.Commit != p.head {
+		return c, cmp.Or(err, errMoved) // The copy may be half of one commit and half of another.
 	}
 	if c.Base, err = c.commitBase(ctx, p); err != nil {
 		return c, err
@@ -114,7 +124,7 @@ func (c Checkout) initRepository(p project) error {
 	}
 	gitDir := change.Folder(c.gitDir())
 	var errs []error
-	for _, dir := range []string{c.Top, c.objectDir(), gitDir.Path("info"), gitDir.Path("objects/info"), gitDir.Path("refs/heads")} {
+	for _, dir := range []string{c.Top, filepath.Join(c.objectDir(), "pack"), gitDir.Path("objects/pack"), gitDir.Path("info"), gitDir.Path("objects/info"), gitDir.Path("refs/heads")} {
 		errs = append(errs, os.MkdirAll(dir, 0o777))
 	}
 	for name, content := range files {
@@ -136,17 +146,35 @@ func (c Checkout) fill(ctx context.Context, p project, files *survey) error {
 		args = append(args, "--info-only")
 	}
 	names, copied := io.Pipe()
-	both := pool.New().WithErrors().WithFirstError()
-	both.Go(func() error {
+	all := pool.New().WithErrors().WithFirstError()
+	all.Go(func() error {
 		_, err := c.writer(c.agentsIndex()).feed(ctx, names, append(args, "-z", "--stdin")...)
 		names.CloseWithError(err)
 		return err
 	})
-	both.Go(func() error {
+	all.Go(func() error {
 		defer copied.Close()
 		return c.copyAll(ctx, files, copied)
 	})
-	return both.Wait()
+	if p.head != "" && len(files.base) <= maxOwnedFiles && files.bytes <= maxOwnedBytes {
+		all.Go(func() error {
+			c.ownObjects(ctx, p.head)
+			return nil
+		})
+	}
+	return all.Wait()
+}
+
+// Up to this size, it costs little not to depend on the user's objects.
+const (
+	maxOwnedFiles = 1000
+	maxOwnedBytes = 16 << 20
+)
+
+// ownObjects copies the files of a commit, which the user may rewrite and prune, or move
+// away with their project. If that fails, as in a partial clone, they are only borrowed.
+func (c Checkout) ownObjects(ctx context.Context, commit string) {
+	_, _ = c.git(c.baseIndex()).run(ctx, commit+"^{tree}\n", "pack-objects", "--quiet", "--revs", "--window=0", "--compression=1", filepath.Join(c.objectDir(), "pack", "pack"))
 }
 
 // commitBase records the indexed files as a commit on top of the user's HEAD.
@@ -186,7 +214,7 @@ func (c Checkout) commit(ctx context.Context, ref string, tree Tree, parent, mes
 }
 
 // storeUnborrowed stores the indexed files that differ from head. What head
-// reaches is safe from the user's garbage collection.
+// reaches is safe from the user's garbage collection, unless they rewrite it.
 func (c Checkout) storeUnborrowed(ctx context.Context, index, head string) error {
 	differing, err := c.git(index).records(ctx, "diff-index", "--cached", "--name-only", "--diff-filter=d", "-z", head, "--")
 	if err != nil {

@@ -90,9 +90,9 @@ func snapshot(t testing.TB, c Checkout) Tree {
 // changes sums up what differs from the base.
 func changes(t testing.TB, c Checkout) string {
 	t.Helper()
-	tree, outside, err := c.Trim(t.Context(), nil)
+	tree, outside, err := c.Trim(t.Context(), nil, t.TempDir())
 	must(t, err)
-	files, err := c.Changes(t.Context(), tree)
+	files, _, err := c.Changes(t.Context(), tree)
 	must(t, err)
 	var parts []string
 	for _, f := range files {

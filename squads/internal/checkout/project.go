@@ -5,9 +5,12 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"squadls/internal/paths"
+	"squadls/squads/internal/change"
 )
 
 // A project is the user's side of a checkout. Its paths are real ones.
@@ -16,9 +19,9 @@ type project struct {
 	workspace string
 
 	// These are empty if the project is not in git.
-	objects, exclude, shallow string // paths in its git directory
-	objectFormat              string
-	head                      string // also empty before the first commit
+	objects, exclude, shallow, indexLock, description, headFile string // paths in its git directory
+	objectFormat                                                string
+	head                                                        string // also empty before the first commit
 }
 
 // locate finds the repository that workspace is part of, if any.
@@ -30,7 +33,7 @@ func locate(ctx context.Context, workspace string) (project, error) {
 	alone := project{top: workspace, workspace: workspace}
 	user := git{dir: workspace}
 	out, err := user.line(ctx, "", "rev-parse", "--path-format=absolute", "--show-toplevel",
-		"--git-path", "objects", "--git-path", "info/exclude", "--git-path", "shallow",
+		"--git-path", "objects", "--git-path", "info/exclude", "--git-path", "shallow", "--git-path", "index.lock", "--git-path", "description", "--git-path", "HEAD",
 		"--show-object-format", "--verify", "--quiet", "HEAD")
 	if _, refused := errors.AsType[*exec.ExitError](err); err != nil && !refused {
 		return project{}, err
@@ -39,12 +42,13 @@ func locate(ctx context.Context, workspace string) (project, error) {
 	if err != nil {
 		lines = append(lines, "") // There is no commit, or no repository.
 	}
-	if len(lines) != 6 {
+	if len(lines) != 9 {
 		return alone, nil
 	}
 	p := project{
 		top: paths.Real(lines[0]), workspace: workspace,
-		objects: lines[1], exclude: lines[2], shallow: lines[3], objectFormat: lines[4], head: lines[5],
+		objects: lines[1], exclude: lines[2], shallow: lines[3], indexLock: lines[4], description: lines[5], headFile: lines[6],
+		objectFormat: lines[7], head: lines[8],
 	}
 	if p.top == workspace {
 		return p, nil
@@ -58,4 +62,50 @@ func locate(ctx context.Context, workspace string) (project, error) {
 		return alone, nil
 	}
 	return p, nil
+}
+
+// settled returns the project's place once no git command is writing its files. Git moves HEAD last.
+func (p project) settled(ctx context.Context) (Place, error) {
+	const patience = 2 * time.Second // An older lock is an editor's, or was left by a crash.
+	if p.objects == "" {
+		return Place{}, nil
+	}
+	for ctx.Err() == nil {
+		if lock, err := os.Stat(p.indexLock); err != nil || time.Since(lock.ModTime()).Abs() > patience {
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return Locate(ctx, p.workspace)
+}
+
+// Ignores reports whether git ignores a file of the workspace, given by its
+// absolute path, so that a checkout lacks it. The file need not exist.
+func Ignores(ctx context.Context, workspace, file string) (bool, error) {
+	p, err := locate(ctx, workspace)
+	if err != nil {
+		return false, err
+	}
+	g := git{dir: filepath.Dir(file)}
+	for len(g.dir) > len(p.top) && !holds(change.Folder(g.dir), ".", ".git") {
+		g.dir = filepath.Dir(g.dir)
+	}
+	if g.dir == p.top && p.objects == "" {
+		// A project that is not in git may still have ignore files.
+		empty, err := os.MkdirTemp("", "squadls-")
+		if err != nil {
+			return false, err
+		}
+		defer os.RemoveAll(empty)
+		if _, err := (git{dir: empty}).run(ctx, "", "init", "--quiet", "--bare", "--template="); err != nil {
+			return false, err
+		}
+		g.env = []string{"GIT_DIR=" + empty, "GIT_WORK_TREE=" + p.top}
+	}
+	name, _ := paths.Within(g.dir, file)
+	if _, untracked := g.run(ctx, "", "ls-files", "--error-unmatch", "--", ":(literal)"+name); untracked == nil {
+		return false, nil
+	}
+	_, unmatched := g.run(ctx, name+"\x00", "check-ignore", "-z", "--stdin")
+	return unmatched == nil || isJunk(name) || isCargoOutput(change.Folder(g.dir), name), ctx.Err()
 }

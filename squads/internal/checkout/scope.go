@@ -3,7 +3,6 @@ package checkout
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,13 +12,14 @@ import (
 	"time"
 
 	"squadls/internal/paths"
-	"squadls/squads/internal/change"
 )
 
 // Ignore rules only guess at what belongs to a change. These lists know better.
 const (
 	disowned list = "disowned" // generated or merely lent: in no snapshot
 	adopted  list = "adopted"  // new and written on purpose: in every snapshot
+	found    list = "found"    // ignored, but source by its looks: in every snapshot until disowned
+	built    list = "built"    // ignored, and left by the check
 	edited   list = "edited"   // the user's own, and written on purpose
 	provided list = "provided" // ignored, and there before any agent worked
 )
@@ -55,7 +55,7 @@ func (c Checkout) Claim(file string) error {
 	if !inside {
 		return nil
 	}
-	if _, err := os.Lstat(change.Folder(c.Project).Path(name)); err == nil {
+	if c.userHas(name) {
 		return c.enlist(edited, name)
 	}
 	return c.enlist(adopted, name)
@@ -80,7 +80,7 @@ func (c Checkout) Settle(ctx context.Context, before Tree) error {
 // NoteProvided is all that [Checkout.Settle] has to do if no setup was run.
 func (c Checkout) NoteProvided(ctx context.Context) error {
 	ignored, err := c.ignored(ctx)
-	return errors.Join(err, c.enlist(provided, ignored...))
+	return errors.Join(err, c.enlist(provided, append(ignored, c.expand(ignored, false)...)...))
 }
 
 // Rewind returns to the base, without the ignored files that were built since
@@ -124,84 +124,10 @@ func (c Checkout) Generated(ctx context.Context, tree Tree, run func()) ([]strin
 	}
 	run()
 	names = slices.DeleteFunc(names, func(name string) bool { return claimed[name] || !modified(name).After(before[name]) })
-	return names, c.enlist(disowned, names...)
-}
-
-// Trim makes the work tree hold only changes that can be delivered, so that what
-// is checked is what the user gets. It returns that tree, and what it left out.
-func (c Checkout) Trim(ctx context.Context, protected Protection) (tree Tree, leftOut []string, err error) {
-	var resets []string
-	err = c.withIndex(func(index string) error {
-		if err := c.stage(ctx, index); err != nil {
-			return err
-		}
-		records, err := c.git(index).records(ctx, "diff-index", "--cached", "-z", "--no-renames", string(c.Base))
-		if err != nil {
-			return err
-		}
-		for record := range slices.Chunk(records, 2) {
-			fields, name := strings.Fields(record[0][1:]), record[1] // two modes, two ids and a status
-			info, missing := os.Lstat(c.work().Path(name))
-			switch {
-			case !strings.HasPrefix(name, c.prefix()):
-				leftOut = append(leftOut, name+" (outside the workspace)")
-			case c.protects(protected, name):
-				leftOut = append(leftOut, name+" (protected)")
-			case fields[4] == "A" && missing == nil && info.Size() > maxFileBytes:
-				leftOut = append(leftOut, fmt.Sprintf("%s (over %d MiB)", name, maxFileBytes>>20))
-			default:
-				continue
-			}
-			resets = append(resets, fields[0]+" "+fields[2]+"\t"+name)
-		}
-		if len(resets) > 0 {
-			if _, err := c.writer(index).run(ctx, joinRecords(resets), "update-index", "-z", "--index-info"); err != nil {
-				return err
-			}
-		}
-		unseen, err := c.unseenEdits(ctx, index)
-		if err != nil {
-			return err
-		}
-		guarded, err := c.unseenProtected(ctx, protected)
-		if err != nil {
-			return err
-		}
-		leftOut = slices.Concat(leftOut, unseen, guarded)
-		tree, err = c.writer(index).writeTree(ctx)
-		return err
-	})
-	if err == nil && len(resets) > 0 {
-		err = c.Restore(ctx, tree)
-	}
-	return tree, leftOut, err
-}
-
-// unseenEdits describes the edits to files that the user has but git ignores.
-// The base lacks those, so there is nothing to merge an edit against.
-func (c Checkout) unseenEdits(ctx context.Context, index string) ([]string, error) {
-	names, err := c.listed(edited)
-	if err != nil || len(names) == 0 {
-		return nil, err
-	}
-	known, err := c.git(index).records(ctx, "ls-files", "-z")
-	for _, name := range known {
-		delete(names, name)
-	}
-	var unseen []string
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if readable(c.work().Path(name)) {
-			unseen = append(unseen, name+" (ignored by git)")
-		}
-	}
-	return unseen, err
+	ignored, err := c.ignored(context.WithoutCancel(ctx))
+	return names, errors.Join(err, c.enlist(disowned, names...), c.enlist(built, c.expand(ignored, false)...))
 }
 
 func (c Checkout) added(ctx context.Context, from, to Tree) ([]string, error) {
 	return c.git(c.baseIndex()).records(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", string(from), string(to))
-}
-
-// ignored lists ignored files, and wholly ignored folders with a final slash.
-func (c Checkout) ignored(ctx context.Context) ([]string, error) {
-	return c.git(c.baseIndex()).records(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 }

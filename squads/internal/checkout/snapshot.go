@@ -14,9 +14,16 @@ import (
 // maxNesting bounds how deep repositories that agents made may lie in each other.
 const maxNesting = 16
 
-// Snapshot records the work tree as it is now, without ignored files, new junk
-// and disowned files.
+// Snapshot records the work tree as it is now, without new junk, disowned files,
+// and ignored files that are not source.
 func (c Checkout) Snapshot(ctx context.Context) (tree Tree, err error) {
+	ignored, err := c.ignored(ctx)
+	if err == nil {
+		_, err = c.adoptStrays(ctx, ignored)
+	}
+	if err != nil {
+		return "", err
+	}
 	err = c.withIndex(func(index string) error {
 		if err := c.stage(ctx, index); err != nil {
 			return err
@@ -77,8 +84,14 @@ func (c Checkout) stage(ctx context.Context, index string) error {
 func (c Checkout) listWork(ctx context.Context, index string) ([]string, error) {
 	unwanted, listErr := c.listed(disowned)
 	wanted, err := c.listed(adopted)
-	if err := errors.Join(listErr, err); err != nil {
+	likely, foundErr := c.listed(found)
+	if err := errors.Join(listErr, err, foundErr); err != nil {
 		return nil, err
+	}
+	for name := range likely {
+		if !unwanted[name] {
+			wanted[name] = true
+		}
 	}
 	for range maxNesting {
 		records, err := c.git(index).records(ctx, "ls-files", "-z", "-t", "--others", "--exclude-standard", "--modified")

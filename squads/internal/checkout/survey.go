@@ -120,7 +120,7 @@ func (s *survey) addBuffer(file string, data []byte) {
 	if _, tracked := s.base[name]; !inside || !s.allows(name) || !tracked && s.protected(name) {
 		return
 	}
-	mode := fs.FileMode(0o644)
+	mode := fs.FileMode(0o666)
 	if info, err := os.Lstat(s.project.Path(name)); err == nil {
 		mode = info.Mode()
 	}

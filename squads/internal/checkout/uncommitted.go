@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -33,16 +34,16 @@ func (c Checkout) Since(ctx context.Context, commit string) ([]change.File, erro
 			submodules = append(submodules, name+"/")
 		}
 	}
-	files, err := c.changes(ctx, Tree(head), c.Base, func(name string) bool {
+	files, excess, err := c.changes(ctx, Tree(head), c.Base, func(name string) bool {
 		return strings.HasPrefix(name, c.prefix()) && !slices.ContainsFunc(submodules, func(dir string) bool { return strings.HasPrefix(name+"/", dir) })
 	})
 	// The base has the working bytes, which git may have given CRLF or fetched from LFS.
 	for i, f := range files {
-		if f.After.Text() != nil && !bytes.Contains(f.Before.Data, []byte("\r\n")) {
+		if f.After.HasLines() && !bytes.Contains(f.Before.Data, []byte("\r\n")) {
 			files[i].After.Data = bytes.ReplaceAll(f.After.Data, []byte("\r\n"), []byte("\n"))
 		}
 	}
 	return slices.DeleteFunc(files, func(f change.File) bool {
 		return f.Before.Equal(f.After) || bytes.HasPrefix(f.Before.Data, []byte("version https://git-lfs."))
-	}), err
+	}), cmp.Or(err, excess.Err())
 }

@@ -22,9 +22,12 @@ func (q Queries) WorkspacesWithResults(ctx context.Context) (workspaces []string
 	return workspaces, err
 }
 
-// DeleteResults deletes a task's conversations and attachments. Its record and log stay.
+// DeleteResults deletes a task's conversations, files and attachments. Its record and log stay.
 func (q Queries) DeleteResults(ctx context.Context, task string) error {
 	if err := q.exec(ctx, `DELETE FROM messages WHERE task = $1`, task); err != nil {
+		return err
+	}
+	if err := q.exec(ctx, `DELETE FROM blobs WHERE task = $1`, task); err != nil {
 		return err
 	}
 	return q.Detach(ctx, task, "")

@@ -54,6 +54,12 @@ func openPostgres(ctx context.Context, home, url string) (*Store, error) {
 	return &Store{DB: stdlib.OpenDBFromPool(pool), Pool: pool, Name: name, owner: owner + ":"}, nil
 }
 
+// HasUsedPostgres reports whether any of a home's tasks may be in a shared database.
+func HasUsedPostgres(home string) bool {
+	_, err := os.Stat(filepath.Join(home, "id"))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // homeID returns the name under which a home's tasks are kept in a shared database.
 func homeID(home string) (id string, err error) {
 	path := filepath.Join(home, "id")

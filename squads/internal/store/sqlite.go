@@ -43,11 +43,25 @@ func (s *Store) migratingSQLite(ctx context.Context, fn func() error) (err error
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 	// Conversations hold source code, and SQLite would follow the umask.
 	if _, err := os.Stat(s.Name); errors.Is(err, fs.ErrNotExist) {
+		// A process may still have the journal of a deleted database open.
+		_, _ = os.Remove(s.Name+"-wal"), os.Remove(s.Name+"-shm")
 		if err := os.WriteFile(s.Name, nil, 0o600); err != nil {
 			return err
 		}
 	}
-	return fn()
+	if s.file == nil {
+		s.file, err = os.Stat(s.Name)
+	}
+	return errors.Join(err, fn())
+}
+
+// Replaced reports whether the database's file has been deleted, or another put in its place.
+func (s *Store) Replaced() bool {
+	if s.file == nil {
+		return false
+	}
+	now, err := os.Stat(s.Name)
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(s.file, now)
 }
 
 // Verify looks for damage, which only a file can have that no server looks after.

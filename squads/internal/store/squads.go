@@ -37,6 +37,7 @@ func RecentTasks[T any](ctx context.Context, q Queries, squad string, limit int)
 // A NoteRow holds the columns that notes are looked up by.
 type NoteRow struct {
 	Squad, Owner string
+	Task         string // in which an agent wrote it, if any
 	Day          string // orders a log, ahead of the order of adding
 	Words        string // what a search looks in
 }
@@ -49,10 +50,10 @@ func (q Queries) AddNote(ctx context.Context, row NoteRow, record any, renew boo
 		return false, err
 	}
 	result, err := q.db.ExecContext(ctx, `
-		INSERT INTO notes (squad, owner, seq, day, digest, words, record)
-		VALUES ($1, $2, (SELECT COALESCE(MAX(seq), 0) + 1 FROM notes WHERE squad = $1 AND owner = $2), $3, $4, $5, $6)
+		INSERT INTO notes (squad, owner, seq, day, digest, words, record, task)
+		VALUES ($1, $2, (SELECT COALESCE(MAX(seq), 0) + 1 FROM notes WHERE squad = $1 AND owner = $2), $3, $4, $5, $6, $8)
 		ON CONFLICT (squad, owner, digest) DO UPDATE SET seq = excluded.seq WHERE $7`,
-		row.Squad, row.Owner, row.Day, fmt.Sprintf("%x", sha256.Sum256(data)), withoutNUL(row.Words), string(data), renew)
+		row.Squad, row.Owner, row.Day, fmt.Sprintf("%x", sha256.Sum256(append(data, row.Task...))), withoutNUL(row.Words), string(data), renew, row.Task)
 	if err != nil {
 		return false, Explain(err)
 	}
@@ -60,9 +61,10 @@ func (q Queries) AddNote(ctx context.Context, row NoteRow, record any, renew boo
 	return count > 0, err
 }
 
-// Notes returns the latest notes of a log that have all the words, newest first.
-func Notes[T any](ctx context.Context, q Queries, squad, owner string, limit int, words ...string) ([]T, error) {
-	args, filter := []any{squad, owner, limit}, ""
+// Notes returns the latest notes of a log that have all the words, newest first. Of those
+// that agents wrote, it has the notes of kept tasks and of the task that asks, if one does.
+func Notes[T any](ctx context.Context, q Queries, squad, owner, task string, limit int, words ...string) ([]T, error) {
+	args, filter := []any{squad, owner, limit, task}, ` AND (task IN ('', $4) OR EXISTS (SELECT 1 FROM tasks WHERE id = notes.task AND kept))`
 	literal := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 	for _, word := range words {
 		args = append(args, "%"+literal.Replace(withoutNUL(word))+"%")

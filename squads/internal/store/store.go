@@ -27,7 +27,8 @@ type Store struct {
 	Name string
 	// owner sets this home's workspaces apart from other machines' at the same paths.
 	owner  string
-	format int64 // the latest migration that this build knows
+	file   fs.FileInfo // SQLite's, as it was opened
+	format int64       // the latest migration that this build knows
 }
 
 // Open opens the database at a Postgres URL or, with none, the one in home. It

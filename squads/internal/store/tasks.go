@@ -13,6 +13,7 @@ type TaskRow struct {
 	Queue, Worker           string // of an active task, if it is for a fleet
 	Created                 time.Time
 	Decided                 time.Time // zero unless its results are to go some day
+	Kept                    bool      // its agents' notes count for later tasks
 	// Version orders all changes to a workspace's tasks, so that a watcher can
 	// ask for what it has not seen.
 	Version int
@@ -39,15 +40,21 @@ func (q Queries) PutTask(ctx context.Context, row TaskRow, record any) error {
 		decided = row.Decided.UnixNano()
 	}
 	return q.put(ctx, record, `
-		INSERT INTO tasks (id, workspace, state, created, version, squad, queue, worker, decided, record) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+		INSERT INTO tasks (id, workspace, state, created, version, squad, queue, worker, decided, kept, record) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 		ON CONFLICT (id) DO UPDATE SET state = excluded.state, version = excluded.version,
-			queue = excluded.queue, worker = excluded.worker, decided = excluded.decided, record = excluded.record`,
-		row.ID, row.Scope, row.State, row.Created.UnixNano(), row.Version, row.Squad, row.Queue, row.Worker, decided)
+			queue = excluded.queue, worker = excluded.worker, decided = excluded.decided, kept = excluded.kept, record = excluded.record`,
+		row.ID, row.Scope, row.State, row.Created.UnixNano(), row.Version, row.Squad, row.Queue, row.Worker, decided, row.Kept)
 }
 
 // Task returns the task with this id, in whichever workspace.
 func Task[T any](ctx context.Context, q Queries, id string) (record T, found bool, err error) {
 	return first[T](ctx, q, `SELECT record FROM tasks WHERE id = $1`, id)
+}
+
+// HasTask reports whether there is a task with this id, in whichever workspace.
+func (q Queries) HasTask(ctx context.Context, id string) (bool, error) {
+	_, found, err := first[int](ctx, q, `SELECT '1' FROM tasks WHERE id = $1`, id)
+	return found, err
 }
 
 // Tasks returns a workspace's tasks that are in one of the states, newest first.

@@ -1,44 +1,48 @@
-package change
+// Package lines compares texts line by line, and merges two sets of edits to one.
+// The merge refuses more than git's where a line's place is in doubt, and less
+// where both sides only edited neighbouring lines.
+package lines
 
 import (
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
-// A hunk replaces the old lines [start, end) with others.
-type hunk struct {
-	start, end int
-	at         int // where lines begins in the new text
-	lines      []string
+// A Hunk replaces the old lines [Start, End) with others.
+type Hunk struct {
+	Start, End int
+	At         int // where Lines begins in the new text
+	Lines      []string
 }
 
 // growth is how many lines longer h makes the text.
-func (h hunk) growth() int { return len(h.lines) - (h.end - h.start) }
+func (h Hunk) growth() int { return len(h.Lines) - (h.End - h.Start) }
 
-// lines splits the content after each newline.
-func (v Version) lines() []string { return slices.Collect(strings.Lines(string(v.Data))) }
-
-// diff returns the hunks that turn a into b, in order and with an unchanged
+// Diff returns the hunks that turn a into b, in order and with an unchanged
 // line between any two.
+func Diff(a, b []string) []Hunk {
+	var hunks []Hunk
+	for _, s := range compare(a, b, anchors(a, b)) {
+		hunks = append(hunks, s.Hunk)
+	}
+	return hunks
+}
+
+// compare is Diff with the room that each hunk has to slide.
 //
 // The library gives up after about a hundred edits and reports the rest as one
 // replacement, which would conflict with everything. So it is asked only about
 // the gaps between anchors, and asked again about whatever it leaves.
-func diff(a, b []string) []hunk {
+func compare(a, b []string, anchors []pair) []slider {
 	var edits []lcs.Diff
 	var from pair
-	for _, to := range append(anchors(a, b), pair{len(a), len(b)}) {
+	for _, to := range append(slices.Clip(anchors), pair{len(a), len(b)}) {
 		edits = refine(edits, a, b, lcs.Diff{Start: from.a, End: to.a, ReplStart: from.b, ReplEnd: to.b})
 		from = pair{to.a + 1, to.b + 1}
 	}
-	var hunks []hunk
-	for _, e := range settle(edits, a, b) {
-		hunks = append(hunks, hunk{start: e.Start, end: e.End, at: e.ReplStart, lines: b[e.ReplStart:e.ReplEnd]})
-	}
-	return hunks
+	return place(join(edits, a, b), a, b)
 }
 
 // A pair is one line's place in the old text and in the new.
@@ -132,42 +136,4 @@ func sharedSpan(lines, other []string) (start, end int) {
 		start++
 	}
 	return start, end
-}
-
-// settle gives one place to each insertion or deletion that repeated lines let
-// slide: joined to a neighbour if it can reach one, else as low as it goes.
-// The same edit made on both sides of a merge then looks the same.
-func settle(edits []lcs.Diff, a, b []string) []lcs.Diff {
-	// repeats reports whether e only inserts or only deletes, and its first and
-	// last lines, each moved by the given amount, are equal.
-	repeats := func(e lcs.Diff, first, last int) bool {
-		if e.Start == e.End {
-			return e.ReplStart < e.ReplEnd && b[e.ReplStart+first] == b[e.ReplEnd-1+last]
-		}
-		return e.ReplStart == e.ReplEnd && a[e.Start+first] == a[e.End-1+last]
-	}
-	moved := func(e lcs.Diff, by int) lcs.Diff {
-		return lcs.Diff{Start: e.Start + by, End: e.End + by, ReplStart: e.ReplStart + by, ReplEnd: e.ReplEnd + by}
-	}
-	var settled []lcs.Diff
-	for i, e := range edits {
-		if n := len(settled) - 1; n >= 0 {
-			for e.Start > settled[n].End && repeats(e, -1, 0) {
-				e = moved(e, -1)
-			}
-			if e.Start == settled[n].End {
-				e.Start, e.ReplStart = settled[n].Start, settled[n].ReplStart
-				settled = settled[:n]
-			}
-		}
-		floor := len(a)
-		if i+1 < len(edits) {
-			floor = edits[i+1].Start
-		}
-		for e.End < floor && repeats(e, 0, 1) {
-			e = moved(e, 1)
-		}
-		settled = append(settled, e)
-	}
-	return settled
 }

@@ -1,0 +1,96 @@
+package checkout
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"squadls/squads/internal/change"
+)
+
+// A Place is the clone and the branch that a project's folder holds. It is zero outside git.
+type Place struct {
+	// Cloned tells one clone from another. It is the time of a file that git writes
+	// once, since nothing of ours may be written there, and it survives a move or a backup.
+	Cloned time.Time `json:"cloned,omitzero"`
+	Branch string    `json:"branch,omitzero"` // empty if HEAD is detached
+	Commit string    `json:"commit,omitzero"` // empty before the first
+}
+
+// Locate returns the place that a workspace is at now.
+func Locate(ctx context.Context, workspace string) (place Place, err error) {
+	p, err := locate(ctx, workspace)
+	if err != nil || p.objects == "" {
+		return place, err
+	}
+	if info, err := os.Stat(p.description); err == nil {
+		place.Cloned = info.ModTime()
+	}
+	place.Commit = p.head
+	// HEAD's file saves starting git again, unless the refs are in a table.
+	head, _ := os.ReadFile(p.headFile)
+	ref, attached := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")
+	if strings.HasSuffix(ref, "/.invalid") {
+		ref, _ = git{dir: p.top}.line(ctx, "", "symbolic-ref", "--quiet", "HEAD") // It fails if HEAD is detached.
+	}
+	if attached {
+		place.Branch = change.Name(strings.TrimPrefix(ref, "refs/heads/"))
+	}
+	return place, ctx.Err()
+}
+
+// Departure describes a place and the present one, if the workspace has left the first
+// for the second. New commits are no departure, and neither is putting a project into git.
+func (p Place) Departure(ctx context.Context, workspace string, now Place) (from, to string, departed bool) {
+	known := func(args ...string) bool {
+		_, err := git{dir: workspace}.run(ctx, "", args...)
+		return err == nil
+	}
+	switch {
+	case p.Branch == "" && p.Commit == "":
+		return "", "", false
+	case !p.Cloned.Equal(now.Cloned) || p.Cloned.IsZero() && p.Commit != "" && !known("cat-file", "-e", p.Commit):
+		return p.String() + p.clone("the"), now.String() + now.clone("another"), true
+	case p.Branch == "" && now.Branch == "":
+		return p.String(), now.String(), !known("merge-base", "--is-ancestor", p.Commit, "HEAD")
+	}
+	return p.String(), now.String(), p.Branch != now.Branch
+}
+
+func (p Place) String() string {
+	switch {
+	case p.Branch != "":
+		return "branch " + p.Branch
+	case p.Commit != "":
+		return "commit " + p.Commit[:8]
+	}
+	return "no branch"
+}
+
+func (p Place) clone(which string) string {
+	switch {
+	case p == Place{}:
+		return ", outside git"
+	case p.Cloned.IsZero():
+		return " of " + which + " clone"
+	}
+	return " of " + which + " clone, made " + p.Cloned.Local().Format(time.DateTime)
+}
+
+// CommittedSince returns the workspace's files that differ between the place's commit and HEAD.
+func (p Place) CommittedSince(ctx context.Context, workspace string, now Place) (map[string]bool, error) {
+	if now.Commit == "" || now.Commit == p.Commit {
+		return nil, nil
+	}
+	g := git{dir: workspace}
+	names, err := g.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--relative", p.Commit, now.Commit, "--")
+	if err != nil { // There was no commit then, or it is gone.
+		names, err = g.records(ctx, "ls-tree", "-r", "-z", "--name-only", now.Commit)
+	}
+	committed := map[string]bool{}
+	for _, name := range names {
+		committed[name] = true
+	}
+	return committed, err
+}

@@ -1,0 +1,176 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"squadls/squads/internal/change"
+	"squadls/squads/internal/store"
+)
+
+// An application is what one accept did to one of the user's files.
+type application struct {
+	change.Stored
+	// Withdrawn is set if it is thought to be out again, on the word of a buffer.
+	// A revert still tries it, since editors bring unsaved buffers back.
+	Withdrawn bool `json:",omitzero"`
+}
+
+// unsavedAttachment holds an unsavedFile for each name of a file that a decision changed only in a buffer.
+const unsavedAttachment = "unsaved"
+
+// An unsavedFile is how things stand with a file if its buffer is closed without saving.
+type unsavedFile struct {
+	Path  []byte `json:"path"`
+	Saved string `json:"saved"` // the sum of what is on disk
+	standing
+	// BeforeRevision is set if the buffer had the decision when the task was last revised.
+	BeforeRevision bool `json:"beforeRevision,omitzero"`
+}
+
+// A standing is how much of a task is in one file.
+type standing struct {
+	Whole   bool   `json:"whole,omitzero"`
+	Partly  bool   `json:"partly,omitzero"`
+	Hunks   []int  `json:"hunks,omitzero"`
+	Earlier bool   `json:"earlier,omitzero"`
+	InForce []bool `json:"inForce,omitzero"` // for each of its applications, whether it is not withdrawn
+}
+
+// An account is what is in the user's project of one task. It is read and written within a transaction.
+type account struct {
+	task    *record
+	files   map[string]*File
+	applied map[string][]application
+	unsaved map[string]unsavedFile
+}
+
+func openAccount(ctx context.Context, q store.Queries, task *record) (*account, error) {
+	a := &account{task: task, files: map[string]*File{}, applied: map[string][]application{}, unsaved: map[string]unsavedFile{}}
+	for i, f := range task.Files {
+		a.files[f.Path] = &task.Files[i]
+	}
+	applied, appliedErr := store.Attachment[[]application](ctx, q, task.ID, appliedAttachment)
+	for _, one := range applied {
+		a.applied[one.Name] = append(a.applied[one.Name], one)
+	}
+	unsaved, err := store.Attachment[map[string]unsavedFile](ctx, q, task.ID, unsavedAttachment)
+	maps.Copy(a.unsaved, unsaved)
+	return a, errors.Join(appliedErr, err)
+}
+
+func (a *account) standingOf(name string) standing {
+	s := standing{Hunks: a.task.AcceptedHunks[name], Earlier: slices.Contains(a.task.AcceptedEarlier, name)}
+	if f := a.files[name]; f != nil {
+		s.Whole, s.Partly = f.Accepted, f.PartlyAccepted
+	}
+	for _, one := range a.applied[name] {
+		s.InForce = append(s.InForce, !one.Withdrawn)
+	}
+	return s
+}
+
+func (a *account) set(name string, s standing) {
+	task := a.task
+	if f := a.files[name]; f != nil {
+		f.Accepted, f.PartlyAccepted = s.Whole, s.Partly
+	}
+	if delete(task.AcceptedHunks, name); s.Hunks != nil {
+		if task.AcceptedHunks == nil {
+			task.AcceptedHunks = map[string][]int{}
+		}
+		task.AcceptedHunks[name] = s.Hunks
+	}
+	if task.AcceptedEarlier = slices.DeleteFunc(task.AcceptedEarlier, func(other string) bool { return other == name }); s.Earlier {
+		task.AcceptedEarlier = append(task.AcceptedEarlier, name)
+	}
+	for i := range a.applied[name] {
+		a.applied[name][i].Withdrawn = i >= len(s.InForce) || !s.InForce[i]
+	}
+}
+
+// note keeps what to return to if an update is never saved. It comes before the update is recorded.
+func (a *account) note(u change.Update) {
+	name := u.Change.Name
+	if earlier, noted := a.unsaved[name]; !u.Unsaved() {
+		delete(a.unsaved, name)
+	} else if !noted || earlier.Saved != u.Disk.After.Sum {
+		a.unsaved[name] = unsavedFile{Path: []byte(u.Change.Path()), Saved: u.Disk.After.Sum, standing: a.standingOf(name)}
+	}
+}
+
+// accept records an update that brought these hunks of a file or, with none, all of it.
+func (a *account) accept(u change.Update, hunks []int) {
+	a.note(u)
+	name := u.Change.Name
+	s := a.standingOf(name)
+	s.Whole, s.Partly, s.Hunks = hunks == nil, hunks != nil, hunks
+	if !u.Change.Empty() {
+		a.applied[name], s.InForce = append(a.applied[name], application{Stored: u.Change}), append(s.InForce, true)
+	}
+	a.set(name, s)
+}
+
+func (a *account) revert(u change.Update) {
+	a.note(u)
+	if a.set(u.Change.Name, standing{}); !u.Unsaved() {
+		delete(a.applied, u.Change.Name)
+	}
+}
+
+// close stores the account, and moves the task to the state that it adds up to.
+func (a *account) close(ctx context.Context, q store.Queries) error {
+	task := a.task
+	switch complete := len(task.Files) > 0 && !slices.ContainsFunc(task.Files, func(f File) bool { return !f.Accepted }); {
+	case complete && task.State.Undecided():
+		task.BeforeAccept = task.State
+		task.enter(Accepted)
+	case !complete && task.State == Accepted:
+		task.enter(task.BeforeAccept)
+	}
+	if len(task.AcceptedEarlier) == 0 {
+		task.AcceptedEarlier = nil
+	}
+	var applied []application
+	for _, name := range slices.Sorted(maps.Keys(a.applied)) {
+		applied = append(applied, a.applied[name]...)
+	}
+	err := errors.Join(q.Attach(ctx, task.ID, appliedAttachment, applied), q.Detach(ctx, task.ID, unsavedAttachment))
+	if err == nil && len(a.unsaved) > 0 {
+		err = q.Attach(ctx, task.ID, unsavedAttachment, a.unsaved)
+	}
+	return err
+}
+
+// rebase is for a new diff, in whose base is all that was accepted of the last one.
+func (a *account) rebase(files []File) {
+	task := a.task
+	for _, f := range task.Files {
+		if f.Accepted || f.PartlyAccepted {
+			task.Split, task.AcceptedEarlier = true, append(task.AcceptedEarlier, f.Path)
+		}
+	}
+	slices.Sort(task.AcceptedEarlier)
+	task.Files, task.AcceptedHunks, task.AcceptedEarlier = files, nil, slices.Compact(task.AcceptedEarlier)
+	for name, noted := range a.unsaved {
+		noted.standing = standing{Earlier: noted.Earlier || noted.Whole || noted.Partly, InForce: noted.InForce}
+		noted.BeforeRevision = true
+		a.unsaved[name] = noted
+	}
+}
+
+// acceptedFiles returns the files that are accepted whole.
+func (t Task) acceptedFiles() map[string]bool {
+	accepted := map[string]bool{}
+	for _, f := range t.Files {
+		accepted[f.Path] = f.Accepted
+	}
+	return accepted
+}
+
+// HasAccepted reports whether any of the change is in the user's project, and can be reverted.
+func (t Task) HasAccepted() bool {
+	return len(t.AcceptedEarlier) > 0 || slices.ContainsFunc(t.Files, func(f File) bool { return f.Accepted || f.PartlyAccepted })
+}
