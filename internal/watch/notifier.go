@@ -3,6 +3,7 @@ package watch
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -21,14 +22,21 @@ type notifier struct {
 	watcher *fsnotify.Watcher // nil if the tree is not being watched
 	failure error             // why some folder could not be watched
 
+	databaseDirs []string
+	watched      map[string]bool
+	polled       map[polledName]map[string]fs.FileInfo // as each was before the scan looked
+
 	mu         sync.Mutex
 	interests  map[string]map[string]bool // the names that matter, by folder
 	dirty      map[string]bool            // the paths that events named
 	everything bool
 }
 
-func newNotifier(wake chan<- struct{}) *notifier {
-	n := &notifier{interests: map[string]map[string]bool{}, dirty: map[string]bool{}}
+func newNotifier(wake chan<- struct{}, databaseDirs []string) *notifier {
+	n := &notifier{
+		databaseDirs: databaseDirs, watched: map[string]bool{}, polled: map[polledName]map[string]fs.FileInfo{},
+		interests: map[string]map[string]bool{}, dirty: map[string]bool{},
+	}
 	if wake == nil {
 		return n
 	}
@@ -44,16 +52,27 @@ func (n *notifier) watch(dir, name string) {
 		return
 	}
 	n.mu.Lock()
-	isNew := n.interests[dir] == nil
-	if isNew {
+	if n.interests[dir] == nil {
 		n.interests[dir] = map[string]bool{}
 	}
+	isNew := !n.interests[dir][name]
 	n.interests[dir][name] = true
 	n.mu.Unlock()
 	if !isNew {
 		return
 	}
-	if err := n.watcher.Add(dir); err != nil && !isUnreachable(err) {
+	switch info, err := os.Stat(dir); {
+	case err != nil: // The scan meets the same fault.
+	case n.holdsDatabases(info):
+		n.startPolling(polledName{dir, name})
+	case !n.watched[dir]:
+		n.watched[dir] = true
+		n.add(dir)
+	}
+}
+
+func (n *notifier) add(path string) {
+	if err := n.watcher.Add(path); err != nil && !isUnreachable(err) {
 		n.failure = err
 	}
 }
@@ -80,9 +99,7 @@ func (n *notifier) relay(wake chan<- struct{}) {
 			if !open {
 				return
 			}
-			n.mu.Lock()
-			n.everything = true
-			n.mu.Unlock()
+			n.outdateEverything()
 		}
 		nudge.Send(wake)
 	}
@@ -102,6 +119,12 @@ func (n *notifier) note(path string) bool {
 		return false
 	}
 	return true
+}
+
+func (n *notifier) outdateEverything() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.everything = true
 }
 
 func (n *notifier) isDirty() bool {

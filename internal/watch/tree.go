@@ -43,8 +43,8 @@ type Stamp struct {
 // clockTick is longer than the timestamps of common file systems take to advance.
 const clockTick = 50 * time.Millisecond
 
-func newTree(wake chan<- struct{}) *Tree {
-	return &Tree{notifier: newNotifier(wake), listings: map[string][]Entry{}}
+func newTree(wake chan<- struct{}, databaseDirs []string) *Tree {
+	return &Tree{notifier: newNotifier(wake, databaseDirs), listings: map[string][]Entry{}}
 }
 
 // Stat returns the entry at an absolute path: a root, or a file on its own. The
@@ -96,12 +96,16 @@ func (e Entry) with(info fs.FileInfo, err error) Entry {
 		return e
 	}
 	if e.Type = info.Mode().Type(); e.Type.IsRegular() {
-		e.Size, e.Stamp = info.Size(), Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano(), Identity: identity(info)}
+		e.Size, e.Stamp = info.Size(), stampOf(info)
 		if now := time.Now(); now.Sub(info.ModTime()).Abs() < clockTick {
 			e.Stamp.Seen = now.UnixNano()
 		}
 	}
 	return e
+}
+
+func stampOf(info fs.FileInfo) Stamp {
+	return Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano(), Identity: identity(info)}
 }
 
 // maxLinks bounds a chain of symlinks, which may be a loop.

@@ -27,8 +27,9 @@ const (
 
 // A Value is the result of scanning some files.
 type Value[T any] struct {
-	scan    func(tree *Tree, previous *T) *T
-	current atomic.Pointer[T]
+	scan         func(tree *Tree, previous *T) *T
+	databaseDirs []string
+	current      atomic.Pointer[T]
 
 	watching sync.Mutex
 	scanning sync.Mutex
@@ -39,8 +40,11 @@ type Value[T any] struct {
 // New returns a value that has not been scanned yet. The function scan finds
 // files only through tree. It gets its previous result, nil at first, which it
 // must not change, and returns that very result if nothing is different.
-func New[T any](scan func(tree *Tree, previous *T) *T) *Value[T] {
-	return &Value[T]{scan: scan}
+//
+// databaseDirs are the folders that hold this process's SQLite files, named *.db.
+// They need not exist. A scan may look into them, but they are never watched.
+func New[T any](scan func(tree *Tree, previous *T) *T, databaseDirs ...string) *Value[T] {
+	return &Value[T]{scan: scan, databaseDirs: databaseDirs}
 }
 
 // Current returns a result that has every change known so far. If the value is
@@ -48,6 +52,7 @@ func New[T any](scan func(tree *Tree, previous *T) *T) *Value[T] {
 func (v *Value[T]) Current() *T {
 	v.scanning.Lock()
 	defer v.scanning.Unlock()
+	v.pollDatabaseDirs()
 	if unwatched := v.wake == nil || v.tree == nil; unwatched || v.tree.isDirty() {
 		v.rescan(unwatched)
 	}
@@ -108,15 +113,35 @@ func (v *Value[T]) Watch(ctx context.Context, changed func(*T), polling func(cau
 				polling(failure)
 			}
 		}
-		select {
-		case <-wake:
-			everything = false
-			awaitQuiet(wake)
-		case <-poll:
-			everything = true
-		case <-ctx.Done():
+		if everything = v.awaitChange(ctx, wake, poll); ctx.Err() != nil {
 			return
 		}
+	}
+}
+
+// awaitChange returns when a scan is due, and reports whether poll is the reason.
+func (v *Value[T]) awaitChange(ctx context.Context, wake <-chan struct{}, poll <-chan time.Time) bool {
+	for {
+		select {
+		case <-wake:
+			awaitQuiet(wake)
+			return false
+		case <-poll:
+			return true
+		case <-nextPoll():
+			v.scanning.Lock()
+			v.pollDatabaseDirs()
+			v.scanning.Unlock()
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// pollDatabaseDirs stands in for the events of those folders.
+func (v *Value[T]) pollDatabaseDirs() {
+	if v.tree != nil && v.tree.poll() {
+		nudge.Send(v.wake)
 	}
 }
 
@@ -136,10 +161,11 @@ func awaitQuiet(wake <-chan struct{}) {
 // over with new watches: old ones would follow their folders under stale names.
 func (v *Value[T]) rescan(everything bool) {
 	if stale := v.tree; everything || !stale.forgetDirty() {
-		v.tree = newTree(v.wake)
+		v.tree = newTree(v.wake, v.databaseDirs)
 		defer stale.close()
 	}
 	v.current.Store(v.scan(v.tree, v.current.Load()))
+	v.pollDatabaseDirs() // A file that came during the scan may be gone again by the next poll.
 }
 
 func (v *Value[T]) stopWatching() {
