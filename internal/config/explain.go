@@ -25,7 +25,7 @@ func (p Places) under(path string) settings {
 	if !p.isWorkspaceFile(path) {
 		return nil
 	}
-	source, _ := readSource(HomeFile(p.Home)) // That file reports its own problems.
+	source, _ := p.readSettled(HomeFile(p.Home), nil, 0) // That file reports its own problems.
 	if r := read(source.text); !r.broken {
 		return r.settings
 	}

@@ -82,15 +82,6 @@ func (d *document) failingClosed(inForce settings) settings {
 	return closed
 }
 
-// hooks returns those that were trusted. They stay in force while a change to
-// them waits, since an edit must not switch a guard off.
-func (t *trustRecord) hooks() settings {
-	if t == nil {
-		return nil
-	}
-	return read("hooks = " + t.Units["hooks"]["hooks"]).settings
-}
-
 // An origin is the file that a tool, server or hook comes from, and its path there.
 type origin struct {
 	file string

@@ -74,7 +74,7 @@ func writeRecord(path string, data []byte) error {
 
 func (p Places) lastGood(path string) string { return p.recordOf("last-good", path, ".toml") }
 
-// remember keeps a good version of a file for processes that start once it is broken.
+// remember keeps the version in force, for processes that start while the file is broken or being saved.
 func (p Places) remember(path, text string) {
 	if kept, err := os.ReadFile(p.lastGood(path)); err != nil || string(kept) != text {
 		_ = writeRecord(p.lastGood(path), []byte(text)) // A home that cannot be written is still read.

@@ -74,10 +74,10 @@ var keys = []key{
 	{name: "policy.shell_allow", kind: aList, doc: "If not empty, the only programs that a model's shell commands may run."},
 	{name: "policy.shell_deny", kind: aList, doc: "Commands to refuse beside the built-in ones, such as `npm publish`."},
 	{name: "policy.max_calls_per_minute", kind: aNumber, doc: "How many calls each agent may make in a minute; the rest are delayed. `0` sets no limit."},
-	{name: "policy.redact", kind: aBoolean, doc: "Whether keys, tokens, e-mail addresses and card numbers are hidden from models, logs and pull requests."},
-	{name: "policy.sandbox", kind: aBoolean, doc: "Whether agents' commands can write only in their task's checkout and `policy.writable`. It needs Linux with Landlock."},
+	{name: "policy.redact", kind: aBoolean, safe: true, doc: "Whether keys, tokens, e-mail addresses and card numbers are hidden from models, logs and pull requests."},
+	{name: "policy.sandbox", kind: aBoolean, safe: true, doc: "Whether agents' commands can write only in their task's checkout and `policy.writable`. It needs Linux with Landlock."},
 	{name: "policy.writable", kind: aList, unset: "the usual build caches", doc: "The folders beside its checkout in which a sandboxed command may write. An entry `\"...\"` keeps the default."},
-	{name: "policy.allow_private_network", kind: aBoolean, doc: "Whether a model's `web_fetch` may reach this machine and private networks."},
+	{name: "policy.allow_private_network", kind: aBoolean, safe: false, doc: "Whether a model's `web_fetch` may reach this machine and private networks."},
 
 	{name: "tools", kind: aTable, doc: "Commands that agents can call, in one table each."},
 	{name: "tools.*", kind: aTable, doc: "A tool that runs a command, which reads its arguments as JSON on standard input and prints its result."},
@@ -131,6 +131,7 @@ type key struct {
 	allowed []string
 	valid   func(string) error // of a string, or each in a list or table; its error completes "KEY must …", and never quotes the value
 	trust   trustRule
+	safe    any    // the value of a boolean that only restricts, and so is harmless
 	unit    string // keys of one unit are trusted together; by default, a key stands alone
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"squadls/internal/assist"
 	"squadls/internal/fault"
@@ -64,12 +65,12 @@ func (s sightings) hold(tree *watch.Tree) bool {
 }
 
 // Scan is the scan of a [watch.Value]. It returns previous if nothing differs,
-// and reads no file that has not been touched.
+// and reads no file that has not been touched. It waits for a file that is being saved.
 func Scan(tree *watch.Tree, places Places, previous *Loaded) *Loaded {
 	if previous != nil && previous.seen.Load().hold(tree) {
 		return previous
 	}
-	l := loader{Places: places, tree: tree, previous: previous, seen: sightings{}}
+	l := loader{Places: places, tree: tree, previous: previous, seen: sightings{}, patience: settlePatience}
 	loaded := l.load()
 	if previous != nil && reflect.DeepEqual(loaded.Config, previous.Config) && reflect.DeepEqual(loaded.Files, previous.Files) {
 		loaded = previous
@@ -83,12 +84,25 @@ func (p Places) Read() *Loaded {
 	return watch.New(func(tree *watch.Tree, _ *Loaded) *Loaded { return Scan(tree, p, nil) }).Current()
 }
 
+// ReadAtOnce is [Places.Read] that never waits: a file that may be in the middle of
+// a save counts as it was before. previous, which may be nil, is an earlier [Scan].
+func (p Places) ReadAtOnce(previous *Loaded) *Loaded {
+	return watch.New(func(tree *watch.Tree, _ *Loaded) *Loaded {
+		if previous != nil && previous.seen.Load().hold(tree) {
+			return previous
+		}
+		l := loader{Places: p, tree: tree, previous: previous, seen: sightings{}}
+		return l.load()
+	}).Current()
+}
+
 // A loader is one scan.
 type loader struct {
 	Places
 	tree     *watch.Tree
 	previous *Loaded
 	seen     sightings
+	patience time.Duration // with a file that is being saved
 }
 
 func (l *loader) see(path string) { l.seen[path] = sight(l.tree, path) }
@@ -120,9 +134,7 @@ func (l *loader) load() *Loaded {
 		if file, written, exists := l.file(l.WorkspaceFile(), home.settings); exists {
 			l.seeFolders(file.settings)
 			var waiting []string
-			if applied, waiting = l.sift(file.settings, trust); slices.Contains(waiting, "hooks") {
-				maps.Copy(applied, trust.hooks())
-			}
+			applied, waiting = l.sift(file.settings, trust)
 			maps.Copy(merged, applied)
 			l.checkTrust(written, trust)
 			file.Problems, file.Untrusted = written.problems, len(waiting) > 0
@@ -143,13 +155,17 @@ func (l *loader) load() *Loaded {
 // file returns a file with the settings that it gives, and its text as read.
 func (l *loader) file(path string, under settings) (file File, written *reading, exists bool) {
 	l.see(path)
-	source, err := readSource(path)
+	source, err := l.readSettled(path, l.previous.goodText(path), l.patience)
+	unsettled := errors.Is(err, errUnsettled)
+	if unsettled || sight(l.tree, path) != l.seen[path] {
+		l.seen[path] = sighting{} // What was read is not what was seen.
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		_ = os.Remove(l.lastGood(path)) // There is usually none.
 		return file, nil, false
 	}
 	written = read(source.text)
-	if err != nil {
+	if err != nil && !unsettled {
 		written.broken, written.problems = true, []assist.Problem{assist.Error.At("", assist.Span{}, "cannot read the file: %v", err)}
 		l.seen[path] = sighting{} // Mending its permissions leaves no stamp.
 	}
@@ -157,11 +173,13 @@ func (l *loader) file(path string, under settings) (file File, written *reading,
 	file = File{Path: path, Text: source.text, Problems: written.problems, settings: written.usable()}
 	if written.good() {
 		file.good = &source.text
-		l.remember(path, source.text)
 	} else if earlier := l.earlier(path); earlier != nil {
 		file.Stale, file.good, file.settings = true, &earlier.text, earlier.usable()
 	} else if written.broken {
 		file.unusable, file.settings = true, nil
+	}
+	if !unsettled && !file.Stale && !file.unusable {
+		l.remember(path, source.text)
 	}
 	if !written.good() {
 		file.settings = written.failingClosed(file.settings)
@@ -176,10 +194,18 @@ func (l *loader) earlier(path string) *reading {
 			return r
 		}
 	}
-	if l.previous != nil {
-		for _, file := range l.previous.Files {
-			if file.Path == path && file.good != nil {
-				return read(*file.good)
+	if text := l.previous.goodText(path); text != nil {
+		return read(*text)
+	}
+	return nil
+}
+
+// goodText returns the last good version of a file as this config knows it, or nil.
+func (l *Loaded) goodText(path string) *string {
+	if l != nil {
+		for _, file := range l.Files {
+			if file.Path == path {
+				return file.good
 			}
 		}
 	}

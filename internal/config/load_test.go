@@ -135,15 +135,31 @@ func TestTrust(t *testing.T) {
 	got = w.project("# reworded\r\ntasks = { parallel = 8, check = \"a\", copy = ['.env'] }")
 	w.want(*got.Tasks.CheckCommand == "a" && got.Tasks.Parallel == 8 && got.Tasks.Copy == nil && got.Files[1].Untrusted, "only the new key to wait", got)
 	got = w.project("tasks.check = 'b'")
-	w.want(got.Tasks.CheckCommand == nil, "the changed key to wait", got)
+	w.want(*got.Tasks.CheckCommand == "a", "the trusted value while the change waits", got)
 	got = w.project("[")
-	w.want(got.Tasks.CheckCommand == nil && got.Files[1].Stale && got.Files[1].Untrusted, "the last good version to wait too", got)
+	w.want(*got.Tasks.CheckCommand == "a" && got.Files[1].Stale && got.Files[1].Untrusted, "the last good version to wait too", got)
 
 	w.project("tasks.check = 'a'")
 	_, err := w.Revoke()
 	must(t, err)
 	got = w.value.Refresh()
 	w.want(got.Tasks.CheckCommand == nil, "nothing to apply once revoked", got)
+}
+
+func TestASwitchToTheSafeSideNeedsNoNewTrust(t *testing.T) {
+	w := newWorld(t)
+	w.project("policy = {sandbox = false, redact = true, allow_private_network = true}")
+	w.trust()
+	got := w.project("policy = {sandbox = true, redact = false, allow_private_network = false}")
+	w.want(got.Policy.Sandbox && got.Policy.Redact && !got.Policy.AllowPrivateNetwork && got.Files[0].Untrusted, "only redact to wait", got)
+}
+
+func TestAFileThatWasNeverGoodOutlastsASaveToo(t *testing.T) {
+	w := newWorld(t)
+	w.home("typo = 1\ntasks.parallel = 2")
+	must(t, os.Truncate(HomeFile(w.Home), 0))
+	got := w.ReadAtOnce(nil)
+	w.want(got.Tasks.Parallel == 2, "its other keys", got)
 }
 
 func TestModelsAreTrustedTogether(t *testing.T) {
@@ -164,8 +180,10 @@ func TestModelsAreTrustedTogether(t *testing.T) {
 	} {
 		got = w.project(changed)
 		house := got.Providers["house"]
-		w.want(got.Model == "house/mine" && house.BaseURL == "http://127.0.0.1:1" && house.APIKeyEnv == "MINE" && hidesBoth(got), "the home's provider", got)
+		w.want(got.Model == "house/theirs" && house.BaseURL == "http://127.0.0.1:2" && house.APIKeyEnv == "THEIRS" && hidesBoth(got), "all as trusted", got)
 	}
+	got = w.project("tasks.parallel = 2")
+	w.want(got.Model == "house/mine" && got.Providers["house"].APIKeyEnv == "MINE" && hidesBoth(got), "the home's provider", got)
 
 	w.project(address)
 	if grants, err := w.Grant(); err != nil || !strings.Contains(grants[0].Note, "MINE") {

@@ -56,7 +56,7 @@ func (p Places) Edit(template string, changes ...Change) error {
 	}
 	defer unlock()
 
-	source, err := readSource(HomeFile(p.Home))
+	source, err := p.readSettled(HomeFile(p.Home), nil, settlePatience)
 	if errors.Is(err, fs.ErrNotExist) {
 		source.text = template
 	} else if err != nil {

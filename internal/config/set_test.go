@@ -104,6 +104,10 @@ func TestSetChangesOnlyItsKey(t *testing.T) {
 		if err := os.WriteFile(HomeFile(places.Home), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
+		// With no earlier version, Set does not wait for the file to settle.
+		if err := os.RemoveAll(places.lastGood(HomeFile(places.Home))); err != nil {
+			t.Fatal(err)
+		}
 		want := read(text).settings
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 4).Draw(t, "keys") {
 			value := values[name].Draw(t, name)

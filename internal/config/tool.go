@@ -49,7 +49,7 @@ func (p Places) checkServed(change Change) error {
 	if err != nil || s.key.kind != aModel || s.value == "" && s.key.name != "model" {
 		return nil //nolint:nilerr // Set reports it.
 	}
-	source, _ := readSource(HomeFile(p.Home)) // So it does a file that cannot be read.
+	source, _ := p.readSettled(HomeFile(p.Home), nil, settlePatience) // So it does a file that cannot be read.
 	served := providersIn(read(source.text).settings)
 	if provider, _, _ := strings.Cut(s.value.(string), "/"); !slices.Contains(served, provider) {
 		return fmt.Errorf("nothing was changed: %.80q names no known provider; use one of %s, or ask the developer to add it", s.value, strings.Join(served, ", "))

@@ -35,6 +35,18 @@ func (t *trustRecord) keyVariables() []string {
 	return t.KeyVariables
 }
 
+// settings returns what was trusted of a unit.
+func (t *trustRecord) settings(unit string) settings {
+	if t == nil {
+		return nil
+	}
+	var text strings.Builder
+	for name, value := range t.Units[unit] {
+		fmt.Fprintf(&text, "%s = %s\n", name, value)
+	}
+	return read(text.String()).usable()
+}
+
 func (p Places) trustFile() string { return p.recordOf("trust", paths.Real(p.Workspace), ".json") }
 
 // trustRecord returns nil if there is no record that can be read.
@@ -64,7 +76,7 @@ func (p Places) Trust() (keys []string, err error) {
 // Grant trusts the workspace's file as it is on disk, and returns its settings.
 func (p Places) Grant() ([]Grant, error) {
 	path := p.WorkspaceFile()
-	source, err := readSource(path)
+	source, err := p.readSettled(path, nil, settlePatience)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.NotFound.Errorf("there is nothing to trust: %s does not exist", path)
@@ -77,6 +89,7 @@ func (p Places) Grant() ([]Grant, error) {
 	if !r.good() {
 		return nil, brokenError(path, r.problems, "nothing was trusted; mend the file, then trust it")
 	}
+	p.remember(path, source.text)
 	secrets := append(keyVariables(r.settings), p.trustRecord().keyVariables()...)
 	slices.Sort(secrets)
 	record, err := json.MarshalIndent(trustRecord{p.Workspace, p.unitsOf(r.settings), slices.Compact(secrets)}, "", "  ")
@@ -137,23 +150,30 @@ func (p Places) unitsOf(file settings) units {
 }
 
 // sift divides the settings of the workspace's file into those that apply and
-// the names of those that, wholly or in part, wait for trust.
+// the names of those that, wholly or in part, wait for trust. While a change
+// waits, what was trusted applies, since an edit must not lift a rule or fail a task.
 func (p Places) sift(file settings, trust *trustRecord) (applied settings, waiting []string) {
 	unchanged := map[string]bool{}
 	for unit, values := range p.unitsOf(file) {
 		unchanged[unit] = trust != nil && maps.Equal(values, trust.Units[unit])
 	}
 	applied = settings{}
+	restored := map[string]bool{}
 	for _, name := range file.names() {
 		s := file[name]
 		inside, outside := p.divide(s)
-		if unchanged[s.unit()] || s.key.trust == harmless && trust != nil || s.key.trust == folders && len(outside) == 0 {
+		isHarmless := s.key.trust == harmless || s.key.kind == aBoolean && s.value == s.key.safe
+		if unchanged[s.unit()] || isHarmless && trust != nil || s.key.trust == folders && len(outside) == 0 {
 			applied[name] = s
 			continue
 		}
 		waiting = append(waiting, name)
 		if len(inside) > 0 {
 			applied[name] = setting{s.key, s.path, inside}
+		}
+		if s.key.trust == guarded && !restored[s.unit()] {
+			restored[s.unit()] = true
+			maps.Copy(applied, trust.settings(s.unit()))
 		}
 	}
 	return applied, waiting
@@ -203,11 +223,11 @@ func (p Places) checkTrust(r *reading, trust *trustRecord) {
 	if more := len(waiting) - mostNamed; more > 0 {
 		list += fmt.Sprintf(" and %d more", more)
 	}
-	reason := "this workspace is not trusted"
+	reason := "this workspace is not trusted, so squadls ignores"
 	if trust != nil {
-		reason = "this file has changed since you trusted it"
+		reason = "this file has changed since you trusted it, so squadls ignores the change to"
 	}
-	warning := assist.Warning.At(r.text, r.entries[max(first, 0)].span(), `%s, so squadls ignores %s; read the file, then run "squadls trust"`, reason, list)
+	warning := assist.Warning.At(r.text, r.entries[max(first, 0)].span(), `%s %s; read the file, then run "squadls trust"`, reason, list)
 	r.problems = append(r.problems, warning.FixedBy(assist.Fix{Title: "Trust this workspace's config, as saved", Action: assist.TrustWorkspace}))
 	r.sortProblems()
 }
