@@ -2,12 +2,14 @@ package workspace
 
 import (
 	"context"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
 
 	"squadls/internal/config"
 	"squadls/internal/nudge"
+	"squadls/internal/paths"
 	"squadls/internal/wiki"
 	"squadls/skills"
 	"squadls/squads"
@@ -34,6 +36,7 @@ func (w *Workspace) Watch(ctx context.Context, changed func(Part), polling func(
 	var parts sync.WaitGroup
 	defer parts.Wait()
 
+	before := w.configAtOnce() // as the first scans of skills and wiki see it
 	parts.Go(func() { w.skills.Watch(ctx, func(*skills.Catalogue) { changed(SkillsPart) }, warn) })
 	parts.Go(func() { w.squads.Watch(ctx, func(*[]squads.Squad) { changed(SquadsPart) }, warn) })
 	unindexed := make(chan struct{}, 1)
@@ -45,7 +48,6 @@ func (w *Workspace) Watch(ctx context.Context, changed func(Part), polling func(
 		}, warn)
 	})
 	parts.Go(func() { w.watchTools(ctx, changed) })
-	before := w.Config()
 	w.config.Watch(ctx, func(now *config.Loaded) {
 		if !slices.Equal(before.Skills.Dirs, now.Skills.Dirs) {
 			w.skills.Refresh()
@@ -60,6 +62,13 @@ func (w *Workspace) Watch(ctx context.Context, changed func(Part), polling func(
 		changed(ConfigPart)
 		nudge.Send(w.toolbox.news)
 	}, warn)
+}
+
+// databaseDirs returns the folders that no watch may open. SQLite keeps a
+// database's other files beside the real one, if that is reached by a symlink.
+func (w *Workspace) databaseDirs() []string {
+	database := paths.Real(filepath.Join(w.options.Home, "squadls.db"))
+	return slices.Compact([]string{w.options.Home, filepath.Dir(database), filepath.Dir(w.indexFile())})
 }
 
 // watchTools starts the MCP servers of each new config. One that dies stays down until it is next needed.

@@ -40,6 +40,8 @@ type Workspace struct {
 	index   *search.Index
 	squads  *watch.Value[[]squads.Squad]
 	toolbox *toolbox
+	// readConfig is behind Config.
+	readConfig func() *config.Loaded
 
 	mu     sync.Mutex
 	others map[string]*Workspace // by root; see at
@@ -50,16 +52,20 @@ func Open(root string, options Options) *Workspace {
 	// Every way of naming the folder must lead to the same tasks and worker.
 	w := &Workspace{root: paths.Real(root), options: options}
 	w.tasks = tasks.NewClient(w.taskOptions())
+	databases := w.databaseDirs()
 	w.config = watch.New(func(tree *watch.Tree, previous *config.Loaded) *config.Loaded {
 		return config.Scan(tree, w.ConfigPlaces(), previous)
-	})
+	}, databases...)
+	w.readConfig = w.config.Current
+	// Hover and completion scan the skills and the wiki, so those scans must not wait for a config.
+	atOnce := &Workspace{root: w.root, options: options, readConfig: w.configAtOnce}
 	w.skills = watch.New(func(tree *watch.Tree, previous *skills.Catalogue) *skills.Catalogue {
 		userHome, _ := os.UserHomeDir() // With none, there are no other agents' skills to find.
-		places := skills.Places{Home: options.Home, Workspace: w.root, UserHome: userHome, Dirs: w.Config().Skills.Dirs}
+		places := skills.Places{Home: options.Home, Workspace: w.root, UserHome: userHome, Dirs: atOnce.Config().Skills.Dirs}
 		return skills.Scan(tree, places, previous)
-	})
-	w.wiki, w.index = watch.New(w.scanWiki), search.New(w.indexFile())
-	w.squads = watch.New(w.scanSquads)
+	}, databases...)
+	w.wiki, w.index = watch.New(atOnce.scanWiki, databases...), search.New(w.indexFile())
+	w.squads = watch.New(w.scanSquads, databases...)
 	w.toolbox, w.others = w.newToolbox(), map[string]*Workspace{}
 	return w
 }
@@ -79,8 +85,12 @@ func (w *Workspace) Close() error {
 // Root returns the folder, with symlinks resolved.
 func (w *Workspace) Root() string { return w.root }
 
-// Config returns the settings in force now.
-func (w *Workspace) Config() *config.Loaded { return w.config.Current() }
+// Config returns the settings in force now. It waits for a file that is being saved.
+func (w *Workspace) Config() *config.Loaded { return w.readConfig() }
+
+func (w *Workspace) configAtOnce() *config.Loaded {
+	return w.ConfigPlaces().ReadAtOnce(w.config.Peek())
+}
 
 // ConfigPlaces returns where the workspace's settings come from.
 func (w *Workspace) ConfigPlaces() config.Places {
