@@ -9,10 +9,13 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/sourcegraph/conc/panics"
 
+	"squadls/internal/paths"
 	"squadls/internal/walk"
 	"squadls/internal/watch"
 	"squadls/internal/wiki"
@@ -34,7 +37,7 @@ func (w *Workspace) WikiSource() wikitools.Source {
 }
 
 func (w *Workspace) scanWiki(tree *watch.Tree, previous *wiki.Wiki) *wiki.Wiki {
-	return wiki.Scan(tree, wiki.Places{Home: w.options.Home, Workspace: w.root, Dirs: w.Config().Wiki.Dirs}, previous)
+	return wiki.Scan(tree, wiki.Places{Home: w.options.Home, Workspace: w.root, Dirs: w.configAtOnce().Wiki.Dirs}, previous)
 }
 
 func (w *Workspace) indexFile() string {
@@ -89,9 +92,13 @@ func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers m
 				return
 			}
 		}
+		databases := w.databaseDirs() // Closing one of their files would drop SQLite's locks.
+		for i, dir := range databases {
+			databases[i] = paths.Real(dir)
+		}
 		for name, entry := range walk.Descendants(os.DirFS(w.root), ".") {
 			file := filepath.Join(w.root, name)
-			if _, open := buffers[file]; open || !entry.Type().IsRegular() || pages.Holds(file) {
+			if _, open := buffers[file]; open || !entry.Type().IsRegular() || pages.Holds(file) || slices.Contains(databases, filepath.Dir(file)) && strings.Contains(name, ".db") {
 				continue
 			}
 			if info, err := entry.Info(); err != nil || info.Size() > maxCodeBytes {

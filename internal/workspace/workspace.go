@@ -40,8 +40,6 @@ type Workspace struct {
 	index   *search.Index
 	squads  *watch.Value[[]squads.Squad]
 	toolbox *toolbox
-	// readConfig is behind Config.
-	readConfig func() *config.Loaded
 
 	mu     sync.Mutex
 	others map[string]*Workspace // by root; see at
@@ -56,15 +54,12 @@ func Open(root string, options Options) *Workspace {
 	w.config = watch.New(func(tree *watch.Tree, previous *config.Loaded) *config.Loaded {
 		return config.Scan(tree, w.ConfigPlaces(), previous)
 	}, databases...)
-	w.readConfig = w.config.Current
-	// Hover and completion scan the skills and the wiki, so those scans must not wait for a config.
-	atOnce := &Workspace{root: w.root, options: options, readConfig: w.configAtOnce}
 	w.skills = watch.New(func(tree *watch.Tree, previous *skills.Catalogue) *skills.Catalogue {
 		userHome, _ := os.UserHomeDir() // With none, there are no other agents' skills to find.
-		places := skills.Places{Home: options.Home, Workspace: w.root, UserHome: userHome, Dirs: atOnce.Config().Skills.Dirs}
+		places := skills.Places{Home: options.Home, Workspace: w.root, UserHome: userHome, Dirs: w.configAtOnce().Skills.Dirs}
 		return skills.Scan(tree, places, previous)
 	}, databases...)
-	w.wiki, w.index = watch.New(atOnce.scanWiki, databases...), search.New(w.indexFile())
+	w.wiki, w.index = watch.New(w.scanWiki, databases...), search.New(w.indexFile())
 	w.squads = watch.New(w.scanSquads, databases...)
 	w.toolbox, w.others = w.newToolbox(), map[string]*Workspace{}
 	return w
@@ -86,8 +81,9 @@ func (w *Workspace) Close() error {
 func (w *Workspace) Root() string { return w.root }
 
 // Config returns the settings in force now. It waits for a file that is being saved.
-func (w *Workspace) Config() *config.Loaded { return w.readConfig() }
+func (w *Workspace) Config() *config.Loaded { return w.config.Current() }
 
+// configAtOnce is for the scans of skills and the wiki, which hover and completion wait for.
 func (w *Workspace) configAtOnce() *config.Loaded {
 	return w.ConfigPlaces().ReadAtOnce(w.config.Peek())
 }

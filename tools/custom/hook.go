@@ -6,10 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
+	"squadls/internal/paths"
 	"squadls/tools"
 )
 
@@ -114,6 +117,7 @@ func (h hook) covers(tool string) bool {
 }
 
 func (h hook) ask(ctx context.Context, call tools.Call, result *tools.Result) (reply answer, err error) {
+	h.awaitSave(ctx)
 	input := question{call.Spec.Name, call.Arguments, call.Caller.Agent, call.Caller.Task, result}
 	output, err := run(ctx, h.Command, h.where, input, cmp.Or(h.TimeoutSecs, hookTimeoutSecs))
 	if output = strings.TrimSpace(output); err != nil || output == "" {
@@ -123,4 +127,17 @@ func (h hook) ask(ctx context.Context, call tools.Call, result *tools.Result) (r
 		return reply, fmt.Errorf(`it must print nothing, or one JSON object such as {"action": "allow"}, but printed %.200q`, output)
 	}
 	return reply, nil
+}
+
+// awaitSave waits while the hook's script has just been emptied, as an editor does
+// before it writes. An empty script would allow everything.
+func (h hook) awaitSave(ctx context.Context) {
+	const saveTime = 2 * time.Second
+	beingSaved := func(word string) bool {
+		info, err := os.Stat(paths.From(h.where.Dir, word))
+		return err == nil && info.Mode().IsRegular() && info.Size() == 0 && time.Since(info.ModTime()).Abs() < saveTime
+	}
+	for ctx.Err() == nil && slices.ContainsFunc(h.Command, beingSaved) {
+		time.Sleep(10 * time.Millisecond)
+	}
 }
