@@ -35,7 +35,7 @@ func (s *Session) accept(ctx context.Context, client *tasks.Client, id string, a
 		}
 		message := fmt.Sprintf("Accepted %s %s.%s", what, task.ID, e.unsaved(string(task.Workspace)))
 		for _, warning := range task.Warnings {
-			if warning.Kind == tasks.MarkersWarning || warning.Kind == tasks.ConflictWarning {
+			if slices.Contains([]string{tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning}, warning.Kind) {
 				message += " " + sentence(strings.ToUpper(warning.Message[:1])+warning.Message[1:]) + "."
 			}
 		}

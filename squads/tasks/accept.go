@@ -32,7 +32,7 @@ func (c *Client) Accept(ctx context.Context, id string, a Acceptance, editor Edi
 		}
 		accepted, err := c.apply(ctx, l, r, editor, func(project change.Project) (journal, error) {
 			j, err := l.planAccept(ctx, r, project, a)
-			if j.Place = place; err != nil || len(j.Plan.Conflicts) == 0 || a.Markers && len(j.Plan.Updates) > 0 {
+			if j.Place, j.Move = place, move; err != nil || len(j.Plan.Conflicts) == 0 || a.Markers && len(j.Plan.Updates) > 0 {
 				return j, err
 			}
 			return j, l.refuse(ctx, r, move, j.Plan.Conflicts, waysOut(r.ID, a))

@@ -26,6 +26,8 @@ type journal struct {
 	Action string         `json:"action"`
 	Plan   change.Plan    `json:"plan"`
 	Place  checkout.Place `json:"place,omitzero"`
+	// Move says so, if that is not the place that the task was for.
+	Move string `json:"move,omitzero"`
 	// Hunks holds all that is accepted afterwards, of the files that then still have more.
 	Hunks map[string][]int `json:"hunks,omitzero"`
 	// Marked names the files that get conflict markers.
@@ -130,6 +132,7 @@ func (r *record) conclude(ctx context.Context, q store.Queries, j journal, done 
 	}
 	if len(done) > 0 {
 		r.Place = j.Place
+		r.warnIf(j.Move != "", MovedWarning, "%s, where it has been accepted", j.Move)
 	}
 	r.Deciding = false
 	r.unwarn(ElsewhereWarning)

@@ -79,7 +79,7 @@ func (c *Client) rerun(ctx context.Context, id string, revision Request) (Task, 
 				r.Summary, r.Warnings = "", nil
 			}
 			if r.Place = place; move != "" {
-				r.warn("moved", "%s, where this revision has taken it", move)
+				r.warn(MovedWarning, "%s, where this revision has taken it", move)
 			}
 			r.warnOfUnread(unread)
 			if revision.ToolNames != nil {

@@ -110,6 +110,7 @@ type Warning = squads.Warning
 const (
 	ConflictWarning  = "conflict"
 	ElsewhereWarning = "elsewhere" // the project is on another branch, or is another clone
+	MovedWarning     = "moved"     // it has been taken there all the same
 	MarkersWarning   = "markers"
 	SplitWarning     = "split" // a part that was reverted is not in the diff
 	LeftOutWarning   = "left_out"
