@@ -284,6 +284,10 @@ async function overrideAVetoPastAConflict(): Promise<void> {
   await code.button("Override and Accept", ".monaco-dialog-box").click();
   await code.toast("nothing was applied").waitFor();
   await code.picture("conflict");
+  await code.button("Accept with Markers", ".notification-toast").click();
+  await until("both versions are in the file", () => disk(file).includes("<<<<<<< yours"));
+  await code.command("Squad: Revert Task");
+  await until("the markers are gone", () => !disk(file).includes("<<<<<<<"));
   await code.clearNotifications();
 
   writeFileSync(file, before);

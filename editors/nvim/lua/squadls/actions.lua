@@ -82,6 +82,7 @@ end
 ---@field paths? string[]
 ---@field hunks? { path: string, index: integer }[]
 ---@field force? boolean
+---@field markers? boolean
 
 ---@param task squadls.Task
 ---@param acceptance? squadls.Acceptance All of the task, by default.

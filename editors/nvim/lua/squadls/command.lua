@@ -67,10 +67,10 @@ local subcommands = {
     on = function(task)
       return has_change(task) and not tasks.is_active(task) and not task.ownChanges
     end,
-    words = { 'file', 'hunk' },
+    words = { 'file', 'hunk', 'markers' },
     run = function(call)
-      if call.text == '' then
-        return actions.accept(call.task, { force = call.bang })
+      if call.text == '' or call.text == 'markers' then
+        return actions.accept(call.task, { force = call.bang, markers = call.text == 'markers' })
       end
       local review = require('squadls.review').of(call.task.id)
       if not review or review.tab ~= vim.api.nvim_get_current_tabpage() then
@@ -111,9 +111,10 @@ local subcommands = {
   },
   revert = {
     on = function(task)
-      return vim.iter(task.files):any(function(file)
-        return file.accepted or file.partlyAccepted
-      end)
+      return task.acceptedEarlier ~= nil
+        or vim.iter(task.files):any(function(file)
+          return file.accepted or file.partlyAccepted
+        end)
     end,
     run = function(call)
       actions.revert(call.task)

@@ -23,6 +23,7 @@
 ---@field pullRequest? { url: string, draft: boolean }
 ---@field ownChanges? boolean
 ---@field conversation? boolean
+---@field acceptedEarlier? string[]
 ---@field created string
 ---@field started string
 ---@field updated string

@@ -12,6 +12,9 @@ interface Part {
   paths?: string[];
   hunks?: HunkRef[];
   version?: string;
+  markers?: boolean;
+  /** Accepts onto another branch than the task's. */
+  force?: boolean;
 }
 
 export function registerAccept(services: Services): vscode.Disposable[] {
@@ -22,10 +25,11 @@ export function registerAccept(services: Services): vscode.Disposable[] {
   async function accept(task: Task, part: Part = {}): Promise<void> {
     // Fixed before the question, since a revision may land while that is open.
     const version = part.version ?? (await reviews.version(task.id));
-    const force = offers(task).override;
+    const override = offers(task).override;
+    const force = override || part.force;
     const run = `${task.id} ${task.started} ${version}`;
-    if (force && !overridden.has(run) && !(await confirmOverride(task))) return;
-    if (force && (part.paths ?? part.hunks)) overridden.add(run);
+    if (override && !overridden.has(run) && !(await confirmOverride(task))) return;
+    if (override && (part.paths ?? part.hunks)) overridden.add(run);
 
     try {
       const now = await savingClean(task, () =>
@@ -33,11 +37,19 @@ export function registerAccept(services: Services): vscode.Disposable[] {
       );
       await (tasks.update(now).state === "accepted" ? reviews.close(task.id) : reviews.refresh(task.id));
     } catch (error) {
+      const { warnings } = await tasks.fetch(task.id);
+      const warns = (kind: string) => warnings.some((warning) => warning.kind === kind);
+      if (kindOf(error) === "wrong_state" && warns("elsewhere")) {
+        notify("error", messageOf(error), ["Accept Here", () => accept(task, { ...part, version, force: true })]);
+        return;
+      }
       if (kindOf(error) !== "conflict") throw error;
       notify(
         "error",
         messageOf(error),
-        ["Review", () => reviews.open(task)],
+        warns("conflict") && !part.markers
+          ? ["Accept with Markers", () => accept(task, { ...part, version, markers: true })]
+          : ["Review", () => reviews.open(task)],
         ["Request Revision…", () => execute("squad.revise", task)],
       );
     }

@@ -28,7 +28,7 @@ export function offers(task: Task) {
     revise: undecided && !task.conversation && !task.expired,
     discard: undecided,
     pullRequest: undecided && changed,
-    revert: !isActive(task) && !task.expired && task.files.some((file) => file.accepted || file.partlyAccepted),
+    revert: !isActive(task) && !task.expired && hasAccepted(task),
   };
 }
 
@@ -105,4 +105,8 @@ export function tokensOf({ usage }: Task): string {
 export function elapsedOf(task: Task): string {
   const seconds = Math.max(0, Math.round((Date.now() - Date.parse(task.started)) / 1000));
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}
+
+function hasAccepted(task: Task): boolean {
+  return task.acceptedEarlier !== undefined || task.files.some((file) => file.accepted || file.partlyAccepted);
 }
