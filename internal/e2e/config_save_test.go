@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -41,15 +40,9 @@ func saveByRenaming(_ *scene, path, text string) error {
 
 // saveByGit passes through a commit with no config, as a rebase can.
 func saveByGit(s *scene, _, _ string) error {
-	err := gitIn(s, "rm", "--quiet", "-r", ".squadls")
+	err := s.gitCommand("rm", "--quiet", "-r", ".squadls").Run()
 	time.Sleep(editorPause)
-	return errors.Join(err, gitIn(s, "checkout", "HEAD", "--", ".squadls"))
-}
-
-func gitIn(s *scene, args ...string) error {
-	git := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.invalid"}, args...)...)
-	git.Dir, git.Env = s.Project, s.Env
-	return git.Run()
+	return errors.Join(err, s.gitCommand("checkout", "HEAD", "--", ".squadls").Run())
 }
 
 func writeChunks(path string, chunks ...string) error {
@@ -93,7 +86,8 @@ func configureRules(s *scene, inHome bool) (path, text string) {
 	}
 	s.save(path, text)
 	if !inHome {
-		s.must(errors.Join(gitIn(s, "add", "--all"), gitIn(s, "commit", "--message=Configure")))
+		s.git("add", "--all")
+		s.git("commit", "--message=Configure")
 		s.mustRun("trust")
 	}
 	s.mustRun("tool", "call", "last")

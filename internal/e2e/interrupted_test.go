@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -49,17 +48,6 @@ func (s split) cutShort(verb, opposite string, signal syscall.Signal) {
 		_, _ = s.run("task", opposite, s.id) // There may be nothing to take back.
 		return false
 	})
-}
-
-func (s *scene) git(args ...string) string {
-	s.t.Helper()
-	git := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.invalid"}, args...)...)
-	git.Dir, git.Env = s.Project, s.Env
-	output, err := git.CombinedOutput()
-	if err != nil {
-		s.t.Fatalf("git %v: %v\n%s", args, err, output)
-	}
-	return string(output)
 }
 
 func TestDecisionCutShortIsUndone(t *testing.T) {

@@ -369,3 +369,18 @@ func wantText(t testing.TB, text string, parts ...string) {
 		}
 	}
 }
+
+func (s *scene) gitCommand(args ...string) *exec.Cmd {
+	git := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.invalid"}, args...)...)
+	git.Dir, git.Env = s.Project, s.Env
+	return git
+}
+
+func (s *scene) git(args ...string) string {
+	s.t.Helper()
+	output, err := s.gitCommand(args...).CombinedOutput()
+	if err != nil {
+		s.t.Fatalf("git %v: %v\n%s", args, err, output)
+	}
+	return string(output)
+}

@@ -45,6 +45,7 @@ func TestSoakServer(t *testing.T) {
 				s.save(s.path(".claude/skills/lint/SKILL.md"), skillText("lint", word))
 				s.save(s.path("docs/style.md"), "# Style\n\n"+word+"\n")
 				s.save(filepath.Join(s.Home, "config.toml"), "[tools."+word+"]\ncommand = ['cat']\n")
+				s.must(os.Chtimes(filepath.Join(s.Home, "config.toml"), time.Time{}, time.Now().Add(-time.Minute))) // A fresh one has to settle.
 				for range 3 {
 					w.edit(fmt.Sprintf("Draft %d.", edits), fmt.Sprintf("Draft %d.", edits+1))
 					edits++
