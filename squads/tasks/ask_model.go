@@ -13,15 +13,16 @@ import (
 
 // Ask implements [agent.Conversation]. Where the conversation has grown too long,
 // a step gives a summary of it instead of a reply, and the next step asks again.
-func (c *conversation) Ask() (llm.Message, error) {
+func (c *conversation) Ask(mustCall bool) (llm.Message, error) {
+	ask := func(ctx context.Context, setup Setup) (llm.Message, error) { return c.ask(ctx, setup, mustCall) }
 	for {
-		if message, err := c.next("ask", c.ask); err != nil || message.Role != llm.Summary {
+		if message, err := c.next("ask", ask); err != nil || message.Role != llm.Summary {
 			return message, err
 		}
 	}
 }
 
-func (c *conversation) ask(ctx context.Context, setup Setup) (llm.Message, error) {
+func (c *conversation) ask(ctx context.Context, setup Setup, mustCall bool) (llm.Message, error) {
 	t, err := c.turnOf(ctx, setup)
 	if err != nil {
 		return llm.Message{}, err
@@ -36,7 +37,7 @@ func (c *conversation) ask(ctx context.Context, setup Setup) (llm.Message, error
 			return summary, err
 		}
 	}
-	request := llm.Request{Messages: c.history.Visible(), Tools: c.terms.Tools}
+	request := llm.Request{Messages: c.history.Visible(), Tools: c.terms.Tools, MustCall: mustCall}
 	if c.Site.Conversation {
 		request.OnText = t.words.add // A person reads the orchestrator's words as they come.
 	}
@@ -55,7 +56,7 @@ func (c *conversation) ask(ctx context.Context, setup Setup) (llm.Message, error
 	if err != nil {
 		return llm.Message{}, err
 	}
-	reply = agent.RecoverCall(reply)
+	reply = c.history.RecoverCalls(reply, c.terms.Tools)
 	return reply, c.store(ctx, reply, t.replied(reply, usage))
 }
 
@@ -181,6 +182,11 @@ func (t turn) summarise(ctx context.Context, window int) (llm.Message, error) {
 		return summary, t.store(ctx, summary, func(task *record) {
 			task.spend(t.Agent.Name, t.model, usage)
 			task.log("summary", t.Agent.Name, fmt.Sprintf("summarised %d messages to fit %d tokens: %s", covers-1, window, reply.Text))
+		})
+	}
+	if summary, possible := t.history.WithoutPrefaces(); possible {
+		return summary, t.store(ctx, summary, func(task *record) {
+			task.log("summary", t.Agent.Name, fmt.Sprintf("left out the files that came with the assignment, to fit %d tokens", window))
 		})
 	}
 	return llm.Message{}, llm.ErrTooLong

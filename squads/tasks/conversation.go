@@ -36,28 +36,54 @@ func (c *conversation) Tell(text string) error {
 	return err
 }
 
-// next is the step that adds one message. If an earlier worker stored the
-// message and died before the step was recorded, it is not paid for or run again.
-func (c *conversation) next(name string, produce func(context.Context, Setup) (llm.Message, error)) (llm.Message, error) {
+// next is the step that adds one message.
+func (c *conversation) next(name string, produce producer) (llm.Message, error) {
 	message, err := step(c.flow, name, func(ctx context.Context) (llm.Message, error) {
-		stored, err := store.Messages[llm.Message](ctx, c.ledger.Read(), c.Task, c.Conversation, len(c.history), len(c.history)+1)
-		if err != nil {
-			return llm.Message{}, err
+		message, err := c.obtain(ctx, produce)
+		if err == nil {
+			message.Unfounded, err = c.unfounded(ctx, message)
 		}
-		if len(stored) > 0 {
-			return stored[0], nil
-		}
-		if err := c.takeSlot(ctx, c.Site); err != nil {
-			return llm.Message{}, err
-		}
-		setup, err := c.setup()
-		if err != nil {
-			return llm.Message{}, err
-		}
-		return produce(ctx, setup)
+		return message, err
 	})
 	c.history = append(c.history, message)
 	return message, err
+}
+
+// A producer makes the conversation's next message, and stores it.
+type producer func(context.Context, Setup) (llm.Message, error)
+
+// obtain returns the next message. If an earlier worker stored it and died before
+// the step was recorded, it is not paid for or run again.
+func (c *conversation) obtain(ctx context.Context, produce producer) (llm.Message, error) {
+	stored, err := store.Messages[llm.Message](ctx, c.ledger.Read(), c.Task, c.Conversation, len(c.history), len(c.history)+1)
+	if err != nil {
+		return llm.Message{}, err
+	}
+	if len(stored) > 0 {
+		return stored[0], nil
+	}
+	if err := c.takeSlot(ctx, c.Site); err != nil {
+		return llm.Message{}, err
+	}
+	setup, err := c.setup()
+	if err != nil {
+		return llm.Message{}, err
+	}
+	return produce(ctx, setup)
+}
+
+// unfounded reports whether a message is a report that claims a change, while the task has none.
+func (c *conversation) unfounded(ctx context.Context, message llm.Message) (bool, error) {
+	if message.Role != llm.Assistant || len(message.Calls) > 0 || c.Duty != agent.Lead && c.Duty != agent.Specialist {
+		return false, nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	task, err := c.record(ctx)
+	if err != nil || !agent.ClaimsChange(message.Text, task.Request) {
+		return false, err
+	}
+	tree, err := c.Site.Checkout.Snapshot(ctx)
+	return tree == c.Site.Start, err
 }
 
 // store sets the conversation's next message, even if the task was cancelled

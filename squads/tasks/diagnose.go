@@ -42,7 +42,7 @@ func (m Models) Probe(ctx context.Context, ref string, env []string) error {
 	}
 	reply, err := askOnce(ctx, model, key, probeTool)
 	switch {
-	case err == nil && len(agent.RecoverCall(reply).Calls) == 0:
+	case err == nil && len(agent.History(nil).RecoverCalls(reply, []tools.Info{probeTool}).Calls) == 0:
 		return fmt.Errorf("%s %w: asked for a call, it said %q", ref, ErrNoTools, brief(reply.Text))
 	case err != nil && strings.Contains(strings.ToLower(err.Error()), "tool"):
 		// Servers word this refusal in many ways. It is one if they answer without tools.

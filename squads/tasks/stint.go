@@ -111,7 +111,11 @@ func (c *conversation) open(ctx context.Context) (o opening, err error) {
 	}
 	// An agent who is at work already has been told, by this step before a restart.
 	if text := c.assignment(task, catalogue); text != "" && !slices.Contains(task.Working, c.Agent.Name) {
-		additions = append(additions, llm.Message{Role: llm.User, Text: text})
+		preface, err := c.preface(ctx, setup, registry, task)
+		if err != nil {
+			return o, err
+		}
+		additions = append(additions, llm.Message{Role: llm.User, Text: text, Preface: preface})
 	}
 	_, err = c.transact(ctx, func(q store.Queries, task *record) (err error) {
 		if !slices.Contains(task.Working, c.Agent.Name) {
@@ -121,7 +125,7 @@ func (c *conversation) open(ctx context.Context) (o opening, err error) {
 			task.noteBriefed(c.Agent.Name)
 		}
 		for i, message := range additions {
-			message.Text = setup.Policy.Redact(message.Text)
+			message.Text, message.Preface = setup.Policy.Redact(message.Text), setup.Policy.Redact(message.Preface)
 			err = errors.Join(err, q.PutMessage(ctx, c.Task, c.Conversation, len(history)+i, message))
 		}
 		return err

@@ -52,19 +52,49 @@ func (h History) Window(configured int) int {
 }
 
 // Visible returns what the model is sent: its briefing, all that it was asked,
-// the skills that it loaded, the latest summary, and what has come since.
+// the skills that it loaded, the latest summary, and what has come since. A
+// summary ends all prefaces before it, which are large and may be out of date.
 func (h History) Visible() []llm.Message {
 	summary := h.latest()
-	if summary.Role != llm.Summary {
-		return h
+	visible := []llm.Message{h[0]}
+	if summary.Covers > 1 {
+		visible = append(visible, llm.Message{Role: llm.User, Text: render("compacted", h.recap(summary))})
 	}
-	visible := []llm.Message{h[0], {Role: llm.User, Text: render("compacted", h.recap(summary))}}
-	for _, message := range h[summary.Covers:] {
-		if message.Role != llm.Summary {
+	fresh := len(h) - len(h.sinceSummary())
+	for i := summary.Covers; i < len(h); i++ {
+		if message := h[i]; message.Role != llm.Summary {
+			if i >= fresh {
+				message.Text = prefaced(message)
+			}
+			message.Preface = ""
 			visible = append(visible, message)
 		}
 	}
 	return visible
+}
+
+func (h History) sinceSummary() History {
+	for i, message := range slices.Backward(h) {
+		if message.Role == llm.Summary {
+			return h[i+1:]
+		}
+	}
+	return h
+}
+
+func prefaced(message llm.Message) string {
+	if message.Preface == "" {
+		return message.Text
+	}
+	return message.Preface + "\n\n" + message.Text
+}
+
+// WithoutPrefaces returns a summary that stands for nothing new, and so only drops
+// the prefaces. It reports false if there are none to drop.
+func (h History) WithoutPrefaces() (summary llm.Message, possible bool) {
+	summary = h.latest()
+	summary.Role = llm.Summary
+	return summary, slices.ContainsFunc(h.sinceSummary(), func(m llm.Message) bool { return m.Preface != "" })
 }
 
 type recap struct {
@@ -147,7 +177,10 @@ func (h History) Retold() string {
 		Briefing, Work string
 		Asked          []string
 	}{Briefing: h[0].Text}
-	work := h[1:]
+	work := slices.Clone(h[1:])
+	if n := len(work) - 1; n >= 0 {
+		work[n].Text = prefaced(work[n])
+	}
 	for ; len(work) > 0 && work[0].Role == llm.User; work = work[1:] {
 		story.Asked = append(story.Asked, work[0].Text)
 	}

@@ -13,8 +13,9 @@ import (
 // A Conversation does the things that have effects, and records each of them.
 // An error from it, such as a spent budget, ends the loop.
 type Conversation interface {
-	// Ask sends the conversation to the model and appends its reply.
-	Ask() (llm.Message, error)
+	// Ask sends the conversation to the model and appends its reply. With
+	// mustCall, the provider is asked to allow no reply but a tool call.
+	Ask(mustCall bool) (llm.Message, error)
 	// Call runs a tool call and appends its result.
 	Call(llm.ToolCall) (llm.Message, error)
 	// Tell appends a message to the model.
@@ -34,22 +35,28 @@ func WorkUntil(c Conversation, finalTool string) (arguments string, err error) {
 
 func converse(c Conversation, finalTool string) (string, error) {
 	calls := callCounts{}
-	reminded := false
+	reminded, doubted := noLapse, false
 	for {
-		reply, err := c.Ask()
+		reply, err := c.Ask(reminded.mustCall)
 		if err != nil {
 			return "", err
 		}
 		if len(reply.Calls) == 0 {
-			lapse, lapsed := lapseIn(reply, finalTool)
-			if !lapsed {
-				return strings.TrimSpace(reply.Text), nil
-			}
-			if reminded {
+			lapse := lapseIn(reply, finalTool)
+			switch report := strings.TrimSpace(reply.Text); {
+			case lapse != noLapse && reminded != noLapse:
 				return "", errors.New("the model " + lapse.cause + ", even after a reminder")
+			case lapse != noLapse:
+				reminded, err = lapse, c.Tell(lapse.reminder)
+			case !reply.Unfounded:
+				return report, nil
+			case doubted:
+				return render("disowned", report), nil
+			default:
+				// No call is insisted on, since taking the claim back is a good answer too.
+				doubted, reminded, err = true, noLapse, c.Tell(render("unfounded", nil))
 			}
-			reminded = true
-			if err := c.Tell(lapse.reminder); err != nil {
+			if err != nil {
 				return "", err
 			}
 			continue
@@ -66,42 +73,8 @@ func converse(c Conversation, finalTool string) (string, error) {
 				return "", fmt.Errorf("the model keeps repeating the same %s call with the same result", call.Name)
 			}
 		}
-		reminded = false
+		reminded = noLapse
 	}
-}
-
-// A lapse is a reply with no tool call that cannot count as the end of the work.
-type lapse struct{ cause, reminder string }
-
-func lapseIn(reply llm.Message, finalTool string) (lapse, bool) {
-	switch {
-	case finalTool != "":
-		return lapse{
-			"did not call " + finalTool,
-			"Only a call of " + finalTool + " counts; nobody reads a reply in words. Call it now.",
-		}, true
-	case reply.Truncated:
-		return lapse{
-			"ran into its output limit",
-			"Your reply was cut off at the output limit. Go on in smaller steps.",
-		}, true
-	case strings.TrimSpace(reply.Text) == "":
-		return lapse{
-			"sent an empty reply",
-			"Your reply was empty. Call a tool to go on, or write your report if you have finished.",
-		}, true
-	case strings.HasPrefix(strings.TrimSpace(reply.Text), "<tool_response>"):
-		return lapse{
-			"wrote a tool's result as its own reply",
-			"That was a tool's result, which is not yours to write. If you have finished, say in your own words what you changed.",
-		}, true
-	case resemblesCall(reply.Text):
-		return lapse{
-			"wrote a tool call as text",
-			"That tool call was written as text and did not run. Use tool calling, with valid JSON arguments.",
-		}, true
-	}
-	return lapse{}, false
 }
 
 // Unanswered returns a result for each call that a stopped conversation left

@@ -13,7 +13,7 @@ import (
 var promptFiles embed.FS
 
 var prompts = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"fence": markdown.Fence}
+	functions := template.FuncMap{"fence": markdown.Fence, "quote": quote}
 	return template.Must(template.New("").Funcs(functions).ParseFS(promptFiles, "prompts/*.md"))
 })
 
@@ -25,6 +25,8 @@ func render(name string, data any) string {
 	}
 	return strings.TrimSpace(text.String())
 }
+
+func quote(text string) string { return "> " + strings.ReplaceAll(text, "\n", "\n> ") }
 
 // A Duty is the part that an agent plays in one conversation. It names the
 // file that holds its system prompt.

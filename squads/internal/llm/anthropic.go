@@ -133,6 +133,9 @@ func (x *exchange) anthropicParams() anthropic.MessageNewParams {
 		params.Thinking.OfAdaptive = &anthropic.ThinkingConfigAdaptiveParam{}
 		params.OutputConfig.Effort = anthropic.OutputConfigEffort(strings.Replace(effort, "minimal", "low", 1))
 	}
+	if x.MustCall && params.Thinking.OfEnabled == nil { // Thinking to a budget rules it out.
+		params.ToolChoice.OfAny = &anthropic.ToolChoiceAnyParam{}
+	}
 	for _, tool := range x.Tools {
 		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
 			Name:        tool.Name,

@@ -16,6 +16,9 @@ type Request struct {
 	Key      string    // from [Model.Key]
 	Messages []Message // the first is the System one
 	Tools    []tools.Info
+	// MustCall asks for a reply that calls a tool, where the server allows that. It
+	// names none, because llama.cpp ignores a choice by name.
+	MustCall bool
 	OnRetry  func(notice string) // if set, told of each failure that is retried
 	OnText   func(piece string)  // if set, told of the reply's text as it arrives
 }
@@ -69,7 +72,7 @@ func (m Model) complete(ctx context.Context, request Request, limits limits) (Me
 		failure := m.diagnose(err)
 		reason := m.Ref + ": " + failure.describe(request.Key)
 		switch {
-		case failure.attempts == once && x.adapt(failure.detail):
+		case failure.attempts == once && x.adapt(failure.detail), x.relent(failure):
 			attempt-- // Each adaptation is made once, and uses up no retry.
 			continue
 		case failure.summary == errTooLong.summary:

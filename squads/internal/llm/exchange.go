@@ -25,6 +25,7 @@ type exchange struct {
 func newExchange(m Model, request Request) *exchange {
 	x := &exchange{Model: m, Request: request}
 	x.Tools = slices.Clone(x.Tools)
+	x.MustCall = x.MustCall && len(x.Tools) > 0
 	for i, tool := range x.Tools {
 		x.Tools[i].InputSchema = portableSchema(tool.InputSchema)
 	}
@@ -90,6 +91,16 @@ func (x *exchange) adapt(refusal string) bool {
 		}
 	}
 	return false
+}
+
+// relent stops insisting on a call after a failure that this may have caused, and
+// reports whether it did. Servers refuse tool_choice in any words, and some with a 500.
+func (x *exchange) relent(f failure) bool {
+	if !x.MustCall || f.rateLimited || f.retryAfter != nil || f.summary == errTooLong.summary {
+		return false
+	}
+	x.MustCall = false
+	return true
 }
 
 // effort returns how hard to ask the model to reason, or "" to leave that to it.

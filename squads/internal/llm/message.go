@@ -29,6 +29,13 @@ type Message struct {
 	Origin string `json:"origin,omitempty"`
 	// Phase tells commentary from a final answer. The Responses API wants it back.
 	Phase string `json:"phase,omitempty"`
+	// Preface goes before a User message's Text for as long as there is room for it.
+	Preface string `json:"preface,omitempty"`
+	// What was made of a reply is stored with it, so that a replay takes the steps
+	// that it took then, even under a build that would judge it otherwise.
+	Quotes    bool `json:"quotes,omitempty"`    // what looks like a call in Text is not meant as one
+	Miscalled bool `json:"miscalled,omitempty"` // Text has a call that is meant, but cannot run
+	Unfounded bool `json:"unfounded,omitempty"` // Text claims a change, and no file has changed
 }
 
 // A Role says who a message is from.
@@ -112,7 +119,7 @@ func Tokens(messages ...Message) (count int) {
 }
 
 func (m Message) size() int {
-	size := len(m.Text)
+	size := len(m.Preface) + len(m.Text)
 	for _, call := range m.Calls {
 		size += len(call.Name) + len(call.Arguments)
 	}

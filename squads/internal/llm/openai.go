@@ -145,6 +145,9 @@ func (x *exchange) openAIParams() openai.ChatCompletionNewParams {
 	} else {
 		params.ReasoningEffort = openai.ReasoningEffort(effort)
 	}
+	if x.MustCall {
+		params.ToolChoice.OfAuto = openai.String("required")
+	}
 	for _, message := range x.Messages {
 		params.Messages = append(params.Messages, x.openAIMessage(message))
 	}

@@ -241,6 +241,31 @@ func TestAnAdaptationUsesUpNoRetry(t *testing.T) {
 	_ = play(t, apiAnthropic, "own/m", refused("max_tokens: 16384 > 8192"), answer{status: 500}).fails("tried 6 times", 7)
 }
 
+func TestInsistingOnACall(t *testing.T) {
+	for api, choice := range map[string]string{apiOpenAI: `"tool_choice":"required"`, apiResponses: `"tool_choice":"required"`, apiAnthropic: `"tool_choice":{"type":"any"}`} {
+		insisting := func(answers ...answer) *provider {
+			p := play(t, api, "own/m", answers...)
+			p.request.MustCall = true
+			return p
+		}
+		play(t, api, "own/m", done[api]).sends("!tool_choice")
+		insisting(done[api]).sends(choice)
+		insisting(answer{status: http.StatusTooManyRequests}, done[api]).sends(choice)
+		for _, status := range []int{400, 404, 422, 500} {
+			insisting(answer{status, "No."}, done[api]).sends("!tool_choice")
+		}
+		_ = insisting(refused("No.")).fails("No.", 2)
+		_ = insisting(refused("prompt is too long")).fails("too long", 1)
+	}
+}
+
+func TestClaudeIsNotMadeToCallWhileItThinksToABudget(t *testing.T) {
+	p := play(t, apiAnthropic, "own/m", done[apiAnthropic], refused("adaptive thinking is not supported"), done[apiAnthropic])
+	p.model.Provider.ReasoningEffort, p.request.MustCall = "low", true
+	p.sends("adaptive", "tool_choice")
+	p.sends("budget_tokens", "!tool_choice")
+}
+
 func TestReasoningText(t *testing.T) {
 	for _, field := range []string{"reasoning_content", "reasoning"} {
 		p := play(t, apiOpenAI, "local/m", stream(delta(`"`+field+`":"Let me "`), delta(`"`+field+`":"see."`), delta(`"`+field+`":null,`+chatCall), chatStop), done[apiOpenAI])

@@ -108,6 +108,9 @@ func (x *exchange) responsesParams() object {
 	if tools != nil {
 		params["tools"] = tools
 	}
+	if x.MustCall {
+		params["tool_choice"] = "required"
+	}
 	return params
 }
 

@@ -1,0 +1,54 @@
+package agent
+
+import (
+	"strings"
+
+	"squadls/internal/lazy"
+)
+
+// Claims are known by their English wording, which costs no call of a model.
+const (
+	changed = `(?:added|adjusted|applied|bumped|changed|corrected|created|deleted|documented|edited|extracted|fixed|implemented|inserted|lowered|mended|modified|moved|` +
+		`patched|raised|refactored|removed|renamed|repaired|replaced|resolved|rewritten|rewrote|simplified|updated|written|wrote|` +
+		`made (?:the|a|an|this|these|some)(?: \w+)? (?:change|edit|fix|correction)(?:e?s)?)`
+	adverbs = `(?:(?:\w+ly|also|now|just|then) )*`
+)
+
+var (
+	// ownClaim leaves no doubt about who made the change, or when.
+	ownClaim = lazy.Regexp(`(?i)\b(?:I|we)(?:['’]ve| have)? ` + `(?:(?:found|identified|located|read)\b.* and )?` + adverbs + changed + `\b`)
+	// The same words as a looseClaim's can tell of the project's past.
+	looseClaim = lazy.Regexp(`(?i)^[\W\d]*` + adverbs + changed + `(?:[ :*]|\W*$)` +
+		`|\b(?:has|have|was|were|is now|are now) ` + adverbs + `(?:been )?` + adverbs + changed + `\b` +
+		`|^[\w. ]{1,30} ` + changed + ` (?:the|a|an|it)\b` +
+		`|\b(?:the|this|my) (?:change|fix|patch|edit) ` + adverbs + `(?:adds|changes|corrects|ensures|fixes|makes|removes|replaces|updates)\b`)
+
+	hedge      = lazy.Regexp(`(?i)\b(?:if|once|unless|whether|would|could|already|nothing)\b|^\W*(?:no|none)\b|\?|` + changed + ` (?:no|none)\b`)
+	past       = lazy.Regexp(`(?i)\b(?:commit|version|release|earlier|previously|ago|since|v\d)`)
+	admission  = lazy.Regexp(`(?i)\b(?:no (?:code |file )?(?:change|edit|fix|modification)|no files? |nothing (?:to|needs|was|has)|(?:changed|did) nothing|(?:not|n['’]t) (?:change|edit|modif)\w* any(?:thing| file))`)
+	retraction = lazy.Regexp(`(?i)\b(?:reverted|undid|undone it|rolled (?:it )?back|(?:removed|deleted) (?:it|them) (?:again|afterwards))\b`)
+	question   = lazy.Regexp(`(?i)^\W*(?:what|why|how|where|which|who|when|is|are|was|were|does|did|has|have|explain|describe|summari[sz]e|list|tell|show)\b`)
+
+	quotedText  = lazy.Regexp("(?s)```.*?```|`[^`\n]*`|\"[^\"\n]*\"|(?m:^>[^\n]*)")
+	sentenceEnd = lazy.Regexp(`[.!;]\s+|\n`)
+)
+
+// ClaimsChange reports whether a report says that its author, or the squad, has
+// changed the project. It errs towards no, so that an answer costs no further call.
+func ClaimsChange(report string, request Request) bool {
+	report = quotedText().ReplaceAllString(report, "X")
+	if retraction().MatchString(report) {
+		return false
+	}
+	asked := request.Texts()
+	explains := question().MatchString(strings.TrimSpace(asked[len(asked)-1])) || admission().MatchString(report)
+	for _, sentence := range sentenceEnd().Split(report, -1) {
+		if hedge().MatchString(sentence) {
+			continue
+		}
+		if ownClaim().MatchString(sentence) || !explains && !past().MatchString(sentence) && looseClaim().MatchString(sentence) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,45 @@
+package agent
+
+import "testing"
+
+func checkClaims(t *testing.T, instruction string, want bool, reports ...string) {
+	t.Helper()
+	for _, report := range reports {
+		if got := ClaimsChange(report, Request{Instruction: instruction}); got != want {
+			t.Errorf("asked %q, %q: got %v", instruction, report, got)
+		}
+	}
+}
+
+func TestClaimsOfAChange(t *testing.T) {
+	checkClaims(t, "Raise the limit", true,
+		"I have successfully updated `limit.go`.",
+		"I’ve made the necessary changes. No other changes are needed.",
+		"I found the cause and fixed it.",
+		"Fixed.",
+		"Summary:\n- **Raised** the limit to 5",
+		"The bug in limit.go has been fixed, and all tests pass.",
+		"The limit was raised to 5.",
+		"B.A. Baracus added a test.",
+		"This change fixes the overflow.",
+	)
+	checkClaims(t, "Why does it fail? Mend it.", true, "It overflowed. I fixed that.")
+}
+
+func TestReportsThatClaimNoChange(t *testing.T) {
+	checkClaims(t, "Raise the limit", false,
+		"Done.",
+		"No change is needed: the limit was raised to 5 last week.",
+		"The limit has already been raised.",
+		"It was fixed in commit 3f2a.",
+		"I changed nothing.",
+		"I have made no changes.",
+		"I have not changed the limit, since it is protected.",
+		"I could not find the limit. Should it be added?",
+		"If I raised it, the API would be flooded.",
+		"I raised it, but the tests failed, so I reverted that.",
+		"Fixed-size buffers rule that out.",
+		"The log says \"I updated the cache\":\n```\nUpdated 3 files\n```",
+	)
+	checkClaims(t, "What does the diff do?", false, "- Added a limit\n- The loop was removed", "This change fixes the overflow.")
+}
