@@ -10,7 +10,7 @@ import (
 
 type editArgs struct {
 	Path string `json:"path"`
-	Old  string `json:"old" jsonschema:"Exact text to replace, with enough lines to be unique."`
+	Old  string `json:"old" jsonschema:"Exact text to replace: the fewest lines that are unique."`
 	New  string `json:"new" jsonschema:"Text to put in its place."`
 	All  bool   `json:"all,omitempty" jsonschema:"Replace every match."`
 }
@@ -69,6 +69,11 @@ func edit(content, old, replacement string, all bool) (edited string, count int,
 	content += borrowed
 
 	text := plain(content)
+	if !all && !strings.Contains(text, old) {
+		if exactOld, exactReplacement, ok := respaced(text, old, replacement); ok {
+			old, replacement = exactOld, exactReplacement
+		}
+	}
 	count = strings.Count(text, old)
 	switch {
 	case count == 0:

@@ -23,27 +23,46 @@ func noMatch(text, old, replacement string) error {
 	wanted := strings.Split(strings.TrimSuffix(old, "\n"), "\n")
 	anchor := slices.MaxFunc(wanted, func(a, b string) int { return cmp.Compare(len(gist(a)), len(gist(b))) })
 	lines := strings.SplitN(text, "\n", comparedLines)
-
-	closest, best := -1, minSimilarity
-	for i, line := range lines {
-		if score := levenshtein.Similarity(gist(line), gist(anchor), nil); score > best {
-			closest, best = i, score
+	around := func(line int) (number int, passage string) {
+		first := max(0, line-min(slices.Index(wanted, anchor), hintLines/2))
+		var shown []string
+		for _, line := range lines[first:min(len(lines), first+min(len(wanted), hintLines))] {
+			shown = append(shown, clip(line, 0, matchWidth))
 		}
+		return first + 1, strings.Join(shown, "\n")
 	}
-	if closest < 0 {
+
+	line, found := closest(lines, anchor, "")
+	if !found {
 		return errors.New(`"old" is not in the file, nor is anything like it. Read the file again and copy the text exactly`)
 	}
-	first := max(0, closest-min(slices.Index(wanted, anchor), hintLines/2))
-	shown := lines[first:min(len(lines), first+min(len(wanted), hintLines))]
-	for i, line := range shown {
-		shown[i] = clip(line, 0, matchWidth)
-	}
+	number, passage := around(line)
 	// Small models make an edit twice, and then report that it failed.
-	if made := strings.TrimSpace(replacement); made != "" && !strings.Contains(old, made) && strings.Contains(strings.Join(shown, "\n"), made) {
-		return fmt.Errorf(`line %d has the "new" text already, so this edit has been made. Go on, or write your report`, first+1)
+	if made := strings.TrimSpace(replacement); made != "" && !strings.Contains(old, made) && strings.Contains(passage, made) {
+		return fmt.Errorf(`line %d has the "new" text already, so this edit has been made. Go on, or write your report`, number)
 	}
-	return fmt.Errorf("\"old\" is not in the file. Copy it exactly, with its spaces and tabs. The closest text starts at line %d:\n%s",
-		first+1, strings.Join(shown, "\n"))
+	// They also edit whichever line they are shown, so it had better hold what they want to change.
+	before, after := sharedEnds(old, replacement)
+	if removed := old[before : len(old)-after]; strings.Contains(anchor, removed) {
+		if line, found := closest(lines, anchor, strings.TrimSpace(removed)); found {
+			number, passage = around(line)
+		}
+	}
+	return fmt.Errorf("\"old\" is not in the file. Copy it exactly, with its spaces and tabs. The closest text starts at line %d:\n%s", number, passage)
+}
+
+// closest finds the line that is most like wanted, of those that hold part.
+func closest(lines []string, wanted, part string) (index int, found bool) {
+	best := minSimilarity
+	for i, line := range lines {
+		if !strings.Contains(line, part) {
+			continue
+		}
+		if score := levenshtein.Similarity(gist(line), gist(wanted), nil); score > best {
+			index, found, best = i, true, score
+		}
+	}
+	return index, found
 }
 
 func gist(line string) string {
