@@ -20,12 +20,14 @@ var (
 	// The same words as a looseClaim's can tell of the project's past.
 	looseClaim = lazy.Regexp(`(?i)^[\W\d]*` + adverbs + changed + `(?:[ :*]|\W*$)` +
 		`|\b(?:has|have|was|were|is now|are now) ` + adverbs + `(?:been )?` + adverbs + changed + `\b` +
+		`|\bhere(?:['’]s| is| are) (?:the|my) (?:fix|change|patch|edit|corrected|updated|modified|revised)` +
 		`|^[\w. ]{1,30} ` + changed + ` (?:the|a|an|it)\b` +
-		`|\b(?:the|this|my) (?:change|fix|patch|edit) ` + adverbs + `(?:adds|changes|corrects|ensures|fixes|makes|removes|replaces|updates)\b`)
+		`|\b(?:the|th[ie]se?|my) (?:change|fix|patch|edit)(?:e?s)? (?:(?:in|to) \S+ )?` + adverbs +
+		`(?:(?:is|are|was|were|ha(?:s|ve) been) (?:made|applied)|adds|changes|corrects|ensures|fixes|makes|removes|replaces|updates)\b`)
 
-	hedge      = lazy.Regexp(`(?i)\b(?:if|once|unless|whether|would|could|already|nothing)\b|^\W*(?:no|none)\b|\?|` + changed + ` (?:no|none)\b`)
+	hedge      = lazy.Regexp(`(?i)\b(?:if|once|unless|whether|would|could|already|nothing)\b|\bno (?:\w+ ){1,2}(?:ha(?:s|ve)|was|were)\b|\?|` + changed + ` (?:no|none)\b`)
 	past       = lazy.Regexp(`(?i)\b(?:commit|version|release|earlier|previously|ago|since|v\d)`)
-	admission  = lazy.Regexp(`(?i)\b(?:no (?:code |file )?(?:change|edit|fix|modification)|no files? |nothing (?:to|needs|was|has)|(?:changed|did) nothing|(?:not|n['’]t) (?:change|edit|modif)\w* any(?:thing| file))`)
+	needless   = lazy.Regexp(`(?i)\b(?:(?:no|n['’]t|not)(?: \w+){0,3} (?:need|required|necessary)|nothing (?:to|needs))`)
 	retraction = lazy.Regexp(`(?i)\b(?:reverted|undid|undone it|rolled (?:it )?back|(?:removed|deleted) (?:it|them) (?:again|afterwards))\b`)
 	question   = lazy.Regexp(`(?i)^\W*(?:what|why|how|where|which|who|when|is|are|was|were|does|did|has|have|explain|describe|summari[sz]e|list|tell|show)\b`)
 
@@ -41,7 +43,7 @@ func ClaimsChange(report string, request Request) bool {
 		return false
 	}
 	asked := request.Texts()
-	explains := question().MatchString(strings.TrimSpace(asked[len(asked)-1])) || admission().MatchString(report)
+	explains := question().MatchString(strings.TrimSpace(asked[len(asked)-1])) || needless().MatchString(report)
 	for _, sentence := range sentenceEnd().Split(report, -1) {
 		if hedge().MatchString(sentence) {
 			continue

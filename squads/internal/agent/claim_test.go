@@ -17,11 +17,14 @@ func TestClaimsOfAChange(t *testing.T) {
 		"I’ve made the necessary changes. No other changes are needed.",
 		"I found the cause and fixed it.",
 		"Fixed.",
+		"Here's the corrected code:\n```go\nconst limit = 5\n```",
 		"Summary:\n- **Raised** the limit to 5",
 		"The bug in limit.go has been fixed, and all tests pass.",
 		"The limit was raised to 5.",
 		"B.A. Baracus added a test.",
 		"This change fixes the overflow.",
+		"The change is made to the switch statement.",
+		"No files were modified. The specialist fixed the bug.",
 	)
 	checkClaims(t, "Why does it fail? Mend it.", true, "It overflowed. I fixed that.")
 }
@@ -33,6 +36,7 @@ func TestReportsThatClaimNoChange(t *testing.T) {
 		"The limit has already been raised.",
 		"It was fixed in commit 3f2a.",
 		"I changed nothing.",
+		"Sorry: no files were modified, and no test has been added.",
 		"I have made no changes.",
 		"I have not changed the limit, since it is protected.",
 		"I could not find the limit. Should it be added?",

@@ -39,7 +39,7 @@ func lapseIn(reply llm.Message, finalTool string) lapse {
 		}
 	case !reply.Miscalled && (reply.Quotes || !resemblesCall(text)):
 		return noLapse
-	case allWellFormed(writtenCalls(text)):
+	case allWellFormed(text):
 		return lapse{
 			cause:    "wrote a tool call as text",
 			reminder: "That call did not run. Call only the tools that you were given, or write your report without it.",

@@ -35,26 +35,25 @@ func WorkUntil(c Conversation, finalTool string) (arguments string, err error) {
 
 func converse(c Conversation, finalTool string) (string, error) {
 	calls := callCounts{}
-	reminded, doubted := noLapse, false
+	var reminded, doubted, mustCall bool
 	for {
-		reply, err := c.Ask(reminded.mustCall)
+		reply, err := c.Ask(mustCall)
 		if err != nil {
 			return "", err
 		}
 		if len(reply.Calls) == 0 {
 			lapse := lapseIn(reply, finalTool)
 			switch report := strings.TrimSpace(reply.Text); {
-			case lapse != noLapse && reminded != noLapse:
+			case lapse != noLapse && reminded:
 				return "", errors.New("the model " + lapse.cause + ", even after a reminder")
 			case lapse != noLapse:
-				reminded, err = lapse, c.Tell(lapse.reminder)
+				reminded, mustCall, err = true, lapse.mustCall, c.Tell(lapse.reminder)
 			case !reply.Unfounded:
 				return report, nil
 			case doubted:
 				return render("disowned", report), nil
 			default:
-				// No call is insisted on, since taking the claim back is a good answer too.
-				doubted, reminded, err = true, noLapse, c.Tell(render("unfounded", nil))
+				doubted, mustCall, err = true, true, c.Tell(render("unfounded", nil))
 			}
 			if err != nil {
 				return "", err
@@ -73,7 +72,7 @@ func converse(c Conversation, finalTool string) (string, error) {
 				return "", fmt.Errorf("the model keeps repeating the same %s call with the same result", call.Name)
 			}
 		}
-		reminded = noLapse
+		reminded, mustCall = false, false
 	}
 }
 

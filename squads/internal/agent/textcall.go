@@ -36,7 +36,7 @@ func (h History) RecoverCalls(reply llm.Message, offered []tools.Info) llm.Messa
 	if len(reply.Calls) > 0 || reply.Truncated {
 		return reply
 	}
-	written := writtenCalls(reply.Text)
+	written := writtenCalls(reply.Text, offered)
 	if len(written) == 0 && !resemblesCall(reply.Text) {
 		return reply
 	}
@@ -65,7 +65,7 @@ type writtenCall struct {
 
 // writtenCalls finds the calls in a reply, but for those in its thinking, and
 // those that follow a result that it made up.
-func writtenCalls(text string) (calls []writtenCall) {
+func writtenCalls(text string, offered []tools.Info) (calls []writtenCall) {
 	at := 0
 	if strings.HasPrefix(strings.TrimSpace(text), "<think>") {
 		at = max(0, strings.Index(text, "</think>"))
@@ -78,7 +78,7 @@ func writtenCalls(text string) (calls []writtenCall) {
 		start := at + match[0]
 		rest, tagged := strings.CutPrefix(text[start:], "<tool_call>")
 		rest = strings.TrimSpace(rest)
-		call, length := decodeCall(rest)
+		call, length := decodeCall(rest, offered)
 		if at += match[1]; length > 0 {
 			at = start + strings.Index(text[start:], "{") + length
 		}
@@ -92,22 +92,41 @@ func writtenCalls(text string) (calls []writtenCall) {
 
 // decodeCall reads the JSON object at the start of text, which may be no call.
 // Its length is 0 if there is none.
-func decodeCall(text string) (call writtenCall, length int) {
+func decodeCall(text string, offered []tools.Info) (call writtenCall, length int) {
 	var fields map[string]json.RawMessage
 	decoder := json.NewDecoder(strings.NewReader(text))
 	if decoder.Decode(&fields) != nil {
 		return call, 0
 	}
+	var name string
+	_ = json.Unmarshal(fields["name"], &name) // A name that is no string is none.
 	arguments := fields["arguments"]
 	if arguments == nil && fields["description"] == nil { // With one, it defines a tool.
 		arguments = fields["parameters"]
 	}
+	if delete(fields, "name"); arguments == nil && takes(offered, name, fields) {
+		arguments, _ = json.Marshal(fields) // They stand beside the name, and came from JSON.
+	}
 	call.arguments = string(arguments)
 	_ = json.Unmarshal(arguments, &call.arguments) // OpenAI's own form has them in a string.
 	if strings.HasPrefix(call.arguments, "{") && json.Valid([]byte(call.arguments)) {
-		_ = json.Unmarshal(fields["name"], &call.name) // A name that is no string is none.
+		call.name = name
 	}
 	return call, int(decoder.InputOffset())
+}
+
+// takes reports whether an offered tool has this name, and an argument for each of some fields.
+func takes(offered []tools.Info, name string, fields map[string]json.RawMessage) bool {
+	var schema struct{ Properties map[string]any }
+	if i := slices.IndexFunc(offered, func(tool tools.Info) bool { return tool.Name == name }); i >= 0 {
+		_ = json.Unmarshal(offered[i].InputSchema, &schema) // The registry has parsed it.
+	}
+	for field := range fields {
+		if schema.Properties[field] == nil {
+			return false
+		}
+	}
+	return len(fields) > 0
 }
 
 // unwrapped returns the words before a call, without the fence or tag that it is in.
@@ -115,7 +134,8 @@ func unwrapped(before string) string {
 	return strings.TrimSpace(before[:wrapping().FindStringIndex(before)[0]])
 }
 
-func allWellFormed(calls []writtenCall) bool {
+func allWellFormed(text string) bool {
+	calls := writtenCalls(text, nil)
 	return len(calls) > 0 && !slices.ContainsFunc(calls, func(call writtenCall) bool { return call.name == "" })
 }
 

@@ -15,7 +15,7 @@ const (
 	readCall = `{"name": "file_ops", "arguments": {"operation": "read", "path": "a.go"}}`
 )
 
-var offered = []tools.Info{{Name: "shell"}, {Name: "file_ops"}}
+var offered = []tools.Info{{Name: "shell", InputSchema: []byte(`{"properties": {"command": {}}}`)}, {Name: "file_ops"}}
 
 func fenced(text string) string { return "```json\n" + text + "\n```" }
 func tagged(text string) string { return "<tool_call>\n" + text + "\n</tool_call>" }
@@ -56,6 +56,8 @@ func TestCallsWrittenAsText(t *testing.T) {
 		`{"type": "function", "function": {"name": "shell", "arguments": "{}"}}`:       "shell",
 		tagged(`{"type": "function", "name": "shell", "arguments": {}}`):               "shell",
 		`{"name": "file_ops", "arguments": {"content": ` + listCall + `}}`:             "file_ops",
+		`{"name": "shell", "command": "ls"}`:                                           "shell",
+		`{"name": "shell", "version": "1.0.0"}`:                                        "report",
 		"<think>" + listCall + "</think>" + readCall:                                   "file_ops",
 		readCall + "<tool_response>x</tool_response>" + listCall:                       "file_ops",
 
