@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [editors, servers, conformance, model, limits, soak]
+  build-tags: [editors, servers, conformance, model, limits, soak, replay]
   allow-parallel-runners: true
 
 linters:

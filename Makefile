@@ -15,7 +15,7 @@ OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && eval "$$0"'
 WITH_VSCODE := CODE_SERVER='$(CODE_SERVER)' VSIX='$(VSIX)'
 
 .PHONY: release completions promises vet-systems eval test-model vsix screenshots lint-vscode
-.PHONY: fuzz test-limits test-race soak
+.PHONY: replay-merges fuzz test-limits test-race soak
 .PHONY: build install demo test test-editors test-servers test-copilot chaos upgrade-fixture conformance bench lint lint-lua
 
 build: ## bin/squadls
@@ -113,6 +113,10 @@ test-model: ## needs llama-server on PATH, and SmolLM2-135M-Instruct in GGUF
 
 conformance: ## against real people's files, in CORPUS
 	CORPUS='$(abspath $(CORPUS))' go test -count=1 -tags conformance -run Conformance ./...
+
+replay-merges: ## the two-sided file merges of the repositories in CLONES; those to read go to bin/merges
+	rm -rf bin/merges && mkdir -p bin/merges
+	go test -count=1 -v -timeout 1h -tags replay -run ReplayMerges ./squads/internal/change -clones '$(abspath $(CLONES))' -keep '$(CURDIR)/bin/merges'
 
 BENCH := go test -tags servers -timeout 30m -run NONE -benchtime 1x ./internal/e2e
 bench: ## needs marksman, pg_ctl, and the Copilot CLI's own executable on PATH
