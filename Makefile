@@ -42,7 +42,7 @@ completions: build ## for bash, zsh, fish and PowerShell, in bin/completions
 		bin/squadls completion $${pair%%:*} > bin/completions/$${pair#*:} || exit; done
 
 promises: ## adds what is new to testdata/promises; it removes nothing
-	SQUADLS_ADD_PROMISES=1 go test -count=1 -run Promised ./cmd ./handlers ./internal/config ./internal/e2e
+	SQUADLS_ADD_PROMISES=1 go test -count=1 -run Promised ./cmd ./handlers ./workspace/config ./internal/testing/e2e
 
 # Vet compiles every library for its types alone, so optimizing them is time lost.
 vet-systems: ## the code that only macOS and Windows compile
@@ -52,32 +52,32 @@ vet-systems: ## the code that only macOS and Windows compile
 SHOTS := $(CURDIR)/bin/screenshots
 screenshots: vsix ## every view of each editor, in bin/screenshots, and those in docs/images; needs what test-editors does
 	rm -rf '$(SHOTS)' && mkdir -p '$(SHOTS)'
-	$(WITH_VSCODE) SCREENSHOTS='$(SHOTS)' go test -count=1 -timeout 40m -tags editors -run 'VSCode|Neovim|Helix' ./internal/e2e
+	$(WITH_VSCODE) SCREENSHOTS='$(SHOTS)' go test -count=1 -timeout 40m -tags editors -run 'VSCode|Neovim|Helix' ./internal/testing/e2e
 	node $(VSCODE)/test/terminals.mts '$(SHOTS)'
 	cp '$(SHOTS)/review-dark.png' docs/images/vscode-review.png
 	cp '$(SHOTS)/question-light.png' docs/images/vscode-question.png
 	cp '$(SHOTS)/nvim-review.png' docs/images/
 
 demo: ## with a scripted model, or MODEL=provider/name
-	@go run ./internal/demo -model '$(MODEL)'
+	@go run ./internal/testing/demo -model '$(MODEL)'
 
 eval: ## of MODEL=provider/name; FLAGS=-h lists more. Needs python3 and Node.js 22
-	@go run ./internal/eval -model '$(MODEL)' $(FLAGS)
+	@go run ./internal/testing/eval -model '$(MODEL)' $(FLAGS)
 
 # Go's test cache cannot see that the end-to-end tests depend on the binary.
 test: ## needs only Go and git
 	go test -count=1 ./...
 
 test-editors: vsix ## needs nvim, hx, tmux and gopls on PATH; also chromium, and code-server in CODE_SERVER
-	go test -count=1 -timeout 40m -tags editors -run 'Neovim|Helix' ./internal/e2e
-	$(WITH_VSCODE) go test -count=1 -timeout 40m -tags editors -run VSCode ./internal/e2e
+	go test -count=1 -timeout 40m -tags editors -run 'Neovim|Helix' ./internal/testing/e2e
+	$(WITH_VSCODE) go test -count=1 -timeout 40m -tags editors -run VSCode ./internal/testing/e2e
 
 test-servers: ## needs gh, goreleaser, python3, node 22, npm, pg_ctl, mcp-server-everything and mcp-inspector on PATH
-	go test -count=1 -tags servers -run 'GitHub|MCPPeer|Npm|ReleaseUpdates|InstallFrom|Postgres|FullDisk' ./internal/e2e
-	go test -count=1 -tags servers -run PythonAndTypeScript ./internal/eval
+	go test -count=1 -tags servers -run 'GitHub|MCPPeer|Npm|ReleaseUpdates|InstallFrom|Postgres|FullDisk' ./internal/testing/e2e
+	go test -count=1 -tags servers -run PythonAndTypeScript ./internal/testing/eval
 
 test-limits: ## just past each limit, under a cap on memory and time; Linux only
-	go test -count=1 -tags limits -run '^TestLimits$$' ./internal/e2e
+	go test -count=1 -tags limits -run '^TestLimits$$' ./internal/testing/e2e
 
 # The detector writes a file for each process that races, so a detached worker's report is seen too.
 RACE := $(CURDIR)/bin/race
@@ -96,20 +96,20 @@ fuzz: ## each test whose name starts with FUZZ, for FUZZTIME; a finding is writt
 		-test.run '^$$' -test.fuzz "^$$name\$$" -test.fuzztime $(FUZZTIME) -test.fuzzcachedir "$(TOOLS)/fuzz/$$package") || exit; done
 
 soak: ## 10,000 edits, reloads and tool calls through one server, and 300 tasks through one worker; Linux only
-	go test -count=1 -v -timeout 1h -tags soak -run '^TestSoak' ./internal/e2e
+	go test -count=1 -v -timeout 1h -tags soak -run '^TestSoak' ./internal/testing/e2e
 
 SEEDS ?= 1 2 3
 chaos: ## 100 or more kills for each of SEEDS
-	for seed in $(SEEDS); do go test -count=1 -v -run Chaos ./internal/e2e -chaos.kills 100 -chaos.tasks 4 -chaos.seed $$seed || exit; done
+	for seed in $(SEEDS); do go test -count=1 -v -run Chaos ./internal/testing/e2e -chaos.kills 100 -chaos.tasks 4 -chaos.seed $$seed || exit; done
 
 upgrade-fixture: ## a home with half-finished tasks, in testdata/upgrade, for later builds to finish
-	go test -count=1 -run Upgrade ./internal/e2e -upgrade.write
+	go test -count=1 -run Upgrade ./internal/testing/e2e -upgrade.write
 
 test-copilot: ## needs copilot, unshare and ip on PATH; it runs with no network but loopback
-	$(OFFLINE) 'go test -count=1 -tags servers -run Copilot ./internal/e2e'
+	$(OFFLINE) 'go test -count=1 -tags servers -run Copilot ./internal/testing/e2e'
 
 test-model: ## needs llama-server on PATH, and SmolLM2-135M-Instruct in GGUF
-	SQUADLS_TEST_GGUF='$(abspath $(GGUF))' go test -count=1 -tags model -run '^TestModel' ./internal/e2e
+	SQUADLS_TEST_GGUF='$(abspath $(GGUF))' go test -count=1 -tags model -run '^TestModel' ./internal/testing/e2e
 
 conformance: ## against real people's files, in CORPUS
 	CORPUS='$(abspath $(CORPUS))' go test -count=1 -tags conformance -run Conformance ./...
@@ -118,7 +118,7 @@ replay-merges: ## the two-sided file merges of the repositories in CLONES; those
 	rm -rf bin/merges && mkdir -p bin/merges
 	go test -count=1 -v -timeout 1h -tags replay -run ReplayMerges ./squads/internal/change -clones '$(abspath $(CLONES))' -keep '$(CURDIR)/bin/merges'
 
-BENCH := go test -tags servers -timeout 30m -run NONE -benchtime 1x ./internal/e2e
+BENCH := go test -tags servers -timeout 30m -run NONE -benchtime 1x ./internal/testing/e2e
 bench: ## needs marksman, pg_ctl, and the Copilot CLI's own executable on PATH
 	$(BENCH) -bench . -skip Copilot
 	$(OFFLINE) '$(BENCH) -bench Copilot'

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squadls/internal/config"
 	"squadls/internal/fault"
 	"squadls/internal/paths"
-	"squadls/internal/workspace"
 	"squadls/tools"
 	"squadls/tools/builtin"
+	"squadls/workspace"
+	"squadls/workspace/config"
 )
 
 // An app is what all commands share.

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"squadls/internal/assist"
-	"squadls/internal/config"
 	"squadls/squads/tasks"
+	"squadls/workspace/config"
 )
 
 // A checkup is the state of one thing that squadls needs.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"squadls/internal/config"
 	"squadls/internal/sandbox"
 	"squadls/tools/policy"
+	"squadls/workspace/config"
 )
 
 func checkSandbox(settings policy.Settings) checkup {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"squadls/internal/config"
 	"squadls/internal/fault"
+	"squadls/workspace/config"
 )
 
 const configTemplate = `# Settings for squadls. Saving this file applies it; "squadls doctor" checks it.

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"squadls/internal/config"
+	"squadls/workspace/config"
 )
 
 // A providerOption is one numbered line of init's prompt.

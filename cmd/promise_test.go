@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"squadls/internal/promise"
+	"squadls/internal/testing/promise"
 )
 
 func TestPromisedCommandLine(t *testing.T) {

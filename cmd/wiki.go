@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squadls/internal/wiki/search"
+	"squadls/wiki/search"
 )
 
 const noPages = `The wiki has no pages yet. Put Markdown files in docs/ or wiki/, or name their folder in wiki.dirs.`

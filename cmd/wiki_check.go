@@ -14,7 +14,7 @@ import (
 	"squadls/internal/fault"
 	"squadls/internal/fileuri"
 	"squadls/internal/paths"
-	"squadls/internal/wiki"
+	"squadls/wiki"
 )
 
 func (a *app) wikiCheckCommand() *cobra.Command {

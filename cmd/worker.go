@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squadls/internal/workspace"
 	"squadls/squads/tasks"
+	"squadls/workspace"
 )
 
 func (a *app) workerCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"squadls/handlers/internal/document"
 	"squadls/internal/assist"
-	"squadls/internal/workspace"
+	"squadls/workspace"
 )
 
 // assistants help with the kinds of text that are squadls' own. Everywhere else

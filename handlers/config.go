@@ -11,10 +11,10 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/internal/assist"
-	"squadls/internal/config"
 	"squadls/internal/fault"
 	"squadls/internal/paths"
-	"squadls/internal/workspace"
+	"squadls/workspace"
+	"squadls/workspace/config"
 )
 
 var configAssistant = assistant{

@@ -12,8 +12,8 @@ import (
 	"squadls/internal/fault"
 	"squadls/internal/fileuri"
 	"squadls/internal/paths"
-	"squadls/internal/workspace"
 	"squadls/squads/tasks"
+	"squadls/workspace"
 )
 
 // A project is a workspace that the session has used. It stays open after the

@@ -4,7 +4,7 @@ import (
 	"context"
 	"reflect"
 
-	"squadls/internal/workspace"
+	"squadls/workspace"
 )
 
 // methods is every request that squadls adds to LSP.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"squadls/internal/config"
 	"squadls/internal/fileuri"
+	"squadls/workspace/config"
 )
 
 type modelChoices struct {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"squadls/internal/promise"
+	"squadls/internal/testing/promise"
 )
 
 func TestPromisedProtocol(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"go.lsp.dev/protocol"
 	"pgregory.net/rapid"
 
-	"squadls/internal/fakeeditor"
 	"squadls/internal/paths"
-	"squadls/internal/workspace"
+	"squadls/internal/testing/fakeeditor"
+	"squadls/workspace"
 )
 
 type object = fakeeditor.Object

@@ -19,10 +19,10 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/internal/markdown"
-	"squadls/internal/workspace"
 	"squadls/squads/tasks"
 	"squadls/tools"
 	"squadls/tools/builtin"
+	"squadls/workspace"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated files")

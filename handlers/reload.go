@@ -7,7 +7,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/internal/fileuri"
-	"squadls/internal/workspace"
+	"squadls/workspace"
 )
 
 const partsDidChange = "squadls/didChange"

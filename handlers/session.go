@@ -18,8 +18,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"squadls/internal/fault"
-	"squadls/internal/workspace"
 	"squadls/squads/tasks"
+	"squadls/workspace"
 )
 
 // requests run concurrently, each on the view that it arrived to.

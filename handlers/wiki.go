@@ -10,8 +10,8 @@ import (
 
 	"squadls/handlers/internal/document"
 	"squadls/internal/assist"
-	"squadls/internal/wiki"
-	"squadls/internal/wiki/search"
+	"squadls/wiki"
+	"squadls/wiki/search"
 )
 
 // wikiAssistant serves every file, but asks the wiki only where there is

@@ -16,7 +16,7 @@ import (
 	"squadls/internal/lazy"
 	"squadls/internal/markdown"
 	"squadls/internal/paths"
-	"squadls/internal/workspace"
+	"squadls/workspace"
 )
 
 func (v view) lookUpActions(at cursor) []action {

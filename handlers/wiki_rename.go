@@ -14,8 +14,8 @@ import (
 	"squadls/internal/fault"
 	"squadls/internal/fileuri"
 	"squadls/internal/paths"
-	"squadls/internal/wiki"
-	"squadls/internal/workspace"
+	"squadls/wiki"
+	"squadls/workspace"
 )
 
 // renameFilters has the editor ask about every rename: any file may be an attachment.

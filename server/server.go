@@ -11,7 +11,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/handlers"
-	"squadls/internal/workspace"
+	"squadls/workspace"
 )
 
 // Serve answers one client until it exits, its input ends or ctx is cancelled.

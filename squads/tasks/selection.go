@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"squadls/internal/assist"
-	"squadls/internal/wiki"
 	"squadls/squads/internal/agent"
+	"squadls/wiki"
 )
 
 // A Span is a range of byte offsets.

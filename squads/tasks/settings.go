@@ -3,11 +3,11 @@ package tasks
 import (
 	"context"
 
-	"squadls/internal/wiki"
 	"squadls/skills"
 	"squadls/squads/internal/checkout"
 	"squadls/tools"
 	"squadls/tools/policy"
+	"squadls/wiki"
 )
 
 // Options tie a [Client] or a worker to one workspace.

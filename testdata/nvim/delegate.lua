@@ -1,6 +1,6 @@
 -- Plays a user of stock Neovim: delegate a selection, keep typing, read the
 -- review, accept, revert, accept again, save, and have a problem fixed.
--- Run by internal/e2e/nvim_test.go, with squadls as its argument.
+-- Run by internal/testing/e2e/nvim_test.go, with squadls as its argument.
 local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), 'user.lua'))
 local await, await_client, await_message = user.await, user.await_client, user.await_message
 local choose, press = user.choose, user.press

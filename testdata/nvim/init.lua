@@ -1,4 +1,4 @@
--- The whole config of a user who installs the plugin with vim.pack. See internal/e2e/nvim_plugin_test.go.
+-- The whole config of a user who installs the plugin with vim.pack. See internal/testing/e2e/nvim_plugin_test.go.
 vim.pack.add({ vim.env.PLUGIN_URL }, { confirm = false })
 
 vim.o.number = true

@@ -1,4 +1,4 @@
-// One sitting with the packaged extension. TestVSCode, in internal/e2e, runs it in the project of story.txtar.
+// One sitting with the packaged extension. TestVSCode, in internal/testing/e2e, runs it in the project of story.txtar.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

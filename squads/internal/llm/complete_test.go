@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"squadls/internal/scripted"
+	"squadls/internal/testing/scripted"
 	"squadls/tools"
 )
 

@@ -1,0 +1,79 @@
+//go:build editors
+
+package e2e
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"squadls/internal/testing/scripted"
+	"squadls/internal/testing/testbed"
+)
+
+// TestVSCode drives the extension at $VSIX in the code-server installed at
+// $CODE_SERVER. If $SCREENSHOTS names a folder, it pictures each view there.
+func TestVSCode(t *testing.T) {
+	folder, err := filepath.Abs("../../../editors/vscode/test")
+	if err != nil || os.Getenv("VSIX") == "" || os.Getenv("CODE_SERVER") == "" {
+		t.Fatal(`run this with "make test-editors", which sets VSIX and CODE_SERVER`, err)
+	}
+	s := storyScene(t, filepath.Join(folder, "story.txtar"))
+
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Minute)
+	defer cancel()
+	node := exec.CommandContext(ctx, filepath.Join(os.Getenv("CODE_SERVER"), "bin", "node"), filepath.Join(folder, "session.mts"))
+	node.Dir, node.Env = s.Project, s.Env
+	for _, name := range []string{"VSIX", "CODE_SERVER", "SCREENSHOTS"} {
+		node.Env = append(node.Env, name+"="+os.Getenv(name))
+	}
+	// An interrupt lets the script stop its browser and its code-server.
+	node.Cancel, node.WaitDelay = func() error { return node.Process.Signal(os.Interrupt) }, 10*time.Second
+	node.Stdout, node.Stderr = t.Output(), t.Output()
+	s.must(node.Run())
+
+	s.wantPrompt("The developer answered: Yes")
+	s.wantPrompt("- retry.go:14 `return min(firstDelay")
+	s.wantPrompt("Agreed. Test attempt 64 too.")
+	s.wantPrompt("Keep it short")
+	for _, request := range s.model.Requests() {
+		if got := request.Header.Get("Authorization"); got != "Bearer typed-key" {
+			t.Fatalf("%s was sent with %q, not the key typed into the picker", request.Script, got)
+		}
+	}
+}
+
+// storyScene sets up an archive's project and scripts. It knows the scripted provider, but no model is chosen.
+func storyScene(t *testing.T, path string) *scene {
+	t.Helper()
+	story, err := txtar.ParseFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	project, scripts, config := map[string]string{}, map[string]string{}, ""
+	for _, file := range story.Files {
+		switch top, name, _ := strings.Cut(file.Name, "/"); top {
+		case "project":
+			project[name] = string(file.Data)
+		case "model":
+			scripts[name] = string(file.Data)
+		default:
+			config = string(file.Data)
+		}
+	}
+	model, err := scripted.Start(scripts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(model.Close)
+	s := &scene{newBed(t, project), t, model, time.Minute}
+	_, provider, _ := strings.Cut(testbed.ScriptedConfig(model.URL()), "\n")
+	s.must(s.Configure(provider + config))
+	return s
+}

@@ -1,0 +1,80 @@
+package wikitools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"squadls/internal/fileuri"
+	"squadls/tools"
+	"squadls/wiki/search"
+)
+
+const (
+	maxHits      = 50
+	maxListBytes = 16_000 // in the text of wiki_list
+)
+
+type searchArgs struct {
+	Query string `json:"query" jsonschema:"Words, identifiers or a question."`
+	Limit int    `json:"limit,omitempty" jsonschema:"The most pages to return: 10 unless given, at most 50."`
+}
+
+func (s Source) search(ctx context.Context, args searchArgs) (tools.Result, error) {
+	hits, err := s.Search(ctx, args.Query, min(args.Limit, maxHits))
+	if err != nil {
+		return tools.Result{}, err
+	}
+	caller := tools.CallerFrom(ctx)
+	hits = slices.DeleteFunc(hits, func(hit search.Hit) bool { return s.check(caller, hit.Path, string(hit.URI)) != nil })
+	var text strings.Builder
+	for _, hit := range hits {
+		fmt.Fprintf(&text, "- %s: %.200s\n  %s\n", hit.Path, hit.Title, hit.Snippet)
+	}
+	return tools.Result{
+		Success: true,
+		Text:    cmp.Or(text.String(), "No page matches. Try other words, or wiki_list."),
+		Data:    map[string][]search.Hit{"pages": hits},
+	}, nil
+}
+
+type listArgs struct {
+	Folder string `json:"folder,omitempty" jsonschema:"List only this folder, such as docs/api."`
+}
+
+type entry struct {
+	Path  string       `json:"path"`
+	URI   fileuri.Path `json:"uri"`
+	Title string       `json:"title"`
+}
+
+func (s Source) list(ctx context.Context, args listArgs) (tools.Result, error) {
+	prefix, none := "", "The wiki has no pages yet."
+	if folder := strings.TrimSuffix(args.Folder, "/"); folder != "" && folder != "." {
+		prefix, none = folder+"/", "That folder has no pages. Leave it out to list them all."
+	}
+	var text strings.Builder
+	caller := tools.CallerFrom(ctx)
+	entries, leftOut := []entry{}, 0
+	for _, page := range s.Wiki().Pages() {
+		if ctx.Err() != nil {
+			return tools.Result{}, ctx.Err()
+		}
+		// A title is part of a page's text. Judging the real path alone spares a look at the disk.
+		if !strings.HasPrefix(page.Path, prefix) || caller.Protected != nil && caller.Protected(page.File) {
+			continue
+		}
+		entries = append(entries, entry{page.Path, fileuri.Path(page.File), page.Title()})
+		if text.Len() < maxListBytes {
+			fmt.Fprintf(&text, "- %s: %.200s\n", page.Path, page.Title())
+		} else {
+			leftOut++
+		}
+	}
+	if leftOut > 0 {
+		fmt.Fprintf(&text, "(%d more: name a folder, or use wiki_search.)\n", leftOut)
+	}
+	return tools.Result{Success: true, Text: cmp.Or(text.String(), none), Data: map[string][]entry{"pages": entries}}, nil
+}

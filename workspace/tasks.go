@@ -1,0 +1,63 @@
+package workspace
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"squadls/internal/fault"
+	"squadls/squads/tasks"
+	"squadls/tools"
+	"squadls/workspace/config"
+)
+
+var errRestricted = fault.Restricted.Errorf("agents and most tools are off, because your editor does not trust this folder; trust it there to use them")
+
+// Tasks returns the workspace's tasks.
+func (w *Workspace) Tasks() *tasks.Client { return w.tasks }
+
+// Work makes this process the workspace's worker; see [tasks.Work].
+func (w *Workspace) Work(ctx context.Context, env []string) error {
+	return tasks.Work(ctx, w.taskOptions(), env)
+}
+
+// JoinFleet makes this process a worker of a queue, under the home's config alone.
+func JoinFleet(ctx context.Context, options Options, fleet *tasks.Fleet) error {
+	w := Open(filepath.Join(options.Home, "fleet"), options)
+	defer w.Close()
+	fleet.Options = w.taskOptions()
+	return fleet.Run(ctx)
+}
+
+func (w *Workspace) taskOptions() tasks.Options {
+	return tasks.Options{
+		Home: w.options.Home, Workspace: w.root, Version: w.options.Version, Release: w.release,
+		Current: func(root string) (tasks.Setup, error) { return w.at(root).setup() },
+		Database: func() string {
+			if url, set := os.LookupEnv(tasks.DatabaseVariable); set {
+				return url
+			}
+			return w.Config().Database.URL
+		},
+	}
+}
+
+func (w *Workspace) setup() (tasks.Setup, error) {
+	loaded := w.Config()
+	err := loaded.Err
+	if w.options.Restricted {
+		err = errRestricted
+	}
+	return tasks.Setup{
+		Settings: loaded.Tasks, Models: loaded.Models, ConfigFile: config.HomeFile(w.options.Home),
+		Policy: w.policyUnder(loaded), Skills: w.Skills, Wiki: w.Wiki,
+		TaskTools: func(ctx context.Context) (*tools.Registry, error) {
+			sets, err := w.tools(ctx)
+			return sets.forTasks, err
+		},
+		AllTools: func(ctx context.Context) (*tools.Registry, error) {
+			sets, err := w.tools(ctx)
+			return sets.all, err
+		},
+	}, err
+}

@@ -1,0 +1,117 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"iter"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sourcegraph/conc/panics"
+
+	"squadls/internal/paths"
+	"squadls/internal/walk"
+	"squadls/internal/watch"
+	"squadls/wiki"
+	"squadls/wiki/search"
+	"squadls/wiki/wikitools"
+)
+
+// Wiki returns the pages that there are now.
+func (w *Workspace) Wiki() *wiki.Wiki { return w.wiki.Current() }
+
+// SearchWiki returns the best pages for a query. A limit of 0 means the default.
+func (w *Workspace) SearchWiki(ctx context.Context, query string, limit int) ([]search.Hit, error) {
+	return w.index.Search(ctx, w.Wiki(), query, limit)
+}
+
+// WikiSource returns the wiki as its tools need it.
+func (w *Workspace) WikiSource() wikitools.Source {
+	return wikitools.Source{Home: w.options.Home, Wiki: w.Wiki, Changed: w.wiki.Touch, Search: w.SearchWiki}
+}
+
+func (w *Workspace) scanWiki(tree *watch.Tree, previous *wiki.Wiki) *wiki.Wiki {
+	return wiki.Scan(tree, wiki.Places{Home: w.options.Home, Workspace: w.root, Dirs: w.configAtOnce().Wiki.Dirs}, previous)
+}
+
+func (w *Workspace) indexFile() string {
+	return filepath.Join(w.options.Home, "cache", fmt.Sprintf("wiki-%.8x.db", sha256.Sum256([]byte(w.root))))
+}
+
+// keepWarm reads titles and updates the search index after each change, so that
+// the first completion or search does not have to.
+func (w *Workspace) keepWarm(ctx context.Context, changed <-chan struct{}) {
+	// What the user is waiting for right after a change comes first.
+	const courtesy = 300 * time.Millisecond
+	for {
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case <-time.After(courtesy):
+		case <-ctx.Done():
+			return
+		}
+		// A page that trips a parser must not take the server down. The next search reports it.
+		var err error
+		if caught := panics.Try(func() { err = w.warm(ctx) }); caught != nil {
+			err = caught.AsError()
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Warn("cannot index the wiki", "error", err)
+		}
+	}
+}
+
+func (w *Workspace) warm(ctx context.Context) error {
+	pages := w.Wiki()
+	if len(pages.Pages()) == 0 {
+		return nil
+	}
+	pages.Warm(ctx)
+	return w.index.Update(ctx, pages)
+}
+
+// maxCodeBytes is larger than source that people write.
+const maxCodeBytes = 2 << 20
+
+// LinkingCode yields the project's files that are not pages and may link to one.
+// Open buffers, by real path, count instead of the disk.
+func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers map[string]wiki.Doc) iter.Seq[wiki.Doc] {
+	return func(yield func(wiki.Doc) bool) {
+		for file, doc := range buffers {
+			if !pages.Holds(file) && !yield(doc) {
+				return
+			}
+		}
+		databases := w.databaseDirs() // Closing one of their files would drop SQLite's locks.
+		for i, dir := range databases {
+			databases[i] = paths.Real(dir)
+		}
+		for name, entry := range walk.Descendants(os.DirFS(w.root), ".") {
+			file := filepath.Join(w.root, name)
+			if _, open := buffers[file]; open || !entry.Type().IsRegular() || pages.Holds(file) || slices.Contains(databases, filepath.Dir(file)) && strings.Contains(name, ".db") {
+				continue
+			}
+			if info, err := entry.Info(); err != nil || info.Size() > maxCodeBytes {
+				continue
+			}
+			data, _ := os.ReadFile(file) // What cannot be read has no links.
+			if ctx.Err() != nil {
+				return
+			}
+			if bytes.Contains(data, []byte("[[")) && !bytes.Contains(data, []byte{0}) &&
+				!yield(wiki.Doc{File: file, Text: string(bytes.TrimPrefix(data, []byte("\ufeff")))}) {
+				return
+			}
+		}
+	}
+}
