@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"squadls/internal/assist"
 	"squadls/internal/lazy"
 	"squadls/squads/tasks"
 )
@@ -75,7 +76,7 @@ func (a *app) selection(ctx context.Context, argument string) (*tasks.Selection,
 		return nil, fmt.Errorf("--file: %w; it takes one file, as in client.go or client.go:40-72", err)
 	}
 	text := a.workspace.Tasks().Text(ctx, path, data)
-	selection := &tasks.Selection{Path: path, Text: text, Span: tasks.Span{End: len(text)}}
+	selection := &tasks.Selection{Path: path, Text: text, Span: assist.Span{End: len(text)}}
 	if match == nil {
 		return selection, nil
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squadls/internal/assist"
+	"squadls/internal/git"
 	"squadls/squads/tasks"
 	"squadls/workspace/config"
 )
@@ -91,7 +91,7 @@ func checkGit(ctx context.Context) checkup {
 	c := checkup{Name: "git", Status: failing, Fix: "Install git 2.31 or later, and put it on your PATH."}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	output, err := exec.CommandContext(ctx, "git", "--version").Output()
+	output, err := git.In("").Command(ctx, "--version").Output()
 	if err != nil {
 		c.Message = "cannot run git: " + err.Error()
 		return c

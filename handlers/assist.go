@@ -7,7 +7,6 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"squadls/handlers/internal/document"
 	"squadls/internal/assist"
 	"squadls/workspace"
 )
@@ -60,7 +59,7 @@ func (f *file) offsetOf(position protocol.Position) int {
 	return f.text.Span(protocol.Range{Start: position, End: position}).Start
 }
 
-func (f *file) rangeOf(span assist.Span) protocol.Range { return f.text.Range(document.Span(span)) }
+func (f *file) rangeOf(span assist.Span) protocol.Range { return f.text.Range(span) }
 
 func markup(text string) *protocol.MarkupContent {
 	return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}

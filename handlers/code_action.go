@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode"
 
+	"squadls/internal/assist"
+
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
-	"squadls/handlers/internal/document"
 )
 
 const (
@@ -39,7 +39,7 @@ var actionSources = []struct {
 // A cursor is the place that actions are wanted for.
 type cursor struct {
 	file        *file
-	span        document.Span
+	span        assist.Span
 	diagnostics []protocol.Diagnostic
 }
 

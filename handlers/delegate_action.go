@@ -8,7 +8,6 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"squadls/handlers/internal/document"
 	"squadls/squads/tasks"
 )
 
@@ -87,7 +86,7 @@ func (v view) commentActions(at cursor) []action {
 	if !ok {
 		return nil
 	}
-	span := document.Span(directive.Span)
+	span := directive.Span
 	comment, words := v.targetOf(at.file, span), brief(directive.Instruction)
 
 	// A comment stays in the buffer until its task is accepted. It is no new request meanwhile.

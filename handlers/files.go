@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"squadls/handlers/internal/document"
+	"squadls/internal/assist"
 	"squadls/internal/fault"
 	"squadls/internal/paths"
 	"squadls/internal/textfile"
@@ -22,7 +23,7 @@ type file struct {
 	version  int32
 	text     document.Text
 	saved    saved
-	marks    map[string]document.Span // by task: where its delegated text is now
+	marks    map[string]assist.Span // by task: where its delegated text is now
 }
 
 func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
@@ -70,7 +71,7 @@ func (s *Session) didChange(params didChangeParams) error {
 	f.compare()
 	f.version, f.marks = params.TextDocument.Version, maps.Clone(f.marks)
 	for _, change := range params.ContentChanges {
-		edit := document.Edit{Span: document.Span{End: len(f.text.String())}, New: change.Text}
+		edit := document.Edit{Span: assist.Span{End: len(f.text.String())}, New: change.Text}
 		if change.Range != nil {
 			edit.Span = f.text.Span(*change.Range)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"squadls/internal/assist"
 	"squadls/squads/tasks"
 )
 
@@ -53,10 +54,10 @@ func findingsOf(ctx context.Context, client *tasks.Client, task tasks.Task) (sho
 }
 
 // lineSpan returns a line, counted from 1, or the nearest that there is.
-func lineSpan(text string, number int) (span tasks.Span) {
+func lineSpan(text string, number int) (span assist.Span) {
 	next := 0
 	for line := range strings.Lines(text) {
-		span = tasks.Span{Start: next, End: next + len(strings.TrimRight(line, "\r\n"))}
+		span = assist.Span{Start: next, End: next + len(strings.TrimRight(line, "\r\n"))}
 		if next, number = next+len(line), number-1; number <= 0 {
 			break
 		}

@@ -87,7 +87,7 @@ func (v view) check(name uri.URI) {
 func diagnosticsOf(text document.Text, problems []assist.Problem) (diagnostics []protocol.Diagnostic) {
 	for _, p := range problems {
 		diagnostics = append(diagnostics, protocol.Diagnostic{
-			Range: text.Range(document.Span(p.Span)), Severity: severities[p.Severity],
+			Range: text.Range(p.Span), Severity: severities[p.Severity],
 			Source: protocol.NewOptional(serverName), Message: protocol.String(inert(p.Message)),
 		})
 	}

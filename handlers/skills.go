@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"squadls/handlers/internal/document"
 	"squadls/internal/assist"
 	"squadls/skills"
 )
@@ -31,7 +30,7 @@ var skillAssistant = assistant{
 var mentionAssistant = assistant{
 	serves: func(subject) bool { return true },
 	complete: func(s subject, offset int) ([]assist.Completion, bool) {
-		line := s.text.Lines(document.Span{Start: offset, End: offset})
+		line := s.text.Lines(assist.Span{Start: offset, End: offset})
 		if !strings.Contains(s.content[line.Start:offset], "$") || !s.inSquadComment(line, offset) {
 			return nil, false
 		}
@@ -40,16 +39,16 @@ var mentionAssistant = assistant{
 }
 
 // inSquadComment looks for the marker on the cursor's line, and on those that the line may continue.
-func (f *file) inSquadComment(line document.Span, offset int) bool {
+func (f *file) inSquadComment(line assist.Span, offset int) bool {
 	const maxContinuationLines = 10
 	for range maxContinuationLines {
 		if directive, ok := f.directive(line); ok {
-			return directive.ToSquad && assist.Span(directive.Span).Holds(offset)
+			return directive.ToSquad && directive.Span.Holds(offset)
 		}
 		if line.Start == 0 {
 			break
 		}
-		line = f.text.Lines(document.Span{Start: line.Start - 1, End: line.Start - 1})
+		line = f.text.Lines(assist.Span{Start: line.Start - 1, End: line.Start - 1})
 	}
 	return false
 }

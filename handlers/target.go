@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"squadls/handlers/internal/document"
+	"squadls/internal/assist"
 	"squadls/internal/comment"
 	"squadls/internal/fault"
 	"squadls/squads/tasks"
@@ -30,7 +31,7 @@ type targetArgument struct {
 	Target target `json:"target"`
 }
 
-func (v view) targetOf(f *file, span document.Span) target {
+func (v view) targetOf(f *file, span assist.Span) target {
 	s := v.session
 	s.mu.Lock()
 	if !slices.Contains(s.listed, f) {
@@ -41,10 +42,10 @@ func (v view) targetOf(f *file, span document.Span) target {
 }
 
 // locate returns the file as it is now, and where the target's text has gone in it.
-func (v view) locate(t target) (*file, document.Span, error) {
+func (v view) locate(t target) (*file, assist.Span, error) {
 	now, err := v.read(t.URI)
 	if err != nil {
-		return nil, document.Span{}, err
+		return nil, assist.Span{}, err
 	}
 	v.session.mu.Lock()
 	versions := append([]*file{now}, v.session.listed...)
@@ -52,11 +53,11 @@ func (v view) locate(t target) (*file, document.Span, error) {
 
 	i := slices.IndexFunc(versions, func(f *file) bool { return f.uri == t.URI && f.checksum() == t.Checksum })
 	if i < 0 || t.Start < 0 || t.Start > t.End || t.End > len(versions[i].text.String()) {
-		return nil, document.Span{}, now.changedMeanwhile()
+		return nil, assist.Span{}, now.changedMeanwhile()
 	}
-	span := document.Follow(document.Span{Start: t.Start, End: t.End}, document.Diff(versions[i].text.String(), now.text.String()))
+	span := document.Follow(assist.Span{Start: t.Start, End: t.End}, document.Diff(versions[i].text.String(), now.text.String()))
 	if t.Start < t.End && strings.TrimSpace(now.text.Slice(span)) == "" {
-		return nil, document.Span{}, now.changedMeanwhile()
+		return nil, assist.Span{}, now.changedMeanwhile()
 	}
 	return now, span, nil
 }
@@ -71,19 +72,19 @@ func (v view) locateDirective(t target) (string, *tasks.Selection, error) {
 	if !ok {
 		return "", nil, f.changedMeanwhile()
 	}
-	selection := f.selection(f.text.Lines(document.Span(directive.Span)))
-	selection.Comment = tasks.Span(directive.Removal)
+	selection := f.selection(f.text.Lines(directive.Span))
+	selection.Comment = directive.Removal
 	return directive.Instruction, selection, nil
 }
 
 // directive returns the first squad: or TODO comment on the lines of span.
-func (f *file) directive(span document.Span) (comment.Directive, bool) {
+func (f *file) directive(span assist.Span) (comment.Directive, bool) {
 	source := comment.Source{Name: f.path, Language: f.language, Text: f.text.String()}
-	return source.Directive(comment.Span(f.text.Lines(span)))
+	return source.Directive(f.text.Lines(span))
 }
 
-func (f *file) selection(span document.Span) *tasks.Selection {
-	return &tasks.Selection{Path: f.path, Text: f.text.String(), Span: tasks.Span(span)}
+func (f *file) selection(span assist.Span) *tasks.Selection {
+	return &tasks.Selection{Path: f.path, Text: f.text.String(), Span: span}
 }
 
 func (f *file) checksum() uint32 { return crc32.ChecksumIEEE([]byte(f.text.String())) }

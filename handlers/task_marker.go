@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/handlers/internal/document"
+	"squadls/internal/assist"
 	"squadls/internal/paths"
 	"squadls/squads/tasks"
 )
@@ -50,18 +51,18 @@ func (s *Session) taskDiagnostics(f *file) []protocol.Diagnostic {
 // spanIn returns the lines of f that the task shows on. A task with no text of
 // its own shows at the top of the files that it changed or, while it has a
 // question, of all the project's.
-func (t *shownTask) spanIn(f *file) (document.Span, bool) {
+func (t *shownTask) spanIn(f *file) (assist.Span, bool) {
 	span, marked := f.marks[t.ID]
 	_, inProject := paths.Within(string(t.Workspace), f.path)
 	atTop := t.origin == nil && (t.changed(f) || t.Question != nil && inProject)
 	if !marked && f.reviewed() != t.ID && !atTop {
-		return document.Span{}, false
+		return assist.Span{}, false
 	}
 	return f.text.Lines(span), true
 }
 
 // touches reports whether the task shows on any of the lines of span.
-func (t *shownTask) touches(f *file, span document.Span) bool {
+func (t *shownTask) touches(f *file, span assist.Span) bool {
 	shown, ok := t.spanIn(f)
 	lines := f.text.Lines(span)
 	return ok && shown.Start <= lines.End && lines.Start <= shown.End
@@ -90,7 +91,7 @@ func (f *file) withMark(key string, origin tasks.Selection) *file {
 		return f
 	}
 	next := *f
-	next.marks = map[string]document.Span{key: document.Follow(document.Span(origin.Span), document.Diff(origin.Text, f.text.String()))}
+	next.marks = map[string]assist.Span{key: document.Follow(origin.Span, document.Diff(origin.Text, f.text.String()))}
 	maps.Copy(next.marks, f.marks)
 	return &next
 }

@@ -8,7 +8,6 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"squadls/handlers/internal/document"
 	"squadls/internal/assist"
 	"squadls/wiki"
 	"squadls/wiki/search"
@@ -60,7 +59,7 @@ func (f *file) isMarkdown() bool {
 }
 
 func (f *file) hasBracketsNear(offset int) bool {
-	return strings.Contains(f.text.Slice(f.text.Lines(document.Span{Start: offset, End: offset})), "[[")
+	return strings.Contains(f.text.Slice(f.text.Lines(assist.Span{Start: offset, End: offset})), "[[")
 }
 
 // wiki returns the pages, with unsaved ones as they are in their buffers.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"squadls/internal/assist"
 	"squadls/internal/lazy"
 
 	"github.com/alecthomas/chroma/v3"
@@ -24,37 +25,34 @@ type Source struct {
 	Text     string
 }
 
-// A Span is the bytes from Start up to End.
-type Span struct{ Start, End int }
-
 // Around returns, in order, the comments on the line that holds offset and
 // those near it. A block comment is one span; line comments are one span each.
-func (s Source) Around(offset int) []Span {
+func (s Source) Around(offset int) []assist.Span {
 	window := s.window(offset)
 	text := s.lexable(window)
 
-	var found []Span
+	var found []assist.Span
 	if lexer := s.lexer(); lexer != nil && !isPlain(lexer) {
 		found = lex(lexer, text, offset-window.Start)
 	} else {
 		found = guess(text)
 	}
 	for i, span := range found {
-		found[i] = s.trim(Span{window.Start + span.Start, min(window.Start+span.End, window.End)})
+		found[i] = s.trim(assist.Span{Start: window.Start + span.Start, End: min(window.Start+span.End, window.End)})
 	}
 	return found
 }
 
 // lexable returns the text of span with every offset kept, but without what
 // some lexers trip over.
-func (s Source) lexable(span Span) string { return smooth.Replace(s.slice(span)) + "\n" }
+func (s Source) lexable(span assist.Span) string { return smooth.Replace(s.slice(span)) + "\n" }
 
 var smooth = strings.NewReplacer("\r\n", " \n", "\r", "\n", "\ufeff", "   ")
 
 // window returns the text to lex. In a long file it starts, if it can, at an
 // unindented line after a blank one, where a string is unlikely to be open.
-func (s Source) window(offset int) Span {
-	window := Span{max(0, offset-reach), min(len(s.Text), offset+reach)}
+func (s Source) window(offset int) assist.Span {
+	window := assist.Span{Start: max(0, offset-reach), End: min(len(s.Text), offset+reach)}
 	if window.Start > 0 {
 		before := s.Text[window.Start:offset]
 		if at := topLevel().FindStringIndex(before); at != nil {
@@ -69,7 +67,7 @@ func (s Source) window(offset int) Span {
 var topLevel = lazy.Regexp(`\n\r?\n[!-~]`)
 
 // lex returns the comments of text, up to the first code on a line after offset's.
-func lex(lexer chroma.Lexer, text string, offset int) []Span {
+func lex(lexer chroma.Lexer, text string, offset int) []assist.Span {
 	lineEnd := offset + strings.IndexByte(text[offset:], '\n')
 	tokens, ok := tokenise(lexer, text, time.Now().Add(lexTime), func(t token) bool {
 		return t.Start > lineEnd && !t.isComment() && strings.TrimSpace(t.Value) != ""
@@ -77,7 +75,7 @@ func lex(lexer chroma.Lexer, text string, offset int) []Span {
 	if !ok {
 		return nil
 	}
-	var found []Span
+	var found []assist.Span
 	for _, t := range tokens {
 		switch last := len(found) - 1; {
 		case !t.isComment():
@@ -101,11 +99,11 @@ func isComplete(comment string) bool {
 var commonSyntax = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"|\B'(?:[^'\\\n]|\\.)*'|(?m:^|[ \t])((?s:/\*.*?\*/|<!--.*?-->)|(?://|#|--|;|%).*)`)
 
 // guess stands in for a lexer when the language is unknown.
-func guess(text string) []Span {
-	var found []Span
+func guess(text string) []assist.Span {
+	var found []assist.Span
 	for _, at := range commonSyntax().FindAllStringSubmatchIndex(text, -1) {
 		if at[2] >= 0 {
-			found = append(found, Span{at[2], at[3]})
+			found = append(found, assist.Span{Start: at[2], End: at[3]})
 		}
 	}
 	return found
@@ -127,12 +125,12 @@ func blockOf(comment string) (delimiters, bool) {
 	return delimiters{}, false
 }
 
-func (s Source) slice(span Span) string { return s.Text[span.Start:span.End] }
+func (s Source) slice(span assist.Span) string { return s.Text[span.Start:span.End] }
 
 // space is what counts as nothing on a line.
 const space = " \t\r\n\ufeff"
 
-func (s Source) trim(span Span) Span {
+func (s Source) trim(span assist.Span) assist.Span {
 	span.Start = min(span.Start, span.End)
 	span.Start = span.End - len(strings.TrimLeft(s.slice(span), space))
 	span.End = span.Start + len(strings.TrimRight(s.slice(span), space))

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"squadls/internal/assist"
+
 	"pgregory.net/rapid"
 )
 
@@ -65,7 +67,7 @@ func TestHugeFile(t *testing.T) {
 	lexTime = time.Minute // A race build on a busy machine needs more than a second.
 	code := strings.Repeat("func é() string {\n\treturn `x`\n}\n\n", 50_000)
 	const line = "// squad: one\n"
-	want := Span{len(code), len(code) + len(line)}
+	want := assist.Span{Start: len(code), End: len(code) + len(line)}
 	if got, _ := (Source{Name: "a.go", Text: code + line + code}).Directive(want); got.Instruction != "one" || got.Removal != want {
 		t.Errorf("got %+v, want the removal %v", got, want)
 	}
@@ -76,7 +78,7 @@ func TestAnyTextGivesSpansInsideIt(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		language := rapid.SampledFrom([]string{"go", "c", "rust", "html", "python", "text"}).Draw(t, "language")
-		d, ok := Source{Language: language, Text: text}.Directive(Span{0, len(text)})
+		d, ok := Source{Language: language, Text: text}.Directive(assist.Span{Start: 0, End: len(text)})
 		if ok && (d.Removal.Start < 0 || d.Removal.Start > d.Span.Start || d.Span.End > d.Removal.End || d.Removal.End > len(text)) {
 			t.Fatalf("%q gives %+v", text, d)
 		}
@@ -85,7 +87,7 @@ func TestAnyTextGivesSpansInsideIt(t *testing.T) {
 
 func check(t *testing.T, source Source, instruction, rest string) {
 	t.Helper()
-	got, ok := source.Directive(Span{0, len(source.Text)})
+	got, ok := source.Directive(assist.Span{Start: 0, End: len(source.Text)})
 	if ok != (instruction != "") || got.Instruction != instruction {
 		t.Fatalf("instruction = %q, %v; want %q", got.Instruction, ok, instruction)
 	}
@@ -98,6 +100,6 @@ func BenchmarkDirectiveInLongFile(b *testing.B) {
 	code := strings.Repeat("func get(key string) string {\n\treturn values[key] // Any key.\n}\n\n", 2500)
 	source := Source{Name: "a.go", Language: "go", Text: code + "// squad: one\n"}
 	for b.Loop() {
-		source.Directive(Span{len(code), len(source.Text)})
+		source.Directive(assist.Span{Start: len(code), End: len(source.Text)})
 	}
 }

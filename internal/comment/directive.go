@@ -5,17 +5,18 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"squadls/internal/assist"
 	"squadls/internal/lazy"
 )
 
 // A Directive is a comment that asks for work: "squad: add retries", or a TODO.
 type Directive struct {
-	Instruction string // without the marker, its lines joined
-	ToSquad     bool   // the marker is "squad:"
-	Span        Span   // from the marker to the instruction's last word
+	Instruction string      // without the marker, its lines joined
+	ToSquad     bool        // the marker is "squad:"
+	Span        assist.Span // from the marker to the instruction's last word
 	// Removal is what to delete once the work is done. It takes whole lines
 	// where nothing else is on them, and leaves the rest of a longer comment.
-	Removal Span
+	Removal assist.Span
 }
 
 const marker = `(?:((?i:squad))[ \t]?:|TODO\b(?:\([^)\n]*\))?(?::|[ \t]+-[ \t])?)`
@@ -32,7 +33,7 @@ const maxCandidates = 3
 
 // Directive returns the first directive whose marker is within a span, or near
 // the start of a huge one. It lexes nothing unless it sees a marker's word there.
-func (s Source) Directive(within Span) (Directive, bool) {
+func (s Source) Directive(within assist.Span) (Directive, bool) {
 	within.End = min(within.End, within.Start+2*reach)
 	for _, at := range candidate().FindAllStringSubmatchIndex(s.slice(within), maxCandidates) {
 		if directive, ok := s.directiveAt(within.Start + at[2]); ok {
@@ -44,10 +45,10 @@ func (s Source) Directive(within Span) (Directive, bool) {
 
 // A row is one line of a comment.
 type row struct {
-	whole   Span   // the comment's part of the line
-	words   Span   // that part without delimiters and decoration
-	comment Span   // the comment that the row is in
-	opener  string // what starts a line comment; empty in a block
+	whole   assist.Span // the comment's part of the line
+	words   assist.Span // that part without delimiters and decoration
+	comment assist.Span // the comment that the row is in
+	opener  string      // what starts a line comment; empty in a block
 }
 
 func (s Source) directiveAt(offset int) (Directive, bool) {
@@ -80,13 +81,13 @@ func (s Source) directiveAt(offset int) (Directive, bool) {
 	directive := Directive{
 		Instruction: strings.TrimSpace(text[len(match[0]):]),
 		ToSquad:     match[1] != "",
-		Span:        Span{first.words.Start, last.words.End},
+		Span:        assist.Span{Start: first.words.Start, End: last.words.End},
 		Removal:     s.removal(first, last, others),
 	}
 	return directive, directive.Instruction != ""
 }
 
-func (s Source) rows(comment Span) []row {
+func (s Source) rows(comment assist.Span) []row {
 	block, isBlock := blockOf(s.slice(comment))
 	inner := comment
 	if isBlock {
@@ -95,8 +96,8 @@ func (s Source) rows(comment Span) []row {
 	}
 	var rows []row
 	for at := comment.Start; at < inner.End; at = s.nextLine(at) {
-		r := row{whole: s.trim(Span{at, min(s.lineEnd(at), comment.End)}), comment: comment}
-		r.words = s.trim(Span{max(at, inner.Start), min(r.whole.End, inner.End)})
+		r := row{whole: s.trim(assist.Span{Start: at, End: min(s.lineEnd(at), comment.End)}), comment: comment}
+		r.words = s.trim(assist.Span{Start: max(at, inner.Start), End: min(r.whole.End, inner.End)})
 		if text := s.slice(r.words); isBlock {
 			r.words.Start += len(text) - len(strings.TrimLeft(text, "*!"))
 		} else {
@@ -133,14 +134,14 @@ func (s Source) opensGoDoc(r row) bool {
 	return strings.HasSuffix(s.Name, ".go") && match != nil && match[1] == match[2]
 }
 
-func (s Source) removal(first, last row, others []row) Span {
-	span := Span{first.whole.Start, last.whole.End}
+func (s Source) removal(first, last row, others []row) assist.Span {
+	span := assist.Span{Start: first.whole.Start, End: last.whole.End}
 	if first.opener == "" {
 		switch {
 		case !slices.ContainsFunc(others, func(r row) bool { return r.comment == first.comment }):
 			span = first.comment
 		case span.Start == first.comment.Start || span.End == first.comment.End:
-			return Span{first.words.Start, last.words.End} // The delimiters must stay.
+			return assist.Span{Start: first.words.Start, End: last.words.End} // The delimiters must stay.
 		}
 	}
 
@@ -148,11 +149,11 @@ func (s Source) removal(first, last row, others []row) Span {
 	before, after := s.Text[start:span.Start], s.Text[span.End:end]
 	switch {
 	case strings.Trim(after, space) != "":
-		return Span{span.Start, end - len(strings.TrimLeft(after, space))}
+		return assist.Span{Start: span.Start, End: end - len(strings.TrimLeft(after, space))}
 	case s.startsLine(span.Start):
-		return Span{span.Start - len(strings.TrimPrefix(before, "\ufeff")), s.nextLine(end)}
+		return assist.Span{Start: span.Start - len(strings.TrimPrefix(before, "\ufeff")), End: s.nextLine(end)}
 	default:
-		return Span{start + len(strings.TrimRight(before, space)), end}
+		return assist.Span{Start: start + len(strings.TrimRight(before, space)), End: end}
 	}
 }
 

@@ -3,11 +3,13 @@ package comment
 import (
 	"strings"
 	"time"
+
+	"squadls/internal/assist"
 )
 
 // A passage is a stretch of text that can be lexed with no knowledge of what is before it.
 type passage struct {
-	Span
+	assist.Span
 	enclosed bool // its end may lie in a string or a block that ends further on
 }
 
@@ -34,7 +36,7 @@ func (s Source) passages(offsets []int, deadline time.Time) []passage {
 		}
 		from := max(start, floor)
 		enclosed := min(quotes.opener(floor, offset), s.blockOpener(from, offset)) < offset || mayOpenText(s.Text[from:offset])
-		found = append(found, passage{Span{start, offset + 1}, enclosed})
+		found = append(found, passage{assist.Span{Start: start, End: offset + 1}, enclosed})
 	}
 	return found
 }

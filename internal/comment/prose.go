@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"squadls/internal/assist"
+
 	"github.com/alecthomas/chroma/v3"
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -37,7 +39,7 @@ func (s Source) Prose(offsets []int) []int {
 
 func (s Source) proseIn(p passage, offsets []int, lexer chroma.Lexer, deadline time.Time) []int {
 	upTo := func(end int) (kept []int) {
-		for _, span := range proseSpans(lexer, s.lexable(Span{p.Start, end}), p.End-p.Start, deadline) {
+		for _, span := range proseSpans(lexer, s.lexable(assist.Span{Start: p.Start, End: end}), p.End-p.Start, deadline) {
 			from, _ := slices.BinarySearch(offsets, p.Start+span.Start)
 			to, _ := slices.BinarySearch(offsets, p.Start+span.End)
 			kept = append(kept, offsets[from:max(from, to)]...)
@@ -56,7 +58,7 @@ func (s Source) proseIn(p passage, offsets []int, lexer chroma.Lexer, deadline t
 
 // An editor asks for all links after each keystroke, which leaves most passages as they were.
 var (
-	lexed, _  = lru.New[lexing, []Span](4096) // It fails only for no size.
+	lexed, _  = lru.New[lexing, []assist.Span](4096) // It fails only for no size.
 	lexedSeed = maphash.MakeSeed()
 )
 
@@ -67,7 +69,7 @@ type lexing struct {
 }
 
 // proseSpans returns the pieces of comments and docstrings that start before end.
-func proseSpans(lexer chroma.Lexer, text string, end int, deadline time.Time) []Span {
+func proseSpans(lexer chroma.Lexer, text string, end int, deadline time.Time) []assist.Span {
 	if lexer == nil {
 		return guessProse(text)
 	}
@@ -81,7 +83,7 @@ func proseSpans(lexer chroma.Lexer, text string, end int, deadline time.Time) []
 	return spans
 }
 
-func lexProse(lexer chroma.Lexer, text string, end int, deadline time.Time) (found []Span, whole bool) {
+func lexProse(lexer chroma.Lexer, text string, end int, deadline time.Time) (found []assist.Span, whole bool) {
 	dialect := dialects[lexer.Config().Name]
 	if dialect.greedyAttributes {
 		text = strings.ReplaceAll(text, "[[", "[ ")
@@ -108,9 +110,9 @@ func lexProse(lexer chroma.Lexer, text string, end int, deadline time.Time) (fou
 
 // guessProse trusts only the comments that start their line: after code, an
 // unknown language's ; or -- may be anything.
-func guessProse(text string) []Span {
+func guessProse(text string) []assist.Span {
 	source := Source{Text: text}
-	return slices.DeleteFunc(guess(text), func(span Span) bool {
+	return slices.DeleteFunc(guess(text), func(span assist.Span) bool {
 		return strings.Trim(text[source.lineStart(span.Start):span.Start], space) != ""
 	})
 }

@@ -4,13 +4,15 @@ import (
 	"strings"
 	"time"
 
+	"squadls/internal/assist"
+
 	"github.com/alecthomas/chroma/v3"
 )
 
 // A token is one of a lexer's, with its place in the text.
 type token struct {
 	chroma.Token
-	Span
+	assist.Span
 }
 
 // tokenise returns the tokens of text, up to and including the first that is last.
@@ -27,7 +29,7 @@ func tokenise(lexer chroma.Lexer, text string, deadline time.Time, isLast func(t
 		if time.Now().After(deadline) {
 			return tokens, false
 		}
-		t := token{next, Span{at, at + lengthIn(text[at:], next.Value)}}
+		t := token{next, assist.Span{Start: at, End: at + lengthIn(text[at:], next.Value)}}
 		tokens, at = append(tokens, t), t.End
 		if isLast(t) {
 			break

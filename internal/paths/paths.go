@@ -9,10 +9,14 @@ import (
 
 // Expand reads a leading ~ as the user's home, for a path that no shell has seen.
 func Expand(path string) string {
-	if rest, tilde := strings.CutPrefix(path, "~"); tilde && (rest == "" || os.IsPathSeparator(rest[0])) {
-		if user, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(user, rest)
-		}
+	home, _ := os.UserHomeDir() // With none, the path stays as it is.
+	return ExpandTo(home, path)
+}
+
+// ExpandTo is [Expand] for the home of another environment.
+func ExpandTo(home, path string) string {
+	if rest, tilde := strings.CutPrefix(path, "~"); tilde && home != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return filepath.Join(home, rest)
 	}
 	return path
 }

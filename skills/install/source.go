@@ -3,7 +3,6 @@ package install
 import (
 	"cmp"
 	"net/url"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -12,6 +11,7 @@ import (
 	"squadls/internal/fault"
 	"squadls/internal/fileuri"
 	"squadls/internal/lazy"
+	"squadls/internal/paths"
 )
 
 // An origin is a place in a git repository or, with no URL, in a local folder.
@@ -49,10 +49,8 @@ var (
 // parseSource reads a source. What exists on disk, seen from dir, is local.
 func parseSource(source, dir string) (request, error) {
 	source = strings.TrimSpace(source)
-	local := source
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(source, "~/") {
-		local = filepath.Join(home, source[2:])
-	} else if !filepath.IsAbs(source) {
+	local := paths.Expand(source)
+	if !filepath.IsAbs(local) {
 		local = dir + string(filepath.Separator) + source // Join would let "none/.." exist.
 	}
 	switch {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"squadls/internal/assist"
 	"squadls/internal/fault"
 	"squadls/internal/paths"
 	"squadls/squads/internal/agent"
@@ -91,7 +92,7 @@ func (in *input) addSelection(workspace string, setup Setup, s *Selection, buffe
 	if setup.Policy.Protects(name) {
 		return nil, fault.Invalid.Errorf("%s is protected by policy.protected_paths, so no agent may see it; nothing was sent", name)
 	}
-	for _, span := range []Span{s.Span, s.Comment} {
+	for _, span := range []assist.Span{s.Span, s.Comment} {
 		if span.Start < 0 || span.End < span.Start || span.End > len(s.Text) {
 			return nil, fault.Invalid.Errorf("the selection is not within %s; select again", name)
 		}

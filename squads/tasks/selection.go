@@ -9,21 +9,15 @@ import (
 	"squadls/wiki"
 )
 
-// A Span is a range of byte offsets.
-type Span struct {
-	Start int `json:"start"`
-	End   int `json:"end"`
-}
-
 // A Selection is the code that a request is about.
 type Selection struct {
 	Path string `json:"path"` // absolute
 	// Text is the whole file, as the user sees it.
-	Text string `json:"text"`
-	Span Span   `json:"span"`
+	Text string      `json:"text"`
+	Span assist.Span `json:"span"`
 	// Comment is the comment that the request was written in, which the result
 	// drops. It is empty if there is none.
-	Comment Span `json:"comment"`
+	Comment assist.Span `json:"comment"`
 }
 
 // How much of a selection a prompt quotes. Agents can read the rest.

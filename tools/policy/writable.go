@@ -31,12 +31,11 @@ func (p Policy) writable(c tools.Caller) ([]string, error) {
 			folders = append(folders, p.caches(c)...)
 			continue
 		}
-		folder := filepath.Clean(entry)
-		if first, rest, _ := strings.Cut(filepath.ToSlash(entry), "/"); first == "~" {
-			if folder = filepath.Join(process.Getenv(c.Env, "HOME"), rest); !filepath.IsAbs(folder) {
+		folder := filepath.Clean(paths.ExpandTo(process.Getenv(c.Env, "HOME"), entry))
+		if !filepath.IsAbs(folder) {
+			if strings.HasPrefix(entry+"/", "~/") {
 				return nil, fault.BadConfig.Errorf("policy.writable lists %q, but HOME is not set; give the whole path", entry)
 			}
-		} else if !filepath.IsAbs(folder) {
 			if filepath.IsLocal(folder) {
 				// Dir's own rule decides. One of its own could follow a link that an agent made.
 				continue

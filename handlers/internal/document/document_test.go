@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"squadls/internal/assist"
+
 	"go.lsp.dev/protocol"
 )
 
@@ -42,7 +44,9 @@ func TestFollow(t *testing.T) {
 		"deleted":      "a\n[]d\n",
 	} {
 		unmark := strings.NewReplacer("[", "", "]", "").Replace
-		span := func(marked string) Span { return Span{strings.Index(marked, "["), strings.Index(marked, "]") - 1} }
+		span := func(marked string) assist.Span {
+			return assist.Span{Start: strings.Index(marked, "["), End: strings.Index(marked, "]") - 1}
+		}
 		if got := Follow(span(before), Diff(unmark(before), unmark(after))); got != span(after) {
 			t.Errorf("%s: got %v, want %v", name, got, span(after))
 		}
@@ -51,7 +55,7 @@ func TestFollow(t *testing.T) {
 
 func TestDiffTouchesOnlyWhatChanged(t *testing.T) {
 	edits := Diff("one é\r\ntwo\r\nthree\r\n", "one è\r\ntwo\r\nthree\r\nfour\r\n")
-	if len(edits) != 2 || edits[0] != (Edit{Span{4, 6}, "è"}) || edits[1] != (Edit{Span{18, 18}, "\r\nfour"}) {
+	if len(edits) != 2 || edits[0] != (Edit{assist.Span{Start: 4, End: 6}, "è"}) || edits[1] != (Edit{assist.Span{Start: 18, End: 18}, "\r\nfour"}) {
 		t.Errorf("got %+v", edits)
 	}
 }

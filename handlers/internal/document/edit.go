@@ -5,12 +5,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"squadls/internal/assist"
+
 	"github.com/aymanbagabas/go-udiff"
 )
 
 // An Edit replaces a span with new text.
 type Edit struct {
-	Span
+	assist.Span
 	New string
 }
 
@@ -33,13 +35,13 @@ func Diff(before, after string) []Edit {
 
 // Follow returns where the text in span is after edits, which are in order and
 // relative to one text. The span is empty if all its text was deleted.
-func Follow(span Span, edits []Edit) Span {
+func Follow(span assist.Span, edits []Edit) assist.Span {
 	for _, edit := range slices.Backward(edits) {
 		switch {
 		case edit.End <= span.Start:
-			span = Span{span.Start + edit.growth(), span.End + edit.growth()}
+			span = assist.Span{Start: span.Start + edit.growth(), End: span.End + edit.growth()}
 		case edit.Start < span.End:
-			span = Span{min(span.Start, edit.Start), max(span.End, edit.End) + edit.growth()}
+			span = assist.Span{Start: min(span.Start, edit.Start), End: max(span.End, edit.End) + edit.growth()}
 		}
 	}
 	return span
@@ -75,7 +77,7 @@ func narrow(old, replacement string, offset int) Edit {
 		tail--
 	}
 	start := offset + head
-	return Edit{Span{start, start + len(old) - tail}, replacement[:len(replacement)-tail]}
+	return Edit{assist.Span{Start: start, End: start + len(old) - tail}, replacement[:len(replacement)-tail]}
 }
 
 func splits(text string, i int) bool {

@@ -8,6 +8,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"squadls/internal/assist"
+
 	"go.lsp.dev/protocol"
 )
 
@@ -19,9 +21,6 @@ type Text struct {
 	encoding protocol.PositionEncodingKind
 }
 
-// A Span is the bytes from Start up to End.
-type Span struct{ Start, End int }
-
 // New indexes content, for positions in utf-8 or else utf-16.
 func New(content string, encoding protocol.PositionEncodingKind) Text {
 	return Text{content, appendLineStarts(nil, content, 0, len(content)), encoding}
@@ -30,7 +29,7 @@ func New(content string, encoding protocol.PositionEncodingKind) Text {
 func (t Text) String() string { return t.content }
 
 // Slice returns the text in span.
-func (t Text) Slice(span Span) string { return t.content[span.Start:span.End] }
+func (t Text) Slice(span assist.Span) string { return t.content[span.Start:span.End] }
 
 // Apply returns the text after an edit. Only the new bytes are scanned.
 func (t Text) Apply(edit Edit) Text {
@@ -47,21 +46,21 @@ func (t Text) Apply(edit Edit) Text {
 }
 
 // Span returns the bytes of a range, whichever of its ends comes first.
-func (t Text) Span(r protocol.Range) Span {
+func (t Text) Span(r protocol.Range) assist.Span {
 	start, end := t.offset(r.Start), t.offset(r.End)
-	return Span{min(start, end), max(start, end)}
+	return assist.Span{Start: min(start, end), End: max(start, end)}
 }
 
 // Range is the inverse of [Text.Span].
-func (t Text) Range(span Span) protocol.Range {
+func (t Text) Range(span assist.Span) protocol.Range {
 	return protocol.Range{Start: t.position(span.Start), End: t.position(span.End)}
 }
 
 // Lines widens span to the lines that it touches, without the last line break.
 // A span that ends with a line break does not touch the line after it.
-func (t Text) Lines(span Span) Span {
+func (t Text) Lines(span assist.Span) assist.Span {
 	last := max(span.Start, span.End-1)
-	return Span{t.line(t.lineAt(span.Start)).Start, t.line(t.lineAt(last)).End}
+	return assist.Span{Start: t.line(t.lineAt(span.Start)).Start, End: t.line(t.lineAt(last)).End}
 }
 
 // offset moves a position past the end of its line or of the text back to that
@@ -103,12 +102,12 @@ func (t Text) lineAt(offset int) int {
 }
 
 // line returns a line without its line break.
-func (t Text) line(number int) Span {
+func (t Text) line(number int) assist.Span {
 	start, end := t.lines[number], len(t.content)
 	if number+1 < len(t.lines) {
 		end = t.lines[number+1]
 	}
-	return Span{start, start + len(strings.TrimRight(t.content[start:end], "\r\n"))}
+	return assist.Span{Start: start, End: start + len(strings.TrimRight(t.content[start:end], "\r\n"))}
 }
 
 // appendLineStarts adds each offset from first to last at which a line starts.

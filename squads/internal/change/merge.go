@@ -55,7 +55,7 @@ func Mark(f File, present Version, theirs string) (Version, bool) {
 		if m.style = m.present.style; present.Mode == Absent {
 			m.style = m.after.style
 		}
-		m.regions = []lines.Region{{Ours: lines.Span{End: len(m.present.lines)}, Theirs: lines.Span{End: len(m.after.lines)}, Conflict: true}}
+		m.regions = []lines.Region{{Ours: lines.Range{End: len(m.present.lines)}, Theirs: lines.Range{End: len(m.after.lines)}, Conflict: true}}
 	default:
 		return present, false
 	}
@@ -147,14 +147,14 @@ func newTextMerge(f File, present Version) textMerge {
 func (m textMerge) bytes(resolve func(*text, lines.Region)) []byte {
 	merged, taken := text{style: m.style}, 0
 	for _, r := range m.regions {
-		merged.take(m.present, lines.Span{Start: taken, End: r.Ours.Start})
+		merged.take(m.present, lines.Range{Start: taken, End: r.Ours.Start})
 		if taken = r.Ours.End; r.Conflict {
 			resolve(&merged, r)
 		} else {
 			merged.take(m.after, r.Theirs)
 		}
 	}
-	merged.take(m.present, lines.Span{Start: taken, End: len(m.present.lines)})
+	merged.take(m.present, lines.Range{Start: taken, End: len(m.present.lines)})
 	return merged.bytes()
 }
 

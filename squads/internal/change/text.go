@@ -50,7 +50,7 @@ func parse(v Version, fallback style) text {
 
 // take appends some lines of from. They keep their own endings unless from
 // follows another convention than t.
-func (t *text) take(from text, span lines.Span) {
+func (t *text) take(from text, span lines.Range) {
 	t.lines = append(t.lines, from.lines[span.Start:span.End]...)
 	for _, ending := range from.endings[span.Start:span.End] {
 		if ending == "" || from.newline != t.newline {

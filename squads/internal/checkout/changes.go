@@ -59,7 +59,7 @@ func (c Checkout) Changes(ctx context.Context, to Tree) ([]change.File, Excess, 
 }
 
 func (c Checkout) changes(ctx context.Context, from, to Tree, wanted func(name string) bool) ([]change.File, Excess, error) {
-	records, err := c.git(c.baseIndex()).records(ctx, "diff-tree", "-r", "-z", "--no-renames", string(from), string(to))
+	records, err := c.reader(c.baseIndex()).Records(ctx, "diff-tree", "-r", "-z", "--no-renames", string(from), string(to))
 	if err != nil {
 		return nil, Excess{}, err
 	}
@@ -93,7 +93,7 @@ func (c Checkout) measure(ctx context.Context, entries []entry) error {
 	}
 	for _, e := range lost {
 		if v, err := change.Folder(c.Project).Read(e.name); err == nil && len(v.Data) <= maxFileBytes {
-			if _, err := c.writer(c.baseIndex()).run(ctx, string(v.Data), "hash-object", "-w", "--stdin"); err != nil {
+			if _, err := c.writer(c.baseIndex()).Run(ctx, string(v.Data), "hash-object", "-w", "--stdin"); err != nil {
 				return err
 			}
 		}
@@ -106,7 +106,7 @@ func (c Checkout) findSizes(ctx context.Context, entries []entry) error {
 	if len(blobs) == 0 {
 		return nil
 	}
-	sizes, err := c.git(c.baseIndex()).line(ctx, idsOf(blobs), "cat-file", "--batch-check=%(objectsize)")
+	sizes, err := c.reader(c.baseIndex()).Line(ctx, idsOf(blobs), "cat-file", "--batch-check=%(objectsize)")
 	if err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (c Checkout) limit(entries []entry) (fitting []entry, excess Excess) {
 func (c Checkout) load(ctx context.Context, entries []entry) (files []change.File, err error) {
 	var out []byte
 	if blobs := blobsOf(entries, (*blob).exists); len(blobs) > 0 {
-		if out, err = c.git(c.baseIndex()).run(ctx, idsOf(blobs), "cat-file", "--batch"); err != nil {
+		if out, err = c.reader(c.baseIndex()).Run(ctx, idsOf(blobs), "cat-file", "--batch"); err != nil {
 			return nil, err
 		}
 	}

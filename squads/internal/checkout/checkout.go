@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"squadls/internal/git"
 	"squadls/internal/paths"
 	"squadls/internal/process"
 	"squadls/squads/internal/change"
@@ -55,7 +56,7 @@ func Open(ctx context.Context, dir, workspace string) (Checkout, error) {
 	if _, err := os.Stat(c.baseIndex()); err != nil {
 		return c, err
 	}
-	c.Base, err = c.writer(c.baseIndex()).writeTree(ctx)
+	c.Base, err = writeTree(ctx, c.writer(c.baseIndex()))
 	return c, err
 }
 
@@ -75,7 +76,7 @@ func (c Checkout) Write(path string, v change.Version) error {
 
 // Env adapts env for commands that run in c.Dir.
 func (c Checkout) Env(env []string) []string {
-	env = slices.DeleteFunc(withoutRepository(env), func(entry string) bool {
+	env = slices.DeleteFunc(git.WithoutRepository(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return name == "PWD" || name == "OLDPWD" || name == "GIT_CEILING_DIRECTORIES"
 	})

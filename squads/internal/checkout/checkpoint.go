@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"squadls/internal/git"
 )
 
 // claims are the lists that travel with a checkpoint.
@@ -46,9 +48,9 @@ func (c Checkout) Checkpoint(ctx context.Context, tree Tree, parent string) (poi
 
 // Advance takes in the next checkpoint. [Checkout.Restore] then reaches its tree.
 func (c Checkout) Advance(ctx context.Context, point Checkpoint) error {
-	err := c.git(c.baseIndex()).unbundle(ctx, c.gitDir(), point.Bundle)
+	err := unbundle(ctx, c.reader(c.baseIndex()), c.gitDir(), point.Bundle)
 	for _, l := range claims {
-		err = errors.Join(err, os.WriteFile(c.beside(string(l)), []byte(joinRecords(point.Claims[l])), 0o600))
+		err = errors.Join(err, os.WriteFile(c.beside(string(l)), []byte(git.JoinRecords(point.Claims[l])), 0o600))
 	}
 	return err
 }
@@ -61,7 +63,7 @@ func (c Checkout) bundle(ctx context.Context, ref string, known []string, limit 
 	for _, commit := range known {
 		excluded.WriteString("^" + commit + "\n")
 	}
-	if _, err := c.git(c.baseIndex()).run(ctx, excluded.String(), "bundle", "create", "--quiet", file, ref, "--stdin"); err != nil {
+	if _, err := c.reader(c.baseIndex()).Run(ctx, excluded.String(), "bundle", "create", "--quiet", file, ref, "--stdin"); err != nil {
 		return nil, err
 	}
 	if info, err := os.Stat(file); err == nil && info.Size() > limit {
@@ -70,12 +72,12 @@ func (c Checkout) bundle(ctx context.Context, ref string, known []string, limit 
 	return os.ReadFile(file)
 }
 
-func (g git) unbundle(ctx context.Context, gitDir string, bundle []byte) error {
+func unbundle(ctx context.Context, g git.Runner, gitDir string, bundle []byte) error {
 	file := filepath.Join(gitDir, "incoming.bundle")
 	defer os.Remove(file)
 	if err := os.WriteFile(file, bundle, 0o600); err != nil {
 		return err
 	}
-	_, err := g.run(ctx, "", "bundle", "unbundle", file)
+	_, err := g.Run(ctx, "", "bundle", "unbundle", file)
 	return err
 }

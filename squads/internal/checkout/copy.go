@@ -15,6 +15,7 @@ import (
 
 	"github.com/sourcegraph/conc/pool"
 
+	"squadls/internal/git"
 	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
@@ -38,7 +39,7 @@ func (c Checkout) copyAll(ctx context.Context, s *survey, copied io.Writer) erro
 		jobs.Go(func(ctx context.Context) error {
 			names, err := c.copyFolder(ctx, s, folders[dir])
 			if err == nil && len(names) > 0 {
-				_, err = io.WriteString(copied, joinRecords(names))
+				_, err = io.WriteString(copied, git.JoinRecords(names))
 			}
 			return err
 		})

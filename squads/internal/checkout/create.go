@@ -148,7 +148,7 @@ func (c Checkout) fill(ctx context.Context, p project, files *survey) error {
 	names, copied := io.Pipe()
 	all := pool.New().WithErrors().WithFirstError()
 	all.Go(func() error {
-		_, err := c.writer(c.agentsIndex()).feed(ctx, names, append(args, "-z", "--stdin")...)
+		_, err := c.writer(c.agentsIndex()).Feed(ctx, names, append(args, "-z", "--stdin")...)
 		names.CloseWithError(err)
 		return err
 	})
@@ -174,7 +174,7 @@ const (
 // ownObjects copies the files of a commit, which the user may rewrite and prune, or move
 // away with their project. If that fails, as in a partial clone, they are only borrowed.
 func (c Checkout) ownObjects(ctx context.Context, commit string) {
-	_, _ = c.git(c.baseIndex()).run(ctx, commit+"^{tree}\n", "pack-objects", "--quiet", "--revs", "--window=0", "--compression=1", filepath.Join(c.objectDir(), "pack", "pack"))
+	_, _ = c.reader(c.baseIndex()).Run(ctx, commit+"^{tree}\n", "pack-objects", "--quiet", "--revs", "--window=0", "--compression=1", filepath.Join(c.objectDir(), "pack", "pack"))
 }
 
 // commitBase records the indexed files as a commit on top of the user's HEAD.
@@ -185,7 +185,7 @@ func (c Checkout) commitBase(ctx context.Context, p project) (Tree, error) {
 			return "", err
 		}
 	}
-	tree, err := c.writer(index).writeTree(ctx)
+	tree, err := writeTree(ctx, c.writer(index))
 	if err != nil {
 		return "", err
 	}
@@ -205,7 +205,7 @@ func (c Checkout) commit(ctx context.Context, ref string, tree Tree, parent, mes
 		parent = "parent " + parent + "\n"
 	}
 	who := fmt.Sprintf("squadls <squadls@localhost> %d +0000", time.Now().Unix())
-	id, err := c.writer(c.baseIndex()).line(ctx, fmt.Sprintf("tree %s\n%sauthor %s\ncommitter %[3]s\n\n%s\n", tree, parent, who, message),
+	id, err := c.writer(c.baseIndex()).Line(ctx, fmt.Sprintf("tree %s\n%sauthor %s\ncommitter %[3]s\n\n%s\n", tree, parent, who, message),
 		"hash-object", "-t", "commit", "-w", "--stdin")
 	if err != nil {
 		return "", err
@@ -216,12 +216,12 @@ func (c Checkout) commit(ctx context.Context, ref string, tree Tree, parent, mes
 // storeUnborrowed stores the indexed files that differ from head. What head
 // reaches is safe from the user's garbage collection, unless they rewrite it.
 func (c Checkout) storeUnborrowed(ctx context.Context, index, head string) error {
-	differing, err := c.git(index).records(ctx, "diff-index", "--cached", "--name-only", "--diff-filter=d", "-z", head, "--")
+	differing, err := c.reader(index).Records(ctx, "diff-index", "--cached", "--name-only", "--diff-filter=d", "-z", head, "--")
 	if err != nil {
 		return err
 	}
 	// Only an index that lacks the files makes git read them again.
-	return c.writer(index+".unborrowed").updateIndex(ctx, differing, "--add")
+	return updateIndex(ctx, c.writer(index+".unborrowed"), differing, "--add")
 }
 
 // copyIndex keeps the index's time, by which git knows to distrust the entries

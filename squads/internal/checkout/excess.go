@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"squadls/internal/git"
 	"squadls/squads/internal/change"
 )
 
@@ -35,7 +36,7 @@ func (c Checkout) SaveExcess(dir string, x Excess) error {
 			}
 		}
 	}
-	if err := errors.Join(os.WriteFile(filepath.Join(fresh, "list"), []byte(joinRecords(records)), 0o600), Remove(dir)); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(fresh, "list"), []byte(git.JoinRecords(records)), 0o600), Remove(dir)); err != nil {
 		return err
 	}
 	return os.Rename(fresh, dir)
@@ -53,7 +54,7 @@ func (c Checkout) RestoreExcess(ctx context.Context, dir, aside string) (clashes
 		return nil, err
 	}
 	saved := change.Folder(filepath.Join(dir, "files"))
-	for _, record := range splitRecords(list) {
+	for _, record := range git.SplitRecords(list) {
 		id, name, _ := strings.Cut(record, "\t")
 		switch info, missing := os.Lstat(c.work().Path(name)); {
 		case base[name] != id || c.work().Obstacle(name) != "" || missing == nil && info.IsDir():
@@ -71,7 +72,7 @@ func (c Checkout) RestoreExcess(ctx context.Context, dir, aside string) (clashes
 
 // baseIDs returns the id of each file of the base.
 func (c Checkout) baseIDs(ctx context.Context) (map[string]string, error) {
-	records, err := c.git(c.baseIndex()).records(ctx, "ls-files", "-z", "--stage")
+	records, err := c.reader(c.baseIndex()).Records(ctx, "ls-files", "-z", "--stage")
 	ids := map[string]string{}
 	for _, record := range records {
 		fields, name, _ := strings.Cut(record, "\t") // a mode, an id and a stage

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"squadls/internal/git"
 	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
@@ -51,7 +52,7 @@ func sh(t testing.TB, dir, script string) string {
 		commit() { git add -A; git -c user.name=test -c user.email=test@example.com commit -qm commit; }
 		repo() { git init -q; put "$@"; commit; }
 		`+script)
-	cmd.Dir, cmd.Env = dir, withoutRepository(os.Environ())
+	cmd.Dir, cmd.Env = dir, git.WithoutRepository(os.Environ())
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, out)

@@ -17,7 +17,7 @@ import (
 
 // ignored lists ignored files, and wholly ignored folders with a final slash.
 func (c Checkout) ignored(ctx context.Context) ([]string, error) {
-	return c.git(c.baseIndex()).records(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	return c.reader(c.baseIndex()).Records(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 }
 
 // maxHandmade is more files than an agent puts into one ignored folder, other than with a tool.
@@ -120,8 +120,8 @@ func (c Checkout) adoptStrays(ctx context.Context, listing []string) (s strays, 
 // movedInto returns the ignored files that are deleted ones in a new place: those
 // with the same content and, outside folders of build output, those with the same name.
 func (c Checkout) movedInto(ctx context.Context, listing, outsideOutput []string, known map[string]bool) (moved []string, err error) {
-	g := c.git(c.baseIndex())
-	records, err := g.records(ctx, "diff-files", "-z", "--diff-filter=D")
+	g := c.reader(c.baseIndex())
+	records, err := g.Records(ctx, "diff-files", "-z", "--diff-filter=D")
 	if err != nil || len(records) == 0 {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func (c Checkout) movedInto(ctx context.Context, listing, outsideOutput []string
 		_, outside := slices.BinarySearch(outsideOutput, name)
 		same := outside && baseNames[path.Base(name)]
 		if !same && info.Mode().IsRegular() && info.Size() > 0 && sizes[info.Size()] {
-			id, err := g.line(ctx, "", "hash-object", "--no-filters", "--", name)
+			id, err := g.Line(ctx, "", "hash-object", "--no-filters", "--", name)
 			if same = ids[id]; err != nil {
 				return nil, err
 			}

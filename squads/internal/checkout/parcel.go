@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"squadls/internal/fault"
+	"squadls/internal/git"
 	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
@@ -52,8 +53,8 @@ func Pack(ctx context.Context, dir string, src Source) (parcel Parcel, err error
 	if p.head != "" {
 		parcel.Remote, pushed = remoteOf(ctx, p.top)
 	}
-	g := c.git(c.baseIndex())
-	if parcel.Commit, err = g.line(ctx, "", "rev-parse", "refs/heads/task"); err != nil {
+	g := c.reader(c.baseIndex())
+	if parcel.Commit, err = g.Line(ctx, "", "rev-parse", "refs/heads/task"); err != nil {
 		return parcel, err
 	}
 	extras, err := c.listed(disowned)
@@ -75,16 +76,16 @@ func Pack(ctx context.Context, dir string, src Source) (parcel Parcel, err error
 
 // remoteOf returns the URL of a project's main remote, and the commits that it is known to have.
 func remoteOf(ctx context.Context, top string) (address string, commits []string) {
-	user := git{dir: top}
+	user := git.In(top)
 	// Without a remote, the bundle holds the whole history.
-	listing, _ := user.line(ctx, "", "remote")
+	listing, _ := user.Line(ctx, "", "remote")
 	names := strings.Fields(listing)
 	if len(names) == 0 {
 		return "", nil
 	}
 	name := names[max(0, slices.Index(names, "origin"))]
-	address, _ = user.line(ctx, "", "config", "--get", "remote."+name+".url")
-	listing, _ = user.line(ctx, "", "for-each-ref", "--format=%(objectname)", "refs/remotes/"+name+"/")
+	address, _ = user.Line(ctx, "", "config", "--get", "remote."+name+".url")
+	listing, _ = user.Line(ctx, "", "for-each-ref", "--format=%(objectname)", "refs/remotes/"+name+"/")
 	if parsed, err := url.Parse(address); err == nil && strings.HasPrefix(parsed.Scheme, "http") {
 		parsed.User = nil // Workers have credentials of their own.
 		address = parsed.String()
@@ -106,8 +107,8 @@ func (p Parcel) Unpack(ctx context.Context, dir, mirrors string) (workspace stri
 	if !filepath.IsLocal(p.Subfolder) {
 		return "", fault.Invalid.Errorf("%q is not a folder of the project", p.Subfolder)
 	}
-	g, gitDir := git{dir: dir}, change.Folder(filepath.Join(dir, ".git"))
-	if _, err := g.run(ctx, "", p.init()...); err != nil {
+	g, gitDir := git.In(dir), change.Folder(filepath.Join(dir, ".git"))
+	if _, err := g.Run(ctx, "", p.init()...); err != nil {
 		return "", err
 	}
 	if err := gitDir.Write("info/attributes", change.Version{Mode: change.Regular, Data: []byte(verbatim)}); err != nil {
@@ -121,7 +122,7 @@ func (p Parcel) Unpack(ctx context.Context, dir, mirrors string) (workspace stri
 		{"update-ref", "HEAD", cmp.Or(p.Head, p.Commit)}, // The checkout borrows objects only from a commit.
 	}
 	for _, args := range steps {
-		if _, err := g.run(ctx, "", args...); err != nil {
+		if _, err := g.Run(ctx, "", args...); err != nil {
 			return "", err
 		}
 	}
@@ -147,30 +148,30 @@ func (p Parcel) init() []string {
 }
 
 // receive takes in the bundle, and fetches the remote only if that is needed for it.
-func (p Parcel) receive(ctx context.Context, g git, gitDir change.Folder, mirrors string) (err error) {
+func (p Parcel) receive(ctx context.Context, g git.Runner, gitDir change.Folder, mirrors string) (err error) {
 	if p.Remote == "" {
-		return g.unbundle(ctx, string(gitDir), p.Bundle)
+		return unbundle(ctx, g, string(gitDir), p.Bundle)
 	}
-	mirror := git{dir: filepath.Join(mirrors, fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.Remote)))), env: []string{"GIT_TERMINAL_PROMPT=0"}}
-	alternates := change.Version{Mode: change.Regular, Data: []byte(filepath.Join(mirror.dir, "objects") + "\n")}
-	if err := errors.Join(os.MkdirAll(mirror.dir, 0o700), gitDir.Write("objects/info/alternates", alternates)); err != nil {
+	mirror := git.In(filepath.Join(mirrors, fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.Remote))))).Unattended()
+	alternates := change.Version{Mode: change.Regular, Data: []byte(filepath.Join(mirror.Dir, "objects") + "\n")}
+	if err := errors.Join(os.MkdirAll(mirror.Dir, 0o700), gitDir.Write("objects/info/alternates", alternates)); err != nil {
 		return err
 	}
-	lock := flock.New(mirror.dir + ".lock")
+	lock := flock.New(mirror.Dir + ".lock")
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	if g.unbundle(ctx, string(gitDir), p.Bundle) == nil {
+	if unbundle(ctx, g, string(gitDir), p.Bundle) == nil {
 		return nil
 	}
-	if _, err := mirror.run(ctx, "", append(p.init(), "--bare")...); err != nil {
+	if _, err := mirror.Run(ctx, "", append(p.init(), "--bare")...); err != nil {
 		return err
 	}
-	if _, err := mirror.run(ctx, "", "fetch", "--quiet", "--prune", "--no-tags", "--", p.Remote, "+refs/heads/*:refs/heads/*"); err != nil {
+	if _, err := mirror.Run(ctx, "", "fetch", "--quiet", "--prune", "--no-tags", "--", p.Remote, "+refs/heads/*:refs/heads/*"); err != nil {
 		return fmt.Errorf("this worker cannot clone %s; give it access: %w", p.Remote, err)
 	}
-	if err := g.unbundle(ctx, string(gitDir), p.Bundle); err != nil {
+	if err := unbundle(ctx, g, string(gitDir), p.Bundle); err != nil {
 		return fmt.Errorf(`%s lacks commits that your repository takes it to have; run "git fetch --prune" and revise the task: %w`, p.Remote, err)
 	}
 	return nil

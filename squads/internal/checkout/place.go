@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"squadls/internal/git"
 	"squadls/squads/internal/change"
 )
 
@@ -32,7 +33,7 @@ func Locate(ctx context.Context, workspace string) (place Place, err error) {
 	head, _ := os.ReadFile(p.headFile)
 	ref, attached := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")
 	if strings.HasSuffix(ref, "/.invalid") {
-		ref, _ = git{dir: p.top}.line(ctx, "", "symbolic-ref", "--quiet", "HEAD") // It fails if HEAD is detached.
+		ref, _ = git.In(p.top).Line(ctx, "", "symbolic-ref", "--quiet", "HEAD") // It fails if HEAD is detached.
 	}
 	if attached {
 		place.Branch = change.Name(strings.TrimPrefix(ref, "refs/heads/"))
@@ -44,7 +45,7 @@ func Locate(ctx context.Context, workspace string) (place Place, err error) {
 // for the second. New commits are no departure, and neither is putting a project into git.
 func (p Place) Departure(ctx context.Context, workspace string, now Place) (from, to string, departed bool) {
 	known := func(args ...string) bool {
-		_, err := git{dir: workspace}.run(ctx, "", args...)
+		_, err := git.In(workspace).Run(ctx, "", args...)
 		return err == nil
 	}
 	switch {
@@ -83,10 +84,10 @@ func (p Place) CommittedSince(ctx context.Context, workspace string, now Place) 
 	if now.Commit == "" || now.Commit == p.Commit {
 		return nil, nil
 	}
-	g := git{dir: workspace}
-	names, err := g.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--relative", p.Commit, now.Commit, "--")
+	g := git.In(workspace)
+	names, err := g.Records(ctx, "diff-tree", "-r", "-z", "--name-only", "--relative", p.Commit, now.Commit, "--")
 	if err != nil { // There was no commit then, or it is gone.
-		names, err = g.records(ctx, "ls-tree", "-r", "-z", "--name-only", now.Commit)
+		names, err = g.Records(ctx, "ls-tree", "-r", "-z", "--name-only", now.Commit)
 	}
 	committed := map[string]bool{}
 	for _, name := range names {

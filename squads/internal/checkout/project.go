@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"squadls/internal/git"
 	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
@@ -31,8 +32,8 @@ func locate(ctx context.Context, workspace string) (project, error) {
 	}
 	workspace = paths.Real(workspace)
 	alone := project{top: workspace, workspace: workspace}
-	user := git{dir: workspace}
-	out, err := user.line(ctx, "", "rev-parse", "--path-format=absolute", "--show-toplevel",
+	user := git.In(workspace)
+	out, err := user.Line(ctx, "", "rev-parse", "--path-format=absolute", "--show-toplevel",
 		"--git-path", "objects", "--git-path", "info/exclude", "--git-path", "shallow", "--git-path", "index.lock", "--git-path", "description", "--git-path", "HEAD",
 		"--show-object-format", "--verify", "--quiet", "HEAD")
 	if _, refused := errors.AsType[*exec.ExitError](err); err != nil && !refused {
@@ -58,7 +59,7 @@ func locate(ctx context.Context, workspace string) (project, error) {
 	if _, inside := paths.Within(p.top, workspace); !inside || p.top == paths.Real(home) {
 		return alone, nil
 	}
-	if _, err := user.run(ctx, "", "check-ignore", "--quiet", workspace); err == nil {
+	if _, err := user.Run(ctx, "", "check-ignore", "--quiet", workspace); err == nil {
 		return alone, nil
 	}
 	return p, nil
@@ -86,26 +87,26 @@ func Ignores(ctx context.Context, workspace, file string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	g := git{dir: filepath.Dir(file)}
-	for len(g.dir) > len(p.top) && !holds(change.Folder(g.dir), ".", ".git") {
-		g.dir = filepath.Dir(g.dir)
+	g := git.In(filepath.Dir(file))
+	for len(g.Dir) > len(p.top) && !holds(change.Folder(g.Dir), ".", ".git") {
+		g.Dir = filepath.Dir(g.Dir)
 	}
-	if g.dir == p.top && p.objects == "" {
+	if g.Dir == p.top && p.objects == "" {
 		// A project that is not in git may still have ignore files.
 		empty, err := os.MkdirTemp("", "squadls-")
 		if err != nil {
 			return false, err
 		}
 		defer os.RemoveAll(empty)
-		if _, err := (git{dir: empty}).run(ctx, "", "init", "--quiet", "--bare", "--template="); err != nil {
+		if _, err := git.In(empty).Run(ctx, "", "init", "--quiet", "--bare", "--template="); err != nil {
 			return false, err
 		}
-		g.env = []string{"GIT_DIR=" + empty, "GIT_WORK_TREE=" + p.top}
+		g = g.Env("GIT_DIR="+empty, "GIT_WORK_TREE="+p.top)
 	}
-	name, _ := paths.Within(g.dir, file)
-	if _, untracked := g.run(ctx, "", "ls-files", "--error-unmatch", "--", ":(literal)"+name); untracked == nil {
+	name, _ := paths.Within(g.Dir, file)
+	if _, untracked := g.Run(ctx, "", "ls-files", "--error-unmatch", "--", ":(literal)"+name); untracked == nil {
 		return false, nil
 	}
-	_, unmatched := g.run(ctx, name+"\x00", "check-ignore", "-z", "--stdin")
-	return unmatched == nil || isJunk(name) || isCargoOutput(change.Folder(g.dir), name), ctx.Err()
+	_, unmatched := g.Run(ctx, name+"\x00", "check-ignore", "-z", "--stdin")
+	return unmatched == nil || isJunk(name) || isCargoOutput(change.Folder(g.Dir), name), ctx.Err()
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"squadls/internal/git"
 	"squadls/internal/paths"
 )
 
@@ -33,7 +34,7 @@ func (c Checkout) listed(l list) (map[string]bool, error) {
 		return nil, err
 	}
 	set := map[string]bool{}
-	for _, name := range splitRecords(data) {
+	for _, name := range git.SplitRecords(data) {
 		set[name] = true
 	}
 	return set, nil
@@ -44,7 +45,7 @@ func (c Checkout) enlist(l list, names ...string) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(joinRecords(names))
+	_, err = file.WriteString(git.JoinRecords(names))
 	return errors.Join(err, file.Close())
 }
 
@@ -129,5 +130,5 @@ func (c Checkout) Generated(ctx context.Context, tree Tree, run func()) ([]strin
 }
 
 func (c Checkout) added(ctx context.Context, from, to Tree) ([]string, error) {
-	return c.git(c.baseIndex()).records(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", string(from), string(to))
+	return c.reader(c.baseIndex()).Records(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", string(from), string(to))
 }

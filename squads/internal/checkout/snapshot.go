@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"squadls/internal/git"
 )
 
 // maxNesting bounds how deep repositories that agents made may lie in each other.
@@ -28,7 +30,7 @@ func (c Checkout) Snapshot(ctx context.Context) (tree Tree, err error) {
 		if err := c.stage(ctx, index); err != nil {
 			return err
 		}
-		tree, err = c.writer(index).writeTree(ctx)
+		tree, err = writeTree(ctx, c.writer(index))
 		return err
 	})
 	return tree, err
@@ -40,7 +42,7 @@ func (c Checkout) Restore(ctx context.Context, tree Tree) error {
 		if err := c.stage(ctx, index); err != nil {
 			return err
 		}
-		_, err := c.git(index).run(ctx, "", "read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree))
+		_, err := c.reader(index).Run(ctx, "", "read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree))
 		return errors.Join(err, c.linkRepository(), os.MkdirAll(c.Dir, 0o777))
 	})
 }
@@ -74,10 +76,10 @@ func (c Checkout) stage(ctx context.Context, index string) error {
 			gone = append(gone, name)
 		}
 	}
-	if err := c.writer(index).updateIndex(ctx, gone, "--force-remove"); err != nil {
+	if err := updateIndex(ctx, c.writer(index), gone, "--force-remove"); err != nil {
 		return err
 	}
-	return c.writer(index).updateIndex(ctx, present, "--add", "--replace")
+	return updateIndex(ctx, c.writer(index), present, "--add", "--replace")
 }
 
 // listWork returns the new files that belong in a snapshot, and those that differ from index.
@@ -94,7 +96,7 @@ func (c Checkout) listWork(ctx context.Context, index string) ([]string, error) 
 		}
 	}
 	for range maxNesting {
-		records, err := c.git(index).records(ctx, "ls-files", "-z", "-t", "--others", "--exclude-standard", "--modified")
+		records, err := c.reader(index).Records(ctx, "ls-files", "-z", "-t", "--others", "--exclude-standard", "--modified")
 		if err != nil {
 			return nil, err
 		}
@@ -122,7 +124,7 @@ func (c Checkout) listWork(ctx context.Context, index string) ([]string, error) 
 // pretendTracked adds names that do not exist to index. Git looks inside a
 // nested repository only if it tracks something there.
 func (c Checkout) pretendTracked(ctx context.Context, index string, names []string) error {
-	empty, err := c.writer(index).line(ctx, "", "hash-object", "--stdin")
+	empty, err := c.writer(index).Line(ctx, "", "hash-object", "--stdin")
 	if err != nil {
 		return err
 	}
@@ -130,6 +132,6 @@ func (c Checkout) pretendTracked(ctx context.Context, index string, names []stri
 	for _, name := range names {
 		entries = append(entries, "100644 "+empty+"\t"+name)
 	}
-	_, err = c.writer(index).run(ctx, joinRecords(entries), "update-index", "-z", "--index-info")
+	_, err = c.writer(index).Run(ctx, git.JoinRecords(entries), "update-index", "-z", "--index-info")
 	return err
 }

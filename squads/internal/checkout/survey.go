@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"squadls/internal/fault"
+	"squadls/internal/git"
 	"squadls/internal/paths"
 	"squadls/squads/internal/change"
 )
@@ -77,16 +78,16 @@ func (c Checkout) survey(ctx context.Context, p project, src Source) (*survey, e
 // and those of the repositories nested there.
 func (s *survey) addRepository(ctx context.Context, c Checkout, prefix string, inGit bool) error {
 	dir := s.project.Path(prefix)
-	lister := git{dir, []string{"GIT_DIR=" + filepath.Join(dir, ".git"), "GIT_WORK_TREE=" + dir}}
+	lister := git.In(dir).Env("GIT_DIR="+filepath.Join(dir, ".git"), "GIT_WORK_TREE="+dir)
 	if !inGit {
 		// The checkout's repository has no index yet, so every file is new to it.
-		lister.env[0] = "GIT_DIR=" + c.gitDir()
+		lister = lister.Env("GIT_DIR=" + c.gitDir())
 	}
 	args := []string{"ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"}
 	for _, pattern := range junk {
 		args = append(args, "--exclude="+pattern)
 	}
-	records, err := lister.records(ctx, args...)
+	records, err := lister.Records(ctx, args...)
 	switch {
 	case err != nil && inGit && prefix != "":
 		return s.addRepository(ctx, c, prefix, false)

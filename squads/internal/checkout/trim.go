@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"squadls/internal/git"
 	"squadls/squads/internal/change"
 )
 
@@ -32,7 +33,7 @@ func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) 
 		if undeliverable, err = c.unstageUndeliverable(ctx, index, protected, reasons); err != nil {
 			return err
 		}
-		tree, err = c.writer(index).writeTree(ctx)
+		tree, err = writeTree(ctx, c.writer(index))
 		return errors.Join(err, c.findUnseenEdits(ctx, index, reasons))
 	})
 	if err != nil {
@@ -73,7 +74,7 @@ func (c Checkout) takeOut(ctx context.Context, tree Tree, aside string, seen, ig
 
 // unstageUndeliverable resets the files that no diff may hold, and gives the reasons.
 func (c Checkout) unstageUndeliverable(ctx context.Context, index string, protected Protection, reasons map[string]string) (names []string, err error) {
-	records, err := c.git(index).records(ctx, "diff-index", "--cached", "-z", "--no-renames", string(c.Base))
+	records, err := c.reader(index).Records(ctx, "diff-index", "--cached", "-z", "--no-renames", string(c.Base))
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +95,7 @@ func (c Checkout) unstageUndeliverable(ctx context.Context, index string, protec
 		names, resets = append(names, name), append(resets, fields[0]+" "+fields[2]+"\t"+name)
 	}
 	if len(resets) > 0 {
-		_, err = c.writer(index).run(ctx, joinRecords(resets), "update-index", "-z", "--index-info")
+		_, err = c.writer(index).Run(ctx, git.JoinRecords(resets), "update-index", "-z", "--index-info")
 	}
 	return names, err
 }
@@ -118,7 +119,7 @@ func (c Checkout) findUnseenEdits(ctx context.Context, index string, reasons map
 	if len(names) == 0 {
 		return nil
 	}
-	known, err := c.git(index).records(ctx, "ls-files", "-z")
+	known, err := c.reader(index).Records(ctx, "ls-files", "-z")
 	for _, name := range known {
 		delete(names, name)
 	}

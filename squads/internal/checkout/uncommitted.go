@@ -18,12 +18,12 @@ func (c Checkout) Uncommitted(ctx context.Context) ([]change.File, error) {
 
 // Since returns how the user's files in the workspace differ from one of their commits.
 func (c Checkout) Since(ctx context.Context, commit string) ([]change.File, error) {
-	g := c.git(c.baseIndex())
-	head, err := g.line(ctx, "", "rev-parse", "--quiet", "--verify", commit+"^{tree}")
+	g := c.reader(c.baseIndex())
+	head, err := g.Line(ctx, "", "rev-parse", "--quiet", "--verify", commit+"^{tree}")
 	if err != nil {
 		return nil, fault.Invalid.Errorf("the project has no commit to compare your changes with; make one first")
 	}
-	entries, err := g.records(ctx, "ls-tree", "-r", "-z", head)
+	entries, err := g.Records(ctx, "ls-tree", "-r", "-z", head)
 	if err != nil {
 		return nil, err
 	}

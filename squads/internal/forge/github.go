@@ -10,12 +10,15 @@ import (
 	"strings"
 
 	"squadls/internal/fault"
+	"squadls/internal/git"
 	"squadls/internal/lazy"
+	"squadls/internal/process"
 )
 
 // A GitHub is one repository's pull requests.
 type GitHub struct {
-	gh         program
+	dir        string
+	env        []string
 	repository string // HOST/OWNER/NAME
 	base       string
 }
@@ -32,9 +35,9 @@ type PullRequest struct {
 func (p *Project) GitHub(ctx context.Context) (GitHub, error) {
 	remote := p.Base.Remote
 	// Either form may be the telling one: insteadOf serves for shorthands and for mirrors.
-	for _, url := range []string{p.git.ask(ctx, "config", "remote."+remote+".url"), p.git.ask(ctx, "remote", "get-url", "--", remote)} {
-		if repository := repositoryAt(url, p.git.env); repository != "" {
-			return GitHub{gh: program{name: "gh", dir: p.git.dir, env: p.git.env}, repository: repository, base: p.Base.Branch}, nil
+	for _, url := range []string{p.git.Ask(ctx, "config", "remote."+remote+".url"), p.git.Ask(ctx, "remote", "get-url", "--", remote)} {
+		if repository := repositoryAt(url, p.env); repository != "" {
+			return GitHub{dir: p.git.Dir, env: p.env, repository: repository, base: p.Base.Branch}, nil
 		}
 	}
 	return GitHub{}, fault.Invalid.Errorf("the project has no GitHub remote: %s is elsewhere (for GitHub Enterprise, set GH_HOST to its host)", remote)
@@ -101,7 +104,14 @@ func (g GitHub) SetDraft(ctx context.Context, pr *PullRequest, draft bool) error
 const exitLoggedOut = 4
 
 func (g GitHub) pr(ctx context.Context, input string, args ...string) (string, error) {
-	out, err := g.gh.line(ctx, input, slices.Concat([]string{"pr"}, args, []string{"-R", g.repository})...)
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("gh pr took over %v", patience))
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "gh", slices.Concat([]string{"pr"}, args, []string{"-R", g.repository})...)
+	cmd.Dir, cmd.Stdin = g.dir, strings.NewReader(input)
+	cmd.Env = slices.Concat(git.WithoutRepository(g.env), git.NoPrompts, []string{"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_FORCE_TTY=", "CLICOLOR_FORCE=0"})
+	process.Detach(cmd)
+	printed, err := process.Output(ctx, cmd, "gh pr")
+	out := strings.TrimSuffix(string(printed), "\n")
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", fault.NotFound.Errorf(`gh, the GitHub CLI, is not on the PATH; install it from https://cli.github.com and run "gh auth login"`)
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// A Span is the lines [Start, End) of a text.
-type Span struct{ Start, End int }
+// A Range is the lines [Start, End) of a text.
+type Range struct{ Start, End int }
 
 // A Region is a place where a merge differs from our text, or cannot be made.
 type Region struct {
-	Ours, Theirs Span
+	Ours, Theirs Range
 	// Conflict is set if a person must choose. Otherwise their lines replace ours.
 	Conflict bool
 }
@@ -27,7 +27,7 @@ func Merge(from, ours, theirs []string) (regions []Region, shared int) {
 	var ourGrowth, theirGrowth int
 	for len(edits) > 0 {
 		start, end, conflict := edits[0].Start, edits[0].End, false
-		r := Region{Ours: Span{Start: start + ourGrowth}, Theirs: Span{Start: start + theirGrowth}}
+		r := Region{Ours: Range{Start: start + ourGrowth}, Theirs: Range{Start: start + theirGrowth}}
 		n := 0
 		for last := 0; n <= last; n++ {
 			e := edits[n]
