@@ -11,6 +11,7 @@ import (
 
 	"squadls/internal/assist"
 	"squadls/internal/lazy"
+	"squadls/squads/editors"
 	"squadls/squads/tasks"
 )
 
@@ -75,7 +76,7 @@ func (a *app) selection(ctx context.Context, argument string) (*tasks.Selection,
 	if err != nil {
 		return nil, fmt.Errorf("--file: %w; it takes one file, as in client.go or client.go:40-72", err)
 	}
-	text := a.workspace.Tasks().Text(ctx, path, data)
+	text := editors.Text(ctx, a.options.Home, path, data)
 	selection := &tasks.Selection{Path: path, Text: text, Span: assist.Span{End: len(text)}}
 	if match == nil {
 		return selection, nil

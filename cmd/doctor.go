@@ -14,7 +14,7 @@ import (
 
 	"squadls/internal/assist"
 	"squadls/internal/git"
-	"squadls/squads/tasks"
+	"squadls/squads/client"
 	"squadls/workspace/config"
 )
 
@@ -155,7 +155,7 @@ func checkModel(ctx context.Context, loaded *config.Loaded, ref string) checkup 
 		c.Message, c.Fix = "no model is set", `Run "squadls init" to choose one.`
 		return c
 	}
-	err := loaded.Probe(ctx, ref, os.Environ())
+	err := client.Probe(ctx, loaded.Models, ref, os.Environ())
 	if err == nil {
 		c.Status, c.Message = healthy, ref+" answers"
 		return c
@@ -163,7 +163,7 @@ func checkModel(ctx context.Context, loaded *config.Loaded, ref string) checkup 
 	c.Message = err.Error()
 	provider, _, _ := strings.Cut(ref, "/")
 	switch variable, unresolved := loaded.KeyVariable(ref); {
-	case errors.Is(err, tasks.ErrNoTools):
+	case errors.Is(err, client.ErrNoTools):
 		c.Fix = "Agents work through tools. Choose a model that can call them, with \"squadls init\".\n" +
 			"If this one can, its server needs a chat template with tools: in llama.cpp, --jinja or --chat-template-file."
 	case unresolved != nil:

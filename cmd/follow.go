@@ -95,7 +95,7 @@ func (p *progress) update(update tasks.Update) {
 	}
 	// Other warnings can wait for the end, but without a worker there is none.
 	for _, warning := range p.task.Warnings {
-		if warning.Kind == "queue" && !p.warned {
+		if warning.Kind == tasks.QueueWarning && !p.warned {
 			p.warned = true
 			p.out.block("  ", yellow, "⚠️ "+warning.Message)
 		}
@@ -121,16 +121,16 @@ func (p *progress) show(event tasks.Event) {
 	if p.words != nil {
 		_ = p.out.Flush()
 		defer p.words.Flush()
-		if event.Kind == "delta" {
+		if event.Kind == tasks.DeltaEvent {
 			fmt.Fprint(p.words, printable(event.Text))
 		} else if p.speaking {
 			p.words.line("")
 		}
-		if p.speaking = event.Kind == "delta"; event.Kind == "message" || event.Kind == "state" {
+		if p.speaking = event.Kind == tasks.DeltaEvent; event.Kind == tasks.MessageEvent || event.Kind == tasks.StateEvent {
 			return
 		}
 	}
-	if event.Kind != "delta" && event.Kind != "question" {
+	if event.Kind != tasks.DeltaEvent && event.Kind != tasks.QuestionEvent {
 		if event.Text = firstLine(event.Text); event.Verdict == string(tools.Allowed) {
 			event.Verdict = ""
 		}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"squadls/squads/client"
 	"squadls/squads/tasks"
 )
 
@@ -24,7 +25,7 @@ const readingTime = 250 * time.Millisecond
 
 // takeAnswers answers the task's questions with the lines that are typed. A read
 // of the terminal cannot be interrupted, so this ends with the process.
-func (p *progress) takeAnswers(ctx context.Context, client *tasks.Client) {
+func (p *progress) takeAnswers(ctx context.Context, client *client.Client) {
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan() && ctx.Err() == nil; {
 		text := strings.TrimSpace(lines.Text())
 		if text == "" {

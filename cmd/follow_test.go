@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"squadls/squads"
 	"squadls/squads/tasks"
 )
 
@@ -13,7 +12,7 @@ func TestFollowingSaysOnceThatNoWorkerIsThere(t *testing.T) {
 	var shown strings.Builder
 	p := progress{out: &printer{Writer: bufio.NewWriter(&shown)}}
 	for range 2 {
-		p.update(tasks.Update{Task: tasks.Task{Warnings: []squads.Warning{{Kind: "qa", Message: "no QA"}, {Kind: "queue", Message: "no worker"}}}})
+		p.update(tasks.Update{Task: tasks.Task{Warnings: []tasks.Warning{{Kind: "qa", Message: "no QA"}, {Kind: "queue", Message: "no worker"}}}})
 	}
 	if want := "  ⚠️ no worker\n"; shown.String() != want {
 		t.Errorf("got %q, want %q", shown.String(), want)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squadls/squads"
+	"squadls/squads/tasks"
 )
 
 func (a *app) squadCommand() *cobra.Command {
@@ -116,7 +117,7 @@ func (p *printer) squad(squad squads.Squad) {
 	p.line("%s  %s", p.paint(bold, squad.Slug), p.paint(faint, squad.Name+", "+squad.Universe+", "+squad.ProjectPath))
 	var rows [][]string
 	for _, agent := range squad.Agents {
-		name := strings.TrimSpace(agent.Name + " " + squads.Mark(agent.Lead, agent.QA))
+		name := strings.TrimSpace(agent.Name + " " + tasks.Mark(agent.Lead, agent.QA))
 		status := p.paint(map[string]style{"idle": faint, "working": cyan, "error": red}[agent.Status], agent.Status)
 		if agent.Status == "error" {
 			status += p.paint(plain, " in task "+agent.Failure.Task+": "+firstLine(agent.Failure.Message))

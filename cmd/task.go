@@ -123,7 +123,7 @@ func (a *app) taskLogCommand() *cobra.Command {
 				return
 			}
 			for _, event := range events {
-				if event.Kind != "delta" {
+				if event.Kind != tasks.DeltaEvent {
 					p.line("%s", strings.ReplaceAll(p.event(event), "\n", "\n          "))
 				}
 			}

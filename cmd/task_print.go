@@ -56,7 +56,7 @@ func (p *printer) task(task tasks.Task, patch string) {
 }
 
 // warnings writes those of some kinds.
-func (p *printer) warnings(task tasks.Task, kinds ...string) {
+func (p *printer) warnings(task tasks.Task, kinds ...tasks.WarningKind) {
 	for _, warning := range task.Warnings {
 		if slices.Contains(kinds, warning.Kind) && task.State != tasks.Discarded {
 			p.line("")
@@ -123,19 +123,14 @@ func (p *printer) check(check *tasks.Check) {
 }
 
 func (p *printer) review(review tasks.Review) {
-	mark, verdict := p.paint(green, "✓"), "approved"
+	mark := p.paint(green, "✓")
 	switch {
-	case !review.Approved && review.Veto:
-		mark, verdict = p.paint(red, "✗"), "did not approve"
+	case review.Blocks():
+		mark = p.paint(red, "✗")
 	case !review.Approved:
-		mark, verdict = p.paint(yellow, "!"), "advised against it"
+		mark = p.paint(yellow, "!")
 	}
-	if review.Veto {
-		mark += " " + review.Mark()
-	} else {
-		verdict += " (advice)"
-	}
-	p.line("  %s %s %s", mark, p.paint(bold, review.Reviewer), verdict)
+	p.line("  %s %s %s", strings.TrimSpace(mark+" "+review.Mark()), p.paint(bold, review.Reviewer), review.Verdict)
 	p.block("      ", plain, review.Comments)
 	for _, finding := range review.Findings {
 		p.block("      ", plain, fmt.Sprintf("%s:%d: %s", finding.Path, finding.Line, finding.Message))
@@ -187,17 +182,17 @@ func (p *printer) taskList(all []tasks.Task, workspace string) {
 func (p *printer) event(event tasks.Event) string {
 	who, look := event.Agent, plain
 	switch event.Kind {
-	case "state":
+	case tasks.StateEvent:
 		who, look = "task", stateStyles[tasks.State(event.Text)]
-	case "tool":
+	case tasks.ToolEvent:
 		look = faint
-	case "tool_error", "retry", "question":
+	case tasks.ToolErrorEvent, tasks.RetryEvent, tasks.QuestionEvent:
 		look = yellow
-	case "error":
+	case tasks.ErrorEvent:
 		look = red
 	}
 	if who == "" {
-		who = event.Kind
+		who = string(event.Kind)
 	}
 	if event.Verdict != "" {
 		who = "[" + event.Verdict + "] " + who

@@ -12,14 +12,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squadls/squads/tasks"
+	"squadls/squads/worker"
 	"squadls/workspace"
 )
 
 func (a *app) workerCommand() *cobra.Command {
 	var stop, sweep bool
-	var summonedFor, healthAddress string
-	var fleet tasks.Fleet
+	var startedFor, healthAddress string
+	var fleet worker.Fleet
 	command := &cobra.Command{
 		Use:   "worker",
 		Short: "Run the workspace's tasks (started for you when there is work), or a queue's",
@@ -34,15 +34,15 @@ func (a *app) workerCommand() *cobra.Command {
 			case command.Flag("queue").Changed || command.Flag("drain").Changed || healthAddress != "":
 				return usagef("a fleet's worker needs --queue NAME")
 			case sweep:
-				tasks.Sweep(a.options.Home)
+				worker.Sweep(a.options.Home)
 				return nil
 			case stop:
 				return a.workspace.Tasks().StopWorker(command.Context())
-			case summonedFor != "":
+			case startedFor != "":
 				// Unlike -C, this works for a folder that has been deleted, whose tasks can still be cancelled.
-				summoned := workspace.Open(summonedFor, a.options)
-				defer summoned.Close()
-				return summoned.Work(command.Context(), nil)
+				own := workspace.Open(startedFor, a.options)
+				defer own.Close()
+				return own.Work(command.Context(), nil)
 			default:
 				return a.workspace.Work(command.Context(), os.Environ())
 			}
@@ -52,15 +52,15 @@ func (a *app) workerCommand() *cobra.Command {
 	command.Flags().StringVar(&fleet.Queue, "queue", "", "take tasks from the queue of this `NAME`")
 	command.Flags().StringVar(&healthAddress, "health-addr", "", "serve /healthz on this `HOST:PORT`")
 	command.Flags().DurationVar(&fleet.Drain, "drain", 25*time.Second, "how long steps in progress can hold up an exit")
-	command.Flags().StringVar(&summonedFor, "summoned-for", "", "the workspace of the client that started this worker")
+	command.Flags().StringVar(&startedFor, "summoned-for", "", "the workspace of the client that started this worker")
 	command.Flag("summoned-for").Hidden = true
-	command.Flags().BoolVar(&sweep, "sweep", false, "delete the checkouts that decisions have left")
+	command.Flags().BoolVar(&sweep, "sweep", false, "delete the work folders that decisions have left")
 	command.Flag("sweep").Hidden = true
 	command.MarkFlagsMutuallyExclusive("stop", "queue")
 	return command
 }
 
-func (a *app) joinFleet(ctx context.Context, fleet *tasks.Fleet, healthAddress string) error {
+func (a *app) joinFleet(ctx context.Context, fleet *worker.Fleet, healthAddress string) error {
 	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
 	if healthAddress != "" {
 		listener, err := net.Listen("tcp", healthAddress)

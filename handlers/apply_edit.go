@@ -14,6 +14,7 @@ import (
 	"squadls/handlers/internal/document"
 	"squadls/internal/fault"
 	"squadls/internal/textfile"
+	"squadls/squads/client"
 	"squadls/squads/tasks"
 )
 
@@ -24,7 +25,7 @@ const (
 	settleTime = 600 * time.Millisecond
 )
 
-func (s *Session) accept(ctx context.Context, client *tasks.Client, id string, acceptance tasks.Acceptance) (tasks.Task, error) {
+func (s *Session) accept(ctx context.Context, client *client.Client, id string, acceptance tasks.Acceptance) (tasks.Task, error) {
 	e := &editor{session: s}
 	defer s.afterDecision(s.withFiles())
 	task, err := client.Accept(ctx, id, acceptance, e)
@@ -35,7 +36,7 @@ func (s *Session) accept(ctx context.Context, client *tasks.Client, id string, a
 		}
 		message := fmt.Sprintf("Accepted %s %s.%s", what, task.ID, e.unsaved(string(task.Workspace)))
 		for _, warning := range task.Warnings {
-			if slices.Contains([]string{tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning}, warning.Kind) {
+			if slices.Contains([]tasks.WarningKind{tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning}, warning.Kind) {
 				message += " " + sentence(strings.ToUpper(warning.Message[:1])+warning.Message[1:]) + "."
 			}
 		}
@@ -44,7 +45,7 @@ func (s *Session) accept(ctx context.Context, client *tasks.Client, id string, a
 	return task, err
 }
 
-func (s *Session) revert(ctx context.Context, client *tasks.Client, id string, force bool) (tasks.Task, error) {
+func (s *Session) revert(ctx context.Context, client *client.Client, id string, force bool) (tasks.Task, error) {
 	e := &editor{session: s}
 	defer s.afterDecision(s.withFiles())
 	task, err := client.Revert(ctx, id, force, e)
@@ -64,7 +65,7 @@ type editor struct {
 // editor returns the buffers that the request's positions refer to.
 func (v view) editor() *editor { return &editor{session: v.session, asOf: &v.state} }
 
-func (e *editor) Listing() *tasks.Listing { return e.session.listing }
+func (e *editor) ID() string { return e.session.listing.ID }
 
 func (e *editor) Buffers() map[string]tasks.Buffer {
 	if e.asOf != nil {

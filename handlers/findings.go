@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/internal/assist"
+	"squadls/squads/client"
 	"squadls/squads/tasks"
 )
 
@@ -22,7 +23,7 @@ type shownFinding struct {
 
 // findingsOf places the findings of a finished review of the user's own changes.
 // Those on the squad's changes are about text that is in no buffer yet.
-func findingsOf(ctx context.Context, client *tasks.Client, task tasks.Task) (shown []shownFinding) {
+func findingsOf(ctx context.Context, client *client.Client, task tasks.Task) (shown []shownFinding) {
 	if !task.OwnChanges || task.State != tasks.Done {
 		return nil
 	}
@@ -35,7 +36,7 @@ func findingsOf(ctx context.Context, client *tasks.Client, task tasks.Task) (sho
 	}
 	for _, review := range task.Reviews {
 		severity := protocol.DiagnosticSeverityInformation
-		if review.Veto && !review.Approved {
+		if review.Blocks() {
 			severity = protocol.DiagnosticSeverityWarning
 		}
 		for _, finding := range review.Findings {

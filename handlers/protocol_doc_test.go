@@ -71,7 +71,7 @@ func typeScript(t *testing.T) string {
 
 func states(t *testing.T) string {
 	var values []string
-	for _, constant := range constants(t, "../squads/tasks/task.go", "State") {
+	for _, constant := range constants(t, "../squads/tasks/state.go", "State") {
 		values = append(values, constant.Values[0].(*ast.BasicLit).Value)
 	}
 	return strings.Join(values, " | ")

@@ -9,7 +9,7 @@ import (
 
 	"squadls/internal/fault"
 	"squadls/internal/lazy"
-	"squadls/squads/tasks"
+	"squadls/squads/client"
 )
 
 const (
@@ -33,7 +33,7 @@ func (f *file) reviewed() string {
 func (f *file) isReview() bool { return f.reviewed() != "" }
 
 // showsDiff keeps anyone from accepting one diff while reading another.
-func (f *file) showsDiff(ctx context.Context, client *tasks.Client, id string) error {
+func (f *file) showsDiff(ctx context.Context, client *client.Client, id string) error {
 	diff, err := client.Diff(ctx, id)
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func (f *file) showsDiff(ctx context.Context, client *tasks.Client, id string) e
 	return fault.Conflict.Errorf("cannot accept task %s: this review does not show its present diff, so nothing was applied; reload the file and read it again", id)
 }
 
-func (v view) openReview(ctx context.Context, client *tasks.Client, id string) error {
+func (v view) openReview(ctx context.Context, client *client.Client, id string) error {
 	if v.session.presentsTasks {
 		v.session.notify(taskShow, asJSON{taskArgument{id}})
 		return nil
@@ -64,7 +64,7 @@ func (v view) openReview(ctx context.Context, client *tasks.Client, id string) e
 }
 
 // refreshReview rewrites a review that has been opened.
-func refreshReview(ctx context.Context, client *tasks.Client, id string) {
+func refreshReview(ctx context.Context, client *client.Client, id string) {
 	if _, err := os.Stat(filepath.Join(client.Folder(id), reviewName)); err != nil {
 		return
 	}
@@ -73,7 +73,7 @@ func refreshReview(ctx context.Context, client *tasks.Client, id string) {
 	}
 }
 
-func writeReview(ctx context.Context, client *tasks.Client, id string) (path string, err error) {
+func writeReview(ctx context.Context, client *client.Client, id string) (path string, err error) {
 	task, err := client.Get(ctx, id)
 	if err != nil {
 		return "", err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"squadls/squads/client"
 	"squadls/squads/tasks"
 )
 
@@ -29,7 +30,7 @@ type merge struct{ revert, force, markers bool }
 var merges = []merge{{}, {force: true}, {markers: true}, {force: true, markers: true}, {revert: true}}
 
 // mergeOrRelay has the server that holds the task's project do m.
-func (s *Session) mergeOrRelay(ctx context.Context, client *tasks.Client, id string, m merge) error {
+func (s *Session) mergeOrRelay(ctx context.Context, client *client.Client, id string, m merge) error {
 	task, err := client.Get(ctx, id)
 	if err != nil {
 		return err
@@ -47,7 +48,7 @@ func (s *Session) mergeOrRelay(ctx context.Context, client *tasks.Client, id str
 	return s.merge(ctx, client, task.ID, m)
 }
 
-func (s *Session) merge(ctx context.Context, client *tasks.Client, id string, m merge) (err error) {
+func (s *Session) merge(ctx context.Context, client *client.Client, id string, m merge) (err error) {
 	if m.revert {
 		_, err = s.revert(ctx, client, id, m.force)
 	} else {
@@ -57,13 +58,13 @@ func (s *Session) merge(ctx context.Context, client *tasks.Client, id string, m 
 }
 
 // notePath is the same for all servers of one editor, and for no others.
-func (s *Session) notePath(client *tasks.Client, id string, m merge) string {
+func (s *Session) notePath(client *client.Client, id string, m merge) string {
 	return filepath.Join(client.Folder(id), fmt.Sprintf("merge-%d.editor-%d", slices.Index(merges, m), s.editorPID))
 }
 
 // awaitNotes takes the notes for a task from now on. A review stays open after
 // its task is accepted, so only the end of the session stops that.
-func (s *Session) awaitNotes(client *tasks.Client, id string) (err error) {
+func (s *Session) awaitNotes(client *client.Client, id string) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tasks[id] == nil {
@@ -79,7 +80,7 @@ func (s *Session) awaitNotes(client *tasks.Client, id string) (err error) {
 }
 
 // takeNotes needs only one client, since any of them finds any task.
-func (s *Session) takeNotes(client *tasks.Client) {
+func (s *Session) takeNotes(client *client.Client) {
 	defer s.notes.Close()
 	for {
 		select {

@@ -47,7 +47,7 @@ func review(task tasks.Task, patch string) string {
 		page.add("Nobody reviewed this.")
 	}
 	for _, r := range task.Reviews {
-		page.add("### " + strings.TrimSpace(codeSpan(r.Reviewer)+" "+r.Mark()) + " " + verdict(r))
+		page.add("### " + strings.TrimSpace(codeSpan(r.Reviewer)+" "+r.Mark()) + " " + r.Verdict)
 		page.block("text", r.Comments)
 		for _, finding := range r.Findings {
 			page.add(codeSpan(fmt.Sprintf("%s:%d", finding.Path, finding.Line)))
@@ -83,17 +83,6 @@ func nextStep(state tasks.State) string {
 		return "Revert it with a code action anywhere in this document."
 	default:
 		return "There is nothing to decide now."
-	}
-}
-
-func verdict(r tasks.Review) string {
-	switch {
-	case r.Approved:
-		return "approved"
-	case r.Veto:
-		return "vetoed"
-	default:
-		return "advises against it"
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/internal/textfile"
+	"squadls/squads/editors"
 	"squadls/squads/tasks"
 )
 
@@ -149,10 +150,10 @@ func (s *Session) listEdited() {
 	}
 }
 
-func (s *Session) newListing(name string) *tasks.Listing {
+func (s *Session) newListing(name string) *editors.Listing {
 	name = cmp.Or(name, "an editor")
 	if s.editorPID != 0 {
 		name += fmt.Sprintf(" (process %d)", s.editorPID)
 	}
-	return tasks.NewListing(s.options.Home, oneLine(name, 80), (&editor{session: s}).Buffers)
+	return editors.NewListing(s.options.Home, oneLine(name, 80), (&editor{session: s}).Buffers)
 }

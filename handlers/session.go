@@ -18,7 +18,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"squadls/internal/fault"
-	"squadls/squads/tasks"
+	"squadls/squads/editors"
 	"squadls/workspace"
 )
 
@@ -60,7 +60,7 @@ type Session struct {
 	presentsTasks bool
 	isNeovim      bool
 	editorPID     int
-	listing       *tasks.Listing
+	listing       *editors.Listing
 
 	mu sync.Mutex
 	state

@@ -8,6 +8,7 @@ import (
 
 	"go.lsp.dev/uri"
 
+	"squadls/squads/client"
 	"squadls/squads/tasks"
 )
 
@@ -110,7 +111,7 @@ func (st state) tasksNearestFirst(at cursor) []*shownTask {
 }
 
 // onTask makes a command's handler from something to do with a task.
-func onTask(do func(view, context.Context, *tasks.Client, string) error) func(view, context.Context, taskArgument) error {
+func onTask(do func(view, context.Context, *client.Client, string) error) func(view, context.Context, taskArgument) error {
 	return func(v view, ctx context.Context, argument taskArgument) error {
 		client, err := v.clientFor(argument.ID)
 		if err != nil {
@@ -133,21 +134,21 @@ func (v view) acceptTask(ctx context.Context, argument acceptArgument) error {
 	return v.session.mergeOrRelay(ctx, client, argument.ID, merge{force: argument.Force, markers: argument.Markers})
 }
 
-func (v view) revertTask(ctx context.Context, client *tasks.Client, id string) error {
+func (v view) revertTask(ctx context.Context, client *client.Client, id string) error {
 	return v.session.mergeOrRelay(ctx, client, id, merge{revert: true})
 }
 
-func (view) discardTask(ctx context.Context, client *tasks.Client, id string) error {
+func (view) discardTask(ctx context.Context, client *client.Client, id string) error {
 	_, err := client.Discard(ctx, id)
 	return err
 }
 
-func (view) cancelTask(ctx context.Context, client *tasks.Client, id string) error {
+func (view) cancelTask(ctx context.Context, client *client.Client, id string) error {
 	_, err := client.Cancel(ctx, id)
 	return err
 }
 
-func (v view) clientFor(id string) (*tasks.Client, error) {
+func (v view) clientFor(id string) (*client.Client, error) {
 	root, err := v.rootOfTask(id)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"squadls/internal/fileuri"
+	"squadls/squads/client"
 	"squadls/squads/tasks"
 )
 
@@ -73,7 +74,7 @@ func (s *Session) watch(ctx context.Context, p *project) {
 }
 
 // track moves the task's diagnostic to its present state.
-func (s *Session) track(ctx context.Context, client *tasks.Client, task tasks.Task) {
+func (s *Session) track(ctx context.Context, client *client.Client, task tasks.Task) {
 	s.mu.Lock()
 	previous, known := s.tasks[task.ID]
 	s.mu.Unlock()

@@ -6,30 +6,25 @@ import (
 	"strings"
 
 	"squadls/internal/lazy"
+	"squadls/squads/tasks"
 )
 
-// A Warning is something that a person should weigh. It never blocks.
-type Warning struct {
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
-}
-
 // Coverage returns what the roster lacks, each with the call that mends it.
-func (s Squad) Coverage() []Warning {
-	warnings := []Warning{}
-	warn := func(kind, format string, args ...any) {
-		warnings = append(warnings, Warning{kind, fmt.Sprintf(format, args...)})
+func (s Squad) Coverage() []tasks.Warning {
+	warnings := []tasks.Warning{}
+	warn := func(kind tasks.WarningKind, format string, args ...any) {
+		warnings = append(warnings, tasks.Warning{Kind: kind, Message: fmt.Sprintf(format, args...)})
 	}
 	if lead := slices.IndexFunc(s.Agents, func(a Agent) bool { return a.Lead }); lead < 0 {
-		warn("lead", "squad %s has no lead to route its tasks; name one with squad_set_lead", s.Slug)
+		warn(tasks.LeadWarning, "squad %s has no lead to route its tasks; name one with squad_set_lead", s.Slug)
 	} else if a := s.Agents[lead]; !onlyCoordinates(a.Role) {
-		warn("lead", "the lead, %s, is a %q, but a lead only coordinates and never edits; add a \"Tech Lead\" with squad_add_agent, and name it with squad_set_lead", a.Name, a.Role)
+		warn(tasks.LeadWarning, "the lead, %s, is a %q, but a lead only coordinates and never edits; add a \"Tech Lead\" with squad_add_agent, and name it with squad_set_lead", a.Name, a.Role)
 	}
 	if !slices.ContainsFunc(s.Agents, func(a Agent) bool { return a.QA }) {
-		warn("qa", "squad %s has no QA to hold a veto; name one with squad_set_qa", s.Slug)
+		warn(tasks.QAWarning, "squad %s has no QA to hold a veto; name one with squad_set_qa", s.Slug)
 	}
 	if !slices.ContainsFunc(s.Agents, func(a Agent) bool { return testingTitle().MatchString(a.Role) }) {
-		warn("test", "nobody in squad %s is there to test; add a \"Test Engineer\" with squad_add_agent", s.Slug)
+		warn(tasks.TestWarning, "nobody in squad %s is there to test; add a \"Test Engineer\" with squad_add_agent", s.Slug)
 	}
 	return warnings
 }

@@ -13,6 +13,7 @@ import (
 	"squadls/internal/lazy"
 	"squadls/internal/shorten"
 	"squadls/squads/internal/store"
+	"squadls/squads/tasks"
 )
 
 // A note is an entry in a squad's decision log, or in an agent's history.
@@ -101,16 +102,23 @@ func (r Registry) Memory(ctx context.Context, slug, agent string) (decisions, hi
 
 // A recollection is what squad_recall gives.
 type recollection struct {
-	Squad     Squad       `json:"squad"`
-	Decisions []note      `json:"decisions"`
-	History   []note      `json:"history,omitzero"`
-	Tasks     []taskBrief `json:"tasks"`
+	Squad     Squad      `json:"squad"`
+	Decisions []note     `json:"decisions"`
+	History   []note     `json:"history,omitzero"`
+	Tasks     []pastTask `json:"tasks"`
+}
+
+type pastTask struct {
+	ID          string      `json:"id"`
+	State       tasks.State `json:"state"`
+	Instruction string      `json:"instruction"`
+	Squad       string      `json:"squad"`
 }
 
 // recall returns a squad with its latest decisions and tasks. With a query, the
 // decisions, and the agent's own notes if one asks, are those that have its words.
 func (r Registry) recall(ctx context.Context, slug, agent, query string) (found recollection, err error) {
-	const notes, tasks, maxWords = 20, 10, 20
+	const notes, latest, maxWords = 20, 10, 20
 	s, q, err := r.read(ctx, slug)
 	if err != nil {
 		return found, err
@@ -123,7 +131,11 @@ func (r Registry) recall(ctx context.Context, slug, agent, query string) (found 
 	if agent != "" {
 		found.History, historyErr = store.Notes[note](ctx, q, s.Slug, agent, r.Task, notes, words...)
 	}
-	found.Tasks, err = store.RecentTasks[taskBrief](ctx, q, s.Slug, tasks)
+	records, err := store.RecentTasks[tasks.Record](ctx, q, s.Slug, latest)
+	found.Tasks = make([]pastTask, len(records))
+	for i, r := range records {
+		found.Tasks[i] = pastTask{r.ID, r.State, r.Instruction, r.Squad}
+	}
 	return found, errors.Join(decisionsErr, historyErr, err)
 }
 
@@ -147,7 +159,7 @@ func (r recollection) String() string {
 		lines = append(lines, "", "Latest tasks:")
 	}
 	for _, task := range r.Tasks {
-		lines = append(lines, "- "+task.ID+" ("+task.State+") "+shorten.Line(task.Instruction, 120))
+		lines = append(lines, "- "+task.ID+" ("+string(task.State)+") "+shorten.Line(task.Instruction, 120))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -31,13 +31,13 @@ type Registry struct {
 	Open func(context.Context) (*store.Store, error)
 }
 
-// Bell returns a file that is written whenever a squad, or the status of an agent, changes.
-func (r Registry) Bell() string { return filepath.Join(r.Home, "run", "squads") }
+// ChangeFile returns a file that is written whenever a squad, or the status of an agent, changes.
+func (r Registry) ChangeFile() string { return filepath.Join(r.Home, "run", "squads") }
 
-// Ring tells all processes that a squad has changed.
-func (r Registry) Ring() {
-	err := os.MkdirAll(filepath.Dir(r.Bell()), 0o700)
-	if err := errors.Join(err, os.WriteFile(r.Bell(), []byte(strconv.FormatInt(time.Now().UnixNano(), 10)), 0o600)); err != nil {
+// Notify tells all processes that a squad has changed.
+func (r Registry) Notify() {
+	err := os.MkdirAll(filepath.Dir(r.ChangeFile()), 0o700)
+	if err := errors.Join(err, os.WriteFile(r.ChangeFile(), []byte(strconv.FormatInt(time.Now().UnixNano(), 10)), 0o600)); err != nil {
 		slog.Warn("cannot announce a change to a squad", "error", err)
 	}
 }
@@ -93,7 +93,7 @@ func (r Registry) write(ctx context.Context, fn func(store.Queries) error) error
 		err = db.Write(ctx, fn)
 	}
 	if err == nil {
-		r.Ring()
+		r.Notify()
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"squadls/internal/fault"
 	"squadls/internal/shorten"
 	"squadls/squads/internal/store"
+	"squadls/squads/tasks"
 )
 
 const (
@@ -19,23 +20,27 @@ const (
 	maxTextBytes  = 256 << 10 // of a charter or a note
 )
 
-// A taskBrief is what a squad needs to know of a stored task.
-type taskBrief struct {
-	ID          string   `json:"id"`
-	State       string   `json:"state"`
-	Instruction string   `json:"instruction"`
-	Squad       string   `json:"squad"`
-	Working     []string `json:"working,omitzero"`
+// An activeTask is one that the squad has more to do on.
+type activeTask struct {
+	ID      string
+	Working []string // the agents who are in a run
 }
 
-func (s Squad) activeTasks(ctx context.Context, q store.Queries) ([]taskBrief, error) {
-	active, err := store.Tasks[taskBrief](ctx, q, s.ProjectPath, "queued", "running", "waiting", "reviewing")
-	return slices.DeleteFunc(active, func(t taskBrief) bool { return t.Squad != s.Slug }), err
+func (s Squad) activeTasks(ctx context.Context, q store.Queries) (active []activeTask, err error) {
+	records, err := store.Tasks[tasks.Record](ctx, q, s.ProjectPath, tasks.ActiveStates...)
+	for _, r := range records {
+		if r.Squad == s.Slug && err == nil {
+			task := activeTask{ID: r.ID}
+			task.Working, err = q.ActiveAgents(ctx, r.ID)
+			active = append(active, task)
+		}
+	}
+	return active, err
 }
 
-func idsOf(tasks []taskBrief) string {
-	ids := make([]string, len(tasks))
-	for i, task := range tasks {
+func idsOf(active []activeTask) string {
+	ids := make([]string, len(active))
+	for i, task := range active {
 		ids[i] = task.ID
 	}
 	return strings.Join(ids, ", ")
@@ -59,8 +64,8 @@ func (s *Squad) observe(ctx context.Context, q store.Queries) error {
 	return err
 }
 
-func busyWith(a Agent, active []taskBrief) []taskBrief {
-	return slices.DeleteFunc(slices.Clone(active), func(t taskBrief) bool { return !slices.Contains(t.Working, a.Name) })
+func busyWith(a Agent, active []activeTask) []activeTask {
+	return slices.DeleteFunc(slices.Clone(active), func(t activeTask) bool { return !slices.Contains(t.Working, a.Name) })
 }
 
 // changeAgent edits the agent of a name, which is s.Agents[i].
@@ -122,10 +127,10 @@ func (r Registry) resetAgent(ctx context.Context, slug, name string) (wasFailed 
 		task := a.Failure.Task
 		a.Failure = nil
 		active, err := s.activeTasks(ctx, q)
-		if err != nil || slices.ContainsFunc(active, func(t taskBrief) bool { return t.ID == task }) {
+		if err != nil || slices.ContainsFunc(active, func(t activeTask) bool { return t.ID == task }) {
 			return err // A task that has been revised since needs its conversations.
 		}
-		return q.DeleteConversation(ctx, task, a.Name)
+		return q.DeleteConversations(ctx, task, a.Name)
 	})
 	return wasFailed, err
 }

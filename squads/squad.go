@@ -9,6 +9,7 @@ import (
 
 	"squadls/internal/fault"
 	"squadls/internal/shorten"
+	"squadls/squads/tasks"
 )
 
 // A Squad is a team of agents for one project.
@@ -21,7 +22,7 @@ type Squad struct {
 	Routes      []Route `json:"routes,omitzero"`
 	// Shared holds a digest of each member as last imported or exported, by name.
 	Shared   map[string]string `json:"shared,omitzero"`
-	Warnings []Warning         `json:"warnings"`
+	Warnings []tasks.Warning   `json:"warnings"`
 }
 
 // A Route hints to the lead who takes a kind of work.
@@ -55,20 +56,8 @@ type Failure struct {
 // IsSpecialist reports whether work can be routed to this agent.
 func (a Agent) IsSpecialist() bool { return !a.Lead && !a.Housekeeping }
 
-// Mark returns the signs of the roles that hold a veto.
-func Mark(lead, qa bool) string {
-	var marks []string
-	if lead {
-		marks = append(marks, "⭐")
-	}
-	if qa {
-		marks = append(marks, "🛡️")
-	}
-	return strings.Join(marks, " ")
-}
-
 func (a Agent) String() string {
-	text := fmt.Sprintf("%s, %s, %s tier, %s", strings.TrimSpace(a.Name+" "+Mark(a.Lead, a.QA)), a.Role, a.Tier, a.Status)
+	text := fmt.Sprintf("%s, %s, %s tier, %s", strings.TrimSpace(a.Name+" "+tasks.Mark(a.Lead, a.QA)), a.Role, a.Tier, a.Status)
 	if a.Status == "error" {
 		text += fmt.Sprintf(" (in task %s: %s)", a.Failure.Task, shorten.Line(a.Failure.Message, 200))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"squadls/squads/internal/analysis"
 	"squadls/squads/internal/store"
+	"squadls/squads/tasks"
 	"squadls/tools"
 )
 
@@ -151,7 +152,7 @@ func (r Registry) analyzeTool(ctx context.Context, a analyzeArgs) (tools.Result,
 	lines := []string{found.String(), "Suggested roster:"}
 	for _, agent := range suggestRoster(found.Report) {
 		found.Roster = append(found.Roster, suggestion{agent.Role, agent.Charter, agent.Tier, agent.Lead, agent.QA})
-		lines = append(lines, "- "+strings.TrimSpace(agent.Role+" "+Mark(agent.Lead, agent.QA))+": "+agent.Charter)
+		lines = append(lines, "- "+strings.TrimSpace(agent.Role+" "+tasks.Mark(agent.Lead, agent.QA))+": "+agent.Charter)
 	}
 	return tools.Result{Success: true, Text: strings.Join(lines, "\n"), Data: found}, ctx.Err()
 }

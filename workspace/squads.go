@@ -10,10 +10,10 @@ import (
 	"squadls/squads"
 )
 
-// scanSquads reads the squads again whenever a process rings their bell.
+// scanSquads reads the squads again whenever a process announces a change.
 func (w *Workspace) scanSquads(tree *watch.Tree, previous *[]squads.Squad) *[]squads.Squad {
 	registry := w.tasks.Squads()
-	tree.Stat(registry.Bell())
+	tree.Stat(registry.ChangeFile())
 	all, err := registry.List(context.Background())
 	// Whoever asks for the squads is told of a database that cannot be read.
 	if previous != nil && (err != nil || reflect.DeepEqual(all, *previous)) {

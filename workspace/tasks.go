@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 
 	"squadls/internal/fault"
-	"squadls/squads/tasks"
+	"squadls/squads/client"
+	"squadls/squads/settings"
+	"squadls/squads/worker"
 	"squadls/tools"
 	"squadls/workspace/config"
 )
@@ -14,27 +16,27 @@ import (
 var errRestricted = fault.Restricted.Errorf("agents and most tools are off, because your editor does not trust this folder; trust it there to use them")
 
 // Tasks returns the workspace's tasks.
-func (w *Workspace) Tasks() *tasks.Client { return w.tasks }
+func (w *Workspace) Tasks() *client.Client { return w.tasks }
 
-// Work makes this process the workspace's worker; see [tasks.Work].
+// Work makes this process the workspace's worker; see [worker.Work].
 func (w *Workspace) Work(ctx context.Context, env []string) error {
-	return tasks.Work(ctx, w.taskOptions(), env)
+	return worker.Work(ctx, w.source(), env)
 }
 
 // JoinFleet makes this process a worker of a queue, under the home's config alone.
-func JoinFleet(ctx context.Context, options Options, fleet *tasks.Fleet) error {
+func JoinFleet(ctx context.Context, options Options, fleet *worker.Fleet) error {
 	w := Open(filepath.Join(options.Home, "fleet"), options)
 	defer w.Close()
-	fleet.Options = w.taskOptions()
+	fleet.Source = w.source()
 	return fleet.Run(ctx)
 }
 
-func (w *Workspace) taskOptions() tasks.Options {
-	return tasks.Options{
+func (w *Workspace) source() settings.Source {
+	return settings.Source{
 		Home: w.options.Home, Workspace: w.root, Version: w.options.Version, Release: w.release,
-		Current: func(root string) (tasks.Setup, error) { return w.at(root).setup() },
+		Current: func(root string) (settings.Snapshot, error) { return w.at(root).taskSettings() },
 		Database: func() string {
-			if url, set := os.LookupEnv(tasks.DatabaseVariable); set {
+			if url, set := os.LookupEnv(settings.DatabaseVariable); set {
 				return url
 			}
 			return w.Config().Database.URL
@@ -42,14 +44,14 @@ func (w *Workspace) taskOptions() tasks.Options {
 	}
 }
 
-func (w *Workspace) setup() (tasks.Setup, error) {
+func (w *Workspace) taskSettings() (settings.Snapshot, error) {
 	loaded := w.Config()
 	err := loaded.Err
 	if w.options.Restricted {
 		err = errRestricted
 	}
-	return tasks.Setup{
-		Settings: loaded.Tasks, Models: loaded.Models, ConfigFile: config.HomeFile(w.options.Home),
+	return settings.Snapshot{
+		Tasks: loaded.Tasks, Models: loaded.Models, ConfigFile: config.HomeFile(w.options.Home),
 		Policy: w.policyUnder(loaded), Skills: w.Skills, Wiki: w.Wiki,
 		TaskTools: func(ctx context.Context) (*tools.Registry, error) {
 			sets, err := w.tools(ctx)

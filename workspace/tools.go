@@ -144,7 +144,7 @@ func (w *Workspace) assembleTools(loaded *config.Loaded) (sets toolSets, err err
 	withheld, shared := among(own.managing, own.forPeople), among(own.reading, own.managing)
 	sets.forTasks = sets.all.Only(func(spec tools.Spec) bool { return !withheld(spec) })
 	sets.forClients = sets.all.Only(shared)
-	sets.findings = config.Findings{Failures: failures, Tools: tasks.RoleTools()}
+	sets.findings = config.Findings{Failures: failures, Tools: slices.Clone(tasks.RoleTools)}
 	for _, tool := range sets.all.List() {
 		sets.findings.Tools = append(sets.findings.Tools, tool.Name)
 	}

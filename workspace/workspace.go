@@ -12,7 +12,7 @@ import (
 	"squadls/skills"
 	"squadls/skills/install"
 	"squadls/squads"
-	"squadls/squads/tasks"
+	"squadls/squads/client"
 	"squadls/tools"
 	"squadls/wiki"
 	"squadls/wiki/search"
@@ -33,7 +33,7 @@ type Options struct {
 type Workspace struct {
 	root    string
 	options Options
-	tasks   *tasks.Client
+	tasks   *client.Client
 	config  *watch.Value[config.Loaded]
 	skills  *watch.Value[skills.Catalogue]
 	wiki    *watch.Value[wiki.Wiki]
@@ -49,7 +49,7 @@ type Workspace struct {
 func Open(root string, options Options) *Workspace {
 	// Every way of naming the folder must lead to the same tasks and worker.
 	w := &Workspace{root: paths.Real(root), options: options}
-	w.tasks = tasks.NewClient(w.taskOptions())
+	w.tasks = client.New(w.source())
 	databases := w.databaseDirs()
 	w.config = watch.New(func(tree *watch.Tree, previous *config.Loaded) *config.Loaded {
 		return config.Scan(tree, w.ConfigPlaces(), previous)

@@ -1,7 +1,10 @@
 // Package shorten fits text into a title or a line of a list.
 package shorten
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Line returns text on one line of at most limit characters.
 func Line(text string, limit int) string {
@@ -15,3 +18,15 @@ func Runes(text string, limit int) string {
 	}
 	return text
 }
+
+// List joins the first names of a list that may be long.
+func List(names []string) string {
+	const shown = 20
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Sentence returns the start of a text, on one line.
+func Sentence(text string) string { return Line(text, 200) }

@@ -1,16 +1,5 @@
 package tasks
 
-import (
-	"cmp"
-	"context"
-	"fmt"
-	"slices"
-	"strings"
-
-	"squadls/internal/markdown"
-	"squadls/squads/internal/change"
-)
-
 // A Diff is what a task changed.
 type Diff struct {
 	Patch string     `json:"patch"`
@@ -37,50 +26,4 @@ type Hunk struct {
 	AfterLine   int  `json:"afterLine"`
 	AfterCount  int  `json:"afterCount"`
 	Accepted    bool `json:"accepted"`
-}
-
-// Diff returns what a task has changed, whatever its state.
-func (c *Client) Diff(ctx context.Context, id string) (Diff, error) {
-	l, r, err := c.find(ctx, id)
-	if err = cmp.Or(err, r.hasResults()); err != nil {
-		return Diff{}, err
-	}
-	stored, err := l.storedChanges(ctx, r.ID)
-	if err != nil {
-		return Diff{}, err
-	}
-	files, err := change.LoadAll(ctx, l.Read().Blobs(r.ID), stored)
-	diff := Diff{Patch: change.Patch(files), Files: make([]FileDiff, len(files)), Version: versionOf(stored)}
-	accepted := r.acceptedFiles()
-	for i, f := range files {
-		name := change.Name(f.Path)
-		diff.Files[i] = FileDiff{Path: name, Hunks: []Hunk{}}
-		diff.Files[i].Before, diff.Files[i].After = f.Texts()
-		for n, h := range f.Hunks() {
-			taken := accepted[name] || slices.Contains(r.AcceptedHunks[name], n)
-			diff.Files[i].Hunks = append(diff.Files[i].Hunks, Hunk{h.BeforeLine, h.BeforeCount, h.AfterLine, h.AfterCount, taken})
-		}
-	}
-	return diff, err
-}
-
-func versionOf(files []change.Stored) string { return digest(files)[:16] }
-
-// annotate lists comments, each with its line: the numbers may not hold in the next checkout.
-func (d Diff) annotate(comments []Finding) string {
-	lines := map[string][]string{}
-	for _, f := range d.Files {
-		if f.After != nil && slices.ContainsFunc(comments, func(c Finding) bool { return c.Path == f.Path }) {
-			lines[f.Path] = strings.Split(*f.After, "\n")
-		}
-	}
-	var text strings.Builder
-	for _, comment := range comments {
-		fmt.Fprintf(&text, "\n- %s:%d", comment.Path, comment.Line)
-		if file := lines[comment.Path]; comment.Line >= 1 && comment.Line <= len(file) && brief(file[comment.Line-1]) != "" {
-			text.WriteString(" " + markdown.Code(brief(file[comment.Line-1])))
-		}
-		text.WriteString(": " + strings.TrimSpace(comment.Message))
-	}
-	return text.String()
 }

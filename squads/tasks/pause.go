@@ -1,153 +1,111 @@
 package tasks
 
 import (
-	"context"
-	"fmt"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
 )
 
-// A pause is a tool call that waits for something outside the worker. It is
-// stored, so that a call which is run again after a restart finds it.
-type pause struct {
+// Waits is what a task waits for, and what it has been told.
+type Waits struct {
+	Pauses []Pause `json:"pauses,omitzero"`
+	// Before is the state that follows the pauses.
+	Before State `json:"before,omitzero"`
+	// Answers are the developer's own words, like the request.
+	Answers []string `json:"answers,omitzero"`
+	// Allowed holds the requests for approval that are granted for the rest of the task.
+	Allowed []string `json:"allowed,omitzero"`
+}
+
+// A Pause is a step of an agent that waits for something outside the worker. It is
+// stored, so that the step finds it when it is run again after a restart.
+type Pause struct {
 	Key string `json:"key"`
 	// One of these says what it waits for.
 	Question   *Question   `json:"question,omitzero"`
 	Until      time.Time   `json:"until,omitzero"`
-	Invocation *invocation `json:"invocation,omitzero"`
+	Invocation *Invocation `json:"invocation,omitzero"`
+	Variable   string      `json:"variable,omitzero"` // that holds a model's key
 
-	Activity string           `json:"activity"`
-	Reply    *outcome[string] `json:"reply,omitzero"`
+	Activity string `json:"activity"`
+	Reply    *Reply `json:"reply,omitzero"`
 }
 
-// begin adds a pause, unless the task has it already.
-func (r *record) begin(p pause) {
-	if r.pause(p.Key) != nil {
+// A Reply ends a pause, with a value or a failure.
+type Reply struct {
+	Value   string `json:"value"`
+	Failure string `json:"failure,omitzero"`
+}
+
+// An Invocation is a call of a tool that the client runs.
+type Invocation struct {
+	Client    string          `json:"client"`
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// Pause adds a pause, unless the task has it already.
+func (r *Record) Pause(p Pause) {
+	if r.FindPause(p.Key) != nil {
 		return
 	}
-	if r.Pauses = append(r.Pauses, p); p.Question != nil {
+	if r.Waits.Pauses = append(r.Waits.Pauses, p); p.Question != nil {
 		p.Question.ID = r.LastEvent + 1
-		r.log("question", p.Question.Agent, p.Question.Text)
+		r.Log(QuestionEvent, p.Question.Agent, p.Question.Text)
 	}
-	r.reflectPauses()
+	r.showPauses()
 }
 
-// end gives a pause its reply, unless it has one.
-func (r *record) end(key string, reply outcome[string]) {
-	if p := r.pause(key); p != nil && p.Reply == nil {
+// Resume gives a pause its reply, unless it has one.
+func (r *Record) Resume(key string, reply Reply) {
+	if p := r.FindPause(key); p != nil && p.Reply == nil {
 		p.Reply = &reply
-		r.reflectPauses()
+		r.showPauses()
 	}
 }
 
-func (r *record) pause(key string) *pause {
-	if i := slices.IndexFunc(r.Pauses, func(p pause) bool { return p.Key == key }); i >= 0 {
-		return &r.Pauses[i]
+// FindPause returns the pause with a key, or nil.
+func (r Record) FindPause(key string) *Pause {
+	return r.firstPause(func(p Pause) bool { return p.Key == key })
+}
+
+// ForgetPauses drops those whose keys start with a prefix.
+func (r *Record) ForgetPauses(prefix string) {
+	r.Waits.Pauses = slices.DeleteFunc(r.Waits.Pauses, func(p Pause) bool { return strings.HasPrefix(p.Key, prefix) })
+	r.showPauses()
+}
+
+func (r Record) firstPause(matches func(Pause) bool) *Pause {
+	if i := slices.IndexFunc(r.Waits.Pauses, matches); i >= 0 {
+		return &r.Waits.Pauses[i]
 	}
 	return nil
 }
 
-// forgetPauses drops the pauses of a call that has its result.
-func (r *record) forgetPauses(call string) {
-	r.Pauses = slices.DeleteFunc(r.Pauses, func(p pause) bool { return strings.HasPrefix(p.Key, call) })
-	r.reflectPauses()
+// shownPause returns the oldest that a person should know of, or nil.
+func (r Record) shownPause() *Pause {
+	return r.firstPause(func(p Pause) bool { return p.Reply == nil && p.Invocation == nil })
 }
 
-// reflectPauses shows the oldest open question or timer to clients.
-func (r *record) reflectPauses() {
-	i := slices.IndexFunc(r.Pauses, func(p pause) bool { return p.Reply == nil && p.Invocation == nil })
-	if i < 0 {
-		if r.Question = nil; r.State == Waiting {
-			r.enter(r.BeforeWaiting)
-		}
-		return
+func (r *Record) showPauses() {
+	switch p := r.shownPause(); {
+	case p != nil && r.State != Waiting:
+		r.Waits.Before = r.State
+		r.Enter(Waiting)
+		fallthrough
+	case p != nil:
+		r.Activity = p.Activity
+	case r.State == Waiting:
+		r.Enter(r.Waits.Before)
 	}
-	if r.State != Waiting {
-		r.BeforeWaiting = r.State
-		r.enter(Waiting)
-	}
-	r.Question, r.Activity = r.Pauses[i].Question, r.Pauses[i].Activity
 }
 
-// proceed moves the task to a working state. A step that is run again after a
-// restart may find it waiting, which it then stays.
-func (r *record) proceed(state State) {
-	if r.State == Waiting {
-		r.BeforeWaiting = state
-		return
-	}
-	r.enter(state)
-}
-
-// needsWorker is false for a task that only a person's answer can move. During
+// NeedsWorker is false for a task that only a person's answer can move. During
 // a review, others may be at work while one waits.
-func (r record) needsWorker() bool {
-	return r.State.Active() && (r.Stopping || r.Question == nil || r.BeforeWaiting == Reviewing)
+func (r Record) NeedsWorker() bool {
+	return r.State.Active() && (r.Attempt.Stopping || r.Question() == nil || r.Waits.Before == Reviewing)
 }
 
-func (r record) needsLocalWorker() bool { return r.Queue == "" && r.needsWorker() }
-
-// callKey starts the keys of the present call's pauses.
-func (c *conversation) callKey() string { return fmt.Sprintf("%s#%d#", c.Conversation, len(c.history)) }
-
-// await holds the present call, with no slot, until the pause has a reply. If
-// overdue is not nil, it is asked now and then for a reply of its own.
-func (c *conversation) await(ctx context.Context, purpose string, p pause, overdue func(pause) *outcome[string]) (string, error) {
-	p.Key, p.Activity = c.callKey()+purpose, c.Agent.Name+": "+p.Activity
-	if _, err := c.update(ctx, func(task *record) { task.begin(p) }); err != nil {
-		return "", err
-	}
-	c.slot.yield()
-	var reply outcome[string]
-	var err error
-	c.aside(func() { reply, err = c.awaitReply(ctx, p.Key, overdue) })
-	c.slot.resume()
-	if err == nil {
-		err = c.takeSlot(ctx, c.Site)
-	}
-	if err != nil {
-		return "", err
-	}
-	return reply.unwrap()
-}
-
-// overdueInterval is short, and on the wall clock, since a laptop's timers stop while it sleeps.
-const overdueInterval = 200 * time.Millisecond
-
-func (c *conversation) awaitReply(ctx context.Context, key string, overdue func(pause) *outcome[string]) (outcome[string], error) {
-	defer c.rest(false, false)
-	var tick <-chan time.Time
-	if overdue != nil {
-		tick = time.Tick(overdueInterval)
-	}
-	for {
-		news := c.news()
-		task, err := c.record(ctx)
-		if err != nil {
-			return outcome[string]{}, err
-		}
-		p := task.pause(key)
-		switch {
-		case p == nil:
-			return outcome[string]{}, fmt.Errorf("task %s has stopped", c.Task)
-		case p.Reply != nil:
-			return *p.Reply, nil
-		}
-		c.rest(true, !task.needsWorker())
-	waiting:
-		for {
-			select {
-			case <-ctx.Done():
-				return outcome[string]{}, ctx.Err()
-			case <-news:
-				break waiting
-			case <-tick:
-				if reply := overdue(*p); reply != nil {
-					_, err := c.update(ctx, func(task *record) { task.end(key, *reply) })
-					return *reply, err
-				}
-			}
-		}
-	}
-}
+// NeedsLocalWorker is [Record.NeedsWorker] for a task that is not in a fleet.
+func (r Record) NeedsLocalWorker() bool { return r.Attempt.Queue == "" && r.NeedsWorker() }

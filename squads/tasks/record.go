@@ -1,205 +1,178 @@
 package tasks
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"squadls/internal/fault"
-	"squadls/internal/fileuri"
-	"squadls/squads"
-	"squadls/squads/internal/agent"
-	"squadls/squads/internal/checkout"
 )
 
-// A record is a task as stored: what clients see, and what it takes to run it.
-type record struct {
-	Task
-	// Root hides Task.Workspace in JSON, which would be written as a URI.
-	Root string `json:"workspace"`
+// A Record is a task as it is stored. Its JSON is part of the database's format.
+// What is large and rarely changes is attached to it instead, since each step saves it.
+type Record struct {
+	ID        string `json:"id"`
+	Workspace string `json:"workspace"`
 	// Scope is what a shared database files it under.
-	Scope   string `json:"scope,omitzero"`
-	Version int    `json:"version"`
-	// LastEvent is the sequence number of the latest event.
+	Scope       string    `json:"scope,omitzero"`
+	Kind        Kind      `json:"kind,omitzero"`
+	Instruction string    `json:"instruction"`
+	Location    *Location `json:"location,omitzero"`
+	Squad       string    `json:"squad,omitzero"`
+	Created     time.Time `json:"created"`
+
+	State    State     `json:"state"`
+	Activity string    `json:"activity,omitzero"`
+	Warnings []Warning `json:"warnings,omitzero"`
+	Usage    Usage     `json:"usage,omitzero"`
+
+	Attempt  Attempt  `json:"attempt"`
+	Waits    Waits    `json:"waits,omitzero"`
+	Result   Result   `json:"result,omitzero"`
+	Decision Decision `json:"decision,omitzero"`
+
+	Updated time.Time `json:"updated"`
+	// Version orders the changes to all tasks of a workspace, and LastEvent counts this one's events.
+	Version   int `json:"version"`
 	LastEvent int `json:"lastEvent"`
 
-	// Roster is the squad as it stood at delegation, which fixes who holds a veto.
-	Roster    squads.Squad  `json:"roster"`
-	Starter   squads.Agent  `json:"starter"`
-	ToolNames []string      `json:"toolNames,omitzero"`
-	Loan      loan          `json:"loan,omitzero"`
-	Request   agent.Request `json:"request"`
-	// Pauses are the calls that wait, and BeforeWaiting is the state that follows them.
-	Pauses        []pause `json:"pauses,omitzero"`
-	BeforeWaiting State   `json:"beforeWaiting,omitzero"`
-	// Answers are the developer's own words, like the request.
-	Answers []string `json:"answers,omitzero"`
-	// Allowed holds the requests for approval that are granted for the rest of the task.
-	Allowed []string `json:"allowed,omitzero"`
-	// Working names the agents who are in a conversation now. Package squads reads it.
-	Working []string `json:"working,omitzero"`
-	// Calling holds the position of the last call that was logged in each conversation.
-	Calling map[string]int `json:"calling,omitzero"`
-	// Briefed holds the latest run that each agent has been told of.
-	Briefed map[string]int `json:"briefed,omitzero"`
-	// Tree is the state of the checkout that was seen last, and Authors are the
-	// agents who have changed it.
-	Tree    checkout.Tree `json:"tree,omitzero"`
-	Authors []string      `json:"authors,omitzero"`
-
-	// Place is the clone and branch that the task is for. It is zero outside git.
-	Place checkout.Place `json:"place,omitzero"`
-	// Copied is the latest run for which the project has been copied, and Rescued the
-	// latest that has looked for work which the run before it left in its checkout.
-	Copied  int `json:"copied,omitzero"`
-	Rescued int `json:"rescued,omitzero"`
-	// Uncollected is set while the checkout holds work that the database lacks.
-	Uncollected bool `json:"uncollected,omitzero"`
-	// Excess says why, if the work is too large.
-	Excess string `json:"excess,omitzero"`
-	// Deciding is set while an accept or a revert is changing the project.
-	Deciding bool `json:"deciding,omitzero"`
-
-	// AcceptedHunks holds the indexes of those hunks, for each file that is partly accepted.
-	AcceptedHunks map[string][]int `json:"acceptedHunks,omitzero"`
-	// Split is set once a part that was accepted has become the base of a revision.
-	Split bool `json:"split,omitzero"`
-
-	// Run counts from 1, and goes up each time the developer asks for a revision.
-	Run int `json:"run"`
-	// Spent is what this run has used of its budget.
-	Spent   spending `json:"spent"`
-	LeftOut []string `json:"leftOut,omitzero"`
-	Steps   trail    `json:"steps,omitzero"`
-	// Stopping is set from a request to cancel until the worker has honoured it.
-	Stopping bool `json:"stopping,omitzero"`
-	// BeforeAccept is the state that reverting an accepted task returns to.
-	BeforeAccept State `json:"beforeAccept,omitzero"`
-
 	unsaved []Event
+	invalid error
 }
 
-type spending struct {
+// A Kind says what a task is for.
+type Kind string
+
+// The kinds of task.
+const (
+	Change       Kind = ""             // the squad changes the project
+	OwnChanges   Kind = "own_changes"  // it reviews the user's uncommitted work
+	Conversation Kind = "conversation" // the orchestrator answers
+)
+
+// An Attempt is one pass from the request to a verdict. Delegating starts the first, and each revision another.
+type Attempt struct {
+	Number  int       `json:"number"`
+	Started time.Time `json:"started"`
+	Spent   Spending  `json:"spent,omitzero"`
+	Error   string    `json:"error,omitzero"`
+	// Stopping is set from a request to cancel until the worker has honoured it.
+	Stopping bool `json:"stopping,omitzero"`
+	// Rescued is set once it has looked for work that the attempt before it left
+	// in the work folder, and Copied once that folder holds the project.
+	Rescued bool `json:"rescued,omitzero"`
+	Copied  bool `json:"copied,omitzero"`
+
+	// These are set in a fleet alone.
+	Queue       string      `json:"queue,omitzero"`
+	Worker      string      `json:"worker,omitzero"`
+	Checkpoints Checkpoints `json:"checkpoints,omitzero"`
+}
+
+// Spending is what an attempt has used of its budget.
+type Spending struct {
 	Turns  int `json:"turns"`
 	Tokens int `json:"tokens"`
 }
 
-// The attachments of a task.
-const (
-	originAttachment  = "origin"  // the Selection that was delegated
-	inputAttachment   = "input"   // the input of the latest run
-	changesAttachment = "changes" // the []change.Stored that the squad made
-	appliedAttachment = "applied" // the []application that accepting made in the user's project
-)
-
-func (r record) scope() string { return cmp.Or(r.Scope, r.Root) }
-
-// kept reports whether the task's work, or its answer, has gone on to be used.
-func (r record) kept() bool {
-	return r.State == Done || r.HasAccepted() || r.PullRequest != nil
+// Checkpoints says how far another worker of a fleet can rebuild the work folder.
+type Checkpoints struct {
+	Count  int    `json:"count"`
+	Commit string `json:"commit"`
+	Tree   string `json:"tree"`
+	SetUp  bool   `json:"setUp"` // the dependencies had been provided
 }
 
-// public returns the task for clients, whose lists are never null.
-func (r record) public() Task {
-	task := r.Task
-	task.Workspace = fileuri.Path(r.Root)
-	task.Warnings = append([]Warning{}, task.Warnings...)
-	task.Files = append([]File{}, task.Files...)
-	task.Reviews = append([]Review{}, task.Reviews...)
-	return task
+// A Result is the squad's work so far, and what has been said of it.
+type Result struct {
+	Summary string   `json:"summary,omitzero"`
+	Files   []File   `json:"files,omitzero"`
+	Check   *Check   `json:"check,omitzero"`
+	Reviews []Review `json:"reviews,omitzero"`
+	// LeftOut names the changed files that are not in the diff, each with its reason.
+	LeftOut []string `json:"leftOut,omitzero"`
+	// Tree is the state of the work folder that was seen last, and Authors are the agents who have changed it.
+	Tree    string   `json:"tree,omitzero"`
+	Authors []string `json:"authors,omitzero"`
+	// Uncollected is set while the work folder holds work that the database lacks. Excess says why, if that is too large.
+	Uncollected bool   `json:"uncollected,omitzero"`
+	Excess      string `json:"excess,omitzero"`
 }
 
-// log adds an event, which is stored together with the record.
-func (r *record) log(kind, agent, text string) { r.add(Event{Kind: kind, Agent: agent, Text: text}) }
-
-func (r *record) add(event Event) {
-	r.LastEvent++
-	event.Seq, event.Time = r.LastEvent, time.Now()
-	r.unsaved = append(r.unsaved, event)
+// A Decision is what the user has done with the result.
+type Decision struct {
+	// Place is the clone and branch that the task is for. It is zero outside git.
+	Place Place `json:"place,omitzero"`
+	// Underway is set while an accept or a revert is changing the project.
+	Underway bool `json:"underway,omitzero"`
+	// Hunks holds the indexes of the accepted hunks, for each file that is partly accepted.
+	Hunks map[string][]int `json:"hunks,omitzero"`
+	// Earlier names the files of which a part was accepted before the last revision.
+	Earlier []string `json:"earlier,omitzero"`
+	// Split is set while the diff lacks such a part.
+	Split bool `json:"split,omitzero"`
+	// Before is the state that reverting an accepted task returns to.
+	Before      State        `json:"before,omitzero"`
+	PullRequest *PullRequest `json:"pullRequest,omitzero"`
+	Expired     bool         `json:"expired,omitzero"`
 }
 
-// show sets the task's activity. What a waiting task waits for matters more.
-func (r *record) show(activity string) {
+// A Place is the clone and the branch that a project's folder holds. It is zero outside git.
+type Place struct {
+	// Cloned tells one clone from another. It is the time of a file that git writes
+	// once, since nothing of ours may be written there, and it survives a move or a backup.
+	Cloned time.Time `json:"cloned,omitzero"`
+	Branch string    `json:"branch,omitzero"` // empty if HEAD is detached
+	Commit string    `json:"commit,omitzero"` // empty before the first
+}
+
+// Begin queues the task's next attempt, with a fresh budget.
+func (r *Record) Begin() {
+	r.Attempt = Attempt{Number: r.Attempt.Number + 1, Started: time.Now()}
+	if r.Attempt.Number == 1 {
+		r.Attempt.Started = r.Created
+	}
+	r.Result.LeftOut = nil
+	r.ForgetVerdicts()
+	r.Enter(Queued)
+}
+
+// Fail ends the attempt.
+func (r *Record) Fail(cause error) {
+	r.Attempt.Error = cause.Error()
+	r.Log(ErrorEvent, "", r.Attempt.Error)
+	r.Enter(Failed)
+}
+
+// ForgetVerdicts drops what was said about an earlier version of the diff.
+func (r *Record) ForgetVerdicts() { r.Result.Check, r.Result.Reviews = nil, nil }
+
+// Show sets the task's activity. What a waiting task waits for matters more.
+func (r *Record) Show(activity string) {
 	if r.State != Waiting {
 		r.Activity = activity
 	}
 }
 
-// enter moves the task to a state.
-func (r *record) enter(state State) {
-	if r.State == state {
-		return
+// HasAccepted reports whether any of the change is in the user's project.
+func (r Record) HasAccepted() bool { return anyAccepted(r.Result.Files, r.Decision.Earlier) }
+
+// AcceptedFiles returns the files that are accepted whole.
+func (r Record) AcceptedFiles() map[string]bool {
+	accepted := map[string]bool{}
+	for _, f := range r.Result.Files {
+		accepted[f.Path] = f.Accepted
 	}
-	if r.State, r.Activity = state, ""; !state.Active() {
-		r.Working, r.Calling, r.Pauses, r.Question = nil, nil, nil, nil
-	}
-	r.log("state", "", string(state))
+	return accepted
 }
 
-// warn sets the task's warning of one kind.
-func (r *record) warn(kind, format string, args ...any) {
-	r.unwarn(kind)
-	r.Warnings = append(r.Warnings, Warning{Kind: kind, Message: fmt.Sprintf(format, args...)})
+// Kept reports whether the task's work, or its answer, has gone on to be used.
+func (r Record) Kept() bool {
+	return r.State == Done || r.HasAccepted() || r.Decision.PullRequest != nil
 }
 
-// warnIf sets the task's warning of one kind, or takes it away.
-func (r *record) warnIf(holds bool, kind, format string, args ...any) {
-	if r.unwarn(kind); holds {
-		r.warn(kind, format, args...)
-	}
-}
-
-func (r *record) unwarn(kind string) {
-	r.Warnings = slices.DeleteFunc(r.Warnings, func(w Warning) bool { return w.Kind == kind })
-}
-
-// leaveOut warns of changed files, each with its reason, that are not in the diff.
-func (r *record) leaveOut(files []string) {
-	if len(files) == 0 {
-		return
-	}
-	r.LeftOut = slices.Compact(slices.Sorted(slices.Values(append(r.LeftOut, files...))))
-	r.warn(LeftOutWarning, "changes to these files are not in the diff: %s", few(r.LeftOut))
-}
-
-// forgetVerdicts drops what was said about an earlier version of the diff.
-func (r *record) forgetVerdicts() {
-	r.Check, r.Reviews = nil, nil
-}
-
-// overBudget returns an error if this run may not call a model again.
-func (r record) overBudget(settings Settings) error {
-	const advice = "a revision goes on from here with a fresh budget"
-	switch {
-	case r.Spent.Turns >= settings.MaxTurns:
-		return fmt.Errorf("the budget of %d model calls (tasks.max_turns) is spent; "+advice, settings.MaxTurns)
-	case r.Spent.Tokens >= settings.MaxTokens:
-		return fmt.Errorf("the budget of %d tokens (tasks.max_tokens) is spent; "+advice, settings.MaxTokens)
+// HasResults fails for a task whose change is no longer kept.
+func (r Record) HasResults() error {
+	if r.Decision.Expired {
+		return fault.NotFound.Errorf("the change of task %s is no longer kept: it was %s more than tasks.keep_days ago", r.ID, r.State)
 	}
 	return nil
-}
-
-func (r *record) fail(cause error) {
-	r.Error = cause.Error()
-	r.log("error", "", r.Error)
-	r.enter(Failed)
-}
-
-// cannot explains why the task's state rules an action out.
-func (r record) cannot(action string) error {
-	step := func(commands, words string) error {
-		return fault.Step{Commands: fmt.Sprintf(commands, r.ID), Words: words}
-	}
-	hint := errors.New("delegate it anew")
-	switch {
-	case r.State.Active():
-		hint = step(`wait for it, or stop it with "squadls task cancel %s"`, "wait for it, or cancel it")
-	case r.State == Accepted:
-		hint = step(`"squadls task revert %s" takes the change back`, "reverting it takes the change back")
-	case r.State.Undecided():
-		hint = step(`"squadls task discard %s" puts it away`, "discarding it puts it away")
-	}
-	return fault.WrongState.Errorf("cannot %s task %s: it is %s (%w)", action, r.ID, r.State, hint)
 }

@@ -1,19 +1,17 @@
-// Package tasks carries delegated work through its life: a private checkout,
-// routing, the check, review, and a person's decision on the diff.
-//
-// A [Client] stores tasks and applies decisions. [Work] is the detached process
-// that runs them.
+// Package tasks says what a task is: its states, its events, what is stored of it and
+// what clients see. It is data, and does no I/O.
 package tasks
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"squadls/internal/fileuri"
-	"squadls/squads"
+	"squadls/internal/shorten"
 )
 
-// A Task is one piece of delegated work, as clients see it.
+// A Task is one piece of delegated work, as clients see it. Its JSON is public.
 type Task struct {
 	ID          string       `json:"id"`
 	Workspace   fileuri.Path `json:"workspace"`
@@ -48,6 +46,31 @@ type Task struct {
 	Updated time.Time `json:"updated"`
 }
 
+// View returns the task for clients, whose lists are never null.
+func (r Record) View() Task {
+	reviews := make([]Review, len(r.Result.Reviews))
+	for i, review := range r.Result.Reviews {
+		reviews[i], reviews[i].Verdict = review, review.verdict()
+	}
+	return Task{
+		ID: r.ID, Workspace: fileuri.Path(r.Workspace), Instruction: r.Instruction, Location: r.Location, Squad: r.Squad,
+		OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
+		State: r.State, Activity: r.Activity, Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage,
+		Error: r.Attempt.Error, Queue: r.Attempt.Queue, Worker: r.Attempt.Worker,
+		Summary: r.Result.Summary, Files: append([]File{}, r.Result.Files...), Check: r.Result.Check, Reviews: reviews,
+		AcceptedEarlier: r.Decision.Earlier, PullRequest: r.Decision.PullRequest, Expired: r.Decision.Expired,
+		Created: r.Created, Started: r.Attempt.Started, Updated: r.Updated,
+	}
+}
+
+// An Update is a task as it is now, with the events since its last update.
+type Update struct {
+	Task   Task
+	Events []Event
+	// Gone is set if the task is out of reach, since the config now names another database.
+	Gone bool
+}
+
 // Team names who works on the task.
 func (t Task) Team() string {
 	if t.Conversation {
@@ -63,62 +86,25 @@ func (t Task) Objections() []string {
 		reasons = append(reasons, "the change breaks the check ("+t.Check.Command+")")
 	}
 	for _, review := range t.Reviews {
-		if review.Veto && !review.Approved {
-			reasons = append(reasons, review.Reviewer+" did not approve: "+review.Comments)
+		if review.Blocks() {
+			reasons = append(reasons, review.Reviewer+" "+review.String())
 		}
 	}
 	return reasons
 }
 
-// A State is a stage in a task's life.
-type State string
+// HasAccepted reports whether any of the change is in the user's project, and can be reverted.
+func (t Task) HasAccepted() bool { return anyAccepted(t.Files, t.AcceptedEarlier) }
 
-// The states of a task.
-const (
-	Queued    State = "queued"
-	Running   State = "running"
-	Waiting   State = "waiting" // for a person's answer, or for a time
-	Reviewing State = "reviewing"
-	Ready     State = "ready"  // checked and approved; awaits a decision
-	Vetoed    State = "vetoed" // a veto or a broken check outlasted the revisions
-	Done      State = "done"   // finished with no change to any file
-	Failed    State = "failed"
-	Cancelled State = "cancelled"
-	Accepted  State = "accepted"
-	Discarded State = "discarded"
-)
-
-var activeStates = []State{Queued, Running, Waiting, Reviewing}
-
-// Active reports whether the squad has more to do.
-func (s State) Active() bool { return slices.Contains(activeStates, s) }
-
-// Undecided reports whether the task has stopped and can be revised or discarded.
-func (s State) Undecided() bool { return !s.Active() && s != Accepted && s != Discarded }
+func anyAccepted(files []File, earlier []string) bool {
+	return len(earlier) > 0 || slices.ContainsFunc(files, func(f File) bool { return f.Accepted || f.PartlyAccepted })
+}
 
 // A Location is the lines that were delegated, as they stood then.
 type Location struct {
 	Path    string `json:"path"` // relative to the workspace, with slashes
 	Line    int    `json:"line"` // from 1
 	EndLine int    `json:"endLine"`
-}
-
-// A Warning is something to weigh before accepting. It never blocks.
-type Warning = squads.Warning
-
-// The kinds of warning that a decision has to show.
-const (
-	ConflictWarning  = "conflict"
-	ElsewhereWarning = "elsewhere" // the project is on another branch, or is another clone
-	MovedWarning     = "moved"     // it has been taken there all the same
-	MarkersWarning   = "markers"
-	SplitWarning     = "split" // a part that was reverted is not in the diff
-	LeftOutWarning   = "left_out"
-)
-
-// Warns reports whether the task has a warning of some kind.
-func (t Task) Warns(kind string) bool {
-	return slices.ContainsFunc(t.Warnings, func(w Warning) bool { return w.Kind == kind })
 }
 
 // A File is one file that the task changed.
@@ -134,38 +120,23 @@ type File struct {
 	PartlyAccepted bool `json:"partlyAccepted,omitzero"`
 }
 
+// DescribeFiles lets an agent hold a report against what was really done.
+func DescribeFiles(files []File) string {
+	if len(files) == 0 {
+		return "No files have been changed."
+	}
+	described := make([]string, len(files))
+	for i, f := range files {
+		described[i] = fmt.Sprintf("%s (%s, +%d -%d)", f.Path, f.Status, f.Added, f.Removed)
+	}
+	return "Files changed so far: " + shorten.List(described)
+}
+
 // A Check is the outcome of the project's check on the present diff.
 type Check struct {
 	Command string `json:"command"`
 	Passed  bool   `json:"passed"`
 	Output  string `json:"output"`
-}
-
-// A Review is one agent's verdict on the present diff.
-type Review struct {
-	Reviewer string `json:"reviewer"`
-	// Veto is set if the reviewer holds a veto. Otherwise the review is advice.
-	Veto bool `json:"veto"`
-	// Lead and QA are the reviewer's roles when the task was delegated.
-	Lead     bool      `json:"lead,omitzero"`
-	QA       bool      `json:"qa,omitzero"`
-	Approved bool      `json:"approved"`
-	Comments string    `json:"comments"`
-	Findings []Finding `json:"findings"`
-}
-
-// Mark returns ⭐ for the lead, 🛡️ for QA, and nothing for advice.
-func (r Review) Mark() string { return squads.Mark(r.Lead, r.QA) }
-
-// A Question is what a waiting task needs a person to answer.
-type Question struct {
-	ID    int    `json:"id"` // the sequence number of its event
-	Agent string `json:"agent"`
-	Text  string `json:"text"`
-	// Choices are likely answers. Any other will do too, unless this is an approval.
-	Choices []string `json:"choices"`
-	// Tool is set if this asks for approval of a call, which Text shows in full.
-	Tool string `json:"tool,omitzero"`
 }
 
 // A PullRequest offers a task's change on GitHub.
@@ -174,25 +145,4 @@ type PullRequest struct {
 	Draft  bool   `json:"draft"`
 	Reason string `json:"reason,omitzero"` // why it is still a draft
 	Branch string `json:"branch"`
-}
-
-// A Finding is a reviewer's remark on one line of the changed code.
-type Finding struct {
-	Path    string `json:"path" jsonschema:"The file, relative to the project."`
-	Line    int    `json:"line" jsonschema:"The line in the changed file, from 1."`
-	Message string `json:"message" jsonschema:"What is wrong there, and what would mend it."`
-}
-
-// An Event is one entry in a task's log.
-type Event struct {
-	Seq  int       `json:"seq"` // from 1, with no gaps
-	Time time.Time `json:"time"`
-	// Kind is state, message, tool, tool_error, question, answer, retry, setup,
-	// check, review, revision, summary, worker or error. In a conversation, events of the kind
-	// delta bring a message piece by piece before it comes whole.
-	Kind  string `json:"kind"`
-	Agent string `json:"agent,omitzero"`
-	Text  string `json:"text"`
-	// Verdict is what hooks and policies made of a tool call: see [tools.Ruling].
-	Verdict string `json:"verdict,omitzero"`
 }

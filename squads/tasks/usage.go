@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
-
-	"squadls/squads/internal/llm"
 )
 
 // Usage counts a task's tokens, over all its agents and revisions. InputTokens
@@ -60,26 +58,35 @@ func (u AgentUsage) String() string {
 	return Usage{u.InputTokens, u.OutputTokens, u.CachedTokens, u.CacheWriteTokens, u.Cost, nil}.String()
 }
 
-// spend counts a call at today's price, so a new price leaves the past alone.
-func (r *record) spend(agent string, model llm.Model, usage llm.Usage) {
-	if usage == (llm.Usage{}) {
-		return
-	}
+// Spend counts a model call.
+func (r *Record) Spend(call AgentUsage) {
 	total := &r.Usage
-	i := slices.IndexFunc(total.Agents, func(u AgentUsage) bool { return u.Agent == agent && u.Model == model.Ref })
+	i := slices.IndexFunc(total.Agents, func(u AgentUsage) bool { return u.Agent == call.Agent && u.Model == call.Model })
 	if i < 0 {
-		i, total.Agents = len(total.Agents), append(total.Agents, AgentUsage{Agent: agent, Model: model.Ref})
+		i, total.Agents = len(total.Agents), append(total.Agents, AgentUsage{Agent: call.Agent, Model: call.Model})
 	}
-	share, cost := &total.Agents[i], model.Cost(usage)
-	share.InputTokens += usage.Input
-	total.InputTokens += usage.Input
-	share.OutputTokens += usage.Output
-	total.OutputTokens += usage.Output
-	share.CachedTokens += usage.Cached
-	total.CachedTokens += usage.Cached
-	share.CacheWriteTokens += usage.CacheWrite
-	total.CacheWriteTokens += usage.CacheWrite
-	share.Cost += cost
-	total.Cost += cost
-	r.Spent.Tokens += usage.Input + usage.Output
+	share := &total.Agents[i]
+	share.InputTokens += call.InputTokens
+	total.InputTokens += call.InputTokens
+	share.OutputTokens += call.OutputTokens
+	total.OutputTokens += call.OutputTokens
+	share.CachedTokens += call.CachedTokens
+	total.CachedTokens += call.CachedTokens
+	share.CacheWriteTokens += call.CacheWriteTokens
+	total.CacheWriteTokens += call.CacheWriteTokens
+	share.Cost += call.Cost
+	total.Cost += call.Cost
+	r.Attempt.Spent.Tokens += call.InputTokens + call.OutputTokens
+}
+
+// Within returns an error if an attempt that has spent s may not call a model again.
+func (s Spending) Within(maxTurns, maxTokens int) error {
+	const advice = "a revision goes on from here with a fresh budget"
+	switch {
+	case s.Turns >= maxTurns:
+		return fmt.Errorf("the budget of %d model calls (tasks.max_turns) is spent; "+advice, maxTurns)
+	case s.Tokens >= maxTokens:
+		return fmt.Errorf("the budget of %d tokens (tasks.max_tokens) is spent; "+advice, maxTokens)
+	}
+	return nil
 }

@@ -34,9 +34,28 @@ type place struct {
 	caller tools.Caller
 }
 
+// Permit holds a caller who reads or writes a file by itself to the bounds of the file tools.
+func Permit(caller tools.Caller, given string, effect tools.Effect) error {
+	p, err := locateFor(caller, given)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	if temporary := p.prefix != ""; temporary || effect == tools.Read {
+		return nil
+	}
+	if err := p.writable(); err != nil {
+		return err
+	}
+	return caller.Wrote(p.path())
+}
+
 // locate resolves a path that the caller gave. The place must be closed.
 func locate(ctx context.Context, given string) (place, error) {
-	caller := tools.CallerFrom(ctx)
+	return locateFor(tools.CallerFrom(ctx), given)
+}
+
+func locateFor(caller tools.Caller, given string) (place, error) {
 	dir, err := filepath.Abs(caller.Dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

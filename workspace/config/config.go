@@ -10,7 +10,7 @@ import (
 
 	"squadls/internal/paths"
 	"squadls/skills"
-	"squadls/squads/tasks"
+	tasksettings "squadls/squads/settings"
 	"squadls/tools/builtin"
 	"squadls/tools/custom"
 	"squadls/tools/mcp"
@@ -21,8 +21,8 @@ import (
 // Config composes the settings that each package defines for itself. Each field
 // has a row in the table of keys.
 type Config struct {
-	tasks.Models
-	Tasks  tasks.Settings         `toml:"tasks"`
+	tasksettings.Models
+	Tasks  tasksettings.Tasks     `toml:"tasks"`
 	Skills skills.Settings        `toml:"skills"`
 	Wiki   wiki.Settings          `toml:"wiki"`
 	Policy policy.Settings        `toml:"policy"`
@@ -30,12 +30,12 @@ type Config struct {
 	MCP    map[string]mcp.Server  `toml:"mcp"`
 	// Hooks are the home's, then the workspace's.
 	Hooks    []custom.Hook          `toml:"hooks"`
-	Database tasks.DatabaseSettings `toml:"database"`
+	Database tasksettings.Database  `toml:"database"`
 	Update   builtin.UpdateSettings `toml:"update"`
 }
 
 func defaults() Config {
-	return Config{Tasks: tasks.DefaultSettings(), Skills: skills.DefaultSettings(), Wiki: wiki.DefaultSettings(), Policy: policy.DefaultSettings()}
+	return Config{Tasks: tasksettings.DefaultTasks(), Skills: skills.DefaultSettings(), Wiki: wiki.DefaultSettings(), Policy: policy.DefaultSettings()}
 }
 
 // Home returns the absolute path of the squadls home.

@@ -216,6 +216,7 @@ export interface Review {
   lead?: boolean;
   qa?: boolean;
   approved: boolean;
+  verdict?: string;
   comments: string;
   findings: Finding[];
 }

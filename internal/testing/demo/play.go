@@ -109,7 +109,7 @@ func narrate(ctx context.Context, editor *fakeeditor.Editor, task tasks.Task) (t
 				state = tasks.State(event.Text)
 			}
 			line, _, _ := strings.Cut(event.Text, "\n")
-			fmt.Printf("    %-13s %s\n", cmp.Or(event.Agent, event.Kind), line)
+			fmt.Printf("    %-13s %s\n", cmp.Or(event.Agent, string(event.Kind)), line)
 		}
 		told = len(screen.Events)
 	}

@@ -98,7 +98,7 @@ func (c *chaos) inPeace() {
 	c.logs = map[string][]tasks.Event{}
 	id := c.work(1, func() {})[0]
 	c.diff, c.story = c.mustRun("task", "diff", id), story(c.logs[id])
-	wantText(c.t, strings.Join(c.story, "\n"), "How many?", "vetoed", "approved")
+	wantText(c.t, strings.Join(c.story, "\n"), "How many?", "did not approve", "approved")
 	c.wantPrompt("broken\\n[exit status 1]")
 	start := time.Now()
 	c.mustRun("task", "accept", id)
@@ -124,8 +124,8 @@ func (c *chaos) round() {
 // cut short starts over, and so is not among them.
 func story(log []tasks.Event) (told []string) {
 	for _, event := range log {
-		if slices.Contains([]string{"question", "answer", "review", "error"}, event.Kind) {
-			told = append(told, event.Kind+" "+event.Agent+" "+event.Text)
+		if slices.Contains([]tasks.EventKind{"question", "answer", "review", "error"}, event.Kind) {
+			told = append(told, string(event.Kind)+" "+event.Agent+" "+event.Text)
 		}
 	}
 	return told

@@ -41,7 +41,7 @@ func TestNeovimPluginFromDelegateToAccept(t *testing.T) {
 	n.picture("nvim-log")
 
 	n.press("\r")
-	n.see("B.A. Baracus 🛡️ vetoes", "┃ The delay has no cap.")
+	n.see("B.A. Baracus 🛡️ did not approve", "┃ The delay has no cap.")
 	n.expect("&tabstop == 8 && !&modeline")
 	n.press("A")
 	n.pick("Leave it")
@@ -76,7 +76,7 @@ func TestNeovimPluginFromDelegateToAccept(t *testing.T) {
 
 	n.press(":%s/timeout = 10/timeout = 20/\r2Ggra")
 	n.pick("Review task")
-	n.see("B.A. Baracus 🛡️ approves")
+	n.see("B.A. Baracus 🛡️ approved")
 	n.press("]c")
 	n.see("retries = 5")
 	n.press("a")

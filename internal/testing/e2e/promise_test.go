@@ -166,7 +166,7 @@ func TestPromisedTools(t *testing.T) {
 		}
 		s.must(json.Unmarshal([]byte(request.Body), &body))
 		for _, tool := range body.Tools {
-			if slices.Contains(tasks.RoleTools(), tool.Function.Name) {
+			if slices.Contains(tasks.RoleTools, tool.Function.Name) {
 				facts = append(facts, tool.Function.Parameters.facts("in a task, "+tool.Function.Name)...)
 			}
 		}

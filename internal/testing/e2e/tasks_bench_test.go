@@ -14,6 +14,7 @@ import (
 	"squadls/internal/testing/fakeeditor"
 	"squadls/internal/testing/scripted"
 	"squadls/internal/testing/testbed"
+	"squadls/squads/settings"
 	"squadls/squads/tasks"
 )
 
@@ -58,7 +59,7 @@ func (w *window) finishAll(count int) time.Duration {
 
 // BenchmarkManyTasks delegates 200 tasks at once, and hovers every 10 ms meanwhile.
 func BenchmarkManyTasks(b *testing.B) {
-	for _, parallel := range []int{tasks.DefaultSettings().Parallel, 200} {
+	for _, parallel := range []int{settings.DefaultTasks().Parallel, 200} {
 		b.Run(fmt.Sprint("parallel=", parallel), func(b *testing.B) {
 			s := newBench(b, raiseRetries, 50*time.Millisecond, fmt.Sprintf("[tasks]\nparallel = %d\n", parallel))
 			w := s.window(s.Project)
@@ -139,8 +140,8 @@ func BenchmarkStoredTasks(b *testing.B) {
 func (s *scene) copyTask(copies int) {
 	numbers := fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) `, copies)
 	for _, statement := range []string{
-		`INSERT INTO tasks (id, workspace, state, created, version, squad, decided, record)
-			SELECT 'copy' || i, workspace, state, created - i, -i, squad, decided, json_set(record, '$.id', 'copy' || i) FROM tasks, n`,
+		`INSERT INTO tasks (id, workspace, state, created, version, squad, decided_at, record)
+			SELECT 'copy' || i, workspace, state, created - i, -i, squad, decided_at, json_set(record, '$.id', 'copy' || i) FROM tasks, n`,
 		`INSERT INTO events SELECT 'copy' || i, seq, -i, record FROM events, n WHERE seq <= 20`,
 		`INSERT INTO messages SELECT 'copy' || i, conversation, seq, record FROM messages, n WHERE seq < 10`,
 	} {

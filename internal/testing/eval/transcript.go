@@ -32,22 +32,23 @@ func conversations(ctx context.Context, database string) (string, error) {
 		return "", err
 	}
 	defer db.Close()
-	rows, err := db.QueryContext(ctx, "SELECT conversation, record FROM messages ORDER BY conversation LIKE '%/review/%', conversation, seq")
+	rows, err := db.QueryContext(ctx, `
+		SELECT r.agent, m.record FROM agent_runs r JOIN messages m ON m.task = r.task AND m.conversation = r.id ORDER BY r.seq, m.seq`)
 	if err != nil {
 		return "", err
 	}
 	defer rows.Close()
 	var text strings.Builder
 	for rows.Next() {
-		var conversation, record string
+		var agent, record string
 		var message struct {
 			Role, Text string
 			Calls      []struct{ Name, Arguments string }
 		}
-		if err := errors.Join(rows.Scan(&conversation, &record), json.Unmarshal([]byte(record), &message)); err != nil {
+		if err := errors.Join(rows.Scan(&agent, &record), json.Unmarshal([]byte(record), &message)); err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&text, "==== %s: %s\n%s\n", conversation, message.Role, message.Text)
+		fmt.Fprintf(&text, "==== %s: %s\n%s\n", agent, message.Role, message.Text)
 		for _, call := range message.Calls {
 			fmt.Fprintf(&text, "%s %s\n", call.Name, call.Arguments)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"squadls/squads/tasks"
+	"squadls/squads/settings"
 	"squadls/workspace/config"
 )
 
@@ -28,13 +28,13 @@ func (b *Bed) UseRealModel(model, more string) error {
 	if own.Err != nil {
 		return own.Err
 	}
-	settings, err := toml.Marshal(map[string]any{"model": model, "providers": own.Providers})
+	file, err := toml.Marshal(map[string]any{"model": model, "providers": own.Providers})
 	if err != nil {
 		return err
 	}
 	others := own.WithoutKeys(os.Environ())
 	b.Env = append(b.Env, slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return slices.Contains(others, entry) && !networkVariable.MatchString(entry) || strings.HasPrefix(entry, tasks.DatabaseVariable+"=") // The bed has its own.
+		return slices.Contains(others, entry) && !networkVariable.MatchString(entry) || strings.HasPrefix(entry, settings.DatabaseVariable+"=") // The bed has its own.
 	})...)
-	return b.Configure(unsetKey.ReplaceAllString(string(settings), "") + "\n" + more)
+	return b.Configure(unsetKey.ReplaceAllString(string(file), "") + "\n" + more)
 }

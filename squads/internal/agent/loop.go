@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,69 +11,99 @@ import (
 	"squadls/squads/internal/llm"
 )
 
-// A Conversation does the things that have effects, and records each of them.
-// An error from it, such as a spent budget, ends the loop.
-type Conversation interface {
-	// Ask sends the conversation to the model and appends its reply. With
-	// mustCall, the provider is asked to allow no reply but a tool call.
-	Ask(mustCall bool) (llm.Message, error)
-	// Call runs a tool call and appends its result.
-	Call(llm.ToolCall) (llm.Message, error)
-	// Tell appends a message to the model.
-	Tell(text string) error
+// Turns does the things that have effects. Each adds one message to the conversation,
+// and returns it. An error, such as a spent budget, ends the loop.
+type Turns interface {
+	// Ask sends the conversation to the model. With mustCall, the provider
+	// is asked to allow no reply but a tool call.
+	Ask(ctx context.Context, mustCall bool) (llm.Message, error)
+	// Call runs a tool call.
+	Call(ctx context.Context, call llm.ToolCall) (llm.Message, error)
+	// Tell adds a message to the model.
+	Tell(ctx context.Context, text string) (llm.Message, error)
 }
 
-// Work lets an agent use its tools until it replies in words, and returns those.
-func Work(c Conversation) (report string, err error) {
-	return converse(c, "")
-}
-
-// WorkUntil lets an agent use its tools until a call of one tool succeeds, and
-// returns that call's arguments.
-func WorkUntil(c Conversation, finalTool string) (arguments string, err error) {
-	return converse(c, finalTool)
-}
-
-func converse(c Conversation, finalTool string) (string, error) {
-	calls := callCounts{}
-	var reminded, doubted, mustCall bool
-	for {
-		reply, err := c.Ask(mustCall)
+// Work lets an agent use its tools until it replies in words, and returns those. With a
+// finalTool, it goes on until a call of that succeeds, and returns the call's arguments.
+// past is what has been said since the assignment, if the work is being resumed.
+func Work(ctx context.Context, turns Turns, past []llm.Message, finalTool string) (string, error) {
+	p := progress{finalTool: finalTool, counts: callCounts{}}
+	for _, message := range past {
+		p.observe(message)
+	}
+	for p.end == nil {
+		var message llm.Message
+		var err error
+		switch {
+		case len(p.unanswered) > 0:
+			message, err = turns.Call(ctx, p.unanswered[0])
+		case p.reminder != "":
+			message, err = turns.Tell(ctx, p.reminder)
+		default:
+			message, err = turns.Ask(ctx, p.mustCall)
+		}
 		if err != nil {
 			return "", err
 		}
-		if len(reply.Calls) == 0 {
-			lapse := lapseIn(reply, finalTool)
-			switch report := strings.TrimSpace(reply.Text); {
-			case lapse != noLapse && reminded:
-				return "", errors.New("the model " + lapse.cause + ", even after a reminder")
-			case lapse != noLapse:
-				reminded, mustCall, err = true, lapse.mustCall, c.Tell(lapse.reminder)
-			case !reply.Unfounded:
-				return report, nil
-			case doubted:
-				return render("disowned", report), nil
-			default:
-				doubted, mustCall, err = true, true, c.Tell(render("unfounded", nil))
-			}
-			if err != nil {
-				return "", err
-			}
-			continue
-		}
-		for _, call := range reply.Calls {
-			result, err := c.Call(call)
-			if err != nil {
-				return "", err
-			}
-			if call.Name == finalTool && finalTool != "" && !result.Failed {
-				return call.Arguments, nil
-			}
-			if calls.repeats(call, result) {
-				return "", fmt.Errorf("the model keeps repeating the same %s call with the same result", call.Name)
-			}
-		}
-		reminded, mustCall = false, false
+		p.observe(message)
+	}
+	return p.end.report, p.end.err
+}
+
+// A progress is what the messages so far call for. It follows from them alone, so they are all that a restart needs.
+type progress struct {
+	finalTool string
+	counts    callCounts
+
+	unanswered []llm.ToolCall
+	reminder   string
+	mustCall   bool
+	end        *ending
+
+	reminded bool // since the last call
+	doubted  bool // a claim of a change has been questioned
+}
+
+type ending struct {
+	report string
+	err    error
+}
+
+func (p *progress) observe(message llm.Message) {
+	p.end, p.reminder = nil, ""
+	switch {
+	case message.Role == llm.Tool && len(p.unanswered) > 0:
+		p.observeResult(p.unanswered[0], message)
+		p.unanswered = p.unanswered[1:]
+	case message.Role == llm.Assistant && len(message.Calls) > 0:
+		p.unanswered, p.reminded, p.mustCall = message.Calls, false, false
+	case message.Role == llm.Assistant:
+		p.observeWords(message)
+	}
+}
+
+func (p *progress) observeResult(call llm.ToolCall, result llm.Message) {
+	switch {
+	case p.finalTool != "" && call.Name == p.finalTool && !result.Failed:
+		p.end = &ending{report: call.Arguments}
+	case p.counts.repeats(call, result):
+		p.end = &ending{err: fmt.Errorf("the model keeps repeating the same %s call with the same result", call.Name)}
+	}
+}
+
+func (p *progress) observeWords(reply llm.Message) {
+	lapse := lapseIn(reply, p.finalTool)
+	switch report := strings.TrimSpace(reply.Text); {
+	case lapse != noLapse && p.reminded:
+		p.end = &ending{err: errors.New("the model " + lapse.cause + ", even after a reminder")}
+	case lapse != noLapse:
+		p.reminded, p.mustCall, p.reminder = true, lapse.mustCall, lapse.reminder
+	case !reply.Unfounded:
+		p.end = &ending{report: report}
+	case p.doubted:
+		p.end = &ending{report: render("disowned", report)}
+	default:
+		p.doubted, p.mustCall, p.reminder = true, true, render("unfounded", nil)
 	}
 }
 

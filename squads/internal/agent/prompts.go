@@ -28,18 +28,6 @@ func render(name string, data any) string {
 
 func quote(text string) string { return "> " + strings.ReplaceAll(text, "\n", "\n> ") }
 
-// A Duty is the part that an agent plays in one conversation. It names the
-// file that holds its system prompt.
-type Duty string
-
-// The duties.
-const (
-	Lead         Duty = "lead"
-	Specialist   Duty = "specialist"
-	Reviewer     Duty = "reviewer"
-	Orchestrator Duty = "orchestrator"
-)
-
 // A Member is an agent as prompts describe it.
 type Member struct {
 	Name, Role, Charter string
@@ -48,7 +36,6 @@ type Member struct {
 // A Briefing is what an agent knows before it hears of the task.
 type Briefing struct {
 	Member
-	Duty                       Duty
 	Specialists                []Member // whom a lead can route to
 	Check                      string
 	Personality                string
@@ -60,8 +47,8 @@ type Briefing struct {
 	Squads  []string
 }
 
-// Prompt returns the system prompt.
-func (b Briefing) Prompt() string { return render(string(b.Duty), b) }
+// Prompt returns the system prompt of a role, which names its file in prompts/.
+func (b Briefing) Prompt(role string) string { return render(role, b) }
 
 // A Request is what the developer has asked for, over all revisions.
 type Request struct {

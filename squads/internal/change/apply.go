@@ -111,7 +111,7 @@ func (p Project) run(ctx context.Context, s step, backwards bool) error {
 func (p Project) editBuffer(ctx context.Context, f File, backwards bool) error {
 	path := p.Folder.Path(f.Path)
 	b := p.Buffers[path]
-	from, to := b.Text, b.after(f)
+	from, to := b.Text, textAfter(b, f)
 	if backwards {
 		from, to = to, from
 	}

@@ -15,6 +15,7 @@ import (
 
 	"squadls/internal/fault"
 	"squadls/internal/paths"
+	"squadls/squads/tasks"
 )
 
 type memory map[string][]byte
@@ -28,7 +29,7 @@ func (m memory) Get(_ context.Context, sum string) ([]byte, error) { return m[su
 
 // fakeEditor holds the buffers that its project sees.
 type fakeEditor struct {
-	buffers map[string]Buffer
+	buffers map[string]tasks.Buffer
 	before  func(path string) error // runs before each edit
 }
 
@@ -48,7 +49,7 @@ func (e fakeEditor) Replace(ctx context.Context, path, from, to string) error {
 }
 
 func (e fakeEditor) project(root string) Project {
-	p := Project{Folder: Folder(paths.Real(root)), Buffers: map[string]Buffer{}, Editor: e, Blobs: memory{}}
+	p := Project{Folder: Folder(paths.Real(root)), Buffers: map[string]tasks.Buffer{}, Editor: e, Blobs: memory{}}
 	for path, b := range e.buffers {
 		p.Buffers[path] = b
 	}
@@ -173,10 +174,10 @@ func TestApplyToAnOpenFile(t *testing.T) {
 		}
 		return tree{"f": v}
 	}
-	check := func(name string, before, after, saved Version, buffer Buffer, wantSaved Version, want string) {
+	check := func(name string, before, after, saved Version, buffer tasks.Buffer, wantSaved Version, want string) {
 		t.Run(name, func(t *testing.T) {
 			root := paths.Real(only(saved).create(t, t.TempDir()))
-			editor := fakeEditor{buffers: map[string]Buffer{filepath.Join(root, "f"): buffer}}
+			editor := fakeEditor{buffers: map[string]tasks.Buffer{filepath.Join(root, "f"): buffer}}
 			_, err := editor.apply(t.Context(), root, File{"f", before, after})
 			only(wantSaved).check(t, root)
 			if got := editor.buffers[filepath.Join(root, "f")].Text; err == nil && got != want || err != nil && (want == "" || !strings.Contains(err.Error(), want) || got != buffer.Text) {
@@ -184,8 +185,8 @@ func TestApplyToAnOpenFile(t *testing.T) {
 			}
 		})
 	}
-	clean := func(text string) Buffer { return Buffer{Text: text, HadFile: true} }
-	typed := func(text string) Buffer { return Buffer{Text: text, HadFile: true, Edited: true} }
+	clean := func(text string) tasks.Buffer { return tasks.Buffer{Text: text, HadFile: true} }
+	typed := func(text string) tasks.Buffer { return tasks.Buffer{Text: text, HadFile: true, Edited: true} }
 	ab, aB, none := words("a b"), words("a B"), Version{}
 	check("clean", ab, aB, ab, clean("a\nb\n"), ab, "a\nB\n")
 	check("typed meanwhile", ab, aB, ab, typed("A\nb\n"), ab, "A\nB\n")
@@ -196,15 +197,15 @@ func TestApplyToAnOpenFile(t *testing.T) {
 	check("UTF-16", utf16("é\nb\n"), utf16("é\nè\n"), utf16("é\nb\n"), typed("É\nb\n"), utf16("é\nb\n"), "É\nè\n")
 	check("Latin-1", words("a\xe9 b"), words("a\xe9 b\xe8"), words("a\xe9 b"), typed("aÉ\nb\n"), words("a\xe9 b"), "aÉ\nbè\n")
 	check("beyond Latin-1", words("\xe9 b"), words("\xe9 B"), words("\xe9 b"), typed("😀\nb\n"), words("\xe9 b"), "save it first")
-	check("another encoding, clean", words("\x82\xa0 b"), words("\x82\xa0 B"), words("\x82\xa0 b"), Buffer{Text: "あ\nb\n", Undecoded: true}, words("\x82\xa0 B"), "あ\nb\n")
+	check("another encoding, clean", words("\x82\xa0 b"), words("\x82\xa0 B"), words("\x82\xa0 b"), tasks.Buffer{Text: "あ\nb\n", Undecoded: true}, words("\x82\xa0 B"), "あ\nb\n")
 	check("made CRLF, clean", ab, file("a\r\nb\r\n"), ab, clean("a\nb\n"), file("a\r\nb\r\n"), "a\r\nb\r\n")
 	check("made CRLF, typed", ab, file("a\r\nb\r\n"), ab, typed("A\nb\n"), ab, "save it first")
-	check("never saved", ab, aB, none, Buffer{Text: "a\nb\n", Edited: true}, none, "a\nB\n")
-	check("added", none, ab, none, Buffer{}, ab, "a\nb\n")
+	check("never saved", ab, aB, none, tasks.Buffer{Text: "a\nb\n", Edited: true}, none, "a\nB\n")
+	check("added", none, ab, none, tasks.Buffer{}, ab, "a\nb\n")
 	check("added again", none, aB, none, clean("a\nb\n"), aB, "a\nB\n")
 	check("moved away, clean", ab, aB, none, clean("a\nb\n"), none, "conflict in f")
 	check("moved away, typed", ab, aB, none, typed("A\nb\n"), none, "has been moved or deleted")
-	check("typed in another editor", ab, aB, ab, Buffer{Text: "A\nb\n", Edited: true, Elsewhere: "Helix"}, ab, "unsaved edits in Helix")
+	check("typed in another editor", ab, aB, ab, tasks.Buffer{Text: "A\nb\n", Edited: true, Elsewhere: "Helix"}, ab, "unsaved edits in Helix")
 	check("deleted", ab, none, ab, clean("a\nb\n"), none, "a\nb\n")
 	check("deleted, and typed", ab, none, ab, typed("A\nb\n"), ab, "conflict in f")
 	check("turned binary", ab, file("\x00"), ab, clean("a\nb\n"), file("\x00"), "a\nb\n")
@@ -245,7 +246,7 @@ func TestFailureUndoesTheRest(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			a, b := filepath.Join(root, "a"), filepath.Join(root, "b")
-			editor := fakeEditor{map[string]Buffer{a: {Text: "1\n"}, b: {Text: "1\n"}}, func(path string) error {
+			editor := fakeEditor{map[string]tasks.Buffer{a: {Text: "1\n"}, b: {Text: "1\n"}}, func(path string) error {
 				switch {
 				case path == a:
 				case failure == "refused":

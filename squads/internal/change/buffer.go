@@ -7,20 +7,8 @@ import (
 	"strings"
 
 	"squadls/internal/textfile"
+	"squadls/squads/tasks"
 )
-
-// A Buffer is a file that is open in an editor.
-type Buffer struct {
-	Text string `json:"text"`
-	// Edited is set if Text has changed since it was last known to be what the file held.
-	Edited bool `json:"edited"`
-	// HadFile is set if the file has been on disk while the buffer was open.
-	HadFile bool `json:"hadFile"`
-	// Undecoded is set if the editor reads the file in an encoding that we do not know.
-	Undecoded bool `json:"undecoded"`
-	// Elsewhere names the editor, if that is another than the one which is asking.
-	Elsewhere string `json:"elsewhere,omitzero"`
-}
 
 // An Editor can change its open buffers.
 type Editor interface {
@@ -35,8 +23,8 @@ var errUndecoded = errors.New("has unsaved edits in an encoding that squadls can
 // Present returns a file as the user has it now, given what is on disk. It is the
 // one place that decides that: unsaved edits count, as saving would write them, and
 // a buffer with none stands for the disk, even if the file has changed or gone since.
-func (b Buffer) Present(saved Version) (Version, error) {
-	if !b.unsaved(saved) {
+func Present(b tasks.Buffer, saved Version) (Version, error) {
+	if !isUnsaved(b, saved) {
 		return saved, nil
 	}
 	_, encoding := textfile.Decode(saved.Data)
@@ -51,23 +39,23 @@ func (b Buffer) Present(saved Version) (Version, error) {
 	return Version{Mode: cmp.Or(saved.Mode, Regular), Data: data, Access: saved.Access}, nil
 }
 
-func (b Buffer) unsaved(saved Version) bool {
-	return b.Edited && saved.Mode != Symlink && !b.shows(saved)
+func isUnsaved(b tasks.Buffer, saved Version) bool {
+	return b.Edited && saved.Mode != Symlink && !shows(b, saved)
 }
 
 // shows reports whether the buffer holds v's text.
-func (b Buffer) shows(v Version) bool {
+func shows(b tasks.Buffer, v Version) bool {
 	text, _ := textfile.Decode(v.Data)
 	return v.isFile() && textfile.Same(b.Text, text)
 }
 
-// after returns the buffer's text once it has the change f, in the editor's own style.
-func (b Buffer) after(f File) string {
+// textAfter returns the buffer's text once it has the change f, in the editor's own style.
+func textAfter(b tasks.Buffer, f File) string {
 	shown := func(v Version) Version {
 		text, _ := textfile.Decode(v.Data)
 		return Version{Mode: Regular, Data: []byte(text)}
 	}
-	if !b.shows(f.Before) {
+	if !shows(b, f.Before) {
 		return string(shown(f.After).Data)
 	}
 	merged, _ := Merge(File{Before: shown(f.Before), After: shown(f.After)}, Version{Mode: Regular, Data: []byte(b.Text)})

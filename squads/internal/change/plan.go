@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"squadls/internal/fault"
+	"squadls/squads/tasks"
 )
 
 // A Project is the user's files, on disk and in their editors.
 type Project struct {
 	Folder  Folder
-	Buffers map[string]Buffer // by real path
-	Editor  Editor            // of the buffers that are not elsewhere
+	Buffers map[string]tasks.Buffer // by real path
+	Editor  Editor                  // of the buffers that are not elsewhere
 	Blobs   Blobs
 }
 
@@ -114,8 +115,8 @@ func (p Project) planFile(ctx context.Context, edit Edit, saved Version) (u Upda
 		return u, nil, fault.Conflict.Errorf("%s "+format, append([]any{Name(edit.Path)}, args...)...)
 	}
 	b, open := p.Buffers[p.Folder.Path(edit.Path)]
-	unsaved := b.unsaved(saved)
-	present, err := b.Present(saved)
+	unsaved := isUnsaved(b, saved)
+	present, err := Present(b, saved)
 	switch {
 	case unsaved && b.Elsewhere != "":
 		return refuse("has unsaved edits in %s, and saving those would undo the change; save it first, or decide in that editor", b.Elsewhere)
@@ -132,7 +133,7 @@ func (p Project) planFile(ctx context.Context, edit Edit, saved Version) (u Upda
 	onDisk := merged
 	u.InBuffer = open && b.Elsewhere == "" && !b.Undecoded && merged.HasLines() && saved.Mode != Symlink && !saved.binary()
 	switch {
-	case !u.InBuffer, !unsaved && (!b.shows(saved) || restyled(present, merged)):
+	case !u.InBuffer, !unsaved && (!shows(b, saved) || restyled(present, merged)):
 	case restyled(present, merged):
 		return refuse("has unsaved edits, and the change gives it another encoding or other line endings; save it first")
 	case saved.Mode != Absent:

@@ -1,7 +1,6 @@
 package change
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -24,10 +23,11 @@ type Stored struct {
 	Before, After StoredVersion
 }
 
-// A StoredVersion has its content either in Data, or in [Blobs] under Sum.
+// A StoredVersion is a [Version] whose content is in [Blobs] under Sum.
 type StoredVersion struct {
-	Version
-	Sum string `json:",omitzero"`
+	Mode   Mode
+	Access Access `json:",omitzero"`
+	Sum    string `json:",omitzero"`
 }
 
 // Sum returns the name of v's content in [Blobs], or "" if it has none.
@@ -44,7 +44,7 @@ func (f File) Store(ctx context.Context, blobs Blobs) (s Stored, err error) {
 		s.RawPath = []byte(f.Path)
 	}
 	store := func(v Version) StoredVersion {
-		stored := StoredVersion{Version{Mode: v.Mode, Access: v.Access}, v.Sum()}
+		stored := StoredVersion{v.Mode, v.Access, v.Sum()}
 		if stored.Sum != "" && err == nil {
 			err = blobs.Put(ctx, stored.Sum, v.Data)
 		}
@@ -59,11 +59,12 @@ func (s Stored) Path() string { return cmp.Or(string(s.RawPath), s.Name) }
 
 // Load returns the file with its contents.
 func (s Stored) Load(ctx context.Context, blobs Blobs) (f File, err error) {
-	load := func(v StoredVersion) Version {
-		if v.Sum != "" && err == nil {
-			v.Data, err = blobs.Get(ctx, v.Sum)
+	load := func(stored StoredVersion) Version {
+		v := Version{Mode: stored.Mode, Access: stored.Access}
+		if stored.Sum != "" && err == nil {
+			v.Data, err = blobs.Get(ctx, stored.Sum)
 		}
-		return v.Version
+		return v
 	}
 	f = File{s.Path(), load(s.Before), load(s.After)}
 	return f, err
@@ -77,7 +78,7 @@ func (s Stored) Reverse() Stored {
 
 // Empty reports whether s changes nothing.
 func (s Stored) Empty() bool {
-	return s.Before.Mode == s.After.Mode && s.Before.Sum == s.After.Sum && bytes.Equal(s.Before.Data, s.After.Data)
+	return s.Before.Mode == s.After.Mode && s.Before.Sum == s.After.Sum
 }
 
 // LoadAll returns the files with their contents.

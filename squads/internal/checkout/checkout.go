@@ -24,15 +24,16 @@ import (
 	"squadls/internal/paths"
 	"squadls/internal/process"
 	"squadls/squads/internal/change"
+	"squadls/squads/tasks"
 )
 
 // A Checkout is a plain value that holds no resources, so it can be stored.
 type Checkout struct {
-	Dir     string // the workspace's counterpart, where agents work
-	Top     string // the top of the work tree: Dir or a parent of it
-	Project string // the top of the user's project, which Top mirrors
-	Base    Tree   // the project as the user saw it
-	Place   Place  `json:",omitzero"` // where the project was then
+	Dir     string      // the workspace's counterpart, where agents work
+	Top     string      // the top of the work tree: Dir or a parent of it
+	Project string      // the top of the user's project, which Top mirrors
+	Base    Tree        // the project as the user saw it
+	Place   tasks.Place `json:",omitzero"` // where the project was then
 }
 
 // A Tree names one state of a checkout's files.

@@ -19,7 +19,7 @@ var claims = []list{adopted, found, edited}
 // ErrBundleTooLarge is the error of a bundle that is over its limit.
 var ErrBundleTooLarge = fmt.Errorf("a bundle is over %d MiB", MaxBundleBytes>>20)
 
-// A Checkpoint lets another machine, which has the parcel and the checkpoints
+// A Checkpoint lets another machine, which has the bundle and the checkpoints
 // before this one, bring its checkout to the same state.
 type Checkpoint struct {
 	Commit string            `json:"commit"`
@@ -28,7 +28,7 @@ type Checkpoint struct {
 	Claims map[list][]string `json:"claims,omitzero"`
 }
 
-// Checkpoint records a tree. The parent is the commit of the last checkpoint, or of the parcel.
+// Checkpoint records a tree. The parent is the commit of the last checkpoint, or of the bundle.
 func (c Checkout) Checkpoint(ctx context.Context, tree Tree, parent string) (point Checkpoint, err error) {
 	const ref = "refs/checkpoint"
 	point = Checkpoint{Tree: tree, Claims: map[list][]string{}}

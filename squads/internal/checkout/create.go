@@ -63,7 +63,7 @@ func create(ctx context.Context, dir string, src Source) (Checkout, error) {
 	if err != nil {
 		return c, err
 	}
-	if err := c.enlist(disowned, slices.Collect(maps.Keys(files.extra))...); err != nil {
+	if err := c.addTo(disowned, slices.Collect(maps.Keys(files.extra))...); err != nil {
 		return c, err
 	}
 	if err := c.fill(ctx, p, files); err != nil {
@@ -234,4 +234,21 @@ func copyIndex(from, to string) error {
 		return err
 	}
 	return copyFile(from, to, 0o666, info.ModTime())
+}
+
+// Fork copies the checkout as it stands, with its dependencies and build output, into dir.
+func (c Checkout) Fork(dir string) (Checkout, error) {
+	if err := Remove(dir); err != nil {
+		return c, err
+	}
+	if err := os.CopyFS(dir, os.DirFS(filepath.Dir(c.Top))); err != nil {
+		return c, err
+	}
+	fork := c.At(dir, c.Project)
+	alternates := filepath.Join(fork.gitDir(), "objects", "info", "alternates")
+	borrowed, err := os.ReadFile(alternates)
+	if err != nil {
+		return c, err
+	}
+	return fork, errors.Join(os.WriteFile(alternates, append([]byte(fork.objectDir()+"\n"), borrowed...), 0o666), fork.linkRepository())
 }

@@ -82,7 +82,7 @@ func (c Checkout) adoptStrays(ctx context.Context, listing []string) (s strays, 
 		known[name] = true
 	}
 	names := slices.DeleteFunc(expanded, func(name string) bool { return known[name] })
-	if err = errors.Join(err, c.enlist(adopted, moved...)); err != nil || len(names) == 0 {
+	if err = errors.Join(err, c.addTo(adopted, moved...)); err != nil || len(names) == 0 {
 		return s, err
 	}
 
@@ -114,7 +114,7 @@ func (c Checkout) adoptStrays(ctx context.Context, listing []string) (s strays, 
 			s.other = append(s.other, name)
 		}
 	}
-	return s, errors.Join(err, c.enlist(found, source...))
+	return s, errors.Join(err, c.addTo(found, source...))
 }
 
 // movedInto returns the ignored files that are deleted ones in a new place: those

@@ -8,19 +8,11 @@ import (
 
 	"squadls/internal/git"
 	"squadls/squads/internal/change"
+	"squadls/squads/tasks"
 )
 
-// A Place is the clone and the branch that a project's folder holds. It is zero outside git.
-type Place struct {
-	// Cloned tells one clone from another. It is the time of a file that git writes
-	// once, since nothing of ours may be written there, and it survives a move or a backup.
-	Cloned time.Time `json:"cloned,omitzero"`
-	Branch string    `json:"branch,omitzero"` // empty if HEAD is detached
-	Commit string    `json:"commit,omitzero"` // empty before the first
-}
-
 // Locate returns the place that a workspace is at now.
-func Locate(ctx context.Context, workspace string) (place Place, err error) {
+func Locate(ctx context.Context, workspace string) (place tasks.Place, err error) {
 	p, err := locate(ctx, workspace)
 	if err != nil || p.objects == "" {
 		return place, err
@@ -43,7 +35,7 @@ func Locate(ctx context.Context, workspace string) (place Place, err error) {
 
 // Departure describes a place and the present one, if the workspace has left the first
 // for the second. New commits are no departure, and neither is putting a project into git.
-func (p Place) Departure(ctx context.Context, workspace string, now Place) (from, to string, departed bool) {
+func Departure(ctx context.Context, workspace string, p, now tasks.Place) (from, to string, departed bool) {
 	known := func(args ...string) bool {
 		_, err := git.In(workspace).Run(ctx, "", args...)
 		return err == nil
@@ -52,14 +44,14 @@ func (p Place) Departure(ctx context.Context, workspace string, now Place) (from
 	case p.Branch == "" && p.Commit == "":
 		return "", "", false
 	case !p.Cloned.Equal(now.Cloned) || p.Cloned.IsZero() && p.Commit != "" && !known("cat-file", "-e", p.Commit):
-		return p.String() + p.clone("the"), now.String() + now.clone("another"), true
+		return branchOf(p) + cloneOf(p, "the"), branchOf(now) + cloneOf(now, "another"), true
 	case p.Branch == "" && now.Branch == "":
-		return p.String(), now.String(), !known("merge-base", "--is-ancestor", p.Commit, "HEAD")
+		return branchOf(p), branchOf(now), !known("merge-base", "--is-ancestor", p.Commit, "HEAD")
 	}
-	return p.String(), now.String(), p.Branch != now.Branch
+	return branchOf(p), branchOf(now), p.Branch != now.Branch
 }
 
-func (p Place) String() string {
+func branchOf(p tasks.Place) string {
 	switch {
 	case p.Branch != "":
 		return "branch " + p.Branch
@@ -69,9 +61,9 @@ func (p Place) String() string {
 	return "no branch"
 }
 
-func (p Place) clone(which string) string {
+func cloneOf(p tasks.Place, which string) string {
 	switch {
-	case p == Place{}:
+	case p == tasks.Place{}:
 		return ", outside git"
 	case p.Cloned.IsZero():
 		return " of " + which + " clone"
@@ -80,7 +72,7 @@ func (p Place) clone(which string) string {
 }
 
 // CommittedSince returns the workspace's files that differ between the place's commit and HEAD.
-func (p Place) CommittedSince(ctx context.Context, workspace string, now Place) (map[string]bool, error) {
+func CommittedSince(ctx context.Context, workspace string, p, now tasks.Place) (map[string]bool, error) {
 	if now.Commit == "" || now.Commit == p.Commit {
 		return nil, nil
 	}

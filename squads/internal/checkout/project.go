@@ -12,6 +12,7 @@ import (
 	"squadls/internal/git"
 	"squadls/internal/paths"
 	"squadls/squads/internal/change"
+	"squadls/squads/tasks"
 )
 
 // A project is the user's side of a checkout. Its paths are real ones.
@@ -66,10 +67,10 @@ func locate(ctx context.Context, workspace string) (project, error) {
 }
 
 // settled returns the project's place once no git command is writing its files. Git moves HEAD last.
-func (p project) settled(ctx context.Context) (Place, error) {
+func (p project) settled(ctx context.Context) (tasks.Place, error) {
 	const patience = 2 * time.Second // An older lock is an editor's, or was left by a crash.
 	if p.objects == "" {
-		return Place{}, nil
+		return tasks.Place{}, nil
 	}
 	for ctx.Err() == nil {
 		if lock, err := os.Stat(p.indexLock); err != nil || time.Since(lock.ModTime()).Abs() > patience {

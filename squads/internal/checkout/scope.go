@@ -40,7 +40,7 @@ func (c Checkout) listed(l list) (map[string]bool, error) {
 	return set, nil
 }
 
-func (c Checkout) enlist(l list, names ...string) error {
+func (c Checkout) addTo(l list, names ...string) error {
 	file, err := os.OpenFile(c.beside(string(l)), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
@@ -57,9 +57,9 @@ func (c Checkout) Claim(file string) error {
 		return nil
 	}
 	if c.userHas(name) {
-		return c.enlist(edited, name)
+		return c.addTo(edited, name)
 	}
-	return c.enlist(adopted, name)
+	return c.addTo(adopted, name)
 }
 
 // Settle ends the setup, and keeps what it did out of the change. Files that it
@@ -71,7 +71,7 @@ func (c Checkout) Settle(ctx context.Context, before Tree) error {
 	}
 	if now != before {
 		created, err := c.added(ctx, before, now)
-		if err := errors.Join(err, c.enlist(disowned, created...), c.Restore(ctx, before)); err != nil {
+		if err := errors.Join(err, c.addTo(disowned, created...), c.Restore(ctx, before)); err != nil {
 			return err
 		}
 	}
@@ -81,7 +81,7 @@ func (c Checkout) Settle(ctx context.Context, before Tree) error {
 // NoteProvided is all that [Checkout.Settle] has to do if no setup was run.
 func (c Checkout) NoteProvided(ctx context.Context) error {
 	ignored, err := c.ignored(ctx)
-	return errors.Join(err, c.enlist(provided, append(ignored, c.expand(ignored, false)...)...))
+	return errors.Join(err, c.addTo(provided, append(ignored, c.expand(ignored, false)...)...))
 }
 
 // Rewind returns to the base, without the ignored files that were built since
@@ -126,7 +126,7 @@ func (c Checkout) Generated(ctx context.Context, tree Tree, run func()) ([]strin
 	run()
 	names = slices.DeleteFunc(names, func(name string) bool { return claimed[name] || !modified(name).After(before[name]) })
 	ignored, err := c.ignored(context.WithoutCancel(ctx))
-	return names, errors.Join(err, c.enlist(disowned, names...), c.enlist(built, c.expand(ignored, false)...))
+	return names, errors.Join(err, c.addTo(disowned, names...), c.addTo(built, c.expand(ignored, false)...))
 }
 
 func (c Checkout) added(ctx context.Context, from, to Tree) ([]string, error) {

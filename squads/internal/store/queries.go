@@ -69,3 +69,12 @@ func first[T any](ctx context.Context, q Queries, query string, args ...any) (re
 	}
 	return all[0], true, err
 }
+
+// texts runs a query of one column of text.
+func (q Queries) texts(ctx context.Context, query string, args ...any) (all []string, err error) {
+	err = q.each(ctx, query, args, func(value []byte) error {
+		all = append(all, string(value))
+		return nil
+	})
+	return all, err
+}

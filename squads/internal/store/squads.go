@@ -78,11 +78,6 @@ func (q Queries) MoveNotes(ctx context.Context, squad, from, to string) error {
 	return q.exec(ctx, `UPDATE notes SET owner = $3 WHERE squad = $1 AND owner = $2`, squad, from, to)
 }
 
-// DeleteConversation deletes the messages of one conversation of a task.
-func (q Queries) DeleteConversation(ctx context.Context, task, conversation string) error {
-	return q.exec(ctx, `DELETE FROM messages WHERE task = $1 AND conversation = $2`, task, conversation)
-}
-
 // withoutNUL makes a text one that Postgres can hold.
 func withoutNUL(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, ""), "\x00", " ")

@@ -12,6 +12,8 @@ import (
 	"io/fs"
 	"os"
 
+	"squadls/squads/internal/store/format4"
+
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3"
 )
@@ -68,7 +70,8 @@ func (s *Store) migrate(ctx context.Context) error {
 	if s.Pool != nil {
 		dialect = goose.DialectPostgres
 	}
-	provider, err := goose.NewProvider(dialect, s.DB, files)
+	convert := func(ctx context.Context, tx *sql.Tx) error { return format4.Migrate(ctx, tx, s.Pool != nil) }
+	provider, err := goose.NewProvider(dialect, s.DB, files, goose.WithGoMigrations(goose.NewGoMigration(4, &goose.GoFunc{RunTx: convert}, nil)))
 	if err != nil {
 		return err
 	}

@@ -40,9 +40,9 @@ func (q Queries) PutTask(ctx context.Context, row TaskRow, record any) error {
 		decided = row.Decided.UnixNano()
 	}
 	return q.put(ctx, record, `
-		INSERT INTO tasks (id, workspace, state, created, version, squad, queue, worker, decided, kept, record) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+		INSERT INTO tasks (id, workspace, state, created, version, squad, queue, worker, decided_at, kept, record) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 		ON CONFLICT (id) DO UPDATE SET state = excluded.state, version = excluded.version,
-			queue = excluded.queue, worker = excluded.worker, decided = excluded.decided, kept = excluded.kept, record = excluded.record`,
+			queue = excluded.queue, worker = excluded.worker, decided_at = excluded.decided_at, kept = excluded.kept, record = excluded.record`,
 		row.ID, row.Scope, row.State, row.Created.UnixNano(), row.Version, row.Squad, row.Queue, row.Worker, decided, row.Kept)
 }
 
@@ -73,12 +73,6 @@ func NewestTasks[T any](ctx context.Context, q Queries, workspace string, limit 
 	return records[T](ctx, q, `SELECT record FROM tasks WHERE workspace = $1 ORDER BY created DESC LIMIT $2`, q.store.Scope(workspace), limit)
 }
 
-// TasksWith returns a workspace's tasks that have an attachment of this name.
-func TasksWith[T any](ctx context.Context, q Queries, workspace, name string) ([]T, error) {
-	return records[T](ctx, q, `
-		SELECT t.record FROM attachments a CROSS JOIN tasks t WHERE a.name = $2 AND t.id = a.task AND t.workspace = $1`, q.store.Scope(workspace), name)
-}
-
 // TasksChanged returns the tasks changed after a version, in the order of their last change.
 func TasksChanged[T any](ctx context.Context, q Queries, workspace string, after int) ([]T, error) {
 	return records[T](ctx, q, `SELECT record FROM tasks WHERE workspace = $1 AND version > $2 ORDER BY version`, q.store.Scope(workspace), after)
@@ -97,36 +91,4 @@ func Events[T any](ctx context.Context, q Queries, task string, after int) ([]T,
 // EventsChanged returns what a task logged after one version, up to another.
 func EventsChanged[T any](ctx context.Context, q Queries, task string, after, upTo int) ([]T, error) {
 	return records[T](ctx, q, `SELECT record FROM events WHERE task = $1 AND version > $2 AND version <= $3 ORDER BY version, seq`, task, after, upTo)
-}
-
-// PutMessage sets the message at one position of a conversation.
-func (q Queries) PutMessage(ctx context.Context, task, conversation string, seq int, record any) error {
-	return q.put(ctx, record, `
-		INSERT INTO messages (task, conversation, seq, record) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (task, conversation, seq) DO UPDATE SET record = excluded.record`, task, conversation, seq)
-}
-
-// Messages returns a conversation's messages from one position up to, but not including, another.
-func Messages[T any](ctx context.Context, q Queries, task, conversation string, from, to int) ([]T, error) {
-	return records[T](ctx, q, `
-		SELECT record FROM messages WHERE task = $1 AND conversation = $2 AND seq >= $3 AND seq < $4 ORDER BY seq`,
-		task, conversation, from, to)
-}
-
-// Attach stores a large part of a task, which listing tasks should not have to read.
-func (q Queries) Attach(ctx context.Context, task, name string, record any) error {
-	return q.put(ctx, record, `
-		INSERT INTO attachments (task, name, record) VALUES ($1, $2, $3)
-		ON CONFLICT (task, name) DO UPDATE SET record = excluded.record`, task, name)
-}
-
-// Attachment returns what was attached under a name, or the zero value.
-func Attachment[T any](ctx context.Context, q Queries, task, name string) (T, error) {
-	record, _, err := first[T](ctx, q, `SELECT record FROM attachments WHERE task = $1 AND name = $2`, task, name)
-	return record, err
-}
-
-// Detach deletes a task's attachments whose names start with a prefix.
-func (q Queries) Detach(ctx context.Context, task, prefix string) error {
-	return q.exec(ctx, `DELETE FROM attachments WHERE task = $1 AND name LIKE $2`, task, prefix+"%")
 }

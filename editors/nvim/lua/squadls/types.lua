@@ -42,6 +42,7 @@
 ---@field lead? boolean
 ---@field qa? boolean
 ---@field approved boolean
+---@field verdict string
 ---@field comments string
 ---@field findings squadls.Finding[]
 

@@ -3,7 +3,7 @@ import { command, execute } from "../commands";
 import type { Finding, Task } from "../protocol";
 import type { Services } from "../services";
 import { scopeOf, taskCommand } from "../tasks/command";
-import { marked, offers, titleOf, verdictOf } from "../tasks/describe";
+import { marked, offers, titleOf } from "../tasks/describe";
 import { count } from "../text";
 import { placeInFront } from "./hunks";
 import { afterScheme, placeOf, projectFile, uriOf } from "./reviews";
@@ -137,7 +137,7 @@ function remarksOn(task: Task, pending: Finding[], root: vscode.Uri): Remark[] {
   });
   return [
     ...task.reviews.flatMap((review) =>
-      review.findings.map((finding) => remark(finding, marked(review.reviewer, review), verdictOf(review))),
+      review.findings.map((finding) => remark(finding, marked(review.reviewer, review), review.verdict)),
     ),
     ...pending.map((finding) => remark(finding, "You", "not sent yet", "pending")),
   ];

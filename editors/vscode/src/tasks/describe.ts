@@ -79,10 +79,6 @@ export function marked(name: string, { lead, qa }: { lead?: boolean; qa?: boolea
   return [name, lead && "⭐", qa && "🛡️"].filter(Boolean).join(" ");
 }
 
-export function verdictOf(review: Review): string {
-  return review.approved ? "approved" : review.veto ? "vetoed" : "advised against";
-}
-
 export function objectionsTo(task: Task): string[] {
   return [
     ...(task.check && !task.check.passed ? [`The check failed: ${task.check.command}`] : []),

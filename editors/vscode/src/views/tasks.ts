@@ -109,7 +109,7 @@ function outcomeRows({ id, summary, error, check, reviews, warnings, pullRequest
     }));
     add(
       symbol,
-      `${describe.marked(review.reviewer, review)} ${describe.verdictOf(review)}`,
+      `${describe.marked(review.reviewer, review)} ${review.verdict}`,
       review.comments,
       review.reviewer,
       review.comments,

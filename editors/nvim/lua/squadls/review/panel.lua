@@ -59,7 +59,7 @@ local function verdicts(page, task)
     page:add({
       { verdict.approved and '✓ ' or '✗ ', group },
       { verdict.reviewer .. format.roles(verdict), 'SquadlsName' },
-      { verdict.approved and ' approves' or verdict.veto and ' vetoes' or ' advises against', group },
+      { ' ' .. verdict.verdict, group },
     })
     page:text(verdict.comments, nil, '  ')
     places(page, verdict.findings, 'SquadlsKey')

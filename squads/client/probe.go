@@ -1,0 +1,95 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"squadls/internal/shorten"
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/external"
+	"squadls/squads/internal/llm"
+	"squadls/squads/settings"
+	"squadls/tools"
+)
+
+// probePatience lets a local server load its model.
+const probePatience = 2 * time.Minute
+
+// Probe asks the model ref for one tiny tool call, with its key from env. It does
+// not retry: the first failure is the diagnosis.
+func Probe(ctx context.Context, m settings.Models, ref string, env []string) error {
+	model, err := llm.Resolve(ref, m.Providers)
+	if err != nil {
+		return err
+	}
+	key, err := model.Key(env)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithTimeoutCause(ctx, probePatience, fmt.Errorf("%s did not answer within %s", ref, probePatience))
+	defer stop()
+	if model.IsExternal() {
+		return probeExternal(ctx, model, key, m.WithoutKeys(env))
+	}
+	reply, err := askOnce(ctx, model, key, probeTool)
+	switch {
+	case err == nil && len(agent.History(nil).RecoverCalls(reply, []tools.Info{probeTool}).Calls) == 0:
+		return fmt.Errorf("%s %w: asked for a call, it said %q", ref, ErrNoTools, shorten.Sentence(reply.Text))
+	case err != nil && strings.Contains(strings.ToLower(err.Error()), "tool"):
+		// Servers word this refusal in many ways. It is one if they answer without tools.
+		if _, plainErr := askOnce(ctx, model, key); plainErr == nil {
+			return fmt.Errorf("%s %w: %w", ref, ErrNoTools, err)
+		}
+	}
+	return err
+}
+
+// ErrNoTools is in the error of a probe whose model answers, but calls no tool.
+var ErrNoTools = errors.New("does not support tool calling")
+
+var probeTool = tools.Info{
+	Name: "report_status", Description: "Report a status.",
+	InputSchema: []byte(`{"type":"object","properties":{"status":{"type":"string"}},"required":["status"]}`),
+}
+
+func askOnce(ctx context.Context, model llm.Model, key string, offered ...tools.Info) (llm.Message, error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	reply, _, err := model.Complete(ctx, llm.Request{
+		Key: key, Tools: offered,
+		Messages: []llm.Message{
+			{Role: llm.System, Text: "This is a test of the connection."},
+			{Role: llm.User, Text: "Call the tool report_status with status ok."},
+		},
+		OnRetry: func(notice string) {
+			reason, _, _ := strings.Cut(notice, "; retrying in ")
+			fail(errors.New(reason))
+		},
+	})
+	if err != nil && ctx.Err() != nil {
+		return reply, context.Cause(ctx)
+	}
+	return reply, err
+}
+
+// probeExternal opens a session, which shows that the agent is installed and logged in.
+func probeExternal(ctx context.Context, model llm.Model, key string, env []string) error {
+	dir, err := os.MkdirTemp("", "squadls-probe-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	command, err := external.Command(model, key, tools.Caller{Dir: dir, Env: env})
+	if err != nil {
+		return err
+	}
+	session, err := external.Start(ctx, external.Config{Model: model, Command: command})
+	if err == nil {
+		session.Close()
+	}
+	return err
+}

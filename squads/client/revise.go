@@ -1,0 +1,105 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"squadls/internal/fault"
+	"squadls/internal/markdown"
+	"squadls/internal/shorten"
+	"squadls/squads/internal/proposal"
+	"squadls/squads/internal/runner"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/tasks"
+)
+
+// Revise runs a stopped task again, with its conversations and a fresh budget,
+// on top of the project as it is now.
+func (c *Client) Revise(ctx context.Context, id string, revision tasks.Revision) (tasks.Task, error) {
+	text := revision.Text
+	if len(revision.Comments) > 0 {
+		diff, err := c.Diff(ctx, id)
+		if err != nil {
+			return tasks.Task{}, err
+		}
+		text += "\n\nComments on lines of the change:\n" + annotate(diff, revision.Comments)
+	}
+	return c.restart(ctx, id, tasks.Request{Instruction: text, Selection: revision.Selection, Editor: revision.Editor})
+}
+
+// restart begins a stopped task's next attempt.
+func (c *Client) restart(ctx context.Context, id string, request tasks.Request) (tasks.Task, error) {
+	if _, err := validInstruction(request.Instruction); err != nil {
+		return tasks.Task{}, err
+	}
+	var awaitCopy func()
+	task, err := c.decide(ctx, id, func(s taskstore.Store, r tasks.Record) (_ tasks.Record, err error) {
+		if r, err = c.requeue(ctx, s, r, request); err == nil {
+			r, err = c.handOver(ctx, s, r)
+		}
+		awaitCopy = func() { c.awaitCopy(ctx, s, r) }
+		return r, err
+	})
+	if err == nil {
+		awaitCopy() // Other decisions need not wait for that.
+	}
+	return task, err
+}
+
+func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record, request tasks.Request) (tasks.Record, error) {
+	now, err := c.source.Current(r.Workspace)
+	if err != nil {
+		return r, err
+	}
+	if !r.State.Undecided() {
+		return r, r.Cannot("revise")
+	}
+	place, move, err := proposal.Locate(ctx, r)
+	if err != nil {
+		return r, err
+	}
+	if move != "" && r.HasAccepted() {
+		return r, fault.WrongState.Errorf("cannot revise task %s: %s, and a part of it is accepted there; switch back first", r.ID, move)
+	}
+	var next nextAttempt
+	if next.brief, err = runner.BriefAttachment.Get(ctx, s.DB.Read(), r.ID); err != nil {
+		return r, err
+	}
+	if next.input, err = proposal.InputAttachment.Get(ctx, s.DB.Read(), r.ID); err != nil {
+		return r, err
+	}
+	asked, err := c.prepare(ctx, s, r, now, request, &next)
+	if err != nil {
+		return r, err
+	}
+	next.brief.Request.Revisions = append(next.brief.Request.Revisions, asked)
+	return s.Transact(ctx, r.ID, taskstore.Set(func(r *tasks.Record) {
+		if r.Warnings = next.brief.Roster.Coverage(); r.Kind == tasks.Conversation {
+			r.Result.Summary, r.Warnings = "", nil
+		}
+		r.Decision.Place = place
+		r.WarnIf(move != "", tasks.MovedWarning, "%s, where this revision has taken it", move)
+		r.Log(tasks.RevisionEvent, "", asked.Text)
+	}), next.queue)
+}
+
+// annotate lists comments, each with its line: the numbers may not hold in the next copy.
+func annotate(d tasks.Diff, comments []tasks.Finding) string {
+	lines := map[string][]string{}
+	for _, f := range d.Files {
+		if f.After != nil && slices.ContainsFunc(comments, func(c tasks.Finding) bool { return c.Path == f.Path }) {
+			lines[f.Path] = strings.Split(*f.After, "\n")
+		}
+	}
+	var text strings.Builder
+	for _, comment := range comments {
+		fmt.Fprintf(&text, "\n- %s:%d", comment.Path, comment.Line)
+		if file := lines[comment.Path]; comment.Line >= 1 && comment.Line <= len(file) && shorten.Sentence(file[comment.Line-1]) != "" {
+			text.WriteString(" " + markdown.Code(shorten.Sentence(file[comment.Line-1])))
+		}
+		text.WriteString(": " + strings.TrimSpace(comment.Message))
+	}
+	return text.String()
+}

@@ -1,0 +1,80 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"squadls/internal/shorten"
+	"squadls/squads"
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/change"
+	"squadls/squads/internal/proposal"
+	"squadls/squads/internal/runner"
+	"squadls/squads/internal/workdir"
+	"squadls/squads/tasks"
+)
+
+// review has the diff judged, by all reviewers at once.
+func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling, check *agent.CheckResult) (verdicts, error) {
+	return stage(a, "review", func() (verdicts, error) {
+		now, err := a.Folder.Settings()
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		record, err := a.Task.Update(func(r *tasks.Record) { r.Proceed(tasks.Reviewing) })
+		if err != nil {
+			return nil, err
+		}
+		files, err := a.Folder.Diff(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if len(files) == 0 {
+			return nil, errors.New("nothing is left of the change but files that the check generates")
+		}
+		submission := submit(record, files, check)
+
+		reviewers := a.Brief.Roster.Reviewers(record.Result.Authors, now.Tasks.PeerReviewers)
+		if len(reviewers) == 0 && a.Kind == tasks.OwnChanges {
+			reviewers = []squads.Agent{a.Brief.Starter}
+		}
+		all := verdicts(iter.Mapper[squads.Agent, verdict]{MaxGoroutines: len(reviewers)}.Map(reviewers, func(reviewer *squads.Agent) verdict {
+			report, err := a.Agents.Run(ctx, runner.Assignment{
+				ID: a.ID.Run(round).Child("review").Child(reviewer.Name), Agent: *reviewer, Role: runner.Reviewer, Tooling: tooling, Submission: submission,
+			})
+			return verdictOf(*reviewer, report, err)
+		}))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+
+		record, err = a.Task.Update(all.note)
+		if err == nil && !all.approve() && !all.reject() {
+			err = record.Attempt.Spent.Within(now.Tasks.MaxTurns, now.Tasks.MaxTokens) // If that is why verdicts are missing, say so.
+		}
+		return all, err
+	})
+}
+
+func submit(record tasks.Record, files []change.File, check *agent.CheckResult) *agent.Submission {
+	s := &agent.Submission{Report: record.Result.Summary, Check: check, OwnChanges: record.Kind == tasks.OwnChanges, LeftOut: shorten.List(record.Result.LeftOut)}
+	s.Patch, s.Cut = proposal.ForPrompt(files)
+	for _, f := range files {
+		if s.Files = append(s.Files, change.Name(f.Path)); f.Binary() {
+			s.Binary = append(s.Binary, change.Name(f.Path))
+		}
+	}
+	return s
+}
+
+// reviewOwnChanges has the user's uncommitted work judged.
+func (a Attempt) reviewOwnChanges(ctx context.Context) error {
+	changed, err := busyStage(ctx, a, "compare", func() (bool, error) { return a.Folder.CaptureOwn(ctx) })
+	if err == nil && changed {
+		_, err = a.review(ctx, 0, workdir.Tooling{}, nil)
+	}
+	return err
+}

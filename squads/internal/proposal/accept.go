@@ -1,0 +1,143 @@
+package proposal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"squadls/internal/fault"
+	"squadls/squads/internal/change"
+	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/store"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/tasks"
+)
+
+// Accept merges a task's change into the user's project: all that was asked for, or nothing.
+// The caller holds the lock on decisions. The editor may be nil.
+func Accept(ctx context.Context, s taskstore.Store, r tasks.Record, a tasks.Acceptance, editor tasks.Editor) (tasks.Record, error) {
+	if err := canAccept(r, a.Force); err != nil {
+		return r, err
+	}
+	place, move, err := Locate(ctx, r)
+	if err != nil {
+		return r, fmt.Errorf("cannot accept task %s: %w", r.ID, err)
+	}
+	if move != "" && !a.Force {
+		return r, refuse(ctx, s, r.ID, move, nil, fault.Step{
+			Commands: fmt.Sprintf(`switch back, or take it here with "squadls task accept %s --force"`, r.ID),
+			Words:    "switch back, or accept it here anyway",
+		})
+	}
+	return apply(ctx, s, r, editor, func(project change.Project) (journal, error) {
+		j, err := planAccept(ctx, s.DB.Read(), r, project, a)
+		if j.Place, j.Move = place, move; err != nil || len(j.Plan.Conflicts) == 0 || a.Markers && len(j.Plan.Updates) > 0 {
+			return j, err
+		}
+		return j, refuse(ctx, s, r.ID, move, j.Plan.Conflicts, waysOut(r.ID, a))
+	})
+}
+
+func waysOut(id string, a tasks.Acceptance) fault.Step {
+	if a.Markers {
+		return fault.Step{
+			Commands: fmt.Sprintf(`markers go only into text files; ask for a new version with "squadls task revise %s TEXT"`, id),
+			Words:    "markers go only into text files; ask for a revision",
+		}
+	}
+	return fault.Step{
+		Commands: fmt.Sprintf(`write both versions into the files with "squadls task accept %s --markers", or ask for a new one with "squadls task revise %[1]s TEXT"`, id),
+		Words:    "accept it with conflict markers, or ask for a revision",
+	}
+}
+
+// refuse notes on the task why an accept was refused, and returns that as an error.
+func refuse(ctx context.Context, s taskstore.Store, id, move string, conflicts change.Conflicts, next fault.Step) error {
+	kind, cause := fault.WrongState, move
+	if len(conflicts) > 0 {
+		kind, cause = fault.Conflict, "you and the squad both changed "+conflicts.String()
+	}
+	_, err := s.Update(ctx, id, func(r *tasks.Record) {
+		r.WarnIf(move != "", tasks.ElsewhereWarning, "%s", move)
+		r.WarnIf(len(conflicts) > 0, tasks.ConflictWarning, "you and the squad both changed %s", conflicts)
+	})
+	return errors.Join(kind.Errorf("cannot accept task %s: %s; nothing was applied\n(%w)", id, cause, next), err)
+}
+
+func planAccept(ctx context.Context, q store.Queries, r tasks.Record, project change.Project, a tasks.Acceptance) (j journal, err error) {
+	files, err := changesAttachment.Get(ctx, q, r.ID)
+	if err != nil {
+		return j, err
+	}
+	chosen, err := choose(ctx, r, project.Blobs, files, a)
+	if err != nil {
+		return j, err
+	}
+	in, err := InputAttachment.Get(ctx, q, r.ID)
+	if err != nil {
+		return j, err
+	}
+	j = journal{Action: accepting, Hunks: map[string][]int{}}
+	var edits []change.Edit
+	for _, c := range chosen {
+		if c.hunks != nil {
+			j.Hunks[c.Name] = c.hunks
+		}
+		edits = append(edits, change.Edit{Path: c.Path(), Deletes: c.After.Mode == change.Absent, Merge: func(present change.Version) (change.Version, []change.LineRange, error) {
+			f, err := c.load(ctx, project.Blobs)
+			if err != nil {
+				return present, nil, err
+			}
+			merged, conflicts := in.Merge(f, present)
+			if len(conflicts) > 0 && a.Markers {
+				if marked, ok := change.Mark(f, present, "squad task "+r.ID); ok {
+					j.Marked = append(j.Marked, c.Name)
+					return marked, nil, nil
+				}
+			}
+			return merged, conflicts, nil
+		}})
+	}
+	if j.Plan, err = project.Plan(ctx, edits); err != nil {
+		return j, fmt.Errorf("cannot accept task %s: %w; nothing was applied", r.ID, err)
+	}
+	return j, nil
+}
+
+// Locate returns the place that the task's project is at now. If that is not the task's, move says so.
+func Locate(ctx context.Context, r tasks.Record) (now tasks.Place, move string, err error) {
+	if r.Kind == tasks.Conversation {
+		return now, "", nil
+	}
+	// New files would make the folder again, and the change would seem to have arrived.
+	if now, err = checkout.Locate(ctx, r.Workspace); errors.Is(err, fs.ErrNotExist) {
+		return now, "", fault.NotFound.Errorf(`its project, %s, is gone; move that back, or apply "squadls task diff %s" where it is now`, r.Workspace, r.ID)
+	}
+	if from, to, departed := checkout.Departure(ctx, r.Workspace, r.Decision.Place, now); err == nil && departed {
+		move = fmt.Sprintf("it is for %s, but the project is now on %s", from, to)
+	}
+	return now, move, err
+}
+
+func canAccept(r tasks.Record, force bool) error {
+	switch {
+	case !r.State.Undecided():
+		return r.Cannot("accept")
+	case r.Kind == tasks.OwnChanges:
+		return fault.WrongState.Errorf("cannot accept task %s: it only reviewed your own changes", r.ID)
+	case len(r.Result.Files) == 0:
+		return fault.WrongState.Errorf("cannot accept task %s: it is %s, and no files changed", r.ID, r.State)
+	case r.State == tasks.Ready || force:
+		return nil
+	}
+	next := fault.Step{
+		Commands: fmt.Sprintf(`ask for a new version with "squadls task revise %s TEXT", or take it as it is with "squadls task accept %[1]s --force"`, r.ID),
+		Words:    "ask for a revision, or force the accept",
+	}
+	if r.State == tasks.Vetoed {
+		return fault.Vetoed.Errorf("cannot accept task %s: %s\n(%w)", r.ID, strings.Join(r.View().Objections(), "; "), next)
+	}
+	return fault.WrongState.Errorf("cannot accept task %s: it is %s, so its work is unfinished and not approved\n(%w)", r.ID, r.State, next)
+}

@@ -1,0 +1,156 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/llm"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/internal/workdir"
+	"squadls/squads/settings"
+	"squadls/squads/tasks"
+	"squadls/tools"
+)
+
+// An asker gets an agent's next message from its model.
+type asker struct {
+	conversation *conversation
+	role         *Role
+	tier         string
+	folder       *workdir.Folder
+	request      agent.Request
+	pauses       *pauser
+	external     *externalAgent
+}
+
+// A modelUse is a model, its key and the budget, as they stand for one turn.
+type modelUse struct {
+	model  llm.Model
+	key    string
+	budget settings.Tasks
+}
+
+func (a *asker) ask(ctx context.Context, now settings.Snapshot, offered []tools.Info, mustCall bool) (llm.Message, error) {
+	use, err := a.findModel(ctx, now)
+	if err != nil {
+		return llm.Message{}, err
+	}
+	if use.model.IsExternal() {
+		return a.askExternal(ctx, now, use, offered)
+	}
+	a.external.close() // The config may have named one until now.
+
+	history := a.conversation.messages
+	window := history.Window(use.model.Provider.ContextWindow)
+	if history.Full(window) {
+		if summary, err := a.summarise(ctx, use, window); !errors.Is(err, llm.ErrTooLong) {
+			return summary, err
+		}
+	}
+	reply, usage, err := a.complete(ctx, use, "thinking", llm.Request{Messages: history.Visible(), Tools: offered, MustCall: mustCall}, a.role.streams)
+	if errors.Is(err, llm.ErrTooLong) {
+		smaller, stated := llm.StatedWindow(err)
+		if !stated || smaller >= window {
+			smaller = min(window, history.Tokens()*3/4)
+		}
+		summary, failure := a.summarise(ctx, use, smaller)
+		if !errors.Is(failure, llm.ErrTooLong) {
+			return summary, failure
+		}
+		err = fmt.Errorf("%w; nothing more of it can be summarised, so give the model a larger context, or the task less to start from", err)
+	}
+	if err != nil {
+		return llm.Message{}, err
+	}
+	return a.addReply(history.RecoverCalls(reply, offered), a.spend(use.model, usage))
+}
+
+func (a *asker) askExternal(ctx context.Context, now settings.Snapshot, use modelUse, offered []tools.Info) (llm.Message, error) {
+	if err := a.charge(use.budget, "working"); err != nil {
+		return llm.Message{}, err
+	}
+	reply, usage, err := a.external.reply(ctx, now, use, offered)
+	if err != nil {
+		return reply, err
+	}
+	keep, err := a.external.settleWrites()
+	if err != nil {
+		return reply, err
+	}
+	return a.addReply(reply, append(keep, a.spend(use.model, usage))...)
+}
+
+// addReply stores a reply, and notes in it whether it claims a change while the task has none.
+func (a *asker) addReply(reply llm.Message, edits ...taskstore.Edit) (llm.Message, error) {
+	if a.role.works && len(reply.Calls) == 0 && agent.ClaimsChange(reply.Text, a.request) {
+		tree, err := a.folder.Checkout.Snapshot(a.conversation.task.Life)
+		reply.Unfounded = err == nil && a.folder.Unchanged(tree) // Capturing the work reports the error.
+	}
+	return a.conversation.add(reply, append(edits, taskstore.Set(func(r *tasks.Record) {
+		if text := strings.TrimSpace(reply.Text); text != "" {
+			r.Log(tasks.MessageEvent, a.conversation.agent, text)
+		}
+	}))...)
+}
+
+// complete asks the model, within the budget. The caller stores the cost of a reply.
+func (a *asker) complete(ctx context.Context, use modelUse, activity string, request llm.Request, stream bool) (llm.Message, llm.Usage, error) {
+	if err := a.charge(use.budget, activity); err != nil {
+		return llm.Message{}, llm.Usage{}, err
+	}
+	task, name := a.conversation.task, a.conversation.agent
+	words := &draft{publish: func(text string) { task.Announce(func(r *tasks.Record) { r.Log(tasks.DeltaEvent, name, text) }) }}
+	defer words.flush()
+	if stream {
+		request.OnText = words.add
+	}
+	request.Key, request.OnRetry = use.key, func(notice string) {
+		words.flush()
+		task.Announce(func(r *tasks.Record) {
+			r.Show(name + ": " + notice)
+			r.Log(tasks.RetryEvent, name, notice)
+		})
+	}
+	reply, usage, err := use.model.Complete(ctx, request)
+	if err != nil {
+		_, spendErr := task.Transact(a.spend(use.model, usage)) // Replies that broke off were paid for too.
+		err = errors.Join(fmt.Errorf("%s's model: %w", name, err), spendErr)
+	}
+	return reply, usage, err
+}
+
+// summarise stores a summary that makes the conversation fit a window. It fails
+// with [llm.ErrTooLong] if there can be none.
+func (a *asker) summarise(ctx context.Context, use modelUse, window int) (llm.Message, error) {
+	const tries = 3
+	c := a.conversation
+	log := func(format string, args ...any) taskstore.Edit {
+		return taskstore.Set(func(r *tasks.Record) { r.Log(tasks.SummaryEvent, c.agent, fmt.Sprintf(format, args...)) })
+	}
+	for range tries {
+		messages, covers, possible := c.messages.Compaction(window)
+		if !possible {
+			break
+		}
+		reply, usage, err := a.complete(ctx, use, "summarising its work so far", llm.Request{Messages: messages}, false)
+		if errors.Is(err, llm.ErrTooLong) {
+			window /= 2
+			continue
+		}
+		if err != nil {
+			return reply, err
+		}
+		summary := llm.Message{Role: llm.Summary, Text: reply.Text, Covers: covers}
+		if window < agent.History(nil).Window(use.model.Provider.ContextWindow) {
+			summary.Window = window
+		}
+		return c.add(summary, a.spend(use.model, usage), log("summarised %d messages to fit %d tokens: %s", covers-1, window, reply.Text))
+	}
+	if summary, possible := c.messages.WithoutPrefaces(); possible {
+		return c.add(summary, log("left out the files that came with the assignment, to fit %d tokens", window))
+	}
+	return llm.Message{}, llm.ErrTooLong
+}

@@ -1,0 +1,43 @@
+package runner
+
+import (
+	"strings"
+
+	"squadls/internal/fault"
+	"squadls/skills"
+	"squadls/squads"
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/store"
+)
+
+// A Brief is what the agents of a task go by. Only a revision changes it.
+type Brief struct {
+	// Roster is the squad as it stood at delegation, which fixes who holds a veto.
+	Roster  squads.Squad  `json:"roster"`
+	Starter squads.Agent  `json:"starter"`
+	Request agent.Request `json:"request"`
+	// ToolNames, if not nil, narrows the tools that agents get.
+	ToolNames   []string    `json:"toolNames,omitzero"`
+	ClientTools ClientTools `json:"clientTools,omitzero"`
+}
+
+// BriefAttachment holds a task's brief.
+const BriefAttachment store.Attachment[Brief] = "brief"
+
+// Member finds an agent of the squad or, failing that, a custom agent of a skill.
+func (b Brief) Member(catalogue func() *skills.Catalogue, name string) (squads.Agent, error) {
+	found, err := b.Roster.Agent(name)
+	if found.Housekeeping {
+		return found, fault.Invalid.Errorf("%s has a housekeeping role, and takes no tasks; choose another agent", found.Name)
+	}
+	if err == nil {
+		return found, nil
+	}
+	for _, custom := range catalogue().Agents() {
+		if strings.EqualFold(custom.Name, strings.TrimSpace(name)) {
+			charter := custom.Instructions + "\n\nYou come with the skill " + custom.Skill + "."
+			return squads.Agent{Name: custom.Name, Role: "guest specialist", Charter: charter, Tier: "medium"}, nil
+		}
+	}
+	return found, err
+}

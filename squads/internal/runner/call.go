@@ -1,0 +1,152 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"strings"
+
+	"squadls/internal/markdown"
+	"squadls/internal/shorten"
+	"squadls/squads/internal/llm"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/internal/workdir"
+	"squadls/squads/settings"
+	"squadls/squads/tasks"
+	"squadls/tools"
+	"squadls/tools/policy"
+)
+
+// interrupted stands as a command's result while it runs, so that it is what the
+// agent reads if the worker dies meanwhile.
+const interrupted = "This call was interrupted by a restart, and may have been done in part or in full. " +
+	"Look at the state of things before you try it again."
+
+// A caller runs an agent's tool calls.
+type caller struct {
+	conversation *conversation
+	role         *Role
+	folder       *workdir.Folder
+	tools        *toolbox
+	pauses       *pauser
+}
+
+func (c *caller) call(ctx context.Context, now settings.Snapshot, call llm.ToolCall) (llm.Message, error) {
+	result, hadEffect, err := c.run(ctx, now, call)
+	if err != nil {
+		return llm.Message{}, err
+	}
+	var edits []taskstore.Edit
+	if hadEffect {
+		checkpoint, err := c.folder.Checkpoint()
+		if err != nil {
+			return llm.Message{}, err
+		}
+		edits = append(edits, checkpoint)
+	}
+	routed := c.tools.own.routeFailure
+	message, err := c.conversation.add(llm.Message{Role: llm.Tool, CallID: call.ID, Failed: !result.Success, Text: result.Text},
+		append(edits, taskstore.Set(func(r *tasks.Record) {
+			r.ForgetPauses(c.conversation.pauseKey())
+			if !result.Success && routed == nil && ctx.Err() == nil {
+				r.Log(tasks.ToolErrorEvent, c.conversation.agent, call.Name+": "+shorten.Sentence(result.Text))
+			}
+		}))...)
+	return message, cmp.Or(routed, err)
+}
+
+func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCall) (result tools.Result, hadEffect bool, err error) {
+	registry, err := c.tools.registry(ctx, now)
+	if err == nil && call.Permit {
+		registry, err = permitting(registry, call, c.role, c.tools.brief.ToolNames != nil)
+	}
+	if err != nil {
+		return result, false, err
+	}
+	bounds, err := c.folder.Caller(now)
+	if err != nil {
+		return result, false, err
+	}
+	var outdated bool // The policy changed while the call waited for approval.
+	bounds.Agent, bounds.Reviewing = c.conversation.agent, c.role.access == lockedOut
+	bounds.Restore = c.restoring(now.Policy, bounds.Restore)
+	bounds.Approve = func(ctx context.Context, call tools.Call, reason string) error {
+		err := c.pauses.approve(ctx, call, reason)
+		if later, _ := c.folder.Settings(); err == nil && !reflect.DeepEqual(later.Policy.Settings, now.Policy.Settings) {
+			now, outdated = later, true
+			return errors.New("the policy has changed, so the call is judged again")
+		}
+		return err
+	}
+	bounds.Audit = func(judged tools.Call, ruling tools.Ruling) error {
+		if err := ctx.Err(); err != nil || outdated {
+			return err // An approval that was cut short is no denial.
+		}
+		runs := ruling == tools.Allowed || ruling == tools.Modified || ruling == tools.Approved
+		hadEffect = runs && judged.Spec.Effect != tools.Read && judged.Spec.Effect != tools.Coordinate
+		return c.audit(call.ID, headline(judged), ruling, hadEffect)
+	}
+	// Tasks that the orchestrator delegates need the keys that this one has.
+	result = registry.Call(settings.WithEnv(ctx, c.folder.Env()), bounds, call.Name, json.RawMessage(call.Arguments))
+	if outdated {
+		return c.run(ctx, now, call)
+	}
+	return result, hadEffect, nil
+}
+
+// audit logs a call. If it is about to have an effect, the stand-in for its
+// result is stored in the same transaction.
+func (c *caller) audit(id, text string, ruling tools.Ruling, hasEffect bool) error {
+	conversation, position := c.conversation, len(c.conversation.messages)
+	var edits []taskstore.Edit
+	if conversation.run.Logged != position { // A call that waits is run again by each worker.
+		conversation.run.Logged = position
+		edits = append(edits, conversation.saveRun(true), taskstore.Set(func(r *tasks.Record) {
+			r.Show(conversation.agent + ": " + shorten.Sentence(text))
+			r.LogCall(conversation.agent, text, ruling)
+		}))
+	}
+	if hasEffect {
+		edits = append(edits, conversation.put(position, llm.Message{Role: llm.Tool, CallID: id, Failed: true, Text: interrupted}))
+	}
+	_, err := conversation.task.Transact(edits...)
+	return err
+}
+
+// restoring extends restore to the values that only the developer's words hold,
+// which a worker that has started since then has not seen.
+func (c *caller) restoring(rules policy.Policy, restore func(text, present string) (string, error)) func(text, present string) (string, error) {
+	return func(text, present string) (string, error) {
+		restored, unknown := restore(text, present)
+		if unknown == nil {
+			return restored, nil
+		}
+		record, err := c.conversation.task.Get()
+		if err != nil {
+			return "", err
+		}
+		rules.Redact(strings.Join(append(c.tools.brief.Request.Texts(), record.Waits.Answers...), "\n"))
+		return restore(text, present)
+	}
+}
+
+// headline names a call by its tool and the arguments that say what it is about.
+func headline(call tools.Call) string {
+	const maxBytes = 4000
+	var arguments map[string]any
+	_ = json.Unmarshal(call.Arguments, &arguments) // Broken arguments leave the name alone.
+	words := []string{call.Spec.Name}
+	switch call.Spec.Source {
+	case "builtin", "":
+		for _, name := range []string{"operation", "slug", "agent", "name", "command", "pattern", "path", "url", "repo_url", "query", "key", "value"} {
+			if value, ok := arguments[name].(string); ok {
+				words = append(words, value)
+			}
+		}
+	default:
+		words = append(words, string(call.Arguments))
+	}
+	return markdown.Abridge(strings.Join(words, " "), maxBytes)
+}

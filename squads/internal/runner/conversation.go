@@ -1,0 +1,97 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/llm"
+	"squadls/squads/internal/store"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/tasks"
+)
+
+// A storedRun is what the database holds of an agent run, beside its messages.
+type storedRun struct {
+	ID tasks.RunID `json:"id"`
+	// Conversation is named after the run that began it.
+	Conversation string `json:"conversation"`
+	Resumable    bool   `json:"resumable,omitzero"` // by a later run of its agent
+	// Start counts the conversation's messages up to the run's assignment. It is zero until that is stored.
+	Start int `json:"start,omitzero"`
+	// Heard is the latest attempt that the conversation has been told of.
+	Heard int `json:"heard,omitzero"`
+	// Logged is the position of the last call that is in the task's log.
+	Logged int `json:"logged,omitzero"`
+}
+
+// A conversation is the messages of an agent run, with those of the runs that it resumes.
+type conversation struct {
+	task     *taskstore.Claim
+	agent    string
+	run      storedRun
+	messages agent.History
+}
+
+// begin finds a run again, or stores it as a new one. A new run resumes its agent's
+// conversation if its role does that, unless another run is using it.
+func begin(task *taskstore.Claim, a Assignment) (*conversation, error) {
+	c := &conversation{task: task, agent: a.Agent.Name, run: storedRun{ID: a.ID, Conversation: string(a.ID), Resumable: a.Role.resumes}}
+	_, err := task.Transact(func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+		earlier, err := store.AgentRuns[storedRun](ctx, q, r.ID, c.agent)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(earlier, func(run storedRun) bool { return run.ID == a.ID }); i >= 0 {
+			c.run = earlier[i]
+			return nil
+		}
+		earlier = slices.DeleteFunc(earlier, func(run storedRun) bool { return !run.Resumable })
+		if len(earlier) == 0 || !a.Role.resumes {
+			return nil
+		}
+		last := earlier[len(earlier)-1]
+		inUse, err := q.InUse(ctx, r.ID, last.Conversation)
+		if !inUse {
+			c.run.Conversation, c.run.Heard = last.Conversation, last.Heard
+		}
+		return err
+	}, c.saveRun(true))
+	if err != nil {
+		return nil, err
+	}
+	c.messages, err = store.Messages[llm.Message](task.Life, task.Read(), task.Task(), c.run.Conversation)
+	return c, err
+}
+
+func (c *conversation) saveRun(active bool) taskstore.Edit {
+	return func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+		return q.PutAgentRun(ctx, store.AgentRunRow{Task: r.ID, ID: string(c.run.ID), Agent: c.agent, Conversation: c.run.Conversation, Active: active}, c.run)
+	}
+}
+
+func (c *conversation) end() (tasks.Record, error) { return c.task.Transact(c.saveRun(false)) }
+
+func (c *conversation) sinceAssignment() []llm.Message { return c.messages[c.run.Start:] }
+
+// put is the edit that sets the message at a position.
+func (c *conversation) put(position int, message llm.Message) taskstore.Edit {
+	return func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+		return q.PutMessage(ctx, r.ID, c.run.Conversation, position, message)
+	}
+}
+
+// add stores the next message, in one transaction with its events and its cost.
+func (c *conversation) add(message llm.Message, edits ...taskstore.Edit) (llm.Message, error) {
+	_, err := c.task.Transact(append(edits, c.put(len(c.messages), message))...)
+	if err == nil {
+		c.messages = append(c.messages, message)
+	}
+	return message, err
+}
+
+// pauseKey starts the keys of the pauses that come before the next message.
+func (c *conversation) pauseKey() string {
+	return fmt.Sprintf("%s#%d#", c.run.Conversation, len(c.messages))
+}

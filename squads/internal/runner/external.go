@@ -1,0 +1,140 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+
+	"squadls/internal/paths"
+	"squadls/internal/shorten"
+	"squadls/squads/internal/external"
+	"squadls/squads/internal/llm"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/internal/workdir"
+	"squadls/squads/settings"
+	"squadls/squads/tasks"
+	"squadls/tools"
+	"squadls/tools/mcp"
+)
+
+// broughtTools are those that an external agent has of its own.
+var broughtTools = []string{"file_ops", "file_edit", "file_search", "shell", "web_fetch"}
+
+// An externalAgent is the process that plays an agent over ACP, if its model is one. That
+// lasts for the run; a new one, after a restart, is told the story so far.
+type externalAgent struct {
+	conversation *conversation
+	role         *Role
+	tier         string
+	folder       *workdir.Folder
+	version      string
+
+	session *external.Session
+	started bool // there has been a session in this run
+}
+
+func (e *externalAgent) reply(ctx context.Context, now settings.Snapshot, use modelUse, offered []tools.Info) (reply llm.Message, usage llm.Usage, err error) {
+	history := e.conversation.messages
+	news := history[len(history)-1]
+	if e.session == nil || !e.session.Alive() || e.session.Model.Ref != use.model.Ref {
+		e.close()
+		news, err = llm.Message{Role: llm.User, Text: history.Retold()}, e.start(ctx, now, use, offered)
+	}
+	if err == nil {
+		reply, usage, err = e.session.Reply(ctx, news)
+	}
+	if err != nil { // It quotes the agent, which may quote its key.
+		return reply, usage, fmt.Errorf("%s's agent: %s", e.conversation.agent, now.Policy.Redact(err.Error()))
+	}
+	reply.Text = now.Policy.Redact(reply.Text) // It reads files as they are, and the next agent may not.
+	return reply, usage, nil
+}
+
+func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use modelUse, offered []tools.Info) error {
+	caller, err := e.folder.Caller(now)
+	if err != nil {
+		return err
+	}
+	if !e.folder.Private() && caller.Writable == nil {
+		return fmt.Errorf("without a sandbox, %s could write in your project; set models.high to a model that is not an external agent", use.model.Ref)
+	}
+	if e.role.access != writes {
+		caller.Writable = slices.DeleteFunc(caller.Writable, func(dir string) bool { return dir == e.folder.Checkout.Dir || dir == e.folder.Checkout.Top })
+	}
+	served := slices.DeleteFunc(slices.Clone(offered), func(tool tools.Info) bool { return slices.Contains(broughtTools, tool.Name) })
+	name := e.conversation.agent
+	config := external.Config{
+		Model: use.model, Version: e.version,
+		Serve: func(call external.ToolFunc) http.Handler {
+			return mcp.Service{Version: e.version, Tools: served,
+				Call: func(ctx context.Context, _ tools.Caller, name string, arguments json.RawMessage) tools.Result {
+					return call(ctx, name, arguments)
+				},
+			}.Handler()
+		},
+		Read: func(path string) (string, error) {
+			text, err := readWhole(paths.From(caller.Dir, path))
+			return now.Policy.Redact(text), err
+		},
+		OnProgress: func(title string, done bool) {
+			title = shorten.Sentence(now.Policy.Redact(title))
+			e.conversation.task.Announce(func(r *tasks.Record) {
+				if r.Show(name + ": " + title); done {
+					r.Log(tasks.ToolEvent, name, title)
+				}
+			})
+		},
+	}
+	for _, tool := range served {
+		config.ToolNames = append(config.ToolNames, tool.Name)
+	}
+	if config.Command, err = external.Command(use.model, use.key, caller); err != nil {
+		return err
+	}
+	e.started = true
+	e.session, err = external.Start(ctx, config)
+	return err
+}
+
+func (e *externalAgent) close() {
+	if e.session != nil {
+		e.session.Close()
+		e.session = nil
+	}
+}
+
+// settleWrites deals with what the agent has written by itself: an author's work gets a checkpoint, and anyone else's is undone.
+func (e *externalAgent) settleWrites() ([]taskstore.Edit, error) {
+	if e.role.access == writes {
+		checkpoint, err := e.folder.Checkpoint()
+		return []taskstore.Edit{checkpoint}, err
+	}
+	return nil, e.undoWrites()
+}
+
+// undoWrites matters where there is no sandbox, and an agent writes without asking.
+func (e *externalAgent) undoWrites() error {
+	if e.role.access == writes || !e.folder.Private() {
+		return nil
+	}
+	now, _ := e.folder.Settings() // The config may have changed or broken since the agent started.
+	if model, _ := now.Model(e.tier); !e.started && !model.IsExternal() {
+		return nil
+	}
+	return e.folder.Undo()
+}
+
+// maxWholeFileBytes bounds a file that is sent whole.
+const maxWholeFileBytes = 32 << 20
+
+func readWhole(path string) (string, error) {
+	// Anything but a regular file, such as a FIFO, could block for ever.
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxWholeFileBytes) {
+		return "", fmt.Errorf("%s is not a regular file of at most %d MiB", path, maxWholeFileBytes>>20)
+	}
+	data, err := os.ReadFile(path)
+	return string(data), err
+}

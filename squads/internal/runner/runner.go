@@ -1,0 +1,102 @@
+// Package runner takes one agent from its assignment to its report, whether a model
+// or an external agent plays it. Its stored messages are its journal: a run that is
+// started again under its id goes on after the last of them.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"squadls/squads"
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/slots"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/internal/workdir"
+	"squadls/squads/tasks"
+)
+
+// A Runner runs the agents of one attempt, in one folder.
+type Runner struct {
+	Task   *taskstore.Claim
+	Brief  Brief
+	Folder *workdir.Folder
+	Slot   *slots.Slot
+	Squads squads.Registry
+	// News returns a channel that closes when a client may have changed the task.
+	News    func() <-chan struct{}
+	Version string // of squadls
+}
+
+// An Assignment starts an agent run.
+type Assignment struct {
+	ID      tasks.RunID
+	Agent   squads.Agent
+	Role    *Role
+	Tooling workdir.Tooling
+
+	// At most one of these says what the run is for, beyond the request.
+	Route      *agent.Route
+	Objections *agent.Objections
+	Submission *agent.Submission
+}
+
+// A Report is how an agent run ended.
+type Report struct {
+	// Text is the agent's last words, or the arguments of the call that ends a run in its role.
+	Text string
+	// Tree is what the folder holds afterwards, if the role is one that works on the change.
+	Tree checkout.Tree
+}
+
+// Run carries out an assignment. However that ends, what the agent has changed is stored.
+func (r Runner) Run(ctx context.Context, a Assignment) (report Report, err error) {
+	conversation, err := begin(r.Task, a)
+	if err != nil {
+		return report, err
+	}
+	r.Squads.Notify()
+	turns := r.turns(a, conversation)
+	if err = r.assign(ctx, a, conversation, turns.tools); err == nil {
+		report.Text, err = agent.Work(ctx, turns, conversation.sinceAssignment(), a.Role.endsWith)
+	}
+	turns.model.external.close()
+	if r.Task.Lost(err) {
+		return report, errors.Join(err, r.Task.Life.Err()) // The next worker goes on.
+	}
+
+	defer r.Slot.Busy()()
+	if endErr := r.end(a, turns, err); endErr != nil {
+		return report, cmp.Or(err, endErr)
+	}
+	var author string
+	if a.Role.access == writes {
+		author = a.Agent.Name
+	}
+	switch {
+	case !a.Role.works:
+	case err != nil:
+		err = errors.Join(err, r.Folder.Salvage(author))
+	default:
+		report.Tree, err = r.Folder.Capture(author)
+	}
+	return report, err
+}
+
+// end sets the agent's status from how its run went. Being cancelled, or
+// let down by a specialist, is not a failure of its own.
+func (r Runner) end(a Assignment, t *turns, cause error) error {
+	if err := t.model.external.undoWrites(); err != nil && cause == nil {
+		return err
+	}
+	record, err := t.conversation.end()
+	if err != nil || record.Squad == "" {
+		return err
+	}
+	var failure *squads.Failure
+	if _, routed := errors.AsType[routeError](cause); cause != nil && !routed && !record.Attempt.Stopping {
+		failure = &squads.Failure{Task: record.ID, Message: cause.Error()}
+	}
+	return r.Squads.Report(r.Task.Life, record.Squad, a.Agent.Name, failure)
+}

@@ -1,0 +1,108 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"squadls/squads/settings"
+	"squadls/tools"
+)
+
+// keptTools are those that toolNames cannot take away.
+var keptTools = []string{routeTool, reviewTool, waitTool, askTool}
+
+// WorkspaceTools returns the tools of the workspace that a role starts from.
+func (r *Role) WorkspaceTools(ctx context.Context, now settings.Snapshot) (*tools.Registry, error) {
+	if r.manages {
+		return now.AllTools(ctx)
+	}
+	return now.TaskTools(ctx)
+}
+
+// ownTools are those that a run has beyond the workspace's.
+type ownTools struct {
+	ofRole   []tools.Tool
+	ofClient func() ([]tools.Tool, error)
+	// routeFailure is why a specialist that was routed to could not go on. It ends
+	// the task, and is not for the lead to retry.
+	routeFailure error
+}
+
+func (r Runner) ownTools(a Assignment, c *conversation, pauses *pauser) *ownTools {
+	own := &ownTools{ofRole: slices.Clone(a.Role.own), ofClient: func() ([]tools.Tool, error) { return r.Brief.ClientTools.define(pauses) }}
+	if a.Role.asks {
+		own.ofRole = append(own.ofRole, pauses.waitTool(), pauses.askTool())
+	}
+	if a.Role.routes {
+		own.ofRole = append(own.ofRole, r.routeTool(a, c, &own.routeFailure))
+	}
+	for _, tool := range r.Squads.AgentTools(r.Brief.Roster.Slug, a.Agent.Name) {
+		if a.Role.memory == remembers || a.Role.memory == recalls && tool.Spec().Effect == tools.Read {
+			own.ofRole = append(own.ofRole, tool)
+		}
+	}
+	return own
+}
+
+// A toolbox holds the tools of one agent run.
+type toolbox struct {
+	role  *Role
+	brief Brief
+	own   *ownTools
+
+	workspace, callable *tools.Registry
+	listed              []tools.Info
+}
+
+// registry returns the tools that the agent can call. It is made again only when the config changes.
+func (t *toolbox) registry(ctx context.Context, now settings.Snapshot) (*tools.Registry, error) {
+	workspace, err := t.role.WorkspaceTools(ctx, now)
+	if err == nil && workspace != t.workspace {
+		if t.callable, err = t.extend(workspace); err == nil {
+			t.workspace = workspace
+		}
+	}
+	return t.callable, err
+}
+
+func (t *toolbox) extend(registry *tools.Registry) (_ *tools.Registry, err error) {
+	if t.role.access == reads {
+		registry = registry.ReadOnly()
+	}
+	if registry, err = registry.With(t.own.ofRole...); err != nil {
+		return nil, err
+	}
+	registry = registry.Only(func(spec tools.Spec) bool {
+		return t.brief.ToolNames == nil || slices.Contains(t.brief.ToolNames, spec.Name) || slices.Contains(keptTools, spec.Name)
+	})
+	ofClient, err := t.own.ofClient()
+	if err != nil || t.role.access == reads {
+		return registry, err
+	}
+	// A tool that the config has named since then gives way to the task's own.
+	return registry.Only(func(spec tools.Spec) bool {
+		return !slices.ContainsFunc(ofClient, func(t tools.Tool) bool { return t.Spec().Name == spec.Name })
+	}).With(ofClient...)
+}
+
+// offered returns the part of the registry that the agent is told of.
+func (t *toolbox) offered(ctx context.Context, now settings.Snapshot) (*tools.Registry, error) {
+	registry, err := t.registry(ctx, now)
+	if err != nil || t.role.access != lockedOut {
+		return registry, err
+	}
+	return registry.ReadOnly().With(t.role.own...)
+}
+
+// list describes the offered tools as they were when it was first called.
+// Providers can cache a prompt only while its tools stay the same.
+func (t *toolbox) list(ctx context.Context, now settings.Snapshot) ([]tools.Info, error) {
+	if t.listed == nil {
+		offered, err := t.offered(ctx, now)
+		if err != nil {
+			return nil, err
+		}
+		t.listed = offered.List()
+	}
+	return t.listed, nil
+}

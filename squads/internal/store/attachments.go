@@ -1,0 +1,30 @@
+package store
+
+import "context"
+
+// An Attachment names a part of a task that is too large to read and save with its record.
+type Attachment[T any] string
+
+// Get returns a task's attachment, or the zero value if it has none.
+func (a Attachment[T]) Get(ctx context.Context, q Queries, task string) (T, error) {
+	value, _, err := first[T](ctx, q, `SELECT record FROM attachments WHERE task = $1 AND name = $2`, task, string(a))
+	return value, err
+}
+
+// Put sets a task's attachment.
+func (a Attachment[T]) Put(ctx context.Context, q Queries, task string, value T) error {
+	return q.put(ctx, value, `
+		INSERT INTO attachments (task, name, record) VALUES ($1, $2, $3)
+		ON CONFLICT (task, name) DO UPDATE SET record = excluded.record`, task, string(a))
+}
+
+// Delete removes a task's attachment, with all whose names start with this one's.
+func (a Attachment[T]) Delete(ctx context.Context, q Queries, task string) error {
+	return q.exec(ctx, `DELETE FROM attachments WHERE task = $1 AND name LIKE $2`, task, string(a)+"%")
+}
+
+// Holders returns the ids of a workspace's tasks that have the attachment.
+func (a Attachment[T]) Holders(ctx context.Context, q Queries, workspace string) ([]string, error) {
+	return q.texts(ctx, `
+		SELECT t.id FROM attachments a CROSS JOIN tasks t WHERE a.name = $2 AND t.id = a.task AND t.workspace = $1`, q.store.Scope(workspace), string(a))
+}

@@ -1,0 +1,150 @@
+package workdir
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"squadls/internal/shorten"
+	"squadls/squads/internal/change"
+	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/proposal"
+	"squadls/squads/tasks"
+)
+
+// rescue collects what the attempt before left in the folder, which this one is about
+// to replace. If even that fails, the folder is kept under another name.
+func (f *Folder) rescue(ctx context.Context, record tasks.Record) (tasks.Record, error) {
+	if record.Attempt.Number == 1 || record.Attempt.Rescued || record.Kind != tasks.Change || f.task.Worker != "" {
+		return record, nil
+	}
+	old := *f
+	var cause error
+	if old.Checkout, cause = checkout.Open(ctx, f.dir, f.source.Workspace); cause == nil && record.Result.Tree != "" {
+		old.Opening.Start = old.Checkout.Base
+		var tree checkout.Tree
+		if tree, cause = old.Checkout.Snapshot(ctx); cause == nil && string(tree) != record.Result.Tree && !old.Unchanged(tree) {
+			_, _, cause = old.collect(ctx, "")
+		}
+	}
+	if _, missing := os.Stat(f.dir); missing != nil || errors.Is(cause, fs.ErrNotExist) && !record.Result.Uncollected {
+		cause = nil
+	}
+	kept := f.beside(fmt.Sprint("attempt-", record.Attempt.Number-1))
+	if err := ctx.Err(); err != nil || f.task.Lost(cause) {
+		return record, errors.Join(err, cause)
+	}
+	if cause != nil {
+		if err := os.Rename(f.dir, kept); err != nil {
+			return record, err
+		}
+	}
+	return f.task.Update(func(r *tasks.Record) {
+		r.Attempt.Rescued = true
+		r.Unwarn(tasks.ExcessWarning)
+		r.WarnIf(cause != nil, tasks.UncollectedWarning, "the last run's work could not be collected (%v), so this one starts without it; it is kept in %s", cause, kept)
+	})
+}
+
+// A lostPart is earlier work that conflicted with the user's edits.
+type lostPart struct {
+	Name      string             `json:"name"`
+	Conflicts []change.LineRange `json:"conflicts"`
+	Lines     []string           `json:"lines"` // that it added
+}
+
+// carryOver merges the work of earlier attempts into the folder. Where it conflicts
+// with what the user has done since, the user's lines stay and the agents are told.
+func (f *Folder) carryOver(ctx context.Context, record tasks.Record, in proposal.Input) error {
+	if record.Attempt.Number == 1 {
+		return nil
+	}
+	earlier, err := proposal.Files(ctx, f.task.Read(), record.ID)
+	if err != nil {
+		return err
+	}
+	accepted, lost := record.AcceptedFiles(), map[string]lostPart{}
+	var edits []change.Edit
+	for _, file := range earlier {
+		edits = append(edits, change.Edit{Path: file.Path, Deletes: file.After.Mode == change.Absent, Merge: func(present change.Version) (change.Version, []change.LineRange, error) {
+			name := change.Name(file.Path)
+			switch hunks := record.Decision.Hunks[name]; {
+			case change.Lacks(present, file): // If any of it was accepted, that has been taken out again.
+			case accepted[name]:
+				return present, nil, nil
+			default:
+				file.Before = file.With(hunks)
+			}
+			file.Before = in.WithoutComments(file.Path, file.Before)
+			merged, conflicts := change.Merge(file, present)
+			if len(conflicts) > 0 {
+				lost[name] = lostPart{name, conflicts, change.File{Before: merged, After: file.After}.AddedLines()}
+			}
+			return merged, nil, nil
+		}})
+	}
+	project := change.Project{Folder: f.Checkout.Folder(), Blobs: f.task.Read().Blobs(record.ID)}
+	plan, err := project.Plan(ctx, edits)
+	if err == nil {
+		err = project.Apply(ctx, plan, io.Discard)
+	}
+	for _, u := range plan.Updates {
+		err = errors.Join(err, f.Checkout.Claim(project.Folder.Path(u.Disk.Path())))
+	}
+	if err != nil {
+		return err
+	}
+	for _, c := range plan.Conflicts {
+		lost[c.Name] = lostPart{Name: c.Name, Conflicts: []change.LineRange{c.Lines}}
+	}
+	earlier = slices.DeleteFunc(earlier, func(file change.File) bool { return lost[change.Name(file.Path)].Name == "" })
+	for _, file := range earlier {
+		f.Opening.LostParts = append(f.Opening.LostParts, lost[change.Name(file.Path)])
+	}
+	f.Opening.Lost, _ = proposal.ForPrompt(earlier)
+	if err := f.carryExcess(ctx); err != nil {
+		return err
+	}
+	f.Opening.Tree, err = f.Checkout.Snapshot(ctx)
+	return err
+}
+
+func (f *Folder) carryExcess(ctx context.Context) error {
+	clashes, err := f.Checkout.RestoreExcess(ctx, f.beside("excess"), f.beside("left-out"))
+	if err == nil && len(clashes) > 0 {
+		_, err = f.task.Update(func(r *tasks.Record) {
+			r.Warn(tasks.UncollectedWarning, "you have changed %s since, so the last run's version is not in this one; it is kept in %s", shorten.List(clashes), f.beside("left-out"))
+		})
+	}
+	return err
+}
+
+// notRedone returns the lost parts of which a diff has no trace.
+func (o Opening) notRedone(files []change.File) (conflicts change.Conflicts) {
+	if len(o.LostParts) == 0 {
+		return nil
+	}
+	added := map[string]bool{}
+	for _, f := range files {
+		for _, line := range f.AddedLines() {
+			added[strings.TrimSpace(line)] = true
+		}
+	}
+	for _, part := range o.LostParts {
+		if len(part.Lines) > 0 && !slices.ContainsFunc(part.Lines, func(line string) bool { return !added[strings.TrimSpace(line)] }) {
+			continue
+		}
+		i := slices.IndexFunc(files, func(f change.File) bool { return change.Name(f.Path) == part.Name })
+		for _, lines := range part.Conflicts {
+			if i < 0 || !files[i].Touches(lines) {
+				conflicts.Add(part.Name, lines)
+			}
+		}
+	}
+	return conflicts
+}

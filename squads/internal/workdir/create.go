@@ -1,0 +1,116 @@
+package workdir
+
+import (
+	"context"
+	"fmt"
+	"path"
+
+	"squadls/internal/paths"
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/proposal"
+	"squadls/squads/internal/store"
+	"squadls/squads/settings"
+	"squadls/squads/tasks"
+)
+
+// Source says what a copy of a workspace holds.
+func Source(now settings.Snapshot, workspace, home string, buffers map[string][]byte) checkout.Source {
+	return checkout.Source{Workspace: workspace, Buffers: buffers, Copy: now.Tasks.Copy, Skip: home, Protected: now.Policy.Protects}
+}
+
+func (f *Folder) create(ctx context.Context) error {
+	now, err := f.Settings()
+	if err != nil {
+		return err
+	}
+	record, err := f.task.Update(func(r *tasks.Record) { r.Activity = "copying the project" })
+	if err != nil {
+		return err
+	}
+	in, err := proposal.InputAttachment.Get(ctx, f.task.Read(), record.ID)
+	if err != nil {
+		return err
+	}
+	if record, err = f.rescue(ctx, record); err != nil {
+		return err
+	}
+	if f.Checkout, err = checkout.Create(ctx, f.dir, Source(now, f.source.Workspace, f.source.Home, in.Files())); err != nil {
+		return err
+	}
+	if from, to, departed := checkout.Departure(ctx, record.Workspace, record.Decision.Place, f.Checkout.Place); departed && f.task.Worker == "" {
+		return fmt.Errorf("the project went from %s to %s before it was copied; a revision starts from it as it is then", from, to)
+	}
+	f.Opening = Opening{Start: f.Checkout.Base, Tree: f.Checkout.Base}
+	if f.Opening.Conventions, err = conventionsFor(f.Checkout, record.Location); err != nil {
+		return err
+	}
+	if record.Kind == tasks.Change {
+		if err := f.dropComments(ctx, in); err != nil {
+			return err
+		}
+		if err := f.carryOver(ctx, record, in); err != nil {
+			return err
+		}
+	}
+	return f.save(ctx)
+}
+
+func (f *Folder) save(ctx context.Context) error {
+	checkpoint, err := f.checkpoint(ctx, f.Opening.Tree)
+	if err != nil {
+		return err
+	}
+	_, err = f.task.Transact(checkpoint, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+		if f.Opening.Lost != "" {
+			r.Log(tasks.RevisionEvent, "", "These changes of the earlier version conflict with your edits, and are to be redone:\n"+f.Opening.Lost)
+		}
+		r.Result.Tree, r.Attempt.Copied, r.Activity = string(f.Opening.Tree), true, "waiting for its turn"
+		return folderAttachment.Put(ctx, q, r.ID, storedFolder{f.Checkout, f.Opening})
+	})
+	return err
+}
+
+func (f *Folder) reopen(ctx context.Context, record tasks.Record) error {
+	stored, err := folderAttachment.Get(ctx, f.task.Read(), record.ID)
+	if err != nil {
+		return err
+	}
+	if f.Opening = stored.Opening; f.task.Worker == "" {
+		f.Checkout = stored.Checkout.At(f.dir, stored.Checkout.Project)
+		return nil
+	}
+	f.Checkout = stored.Checkout.At(f.dir, f.projectCopy())
+	return f.rebuild(ctx, record.Attempt)
+}
+
+func (f *Folder) useProject(record tasks.Record) (err error) {
+	f.Checkout = checkout.Checkout{Dir: record.Workspace, Top: record.Workspace}
+	f.Opening.Conventions, err = conventionsFor(f.Checkout, record.Location)
+	return err
+}
+
+func conventionsFor(c checkout.Checkout, location *tasks.Location) ([]agent.Convention, error) {
+	folder, _ := paths.Within(c.Top, c.Dir)
+	if location != nil {
+		folder = path.Join(folder, path.Dir(location.Path))
+	}
+	return agent.Conventions(c.Top, folder)
+}
+
+func (f *Folder) dropComments(ctx context.Context, in proposal.Input) (err error) {
+	for _, comment := range in.Comments {
+		present, err := f.Checkout.Folder().Read(comment.Path)
+		if err == nil {
+			err = f.Checkout.Write(comment.Path, in.WithoutComments(comment.Path, present))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(in.Comments) > 0 {
+		f.Opening.Start, err = f.Checkout.Snapshot(ctx)
+		f.Opening.Tree = f.Opening.Start
+	}
+	return err
+}

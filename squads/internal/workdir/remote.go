@@ -1,0 +1,130 @@
+package workdir
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/proposal"
+	"squadls/squads/internal/store"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/settings"
+	"squadls/squads/tasks"
+)
+
+// A fleet's worker shares no disk with the user. A bundle brings it their
+// project, and checkpoints bring it what other workers have done since.
+
+// A Bundle is what an attempt needs to run on another machine.
+type Bundle struct {
+	Project  checkout.Bundle `json:"project"`
+	Settings settings.Tasks  `json:"settings"`
+}
+
+const (
+	// RemoteAttachments starts the names of those that only an active task in a fleet needs.
+	RemoteAttachments store.Attachment[struct{}] = "remote/"
+	bundleAttachment  store.Attachment[Bundle]   = "remote/bundle"
+)
+
+func checkpointAttachment(n int) store.Attachment[checkout.Checkpoint] {
+	return store.Attachment[checkout.Checkpoint](fmt.Sprint("remote/checkpoint/", n))
+}
+
+// Pack bundles a workspace, with the unsaved files of in, which then no longer has them.
+func Pack(ctx context.Context, now settings.Snapshot, workspace, home string, in *proposal.Input) (*Bundle, error) {
+	dir, err := os.MkdirTemp(home, "bundle-")
+	if err != nil {
+		return nil, err
+	}
+	project, err := checkout.Pack(ctx, dir, Source(now, workspace, home, in.Files()))
+	in.Buffers = nil
+	return &Bundle{project, now.Tasks}, err
+}
+
+// Enqueue is the edit that puts a task's new attempt in the queue that its settings name.
+func (b *Bundle) Enqueue(ctx context.Context, q store.Queries, r *tasks.Record) error {
+	queue := b.Settings.Queue
+	r.Attempt.Queue, r.Attempt.Checkpoints.Commit, r.Activity = queue, b.Project.Commit, "waiting for a worker of the queue "+queue
+	workers, err := q.Workers(ctx, queue, taskstore.Lease)
+	r.WarnIf(len(workers) == 0, tasks.QueueWarning, `no worker is serving the queue %s; start one with "squadls worker --queue %[1]s"`, queue)
+	return errors.Join(err, bundleAttachment.Put(ctx, q, r.ID, *b))
+}
+
+// FleetFolder holds all that a fleet's worker has of its tasks.
+func FleetFolder(home, worker string) string { return filepath.Join(home, "fleet", "workers", worker) }
+
+// projectCopy stands for the user's project on a fleet's worker.
+func (f *Folder) projectCopy() string { return f.dir + "-project" }
+
+// unpack makes the user's project on this machine.
+func (f *Folder) unpack(ctx context.Context) error {
+	attempt := f.task.Attempt
+	f.dir = filepath.Join(FleetFolder(f.source.Home, f.task.Worker), attempt.Task, fmt.Sprint(attempt.Number))
+	bundle, err := bundleAttachment.Get(ctx, f.task.Read(), attempt.Task)
+	if err != nil {
+		return err
+	}
+	workspace, err := bundle.Project.Unpack(ctx, f.projectCopy(), filepath.Join(f.source.Home, "fleet", "mirrors"))
+	if err == nil {
+		f.source.Workspace, f.sent = workspace, &bundle.Settings
+	}
+	return err
+}
+
+// rebuild brings a new copy to where another worker had got to.
+func (f *Folder) rebuild(ctx context.Context, attempt tasks.Attempt) error {
+	now, err := f.Settings()
+	if err != nil {
+		return err
+	}
+	c, err := checkout.Create(ctx, f.dir, Source(now, f.source.Workspace, f.source.Home, nil))
+	for n := 0; n < attempt.Checkpoints.Count && err == nil; n++ {
+		var point checkout.Checkpoint
+		if point, err = checkpointAttachment(n).Get(ctx, f.task.Read(), f.task.Task()); err == nil {
+			err = c.Advance(ctx, point)
+		}
+	}
+	tree := cmp.Or(checkout.Tree(attempt.Checkpoints.Tree), f.Opening.Start)
+	if err == nil {
+		err = c.Restore(ctx, tree)
+	}
+	if err == nil && attempt.Checkpoints.SetUp && !attempt.Stopping {
+		_, err = f.provide(ctx, tree)
+	}
+	return err
+}
+
+func noEdit(context.Context, store.Queries, *tasks.Record) error { return nil }
+
+// Checkpoint returns the edit that lets another worker go on from the folder as it is. Outside a fleet, that does nothing.
+func (f *Folder) Checkpoint() (taskstore.Edit, error) { return f.checkpoint(f.task.Life, "") }
+
+// checkpoint is for a tree, if one is given.
+func (f *Folder) checkpoint(ctx context.Context, tree checkout.Tree) (taskstore.Edit, error) {
+	if f.task.Worker == "" || f.forked {
+		return noEdit, nil
+	}
+	record, err := f.task.Get()
+	if err == nil && tree == "" {
+		tree, err = f.Checkout.Snapshot(ctx)
+	}
+	if err != nil || string(tree) == record.Attempt.Checkpoints.Tree {
+		return noEdit, err
+	}
+	point, err := f.Checkout.Checkpoint(ctx, tree, record.Attempt.Checkpoints.Commit)
+	if errors.Is(err, checkout.ErrBundleTooLarge) {
+		return taskstore.Set(func(r *tasks.Record) {
+			r.Warn(tasks.CheckpointWarning, "a step wrote over %d MiB, which would have been lost had the worker died", checkout.MaxBundleBytes>>20)
+		}), nil
+	}
+	return func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+		last := r.Attempt.Checkpoints
+		r.Attempt.Checkpoints = tasks.Checkpoints{Count: last.Count + 1, Commit: point.Commit, Tree: string(tree), SetUp: last.SetUp}
+		return checkpointAttachment(last.Count).Put(ctx, q, r.ID, point)
+	}, err
+}

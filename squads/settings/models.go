@@ -1,0 +1,59 @@
+package settings
+
+import (
+	"slices"
+	"strings"
+
+	"squadls/squads/internal/llm"
+)
+
+// Models is the part of the config that says which models agents use.
+type Models struct {
+	Model     string                  `toml:"model"`
+	Tiers     Tiers                   `toml:"models"`
+	Providers map[string]llm.Provider `toml:"providers"`
+	Prices    map[string]llm.Price    `toml:"prices"` // by provider/name
+	// OtherKeys names more variables that hold keys, such as an overridden provider's.
+	OtherKeys []string `toml:"-"`
+}
+
+// Tiers is the [models] table. A tier that is empty uses the main model.
+type Tiers struct {
+	High   string `toml:"high"`
+	Medium string `toml:"medium"`
+	Low    string `toml:"low"`
+}
+
+// WithoutKeys returns env less every variable that may hold a provider's key.
+func (m Models) WithoutKeys(env []string) []string {
+	rest, _ := m.splitKeys(env)
+	return rest
+}
+
+// Keys returns the values of those variables.
+func (m Models) Keys(env []string) []string {
+	_, keys := m.splitKeys(env)
+	return keys
+}
+
+// splitKeys returns env less the providers' keys, and the values of those.
+func (m Models) splitKeys(env []string) (rest, keys []string) {
+	names := append(llm.KeyVariables(m.Providers), m.OtherKeys...)
+	names = append(names, DatabaseVariable, PasswordVariable)
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		if slices.ContainsFunc(names, func(key string) bool { return strings.EqualFold(key, name) }) {
+			keys = append(keys, strings.TrimSpace(value))
+		} else {
+			rest = append(rest, entry)
+		}
+	}
+	return rest, keys
+}
+
+// KeyVariable returns the variable that holds the key of the model ref, written
+// provider/name, or "" if it needs none. It fails if the model cannot be used.
+func (m Models) KeyVariable(ref string) (string, error) {
+	model, err := llm.Resolve(ref, m.Providers)
+	return model.Provider.APIKeyEnv, err
+}

@@ -1,0 +1,111 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"squadls/squads"
+	"squadls/squads/internal/durable"
+	"squadls/squads/internal/pipeline"
+	"squadls/squads/internal/runner"
+	"squadls/squads/internal/slots"
+	"squadls/squads/internal/store"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/internal/workdir"
+	"squadls/squads/tasks"
+)
+
+// carryOut is the life of an attempt, from its work folder to a state that awaits a person.
+// Each worker that takes the attempt up calls it anew.
+func (w *worker) carryOut(id tasks.AttemptID, journal durable.Journal) error {
+	w.mu.Lock()
+	attempt := w.running(id)
+	w.mu.Unlock()
+	task := w.claim(id)
+	record, err := task.Get()
+	if err != nil || record.AttemptID() != id || !record.State.Active() {
+		return err // The last worker had finished it.
+	}
+	state, cause := w.runPipeline(attempt, task, record.Kind, journal)
+	if task.Lost(cause) {
+		return cause
+	}
+	return finish(task, state, cause)
+}
+
+func (w *worker) runPipeline(attempt *running, task *taskstore.Claim, kind tasks.Kind, journal durable.Journal) (_ tasks.State, err error) {
+	brief, err := runner.BriefAttachment.Get(w.life, task.Read(), task.Task())
+	if err != nil {
+		return "", err
+	}
+	// The folder comes before the wait for a slot, since the user moves on.
+	done := w.slots.Slot(nil).Busy()
+	folder, err := w.folders.Acquire(attempt.ctx, task, func() []string { return w.envOf(attempt) })
+	if done(); err != nil {
+		return "", err
+	}
+	defer func() { folder.Release(err != nil) }()
+
+	slot := w.slotFor(kind, folder)
+	defer slot.Release()
+	agents := runner.Runner{
+		Task: task, Brief: brief, Folder: folder, Slot: slot, Version: w.source.Version,
+		News: func() <-chan struct{} { return w.newsOf(attempt) },
+		Squads: squads.Registry{
+			Home: w.source.Home, Workspace: w.source.Workspace, Task: task.Task(),
+			Open: func(context.Context) (*store.Store, error) { return w.store.DB, nil },
+		},
+	}
+	return pipeline.Run(attempt.ctx, pipeline.Attempt{
+		ID: task.Attempt, Kind: kind, Brief: brief, Journal: journal, Task: task, Folder: folder, Agents: agents, Slot: slot,
+	})
+}
+
+// slotFor lets a conversation straight through: a person is waiting for it.
+func (w *worker) slotFor(kind tasks.Kind, folder *workdir.Folder) *slots.Slot {
+	if kind == tasks.Conversation {
+		return w.slots.Slot(nil)
+	}
+	return w.slots.Slot(func() int {
+		now, _ := folder.Settings() // The step reports a broken config.
+		return now.Tasks.Parallel
+	})
+}
+
+func (w *worker) envOf(attempt *running) []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if attempt.env != nil {
+		return attempt.env
+	}
+	return w.env
+}
+
+func (w *worker) newsOf(attempt *running) <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return attempt.news
+}
+
+// finish stores how an attempt ended.
+func finish(task *taskstore.Claim, state tasks.State, cause error) error {
+	record, err := task.Transact(func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+		switch {
+		case r.AttemptID() != task.Attempt || !r.State.Active():
+			return nil
+		case r.Attempt.Stopping:
+			r.Enter(tasks.Cancelled)
+		case cause != nil:
+			r.Fail(cause)
+		default:
+			r.WarnIf(state == tasks.Done && len(r.Result.Files) == 0 && r.Kind != tasks.Conversation, tasks.NoChangesWarning, "no files changed")
+			r.Enter(state)
+		}
+		return errors.Join(q.EndAgentRuns(ctx, r.ID), workdir.RemoteAttachments.Delete(ctx, q, r.ID))
+	})
+	if err == nil && task.Worker != "" {
+		slog.Info("finished a task", "worker", task.Worker, "task", record.ID, "state", record.State)
+	}
+	return err
+}
