@@ -9,12 +9,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"squadls/internal/testing/need"
 )
 
 // folders returns one that commands may write in, and one beside it that holds "file".
 func folders(t *testing.T) (inside, outside string) {
 	if err := Available(); err != nil {
-		t.Skip(err)
+		need.Lacking(t, err)
 	}
 	inside, outside = t.TempDir(), t.TempDir()
 	if err := os.WriteFile(filepath.Join(outside, "file"), []byte("mine"), 0o600); err != nil {
@@ -62,7 +64,7 @@ func TestWritesOnlyWhereAllowed(t *testing.T) {
 func TestSignalsStayInside(t *testing.T) {
 	inside, outside := folders(t)
 	if abi, _ := version(); abi < abiScope {
-		t.Skip("this kernel does not scope signals")
+		need.Lacking(t, "this kernel does not scope signals")
 	}
 	if _, err := run(inside, outside, fmt.Sprint("kill -0 ", os.Getpid())); err == nil {
 		t.Error("the command could signal its parent")

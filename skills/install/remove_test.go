@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"squadls/internal/paths"
+	"squadls/internal/testing/need"
 )
 
 func TestRemove(t *testing.T) {
@@ -38,7 +39,7 @@ func TestTrashOnAnotherFileSystem(t *testing.T) {
 	w := newWorld(t)
 	other, err := os.MkdirTemp("/dev/shm", "squadls-test-")
 	if err != nil {
-		t.Skip("there is no second file system")
+		need.Lacking(t, "there is no second file system")
 	}
 	defer os.RemoveAll(other)
 	w.Home = paths.Real(other)

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"squadls/internal/sandbox"
+	"squadls/internal/testing/need"
 )
 
 func TestProtectedFiles(t *testing.T) {
@@ -72,7 +73,7 @@ func TestReadOnlyWorkspace(t *testing.T) {
 
 func TestShellInSandbox(t *testing.T) {
 	if err := sandbox.Available(); err != nil {
-		t.Skip(err)
+		need.Lacking(t, err)
 	}
 	p := newProject(t, nil)
 	p.caller.Writable = []string{p.caller.Dir}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"squadls/internal/fileuri"
+	"squadls/internal/testing/need"
 	"squadls/internal/watch"
 	"squadls/tools"
 	"squadls/wiki"
@@ -54,7 +55,7 @@ func (f *fixture) save(dir, name, text string) {
 
 func (f *fixture) link(target, dir, name string) {
 	if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
-		f.Skip("no symlinks here:", err)
+		need.Lacking(f, "no symlinks here:", err)
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 
 	_ "modernc.org/sqlite" // the database/sql driver
 
+	"squadls/internal/sandbox"
+	"squadls/internal/testing/need"
 	"squadls/internal/testing/testbed"
 	"squadls/squads/tasks"
 )
@@ -88,17 +90,20 @@ func TestOlderWorkerHandsOver(t *testing.T) {
 	}
 }
 
-// A sandboxed command can reach the socket, but cannot make the file that vouches for a greeting.
+// A sandboxed command can reach the socket, but cannot make the file that must come with a hello.
 func TestGreetingWithoutVoucherIsIgnored(t *testing.T) {
+	if err := sandbox.Available(); err != nil {
+		need.Lacking(t, err)
+	}
 	s := newScene(t, `shell {"command":"cd ~/../home/run/* && touch greeting-forged"}`+"\n!hold working", nil)
 	id := s.delegate("--agent", "Face", "Look")
 	s.must(s.model.AwaitHeld(t.Context(), "working"))
-	if doctor, _ := s.run("doctor"); strings.Contains(doctor, "sandbox   on") && len(s.station("greeting-forged")) > 0 {
+	if len(s.runtimeFiles("greeting-forged")) > 0 {
 		t.Error("a sandboxed command wrote in the worker's folder")
 	}
 
 	worker := s.workerPID()
-	conn, err := net.Dial("unix", s.station("socket")[0])
+	conn, err := net.Dial("unix", s.runtimeFiles("socket")[0])
 	s.must(err)
 	defer conn.Close()
 	_, err = io.WriteString(conn, `{"exit":true,"nonce":"forged"}`+"\n")

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"squadls/internal/testing/need"
 	"squadls/internal/testing/testbed"
 	"squadls/squads/tasks"
 )
@@ -24,7 +25,7 @@ func TestFullDisk(t *testing.T) {
 		inner.Env = append(os.Environ(), namespaceVariable+"=1", "SQUADLS_BINARY="+binary)
 		inner.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 		if output, err := inner.CombinedOutput(); os.IsPermission(err) {
-			t.Skip("this user cannot make a mount namespace:", err)
+			need.Lacking(t, "this user cannot make a mount namespace:", err)
 		} else if err != nil {
 			t.Fatalf("%v\n%s", err, output)
 		}

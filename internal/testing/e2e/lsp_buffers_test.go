@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"squadls/internal/testing/need"
 	"squadls/internal/testing/testbed"
 	"squadls/squads/tasks"
 )
@@ -97,7 +98,7 @@ func TestFileNameInLatin1(t *testing.T) {
 	s := newScene(t, `shell {"command":"for f in caf*; do echo more >> $f; done"}`, nil)
 	for _, name := range []string{"caf\xe9", "caf\xe8"} {
 		if err := os.WriteFile(s.path(name), []byte(name+"\n"), 0o600); err != nil {
-			t.Skip("this disk takes only UTF-8 names:", err)
+			need.Lacking(t, "this disk takes only UTF-8 names:", err)
 		}
 	}
 	id := s.reaches(s.delegate("Append", "--file", "caf\xe9"), tasks.Ready).ID

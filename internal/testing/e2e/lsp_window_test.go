@@ -150,8 +150,8 @@ func (s *scene) until(what string, holds func() bool) {
 	}
 }
 
-// station returns the files in the workers' folders that have a name.
-func (s *scene) station(name string) []string {
+// runtimeFiles returns the files in the workers' folders that have a name.
+func (s *scene) runtimeFiles(name string) []string {
 	paths, err := filepath.Glob(filepath.Join(s.Home, "run", "*", name))
 	s.must(err)
 	return paths
@@ -159,7 +159,7 @@ func (s *scene) station(name string) []string {
 
 // workerPID returns the id of the latest worker, or 0 if that has left in good order.
 func (s *scene) workerPID() (pid int) {
-	for _, path := range s.station("worker.pid") {
+	for _, path := range s.runtimeFiles("worker.pid") {
 		text, _ := os.ReadFile(path) // It may be leaving, or half written.
 		pid, _ = strconv.Atoi(string(text))
 	}

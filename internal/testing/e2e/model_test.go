@@ -140,10 +140,25 @@ func TestModelGoesOnAfterItsContextOverflows(t *testing.T) {
 	}
 }
 
-// What so small a model makes of a task is not the point: the task must end, and count its tokens.
+// What so small a model says is not the point. The server must take each request, and nothing but the model may fail the task.
 func TestModelInATask(t *testing.T) {
-	bed := startLlama(t, 2048, withBriefTools(t)...).bed()
-	expect(t, bed, `(?s)is (ready|vetoed|done|failed).*[1-9][\d,]{3,} tokens in`, "delegate", "In limits.js, set retries to 5.", "--agent", "Face")
+	address, answers := startLlama(t, 2048, withBriefTools(t)...).watch()
+	s := newStage(t, nil, nil)
+	s.must(s.Configure(fmt.Sprintf("model = 'local/smol'\n[providers.local]\nbase_url = '%s/v1'\n[tasks]\nmax_turns = 2\n", address)))
+	output, _ := s.Command(t.Context(), "delegate", "In limits.js, set retries to 5.", "--agent", "Face", "--json").Output() // It may fail.
+	var task tasks.Task
+	s.must(json.Unmarshal(output, &task))
+
+	if got := answers(); len(got) == 0 || len(got) > 2 || slices.ContainsFunc(got, func(answer string) bool { return answer != "200 with tools" }) {
+		t.Errorf("want one or two replies, got %q", got)
+	}
+	if task.State.Active() || !regexp.MustCompile(`^$|^the budget of 2 model calls|^the model .*, even after a reminder$`).MatchString(task.Error) {
+		t.Errorf("the task is %s: %s", task.State, task.Error)
+	}
+	if u := task.Usage; u.InputTokens < 500*len(answers()) || u.OutputTokens == 0 {
+		t.Errorf("the task counts %s", u)
+	}
+	s.wantDisk("limits.js", limits)
 }
 
 // A llama is a running llama-server, with the model in $SQUADLS_TEST_GGUF.

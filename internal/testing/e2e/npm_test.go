@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"squadls/internal/sandbox"
+	"squadls/internal/testing/need"
 )
 
 func TestNpmTestRunsInTheSandbox(t *testing.T) {
 	if err := sandbox.Available(); err != nil {
-		t.Skip(err)
+		need.Lacking(t, err)
 	}
 	s := newScene(t, `file_edit {"path": "add.js", "old": "a - b", "new": "a + b"}`, map[string]string{
 		".npmrc":       "offline=true\nupdate-notifier=false\n",

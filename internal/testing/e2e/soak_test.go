@@ -84,7 +84,7 @@ func TestSoakWorker(t *testing.T) {
 			},
 			dump: func() (log string) {
 				s.until("the worker has printed its stacks", func() bool {
-					text, err := os.ReadFile(s.station("worker.log")[0])
+					text, err := os.ReadFile(s.runtimeFiles("worker.log")[0])
 					s.must(err)
 					log = string(text)
 					return registers.MatchString(log)

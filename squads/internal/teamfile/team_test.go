@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"squadls/internal/fault"
+	"squadls/internal/testing/need"
 )
 
 const smallRoster = "# Crew\n## Members\n| Name | Role |\n|-|-|\n| Ann | Lead |\n"
@@ -91,7 +92,7 @@ func TestReadRefuses(t *testing.T) {
 func TestLinksToTheOutsideAreRefused(t *testing.T) {
 	dir := folderWith(t, map[string]string{"team.md": smallRoster})
 	if err := os.Symlink(folderWith(t, map[string]string{"ann/charter.md": "outside"}), filepath.Join(dir, "agents")); err != nil {
-		t.Skip(err)
+		need.Lacking(t, err)
 	}
 	if _, err := Read(dir); err == nil {
 		t.Error("Read followed the link")
