@@ -15,7 +15,7 @@ OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && eval "$$0"'
 WITH_VSCODE := CODE_SERVER='$(CODE_SERVER)' VSIX='$(VSIX)'
 
 .PHONY: release completions promises vet-systems eval test-model vsix screenshots lint-vscode
-.PHONY: replay-merges fuzz test-limits test-race soak
+.PHONY: test-upgrade replay-merges fuzz test-limits test-race soak
 .PHONY: build install demo test test-editors test-servers test-copilot chaos upgrade-fixture conformance bench lint lint-lua
 
 build: ## bin/squadls
@@ -103,7 +103,13 @@ chaos: ## 100 or more kills for each of SEEDS
 	for seed in $(SEEDS); do go test -count=1 -v -run Chaos ./internal/testing/e2e -chaos.kills 100 -chaos.tasks 4 -chaos.seed $$seed || exit; done
 
 upgrade-fixture: ## a home with half-finished tasks, in testdata/upgrade, for later builds to finish
-	go test -count=1 -run Upgrade ./internal/testing/e2e -upgrade.write
+	go test -count=1 -tags servers -run '^Test(Postgres)?Upgrade$$' ./internal/testing/e2e -upgrade.write
+
+RELEASED := c7468635405f138cf8abe762e2ad3ebb6a80d2ad
+test-upgrade: ## from the RELEASED commit, with its workers still running; needs pg_ctl
+	rm -rf bin/released && mkdir -p bin/released && git archive $(RELEASED) | tar -x -C bin/released
+	cd bin/released && go build -o squadls ./cmd/squadls && touch -t 200001010000 squadls
+	SQUADLS_RELEASED='$(CURDIR)/bin/released/squadls' go test -count=1 -tags servers,released -run Released ./internal/testing/e2e
 
 test-copilot: ## needs copilot, unshare and ip on PATH; it runs with no network but loopback
 	$(OFFLINE) 'go test -count=1 -tags servers -run Copilot ./internal/testing/e2e'

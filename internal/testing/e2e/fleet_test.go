@@ -47,15 +47,6 @@ func (s *scene) withFleet(tasksTable string) *fleet {
 	return f
 }
 
-func (f *fleet) git(args ...string) {
-	f.t.Helper()
-	git := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.invalid"}, args...)...)
-	git.Dir, git.Env = f.Project, f.Env
-	if output, err := git.CombinedOutput(); err != nil {
-		f.t.Fatalf("git %v: %v\n%s", args, err, output)
-	}
-}
-
 // A member is a fleet's worker, with a home of its own.
 type member struct {
 	*exec.Cmd
@@ -68,6 +59,7 @@ type member struct {
 func (f *fleet) addWorker() *member {
 	f.t.Helper()
 	bed := newBed(f.t, nil)
+	bed.Binary = f.Binary
 	f.must(bed.Configure(testbed.ScriptedConfig(f.model.URL()) + fmt.Sprintf("[database]\nurl = %q\n", f.database)))
 	m := &member{t: f.t, home: bed.Home, log: make(chan map[string]any, 10_000)}
 	m.Cmd = bed.Command(context.Background(), "worker", "--queue", "team", "--health-addr", "127.0.0.1:0")

@@ -5,12 +5,14 @@ package e2e
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -118,4 +120,43 @@ func TestPostgresChosenUnderAnOpenEditor(t *testing.T) {
 
 	w.must(w.Configure(sqlite))
 	w.await("the task in SQLite", func(s fakeeditor.Screen) bool { return len(s.Diagnostics[w.file]) == 1 })
+}
+
+func (s *scene) withPostgres() (url string) {
+	url, err := startPostgres(s.t).newDatabase()
+	s.must(err)
+	s.must(s.Configure(testbed.ScriptedConfig(s.model.URL()) + fmt.Sprintf("[database]\nurl = %q\n", url)))
+	return url
+}
+
+func TestPostgresUpgrade(t *testing.T) {
+	t.Parallel()
+	connect := func(s *scene, url string) *pgx.Conn {
+		conn, err := pgx.Connect(t.Context(), url)
+		s.must(err)
+		s.t.Cleanup(func() { _ = conn.Close(context.Background()) })
+		return conn
+	}
+	if *writeUpgrade {
+		s := newUpgradeStage(t)
+		url := s.withPostgres()
+		s.writeFixture("postgres", func(move func(string) string) (format int) {
+			s.must(connect(s, url).QueryRow(t.Context(), `SELECT MAX(version_id) FROM squadls.goose_db_version`).Scan(&format))
+			dump, err := exec.Command("pg_dump", "--inserts", "--no-owner", url).Output()
+			portable := regexp.MustCompile(`(?m)^(\\|SET \w+_timeout ).*\n`).ReplaceAllString(string(dump), "") // Those differ by version.
+			s.must(errors.Join(err, os.WriteFile(filepath.Join(s.Dir, "dump.sql"), []byte(move(portable)), 0o600)))
+			return format
+		})
+	}
+	for _, fixture := range fixtures(t, "postgres") {
+		t.Run(filepath.Base(fixture), func(t *testing.T) {
+			s := newUpgradeStage(t)
+			move := s.restore(fixture)
+			dump, err := os.ReadFile(filepath.Join(s.Dir, "dump.sql"))
+			s.must(err)
+			_, err = connect(s, s.withPostgres()).Exec(t.Context(), move(string(dump)))
+			s.must(err)
+			s.finishTasks(leftTasks)
+		})
+	}
 }

@@ -21,7 +21,8 @@ type Bed struct {
 	Project string   // the first project
 	Env     []string // the whole environment of commands
 
-	binary   string
+	Binary string // the squadls that commands run
+
 	projects []string
 }
 
@@ -39,7 +40,7 @@ func New(ctx context.Context, binary string, files map[string]string) (*Bed, err
 	if err != nil {
 		return nil, err
 	}
-	b := &Bed{Dir: dir, Home: filepath.Join(dir, "home"), binary: binary}
+	b := &Bed{Dir: dir, Home: filepath.Join(dir, "home"), Binary: binary}
 	b.Env = append([]string{"PATH=" + os.Getenv("PATH")}, caches...)
 	if options := os.Getenv("GORACE"); options != "" {
 		b.Env = append(b.Env, "GORACE="+options) // It says where a race build reports.
@@ -96,7 +97,7 @@ func ScriptedConfig(baseURL string) string {
 
 // Command prepares to run squadls in the first project.
 func (b *Bed) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, b.binary, args...)
+	cmd := exec.CommandContext(ctx, b.Binary, args...)
 	cmd.Dir, cmd.Env = b.Project, b.Env
 	return cmd
 }
