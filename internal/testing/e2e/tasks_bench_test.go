@@ -214,3 +214,27 @@ func reportAgainst(b *testing.B, name string, samples []time.Duration, target ti
 	b.ReportMetric(milliseconds(percentile(samples, 95)), name+"-p95-ms")
 	b.ReportMetric(float64(percentile(samples, 95))/float64(target), name+"-p95/target")
 }
+
+// BenchmarkLongConversation compares the last turns of 600 with the first. A turn reads a short
+// file, and is timed from the model's reply until the next request has arrived whole.
+func BenchmarkLongConversation(b *testing.B) {
+	const turns, sample = 600, 50
+	files, script := map[string]string{}, ""
+	for i := range turns {
+		files[fmt.Sprint("src/", i)] = strings.Repeat(fmt.Sprintf("Line of file %d.\n", i), 10)
+		script += fmt.Sprintf(`file_ops {"operation":"read","path":"src/%d"}`+"\n", i)
+	}
+	s := newStage(b, map[string]string{"Face": script}, files)
+	s.must(s.Configure(testbed.ScriptedConfig(s.model.URL()) + "context_window = 1000000\n[tasks]\nmax_turns = 1000\nmax_tokens = 100000000\n"))
+	s.mustRun("delegate", "--agent", "Face", "Read the files")
+	requests := s.model.Requests()
+	times := make([]time.Duration, turns)
+	for i := range times {
+		times[i] = requests[i+1].Time.Sub(requests[i].Replied)
+	}
+	first, last := percentile(times[:sample], 50), percentile(times[turns-sample:], 50)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(milliseconds(first), "first-ms")
+	b.ReportMetric(float64(last)/float64(first), "last/first")
+	b.ReportMetric(float64(len(requests[turns].Body))/1024, "last-KB")
+}

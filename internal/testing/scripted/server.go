@@ -62,7 +62,8 @@ type Request struct {
 	Script string // NAME or NAME.review, even if * answered
 	Header http.Header
 	Body   string
-	Time   time.Time
+	// Time is when all of it had arrived, and Replied when the reply began.
+	Time, Replied time.Time
 	// Answered is set as a reply is sent, and Dropped if the client left before that.
 	Answered, Dropped bool
 }
@@ -163,11 +164,12 @@ func (s *Server) handler(read func([]byte) (conversation, error), stream func(io
 		if err != nil {
 			return
 		}
+		arrived := time.Now()
 		asked, err := read(body)
 		var number int
 		var latency time.Duration
 		s.update(func() {
-			s.requests = append(s.requests, Request{Script: asked.script(), Header: r.Header.Clone(), Body: string(body), Time: time.Now()})
+			s.requests = append(s.requests, Request{Script: asked.script(), Header: r.Header.Clone(), Body: string(body), Time: arrived})
 			number, latency = len(s.requests), s.latency
 		})
 		if err != nil {
@@ -179,7 +181,7 @@ func (s *Server) handler(read func([]byte) (conversation, error), stream func(io
 			s.update(func() { s.requests[number-1].Dropped = true })
 			return
 		}
-		s.update(func() { s.requests[number-1].Answered = true })
+		s.update(func() { s.requests[number-1].Answered, s.requests[number-1].Replied = true, time.Now() })
 		next.text = strings.ReplaceAll(next.text, "$REQUEST", strconv.Itoa(number))
 		if next.status != 0 {
 			if next.retryAfter != "" {

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"squadls/tools"
+
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 )
 
 // A limit on output is sent because this API has no default. Thinking counts towards it.
@@ -33,7 +34,7 @@ func (x *exchange) streamAnthropic(ctx context.Context, via transport) (Message,
 	}
 	// Unlike anthropic.NewClient, a bare service reads no key from the environment.
 	service := anthropic.NewMessageService(options...)
-	stream := service.NewStreaming(ctx, x.anthropicParams())
+	stream := service.NewStreaming(ctx, anthropic.MessageNewParams{}, option.WithRequestBody("application/json", x.anthropicBody()))
 	defer func() { _ = stream.Close() }()
 
 	// The SDK's accumulator would turn cut-off arguments into a valid {}.
@@ -116,7 +117,7 @@ func (blocks partialBlocks) finish(truncated bool) Message {
 
 type contentBlock = anthropic.ContentBlockParamUnion
 
-func (x *exchange) anthropicParams() anthropic.MessageNewParams {
+func (x *exchange) anthropicBody() []byte {
 	limit := maxOutputTokens
 	if x.isClaude() {
 		limit = maxClaudeOutput
@@ -136,35 +137,36 @@ func (x *exchange) anthropicParams() anthropic.MessageNewParams {
 	if x.MustCall && params.Thinking.OfEnabled == nil { // Thinking to a budget rules it out.
 		params.ToolChoice.OfAny = &anthropic.ToolChoiceAnyParam{}
 	}
-	for _, tool := range x.Tools {
-		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
-			Name:        tool.Name,
-			Description: anthropic.String(tool.Description),
-			InputSchema: param.Override[anthropic.ToolInputSchemaParam](tool.InputSchema),
-		}})
+	if system := x.Messages[0]; system.Role == System {
+		params.System = []anthropic.TextBlockParam{{Text: system.sendableText(), CacheControl: anthropic.NewCacheControlEphemeralParam()}}
 	}
-
+	b := x.newBody(params)
+	b.add([]byte(`"messages":[`))
 	// Turns must alternate, and tool results count as the user's.
-	var turn []contentBlock
-	marks := cacheMarks(x.Messages)
-	for i, message := range x.Messages {
-		if message.Role == System {
-			params.System = []anthropic.TextBlockParam{{Text: message.sendableText(), CacheControl: anthropic.NewCacheControlEphemeralParam()}}
+	marks, inTurn := cacheMarks(x.Messages), false
+	for i := range x.Messages {
+		switch role := x.Messages[i].Role; {
+		case role == System:
 			continue
+		case !inTurn && role == Assistant:
+			b.add([]byte(`{"role":"assistant","content":[`))
+		case !inTurn:
+			b.add([]byte(`{"role":"user","content":[`))
 		}
-		turn = append(turn, anthropicBlocks(message)...)
 		if slices.Contains(marks, i) {
-			*turn[len(turn)-1].GetCacheControl() = anthropic.NewCacheControlEphemeralParam()
+			blocks := anthropicBlocks(x.Messages[i])
+			*blocks[len(blocks)-1].GetCacheControl() = anthropic.NewCacheControlEphemeralParam()
+			b.add(commaSeparated(blocks...))
+		} else {
+			b.addMessage(i, func(message Message) []byte { return commaSeparated(anthropicBlocks(message)...) })
 		}
-		switch {
-		case !endsTurn(x.Messages, i):
-		case message.Role == Assistant:
-			params.Messages, turn = append(params.Messages, anthropic.NewAssistantMessage(turn...)), nil
-		default:
-			params.Messages, turn = append(params.Messages, anthropic.NewUserMessage(turn...)), nil
+		if inTurn = !endsTurn(x.Messages, i); !inTurn {
+			b.write([]byte("]}"))
 		}
 	}
-	return params
+	return b.finish(func(tool tools.Info) any {
+		return object{"name": tool.Name, "description": tool.Description, "input_schema": tool.InputSchema}
+	})
 }
 
 func endsTurn(messages []Message, i int) bool {

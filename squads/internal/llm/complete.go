@@ -16,6 +16,8 @@ type Request struct {
 	Key      string    // from [Model.Key]
 	Messages []Message // the first is the System one
 	Tools    []tools.Info
+	// Cache, if not nil, is the one that this conversation's earlier requests had.
+	Cache *Cache
 	// MustCall asks for a reply that calls a tool, where the server allows that. It
 	// names none, because llama.cpp ignores a choice by name.
 	MustCall bool

@@ -14,7 +14,7 @@ import (
 
 // events posts to one of OpenAI's APIs, and yields what it streams. An error comes
 // last. The SDK's own stream would take "error": null for one.
-func events[Event any](ctx context.Context, x *exchange, via transport, path string, params any) iter.Seq2[Event, error] {
+func events[Event any](ctx context.Context, x *exchange, via transport, path string, body []byte) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		// Unlike openai.NewClient, a bare client reads nothing from the environment.
 		client := openai.Client{Options: []option.RequestOption{
@@ -25,7 +25,7 @@ func events[Event any](ctx context.Context, x *exchange, via transport, path str
 		}}
 		var response *http.Response
 		var none Event
-		if err := client.Post(ctx, path, params, &response, option.WithJSONSet("stream", true)); err != nil {
+		if err := client.Post(ctx, path, nil, &response, option.WithRequestBody("application/json", body)); err != nil {
 			yield(none, err)
 			return
 		}

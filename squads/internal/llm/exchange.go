@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -24,11 +25,9 @@ type exchange struct {
 
 func newExchange(m Model, request Request) *exchange {
 	x := &exchange{Model: m, Request: request}
-	x.Tools = slices.Clone(x.Tools)
+	x.Cache = cmp.Or(x.Cache, new(Cache))
+	x.Tools = x.Cache.portableTools(x.Tools)
 	x.MustCall = x.MustCall && len(x.Tools) > 0
-	for i, tool := range x.Tools {
-		x.Tools[i].InputSchema = portableSchema(tool.InputSchema)
-	}
 	origin := x.origin()
 	x.forgetThinking(func(message Message) bool { return message.Origin != origin })
 	return x
@@ -52,9 +51,13 @@ func (x *exchange) origin() string {
 }
 
 func (x *exchange) forgetThinking(of func(Message) bool) {
+	forgets := func(message Message) bool { return message.Thinking != nil && of(message) }
+	if !slices.ContainsFunc(x.Messages, forgets) {
+		return
+	}
 	x.Messages = slices.Clone(x.Messages)
 	for i, message := range x.Messages {
-		if of(message) {
+		if forgets(message) {
 			x.Messages[i].Thinking = nil
 		}
 	}

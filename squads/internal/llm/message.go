@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"squadls/internal/lazy"
@@ -84,17 +85,15 @@ func (m Message) sendableText() string {
 
 // assignIDs gives a new ID to each call whose own is missing or already used.
 func assignIDs(calls []ToolCall, history []Message) {
-	used := map[string]bool{"": true}
-	for _, message := range history {
-		for _, call := range message.Calls {
-			used[call.ID] = true
+	for i, call := range calls {
+		hasID := func(other ToolCall) bool { return other.ID == call.ID }
+		used := call.ID == "" || slices.ContainsFunc(calls[:i], hasID)
+		for j := 0; j < len(history) && !used; j++ {
+			used = slices.ContainsFunc(history[j].Calls, hasID)
 		}
-	}
-	for i := range calls {
-		if used[calls[i].ID] {
+		if used {
 			calls[i].ID = "call_" + rand.Text()
 		}
-		used[calls[i].ID] = true
 	}
 }
 

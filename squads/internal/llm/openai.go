@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"squadls/tools"
+
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/packages/param"
 )
@@ -22,7 +24,7 @@ func (x *exchange) streamOpenAI(ctx context.Context, via transport) (Message, Us
 		ollama    bool
 		broken    error
 	)
-	for chunk, err := range events[openai.ChatCompletionChunk](ctx, x, via, "chat/completions", x.openAIParams()) {
+	for chunk, err := range events[openai.ChatCompletionChunk](ctx, x, via, "chat/completions", x.openAIBody()) {
 		if broken = err; broken != nil {
 			break
 		}
@@ -134,8 +136,8 @@ func (c *partialCall) endsBefore(name, arguments string) bool {
 	return name != c.name || strings.HasPrefix(arguments, "{") && json.Valid(c.arguments)
 }
 
-// openAIParams sets no limit on output and no temperature, which reasoning models refuse.
-func (x *exchange) openAIParams() openai.ChatCompletionNewParams {
+// openAIBody sets no limit on output and no temperature, which reasoning models refuse.
+func (x *exchange) openAIBody() []byte {
 	params := openai.ChatCompletionNewParams{
 		Model:         x.Name,
 		StreamOptions: openai.ChatCompletionStreamOptionsParam{IncludeUsage: openai.Bool(true)},
@@ -148,15 +150,20 @@ func (x *exchange) openAIParams() openai.ChatCompletionNewParams {
 	if x.MustCall {
 		params.ToolChoice.OfAuto = openai.String("required")
 	}
-	for _, message := range x.Messages {
-		params.Messages = append(params.Messages, x.openAIMessage(message))
-	}
+	var marks []int
 	if x.isOpenRouter() && x.isClaude() {
-		for _, i := range cacheMarks(x.Messages) {
-			params.Messages[i] = markedForCache(x.Messages[i])
+		marks = cacheMarks(x.Messages)
+	}
+	b := x.newBody(params)
+	b.add([]byte(`"messages":[`))
+	for i := range x.Messages {
+		if slices.Contains(marks, i) {
+			b.add(commaSeparated(markedForCache(x.Messages[i])))
+		} else {
+			b.addMessage(i, func(message Message) []byte { return commaSeparated(x.openAIMessage(message)) })
 		}
 	}
-	for _, tool := range x.Tools {
+	return b.finish(func(tool tools.Info) any {
 		// The schema stays raw JSON, because a map would lose the order of the properties.
 		function := object{"name": tool.Name, "description": tool.Description, "parameters": tool.InputSchema}
 		if whole := (object{}); x.isGemini() && json.Unmarshal(tool.InputSchema, &whole) == nil {
@@ -164,9 +171,8 @@ func (x *exchange) openAIParams() openai.ChatCompletionNewParams {
 				delete(function, "parameters") // Gemini refuses an object with no properties.
 			}
 		}
-		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(param.Override[openai.FunctionDefinitionParam](function)))
-	}
-	return params
+		return object{"type": "function", "function": function}
+	})
 }
 
 type chatMessage = openai.ChatCompletionMessageParamUnion

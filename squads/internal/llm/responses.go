@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+
+	"squadls/tools"
 )
 
 // The SDK's types for this API cover every hosted tool. These are the few fields that we use.
@@ -39,7 +41,7 @@ type (
 
 func (x *exchange) streamResponses(ctx context.Context, via transport) (Message, Usage, error) {
 	var reply replyBuilder
-	for event, err := range events[responseEvent](ctx, x, via, "responses", x.responsesParams()) {
+	for event, err := range events[responseEvent](ctx, x, via, "responses", x.responsesBody()) {
 		if err != nil {
 			return Message{}, Usage{}, err
 		}
@@ -88,7 +90,7 @@ func (b *replyBuilder) addItem(raw json.RawMessage) error {
 	return nil
 }
 
-func (x *exchange) responsesParams() object {
+func (x *exchange) responsesBody() []byte {
 	params := object{"model": x.Name, "store": false}
 	if !x.plain {
 		params["include"] = []string{"reasoning.encrypted_content"}
@@ -96,22 +98,18 @@ func (x *exchange) responsesParams() object {
 	if effort := x.effort(); effort != "" {
 		params["reasoning"] = object{"effort": effort}
 	}
-	var input, tools []any
-	for _, message := range x.Messages {
-		input = append(input, responseItems(message)...)
-	}
-	params["input"] = input
-	for _, tool := range x.Tools {
-		// A strict tool has no optional arguments.
-		tools = append(tools, object{"type": "function", "name": tool.Name, "description": tool.Description, "parameters": tool.InputSchema, "strict": false})
-	}
-	if tools != nil {
-		params["tools"] = tools
-	}
 	if x.MustCall {
 		params["tool_choice"] = "required"
 	}
-	return params
+	b := x.newBody(params)
+	b.add([]byte(`"input":[`))
+	for i := range x.Messages {
+		b.addMessage(i, func(message Message) []byte { return commaSeparated(responseItems(message)...) })
+	}
+	return b.finish(func(tool tools.Info) any {
+		// A strict tool has no optional arguments.
+		return object{"type": "function", "name": tool.Name, "description": tool.Description, "parameters": tool.InputSchema, "strict": false}
+	})
 }
 
 func responseItems(message Message) (items []any) {

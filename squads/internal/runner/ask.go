@@ -24,6 +24,7 @@ type asker struct {
 	request      agent.Request
 	pauses       *pauser
 	external     *externalAgent
+	encoded      llm.Cache
 }
 
 // A modelUse is a model, its key and the budget, as they stand for one turn.
@@ -50,7 +51,7 @@ func (a *asker) ask(ctx context.Context, now settings.Snapshot, offered []tools.
 			return summary, err
 		}
 	}
-	reply, usage, err := a.complete(ctx, use, "thinking", llm.Request{Messages: history.Visible(), Tools: offered, MustCall: mustCall}, a.role.streams)
+	reply, usage, err := a.complete(ctx, use, "thinking", llm.Request{Messages: history.Visible(), Tools: offered, Cache: &a.encoded, MustCall: mustCall}, a.role.streams)
 	if errors.Is(err, llm.ErrTooLong) {
 		smaller, stated := llm.StatedWindow(err)
 		if !stated || smaller >= window {

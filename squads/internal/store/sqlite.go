@@ -19,9 +19,7 @@ import (
 func openSQLite(home string) (*Store, error) {
 	path := filepath.Join(home, "squadls.db")
 	options := url.Values{
-		// A transaction that reads and then writes fails at once if another
-		// process wrote in between; one that starts as a writer waits its turn.
-		"_txlock": {"immediate"},
+		"_txlock": {"immediate"}, // for DBOS and migrations; see [writer.transact]
 		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)"},
 	}
 	db, err := sql.Open("sqlite", fileuri.Path(path).URI()+"?"+options.Encode())
@@ -30,7 +28,7 @@ func openSQLite(home string) (*Store, error) {
 	}
 	db.SetMaxOpenConns(8)
 	db.SetMaxIdleConns(8)
-	return &Store{DB: db, Name: path}, nil
+	return &Store{DB: db, Name: path, writer: newWriter(db)}, nil
 }
 
 // migratingSQLite takes a file lock, since the busy timeout does not cover two

@@ -30,6 +30,7 @@ type Store struct {
 	// owner sets this home's workspaces apart from other machines' at the same paths.
 	owner  string
 	file   fs.FileInfo // SQLite's, as it was opened
+	writer *writer     // SQLite's
 	format int64       // the latest migration that this build knows
 }
 
@@ -99,9 +100,10 @@ func (s *Store) refuse(stored int64) error {
 
 // Close closes the database.
 func (s *Store) Close() error {
-	if s.Pool != nil {
-		defer s.Pool.Close()
+	if s.Pool == nil {
+		return errors.Join(s.writer.close(), s.DB.Close())
 	}
+	defer s.Pool.Close()
 	return s.DB.Close()
 }
 
@@ -128,16 +130,16 @@ func (s *Store) WriteTask(ctx context.Context, id string, fn func(Queries) error
 
 // write needs the lock on Postgres alone: SQLite has one writer at a time.
 func (s *Store) write(ctx context.Context, lock, key string, fn func(Queries) error) error {
+	if s.Pool == nil {
+		return s.writer.transact(ctx, func() error { return fn(Queries{s.writer, s}) })
+	}
 	tx, err := s.DB.BeginTx(ctx, nil)
 	if err != nil {
 		return Explain(err)
 	}
 	defer tx.Rollback() //nolint:errcheck // after a commit there is nothing to roll back
 	q := Queries{tx, s}
-	if s.Pool != nil {
-		err = q.exec(ctx, lock, key)
-	}
-	if err == nil {
+	if err = q.exec(ctx, lock, key); err == nil {
 		err = fn(q)
 	}
 	if err != nil {
