@@ -101,17 +101,24 @@ func otherRoot(caller tools.Caller, target string) (dir, name string, ok bool) {
 	return dir, name, ok
 }
 
-// errOutside offers the file that was likely meant, since small models make up the start of a path.
 func errOutside(project, given string) error {
 	advice := ""
-	for rest, more := filepath.ToSlash(given), true; more && advice == ""; {
+	if meant, found := likelyMeant(project, given); found {
+		advice = fmt.Sprintf(", such as %q", meant)
+	}
+	return fmt.Errorf("%s is outside the project folder; give a path inside it, relative to its top%s", given, advice)
+}
+
+// likelyMeant finds the longest ending of a path that is in dir, since small models make up its start.
+func likelyMeant(dir, given string) (name string, found bool) {
+	for rest, more := filepath.ToSlash(given), true; more; {
 		if _, rest, more = strings.Cut(rest, "/"); filepath.IsLocal(rest) {
-			if _, err := os.Lstat(filepath.Join(project, rest)); err == nil {
-				advice = fmt.Sprintf(", such as %q", rest)
+			if _, err := os.Lstat(filepath.Join(dir, rest)); err == nil {
+				return rest, true
 			}
 		}
 	}
-	return fmt.Errorf("%s is outside the project folder; give a path inside it, relative to its top%s", given, advice)
+	return "", false
 }
 
 // followLinks is filepath.EvalSymlinks for a path whose end may not exist yet.
@@ -170,10 +177,13 @@ func (p place) restore(text, present string) (string, error) {
 
 func (p place) stat() (fs.FileInfo, error) {
 	info, err := p.root.Stat(p.name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w; list its folder with file_ops to find the name", p, fs.ErrNotExist)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return info, err
 	}
-	return info, err
+	if meant, found := likelyMeant(p.root.Name(), p.name); found && p.prefix == "" {
+		return nil, fmt.Errorf("%s: %w; if you meant %q, give just that as the path", p, fs.ErrNotExist, meant)
+	}
+	return nil, fmt.Errorf("%s: %w; list its folder with file_ops to find the name", p, fs.ErrNotExist)
 }
 
 // open opens a regular file. Anything else, such as a FIFO, could block for ever.

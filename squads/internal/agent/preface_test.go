@@ -69,6 +69,14 @@ func TestOnlyTextInTheCopyIsShown(t *testing.T) {
 	checkPreface(t, p, "\nhi\n", "!<")
 }
 
+func TestNothingIsShownThatTheToolsWouldNotShow(t *testing.T) {
+	p := prefaceOf(t, "Mend a.go", map[string]string{"a.go": "<a>"}, func(context.Context, tools.Call) tools.Verdict { return tools.Block("no") })
+	checkPreface(t, p, "!a.go")
+	p = prefaceOf(t, "Mend a.go", map[string]string{"a.go": "<a>"})
+	p.Tools = p.Tools.Only(func(spec tools.Spec) bool { return spec.Name != fileTool })
+	checkPreface(t, p, "!a.go")
+}
+
 func TestShownFilesAreBounded(t *testing.T) {
 	var long strings.Builder
 	for i := range 5000 {
@@ -81,7 +89,7 @@ func TestShownFilesAreBounded(t *testing.T) {
 	}
 	p := prefaceOf(t, names, files)
 	p.Request.Excerpt = &Excerpt{Path: "7.txt", Line: 3000}
-	text := checkPreface(t, p, "7.txt, in part, from line 2980", "line 3000 of", "3.txt, in part, from line 1", "!file 4.txt", "![lines")
+	text := checkPreface(t, p, "7.txt`, in part, from line 2980", "line 3000 of", "3.txt`, in part, from line 1", "!`4.txt", "![lines")
 	p.Window = 8192
 	if small := p.Prompt(t.Context()); len(text) > maxShownBytes+1000 || len(small) > 4096+1000 {
 		t.Errorf("the preface has %d bytes, and %d in a small window", len(text), len(small))

@@ -33,7 +33,7 @@ const (
 // RecoverCalls turns the calls that a reply has as text into real ones, unless they are only
 // quoted. If one is broken, or not of an offered tool, none runs: the others may depend on it.
 func (h History) RecoverCalls(reply llm.Message, offered []tools.Info) llm.Message {
-	if len(reply.Calls) > 0 || reply.Truncated {
+	if len(reply.Calls) > 0 {
 		return reply
 	}
 	written := writtenCalls(reply.Text, offered)
@@ -42,6 +42,9 @@ func (h History) RecoverCalls(reply llm.Message, offered []tools.Info) llm.Messa
 	}
 	meant := h.meant(reply.Text, written)
 	reply.Quotes = len(meant) == 0
+	if reply.Truncated { // Nothing stops a model after a call in text, so it may talk on to its limit.
+		meant = meant[:min(1, len(meant))]
+	}
 	var calls []llm.ToolCall
 	for _, call := range meant {
 		if !slices.ContainsFunc(offered, func(tool tools.Info) bool { return tool.Name == call.name }) {

@@ -86,6 +86,13 @@ func TestOnlyTheWordsBeforeACallAreKept(t *testing.T) {
 	}
 }
 
+func TestAReplyThatIsCutOffMakesOnlyItsFirstCall(t *testing.T) {
+	reply := History{}.RecoverCalls(llm.Message{Text: readCall + listCall + listCall[:40], Truncated: true}, offered)
+	if len(reply.Calls) != 1 || reply.Calls[0].Name != "file_ops" {
+		t.Errorf("got %+v", reply)
+	}
+}
+
 func TestQuotedCallsNeverRun(t *testing.T) {
 	for _, text := range []string{
 		"Run " + listCall + " now.",

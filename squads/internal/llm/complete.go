@@ -21,8 +21,10 @@ type Request struct {
 	// MustCall asks for a reply that calls a tool, where the server allows that. It
 	// names none, because llama.cpp ignores a choice by name.
 	MustCall bool
-	OnRetry  func(notice string) // if set, told of each failure that is retried
-	OnText   func(piece string)  // if set, told of the reply's text as it arrives
+	// HoldsCall, if set, tells whether a reply's text so far has a whole call in it.
+	HoldsCall func(text string) bool
+	OnRetry   func(notice string) // if set, told of each failure that is retried
+	OnText    func(piece string)  // if set, told of the reply's text as it arrives
 }
 
 func (r Request) heard(piece string) {

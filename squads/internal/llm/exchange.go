@@ -96,16 +96,6 @@ func (x *exchange) adapt(refusal string) bool {
 	return false
 }
 
-// relent stops insisting on a call after a failure that this may have caused, and
-// reports whether it did. Servers refuse tool_choice in any words, and some with a 500.
-func (x *exchange) relent(f failure) bool {
-	if !x.MustCall || f.rateLimited || f.retryAfter != nil || f.summary == errTooLong.summary {
-		return false
-	}
-	x.MustCall = false
-	return true
-}
-
 // effort returns how hard to ask the model to reason, or "" to leave that to it.
 func (x *exchange) effort() string {
 	if x.plain {

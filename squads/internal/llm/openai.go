@@ -48,6 +48,11 @@ func (x *exchange) streamOpenAI(ctx context.Context, via transport) (Message, Us
 				finish = rambled
 			}
 		}
+		if x.MustCall && finish == "" && len(calls) == 0 {
+			if finish, broken = x.endInsisted(reply.text.String()); finish != "" {
+				break
+			}
+		}
 		if finish == rambled {
 			break
 		}

@@ -259,6 +259,17 @@ func TestInsistingOnACall(t *testing.T) {
 	}
 }
 
+func TestAReplyThatIsNotLetEnd(t *testing.T) {
+	p := play(t, apiOpenAI, "own/m", stream(delta(`"content":"{a"`), delta(`"content":"}"`), delta(`"content":" and so on"`)))
+	p.request.MustCall, p.request.HoldsCall = true, func(string) bool { return true }
+	if reply, _ := p.turn(); reply.Text != "{a}" || reply.Truncated {
+		t.Errorf("got %+v", reply)
+	}
+	p = play(t, apiOpenAI, "own/m", stream(delta(`"content":"`+strings.Repeat("a", maxPreamble+1)+`"`), chatStop))
+	p.request.MustCall = true
+	p.sends("!tool_choice")
+}
+
 func TestClaudeIsNotMadeToCallWhileItThinksToABudget(t *testing.T) {
 	p := play(t, apiAnthropic, "own/m", done[apiAnthropic], refused("adaptive thinking is not supported"), done[apiAnthropic])
 	p.model.Provider.ReasoningEffort, p.request.MustCall = "low", true

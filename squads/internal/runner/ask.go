@@ -51,7 +51,9 @@ func (a *asker) ask(ctx context.Context, now settings.Snapshot, offered []tools.
 			return summary, err
 		}
 	}
-	reply, usage, err := a.complete(ctx, use, "thinking", llm.Request{Messages: history.Visible(), Tools: offered, Cache: &a.encoded, MustCall: mustCall}, a.role.streams)
+	request := llm.Request{Messages: history.Visible(), Tools: offered, Cache: &a.encoded, MustCall: mustCall}
+	request.HoldsCall = func(text string) bool { return len(history.RecoverCalls(llm.Message{Text: text}, offered).Calls) > 0 }
+	reply, usage, err := a.complete(ctx, use, "thinking", request, a.role.streams)
 	if errors.Is(err, llm.ErrTooLong) {
 		smaller, stated := llm.StatedWindow(err)
 		if !stated || smaller >= window {
