@@ -39,7 +39,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Check git, the config, the model, the sandbox, skills and the database",
-		Long:  "doctor checks what squadls needs, and says how to mend what is wrong.\nIt asks each model that you have configured for one tiny tool call, and starts your MCP servers.",
+		Long:  "doctor checks what squadls needs, and says how to fix what is wrong.\nIt asks each model that you have configured for one tiny tool call, and starts your MCP servers.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
@@ -113,7 +113,7 @@ func checkConfig(loaded *config.Loaded, home string) (all []checkup) {
 		for _, problem := range file.Problems {
 			c.Details = append(c.Details, problem.In(file.Path))
 			if problem.Severity == assist.Error {
-				c.Status, c.Fix = failing, "Mend the file; saving it applies it."
+				c.Status, c.Fix = failing, "Fix the file; saving it applies it."
 			} else if c.Status == healthy {
 				c.Status = ailing
 			}
@@ -143,7 +143,7 @@ func modelsIn(settings config.Config) (refs []string) {
 func checkModel(ctx context.Context, loaded *config.Loaded, ref string) checkup {
 	c := checkup{Name: "model", Status: failing}
 	if loaded.Err != nil {
-		c.Message, c.Fix = "not tried, as the config cannot be used", "Mend the config first."
+		c.Message, c.Fix = "not tried, as the config cannot be used", "Fix the config first."
 		return c
 	}
 	if queue := loaded.Tasks.Queue; ref == "" && queue != "" {

@@ -15,7 +15,7 @@ func checkSkills(catalogue *skills.Catalogue) checkup {
 		case skill.Error != "":
 			unloadable++
 			c.Details = append(c.Details, fmt.Sprintf("%s cannot be loaded: %s", string(skill.URI), skill.Error))
-			c.Status, c.Fix = ailing, `"squadls skill check PATH" says how to mend a skill.`
+			c.Status, c.Fix = ailing, `"squadls skill check PATH" says how to fix a skill.`
 		case skill.ShadowedBy != "":
 			shadowed++
 			c.Details = append(c.Details, fmt.Sprintf("%s is shadowed by %s", string(skill.URI), string(skill.ShadowedBy)))

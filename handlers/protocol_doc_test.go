@@ -110,7 +110,7 @@ func protocolDoc(t *testing.T) string {
 		{"`restricted`", "The user does not trust the folder. Wiki and skills work; agents, hooks and other tools do not."},
 	})
 
-	page.add("## Lent tools")
+	page.add("## Client tools")
 	page.add("For a tool that it supplied in `tools`, the client gets the request " + markdown.Code(toolsInvoke) + " with " + named.code(reflect.TypeFor[invokeParams]()) +
 		". It answers `{success, text}`, a string, or any other value, which the agent reads as JSON. An error, 10 minutes of silence or a client that has gone is a failed call, and the task goes on.")
 

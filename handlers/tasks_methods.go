@@ -17,7 +17,7 @@ type delegateParams struct {
 	Squad       string             `json:"squad,omitzero"`
 	Agent       string             `json:"agent,omitzero"`
 	ToolNames   []string           `json:"toolNames,omitzero"`
-	Tools       []lentTool         `json:"tools,omitzero"`
+	Tools       []clientTool         `json:"tools,omitzero"`
 }
 
 func (p delegateParams) impliedRoot(st state) (string, error) {
@@ -41,7 +41,7 @@ func delegate(ctx context.Context, c call, params delegateParams) (tasks.Task, e
 	return c.workspace.Tasks().Delegate(ctx, request)
 }
 
-func (v view) request(text string, location *protocol.Location, toolNames []string, lent []lentTool) (request tasks.Request, err error) {
+func (v view) request(text string, location *protocol.Location, toolNames []string, offered []clientTool) (request tasks.Request, err error) {
 	request = tasks.Request{Instruction: text, ToolNames: toolNames, Editor: v.editor()}
 	if location != nil {
 		f, err := v.read(location.URI)
@@ -50,7 +50,7 @@ func (v view) request(text string, location *protocol.Location, toolNames []stri
 		}
 		request.Selection = f.selection(f.text.Span(location.Range))
 	}
-	request.Tools, err = v.session.borrow(lent)
+	request.Tools, err = v.session.defineClientTools(offered)
 	return request, err
 }
 

@@ -89,7 +89,7 @@ type readings map[string]*reading
 type reading struct {
 	site   site
 	entry  *entry
-	failed bool // Mending a file's permissions does not change its stamp.
+	failed bool // Fixing a file's permissions does not change its stamp.
 }
 
 func (r *reading) holdsFor(s site) bool {

@@ -79,7 +79,7 @@ func tooLarge(path string) error {
 
 func unreadable(path string, err error) error {
 	if target, linkErr := os.Readlink(path); linkErr == nil && errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s is a link to %s, which does not exist; mend or remove the link", path, target)
+		return fmt.Errorf("%s is a link to %s, which does not exist; fix or remove the link", path, target)
 	}
 	return fmt.Errorf("cannot read %s: %w", path, reason(err))
 }

@@ -9,7 +9,7 @@ import (
 	"squadls/squads/tasks"
 )
 
-// Coverage returns what the roster lacks, each with the call that mends it.
+// Coverage returns what the roster lacks, each with the call that fixes it.
 func (s Squad) Coverage() []tasks.Warning {
 	warnings := []tasks.Warning{}
 	warn := func(kind tasks.WarningKind, format string, args ...any) {

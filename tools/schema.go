@@ -23,7 +23,7 @@ type schema struct {
 }
 
 // validate returns arguments as the tool will receive them, or an error that
-// tells a model how to mend its call.
+// tells a model how to fix its call.
 func (t Tool) validate(arguments json.RawMessage) (json.RawMessage, error) {
 	if text := string(bytes.TrimSpace(arguments)); text == "" || text == "null" {
 		arguments = json.RawMessage("{}")

@@ -128,7 +128,7 @@ func (r *renaming) newName(s *source, link markdown.WikiLink) string {
 
 var inDestination = strings.NewReplacer("%", "%25", " ", "%20", "(", "%28", ")", "%29", "#", "%23", "?", "%3F", "<", "%3C", ">", "%3E")
 
-// destinations mends the relative Markdown links and definitions whose either end moves.
+// destinations rewrites the relative Markdown links and definitions whose either end moves.
 func (r *renaming) destinations(s *source) (edits []Edit) {
 	from := r.moved(s.File)
 	for _, link := range s.Links {

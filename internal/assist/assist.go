@@ -56,7 +56,7 @@ func (p Problem) In(path string) string {
 	return fmt.Sprintf("%s:%d:%d: %s: %s", path, p.Line, p.Column, p.Severity, p.Message)
 }
 
-// A Fix mends a problem, by replacing a span with Text or else by an Action.
+// A Fix resolves a problem, by replacing a span with Text or else by an Action.
 type Fix struct {
 	Title  string
 	Span   Span

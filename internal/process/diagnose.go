@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// Diagnose says why a program cannot start and how to mend that, or returns nil. The
+// Diagnose says why a program cannot start and how to fix that, or returns nil. The
 // system's own errors mislead: a script saved with CRLF is "no such file".
 func Diagnose(program string) error {
 	path, err := exec.LookPath(program)

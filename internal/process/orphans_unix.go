@@ -14,9 +14,9 @@ import (
 	"syscall"
 )
 
-// The undertaker is a shell that is told which process groups are running. Its
+// The reaper is a shell that is told which process groups are running. Its
 // input ends when this process does, however that happens, and it kills them.
-var undertaker struct {
+var reaper struct {
 	sync.Mutex
 	input  io.Writer
 	groups map[int]bool
@@ -26,29 +26,29 @@ const undertakerScript = `while read -r line; do groups=$line; done; [ -z "$grou
 
 // tieGroup makes a process group end with this process, until untie is called.
 func tieGroup(leader int) (untie func()) {
-	tellUndertaker(func() { undertaker.groups[leader] = true })
-	return func() { tellUndertaker(func() { delete(undertaker.groups, leader) }) }
+	tellReaper(func() { reaper.groups[leader] = true })
+	return func() { tellReaper(func() { delete(reaper.groups, leader) }) }
 }
 
-// tellUndertaker gives up quietly if there can be none: [EndMarked] is the second line.
-func tellUndertaker(change func()) {
-	undertaker.Lock()
-	defer undertaker.Unlock()
-	if undertaker.groups == nil {
-		undertaker.groups, undertaker.input = map[int]bool{}, io.Discard
+// tellReaper gives up quietly if there can be none: [EndMarked] is the second line.
+func tellReaper(change func()) {
+	reaper.Lock()
+	defer reaper.Unlock()
+	if reaper.groups == nil {
+		reaper.groups, reaper.input = map[int]bool{}, io.Discard
 		cmd := exec.Command("/bin/sh", "-c", undertakerScript)
 		cmd.Dir, cmd.Env = "/", []string{}
 		Detach(cmd)
 		if input, err := cmd.StdinPipe(); err == nil && cmd.Start() == nil {
-			undertaker.input = input
+			reaper.input = input
 		}
 	}
 	change()
 	var line strings.Builder
-	for leader := range undertaker.groups {
+	for leader := range reaper.groups {
 		fmt.Fprintf(&line, "-%d ", leader)
 	}
-	_, _ = fmt.Fprintln(undertaker.input, line.String())
+	_, _ = fmt.Fprintln(reaper.input, line.String())
 }
 
 // EndMarked kills the processes that were started with an entry, NAME=value, in

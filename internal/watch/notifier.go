@@ -78,7 +78,7 @@ func (n *notifier) add(path string) {
 }
 
 // isUnreachable reports whether the fault lies with a path and not with watching.
-// The scan meets the same fault, and the path's parent is watched for its mending.
+// The scan meets the same fault, and the path's parent is watched until it is fixed.
 func isUnreachable(err error) bool {
 	causes := []error{fs.ErrNotExist, fs.ErrPermission, syscall.ENOTDIR, syscall.ELOOP, syscall.ENAMETOOLONG}
 	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })

@@ -57,7 +57,7 @@ func Mark(lead, qa bool) string {
 type Finding struct {
 	Path    string `json:"path" jsonschema:"The file, relative to the project."`
 	Line    int    `json:"line" jsonschema:"The line in the changed file, from 1."`
-	Message string `json:"message" jsonschema:"What is wrong there, and what would mend it."`
+	Message string `json:"message" jsonschema:"What is wrong there, and what would fix it."`
 }
 
 func (f Finding) String() string { return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, f.Message) }

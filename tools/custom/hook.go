@@ -68,7 +68,7 @@ func (h hook) before(ctx context.Context, call tools.Call) tools.Verdict {
 		return tools.Allow()
 	}
 	if len(h.Command) == 0 {
-		return tools.Block(`%s was not run, because a hook in the config cannot be read; "squadls doctor" shows the developer what to mend`, name)
+		return tools.Block(`%s was not run, because a hook in the config cannot be read; "squadls doctor" shows the developer what to fix`, name)
 	}
 	reply, err := h.ask(ctx, call, nil)
 	switch {

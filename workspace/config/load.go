@@ -112,7 +112,7 @@ func (l *loader) load() *Loaded {
 	add := func(file File, counts bool) {
 		loaded.Files = append(loaded.Files, file)
 		if file.unusable && counts && loaded.Err == nil {
-			loaded.Err = brokenError(file.Path, file.Problems, "mend it, as there is no earlier version to fall back on")
+			loaded.Err = brokenError(file.Path, file.Problems, "fix it, as there is no earlier version to fall back on")
 		}
 	}
 
@@ -167,7 +167,7 @@ func (l *loader) file(path string, under settings) (file File, written *reading,
 	written = read(source.text)
 	if err != nil && !unsettled {
 		written.broken, written.problems = true, []assist.Problem{assist.Error.At("", assist.Span{}, "cannot read the file: %v", err)}
-		l.seen[path] = sighting{} // Mending its permissions leaves no stamp.
+		l.seen[path] = sighting{} // Fixing its permissions leaves no stamp.
 	}
 	written.checkModels(under)
 	file = File{Path: path, Text: source.text, Problems: written.problems, settings: written.usable()}

@@ -64,7 +64,7 @@ func (p Places) Edit(template string, changes ...Change) error {
 	}
 	r := read(source.text)
 	if !r.good() {
-		return brokenError(HomeFile(p.Home), r.problems, "nothing was changed; mend the file first")
+		return brokenError(HomeFile(p.Home), r.problems, "nothing was changed; fix the file first")
 	}
 	for _, s := range wanted {
 		name := dotted(s.path...)

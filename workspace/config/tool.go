@@ -43,7 +43,7 @@ func UpdateTool(places Places) tools.Tool {
 }
 
 // checkServed refuses a change that leaves no model to call. A person gets only a
-// warning, but an agent would have no next turn in which to mend it.
+// warning, but an agent would have no next turn in which to fix it.
 func (p Places) checkServed(change Change) error {
 	s, err := change.setting()
 	if err != nil || s.key.kind != aModel || s.value == "" && s.key.name != "model" {

@@ -87,7 +87,7 @@ func (p Places) Grant() ([]Grant, error) {
 	}
 	r := read(source.text)
 	if !r.good() {
-		return nil, brokenError(path, r.problems, "nothing was trusted; mend the file, then trust it")
+		return nil, brokenError(path, r.problems, "nothing was trusted; fix the file, then trust it")
 	}
 	p.remember(path, source.text)
 	secrets := append(keyVariables(r.settings), p.trustRecord().keyVariables()...)

@@ -45,7 +45,7 @@ func TestAQuestionWithNoLinesShowsAtTheTopOfAnyFile(t *testing.T) {
 	w.awaitTask(tasks.Done)
 }
 
-func TestLentToolsRunInTheClientWhileItIsThere(t *testing.T) {
+func TestClientToolsRunInTheClientWhileItIsThere(t *testing.T) {
 	s := newScene(t, `open_tabs {"limit":"many"}
 open_tabs {"limit":2}
 open_tabs {"limit":0}
@@ -58,15 +58,15 @@ open_tabs {"limit":1}`, nil)
 		}
 		return object{"success": true, "text": name + " found a.js and b.js"}, nil
 	})
-	lend := func(name string, schema any) []object {
+	offer := func(name string, schema any) []object {
 		return []object{{"name": name, "description": "Lists tabs.", "inputSchema": schema}}
 	}
 	schema := object{"type": "object", "properties": object{"limit": object{"type": "integer"}}}
-	wantText(t, w.wantKind("squadls/tasks/delegate", object{"instruction": "Look", "tools": lend("shell", schema)}, "invalid"), `two tools are named "shell"`)
-	wantText(t, w.wantKind("squadls/tasks/delegate", object{"instruction": "Look", "tools": lend("tabs", object{"type": 7})}, "invalid"), "schema")
+	wantText(t, w.wantKind("squadls/tasks/delegate", object{"instruction": "Look", "tools": offer("shell", schema)}, "invalid"), `two tools are named "shell"`)
+	wantText(t, w.wantKind("squadls/tasks/delegate", object{"instruction": "Look", "tools": offer("tabs", object{"type": 7})}, "invalid"), "schema")
 	wantText(t, w.wantKind("squadls/tasks/delegate", object{"instruction": "Look", "toolNames": []string{"tabs"}}, "invalid"), `"tabs"`)
 
-	task := w.onTask("delegate", object{"instruction": "Look", "toolNames": []string{"file_ops"}, "tools": lend("open_tabs", schema)})
+	task := w.onTask("delegate", object{"instruction": "Look", "toolNames": []string{"file_ops"}, "tools": offer("open_tabs", schema)})
 	w.awaitHeld("gone")
 	s.wantPrompt("open_tabs was not run: invalid arguments")
 	s.wantPrompt("open_tabs found a.js and b.js")

@@ -26,7 +26,7 @@ export async function send(request) {
 `
 
 // newStory is a scene in which Face asks a question and raises the retries too far, which QA vetoes.
-// A revision mends that. The change has two hunks in client.js, and a new file.
+// A revision fixes that. The change has two hunks in client.js, and a new file.
 func newStory(t *testing.T) *scene {
 	t.Helper()
 	s := newScene(t, "", map[string]string{"client.js": storyStart, "docs/retry-policy.md": retryPolicy})

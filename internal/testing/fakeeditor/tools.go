@@ -2,7 +2,7 @@ package fakeeditor
 
 import "encoding/json"
 
-// OnInvoke sets what runs the tools that this editor lends to tasks.
+// OnInvoke sets what runs the tools that this editor gives to tasks.
 func (e *Editor) OnInvoke(run func(name string, arguments json.RawMessage) (any, error)) {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -71,7 +71,7 @@ func readOpenAI(body []byte) (conversation, error) {
 		asked.reviewing = asked.reviewing || strings.HasSuffix(tool.Function.Name, reviewTool)
 		asked.probing = tool.Function.Name == probeTool
 	}
-	var history ledger
+	var history callChecker
 	for _, message := range request.Messages {
 		switch message.Role {
 		case "system":
@@ -112,7 +112,7 @@ func readAnthropic(body []byte) (conversation, error) {
 		asked.reviewing = asked.reviewing || tool.Name == reviewTool
 		asked.probing = tool.Name == probeTool
 	}
-	var history ledger
+	var history callChecker
 	for _, message := range request.Messages {
 		asked.hear(message.Role, "")
 		for _, block := range message.Content {
@@ -161,40 +161,40 @@ func (c content) text() string {
 	return text.String()
 }
 
-// A ledger checks that each call in a history is well formed and answered at once.
-type ledger struct {
+// A callChecker checks that each call in a history is well formed and answered at once.
+type callChecker struct {
 	open     []string
 	problems []error
 }
 
-func (l *ledger) call(id, arguments string) {
-	l.open = append(l.open, id)
+func (c *callChecker) call(id, arguments string) {
+	c.open = append(c.open, id)
 	if !json.Valid([]byte(arguments)) {
-		l.fail("the arguments of tool call %q are not JSON", id)
+		c.fail("the arguments of tool call %q are not JSON", id)
 	}
 }
 
-func (l *ledger) result(id string) {
-	i := slices.Index(l.open, id)
+func (c *callChecker) result(id string) {
+	i := slices.Index(c.open, id)
 	if i < 0 {
-		l.fail("tool result %q answers no call", id)
+		c.fail("tool result %q answers no call", id)
 		return
 	}
-	l.open = slices.Delete(l.open, i, i+1)
+	c.open = slices.Delete(c.open, i, i+1)
 }
 
-func (l *ledger) settle() {
-	for _, id := range l.open {
-		l.fail("tool call %q has no result", id)
+func (c *callChecker) settle() {
+	for _, id := range c.open {
+		c.fail("tool call %q has no result", id)
 	}
-	l.open = nil
+	c.open = nil
 }
 
-func (l *ledger) fail(format string, args ...any) {
-	l.problems = append(l.problems, fmt.Errorf(format, args...))
+func (c *callChecker) fail(format string, args ...any) {
+	c.problems = append(c.problems, fmt.Errorf(format, args...))
 }
 
-func (l *ledger) close() error {
-	l.settle()
-	return errors.Join(l.problems...)
+func (c *callChecker) close() error {
+	c.settle()
+	return errors.Join(c.problems...)
 }

@@ -17,7 +17,7 @@ var unsetKey = regexp.MustCompile(`(?m)^\s*\w+ = (""|0)$`)
 
 var networkVariable = regexp.MustCompile(`(?i)^(https?_proxy|no_proxy|ssl_cert_file|ssl_cert_dir)=`)
 
-// UseRealModel lends the bed the user's providers, their keys and the proxy that leads
+// UseRealModel gives the bed the user's providers, their keys and the proxy that leads
 // to them, and no other setting. The tables in more are added to the config.
 func (b *Bed) UseRealModel(model, more string) error {
 	home, err := config.Home()

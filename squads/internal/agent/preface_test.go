@@ -47,8 +47,8 @@ func checkPreface(t *testing.T, p Preface, parts ...string) string {
 func TestWaysToNameAFile(t *testing.T) {
 	files := map[string]string{"src/a.go": "<a>", "my notes.md": "<notes>", "Makefile": "<make>", "build": "<build>", "x/b.go": "<x>", "y/b.go": "<y>"}
 	for instruction, want := range map[string]string{
-		"Mend src/a.go.": "<a>", "See ./src/a.go:12:3": "<a>", `Mend src\a.go`: "<a>", "Mend (a.go)": "<a>",
-		"Read `my notes.md`": "<notes>", "Mend the Makefile": "<make>", "Mend the build": "!<build>", "Mend b.go": "!<",
+		"Fix src/a.go.": "<a>", "See ./src/a.go:12:3": "<a>", `Fix src\a.go`: "<a>", "Fix (a.go)": "<a>",
+		"Read `my notes.md`": "<notes>", "Fix the Makefile": "<make>", "Fix the build": "!<build>", "Fix b.go": "!<",
 	} {
 		checkPreface(t, prefaceOf(t, instruction, files), want)
 	}
@@ -70,9 +70,9 @@ func TestOnlyTextInTheCopyIsShown(t *testing.T) {
 }
 
 func TestNothingIsShownThatTheToolsWouldNotShow(t *testing.T) {
-	p := prefaceOf(t, "Mend a.go", map[string]string{"a.go": "<a>"}, func(context.Context, tools.Call) tools.Verdict { return tools.Block("no") })
+	p := prefaceOf(t, "Fix a.go", map[string]string{"a.go": "<a>"}, func(context.Context, tools.Call) tools.Verdict { return tools.Block("no") })
 	checkPreface(t, p, "!a.go")
-	p = prefaceOf(t, "Mend a.go", map[string]string{"a.go": "<a>"})
+	p = prefaceOf(t, "Fix a.go", map[string]string{"a.go": "<a>"})
 	p.Tools = p.Tools.Only(func(spec tools.Spec) bool { return spec.Name != fileTool })
 	checkPreface(t, p, "!a.go")
 }
@@ -102,7 +102,7 @@ func TestALargeProjectIsNotWalked(t *testing.T) {
 		files[fmt.Sprintf("a/%d.txt", i)] = ""
 	}
 	calls := 0
-	p := prefaceOf(t, "Mend z/deep/named.go", files, func(context.Context, tools.Call) tools.Verdict {
+	p := prefaceOf(t, "Fix z/deep/named.go", files, func(context.Context, tools.Call) tools.Verdict {
 		calls++
 		return tools.Allow()
 	})

@@ -105,7 +105,7 @@ type Assignment struct {
 	SetupFailure string
 	// Route is the lead's word, for an agent that the lead chose.
 	Route *Route
-	// Objections is why the change came back, for an agent that has to mend it.
+	// Objections is why the change came back, for an agent that has to fix it.
 	Objections *Objections
 }
 

@@ -120,7 +120,7 @@ func TestRecountedCallsDoNotRunAgain(t *testing.T) {
 		"Let me recap what I did:\n" + fenced(listCall):    "report",
 		fenced(listCall) + "\nThat showed all to be well.": "report",
 		fenced(listCall): "shell",
-		"That is mended. I'll look once more.\n" + listCall: "shell",
+		"That is fixed. I'll look once more.\n" + listCall: "shell",
 		"Running it again:\n" + fenced(listCall):            "shell",
 	} {
 		checkReply(t, h, text, want)

@@ -25,7 +25,7 @@ var submitReview = tools.Define(tools.Spec{
 	Effect:      tools.Coordinate,
 }, func(_ context.Context, v Verdict) (string, error) {
 	if !v.Approved && strings.TrimSpace(v.Comments) == "" && len(v.Findings) == 0 {
-		return "", errors.New("say why you reject the change, so that its author can mend it")
+		return "", errors.New("say why you reject the change, so that its author can fix it")
 	}
 	return "Review recorded.", nil
 })

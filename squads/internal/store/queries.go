@@ -29,7 +29,7 @@ func (q Queries) put(ctx context.Context, record any, statement string, args ...
 	return q.exec(ctx, statement, append(args, string(data))...)
 }
 
-// each runs a query of one column. The value is only lent to use.
+// each runs a query of one column. use must not keep the value.
 func (q Queries) each(ctx context.Context, query string, args []any, use func(value []byte) error) error {
 	rows, err := q.db.QueryContext(ctx, query, args...)
 	if err != nil {

@@ -26,16 +26,16 @@ type packageJSON struct {
 }
 
 func planNode(p project) (Plan, error) {
-	lent, err := lendNodeModules(p)
+	copied, err := copyNodeModules(p)
 	if err != nil || !exists(p.dir, "package.json") {
 		return Plan{}, err
 	}
 	var manifest packageJSON
-	_ = json.Unmarshal([]byte(read(p.dir, "package.json")), &manifest) // Mending it may be the task.
+	_ = json.Unmarshal([]byte(read(p.dir, "package.json")), &manifest) // Fixing it may be the task.
 	manager := chooseManager(p, manifest)
 
 	var plan Plan
-	if !lent && (len(manifest.Dependencies)+len(manifest.DevDependencies) > 0 || manifest.Workspaces != nil) {
+	if !copied && (len(manifest.Dependencies)+len(manifest.DevDependencies) > 0 || manifest.Workspaces != nil) {
 		plan.Setup = manager.install
 	}
 	if test, _ := manifest.Scripts["test"].(string); strings.TrimSpace(test) != "" && !strings.Contains(test, "no test specified") {
@@ -67,9 +67,9 @@ func chooseManager(p project, manifest packageJSON) packageManager {
 	return packageManager{name: named, install: named + " install"}
 }
 
-// lendNodeModules lends to every package in the checkout, and reports whether
+// copyNodeModules does so for every package in the checkout, and reports whether
 // the workspace itself can now see any modules.
-func lendNodeModules(p project) (bool, error) {
+func copyNodeModules(p project) (bool, error) {
 	dirs := slices.Clone(p.levels)
 	for manifest := range find(p.top, "package.json") {
 		if dir := filepath.Dir(manifest); !slices.Contains(p.levels, dir) {
@@ -78,14 +78,14 @@ func lendNodeModules(p project) (bool, error) {
 	}
 	visible := false
 	for i, dir := range dirs {
-		lent, err := p.lend(filepath.Join(dir, "node_modules"), func(path string) bool {
+		copied, err := p.copyInstalled(filepath.Join(dir, "node_modules"), func(path string) bool {
 			name := filepath.Base(path)
 			return name == ".bin" || name[0] == '@'
 		})
 		if err != nil {
 			return false, err
 		}
-		visible = visible || lent && i < len(p.levels)
+		visible = visible || copied && i < len(p.levels)
 	}
 	return visible, nil
 }

@@ -12,22 +12,22 @@ var (
 )
 
 func planPython(p project) (Plan, error) {
-	lent, err := lendVenv(p)
+	copied, err := copyVenv(p)
 	if err != nil {
 		return Plan{}, err
 	}
 	plan := Plan{Check: pythonCheck(p)}
-	if !lent {
+	if !copied {
 		plan.Setup = pythonSetup(p, strings.Contains(plan.Check, "pytest"))
 	}
 	return plan, nil
 }
 
-// lendVenv lends the nearest virtual environment.
-func lendVenv(p project) (bool, error) {
+// copyVenv copies the nearest virtual environment.
+func copyVenv(p project) (bool, error) {
 	for _, level := range p.levels {
 		if venv := filepath.Join(level, ".venv"); exists(p.original(venv), "pyvenv.cfg") {
-			return p.lend(venv, func(path string) bool {
+			return p.copyInstalled(venv, func(path string) bool {
 				inner := strings.Split(strings.TrimPrefix(path, venv), string(filepath.Separator))[1:]
 				// Packages lie in lib/python3.N/site-packages.
 				return len(inner) == 1 || strings.HasPrefix(inner[0], "lib") && len(inner) <= 3

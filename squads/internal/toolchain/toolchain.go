@@ -1,5 +1,5 @@
 // Package toolchain makes a checkout buildable with no settings. It works out
-// the project's commands and lends it the dependencies that the user has installed.
+// the project's commands and copies in the dependencies that the user has installed.
 package toolchain
 
 import (
@@ -20,7 +20,7 @@ type Plan struct {
 	Check string // runs the tests
 }
 
-// Prepare lends dir, the counterpart of workspace in a checkout, what the user
+// Prepare copies into dir, the counterpart of workspace in a checkout, what the user
 // has installed, and returns the commands that the project calls for. Calling
 // it again is harmless.
 func Prepare(workspace, dir string) (Plan, error) {
@@ -29,7 +29,7 @@ func Prepare(workspace, dir string) (Plan, error) {
 
 // Check returns the command that tests the project in dir, if any. It writes nothing.
 func Check(dir string) string {
-	found, _ := plan(newProject(dir, dir)) // Only lending can fail, and a project is lent nothing of its own.
+	found, _ := plan(newProject(dir, dir)) // Only copying can fail, and nothing is copied onto itself.
 	return found.Check
 }
 
@@ -38,7 +38,7 @@ func plan(p project) (Plan, error) {
 	for _, detect := range []func(project) (Plan, error){planGo, planRust, planNode, planPython} {
 		plan, err := detect(p)
 		if err != nil {
-			return Plan{}, fmt.Errorf("cannot lend the installed dependencies of %s to the task: %w", p.userTop, err)
+			return Plan{}, fmt.Errorf("cannot copy the installed dependencies of %s to the task: %w", p.userTop, err)
 		}
 		setups, checks = append(setups, plan.Setup), append(checks, plan.Check)
 	}

@@ -15,7 +15,7 @@ interface Target {
 
 export function registerToolsView({ server, reader }: Services): vscode.Disposable[] {
   const list = async (workspace?: string) => (await server.call("squadls/tools/list", { workspace })).tools;
-  /** What was last typed for each tool, so that a failed call can be mended. */
+  /** What was last typed for each tool, so that a failed call can be fixed. */
   const typed = new Map<string, Map<string, string>>();
 
   async function pick(): Promise<Target | undefined> {

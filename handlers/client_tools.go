@@ -12,8 +12,8 @@ import (
 
 const toolsInvoke = "squadls/tools/invoke"
 
-// A lentTool is one that the client runs itself.
-type lentTool struct {
+// A clientTool is one that the client runs itself.
+type clientTool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	InputSchema protocol.LSPAny `json:"inputSchema,omitzero"`
@@ -24,17 +24,17 @@ type invokeParams struct {
 	Arguments json.RawMessage `json:"arguments"`
 }
 
-// borrow makes tools that call the client.
-func (s *Session) borrow(lent []lentTool) (all []tools.Tool, err error) {
-	for _, l := range lent {
-		schema := json.RawMessage(l.InputSchema)
+// defineClientTools makes tools that call the client.
+func (s *Session) defineClientTools(offered []clientTool) (all []tools.Tool, err error) {
+	for _, t := range offered {
+		schema := json.RawMessage(t.InputSchema)
 		if string(orEmptyObject(schema)) == "{}" {
 			schema = json.RawMessage(`{"type":"object","properties":{}}`)
 		}
-		tool, err := tools.DefineRaw(tools.Spec{Name: l.Name, Description: l.Description, Source: "client"}, schema,
+		tool, err := tools.DefineRaw(tools.Spec{Name: t.Name, Description: t.Description, Source: "client"}, schema,
 			func(ctx context.Context, arguments json.RawMessage) (tools.Result, error) {
 				var reply protocol.LSPAny
-				err := protocol.Call(ctx, s.client, toolsInvoke, asJSON{invokeParams{l.Name, arguments}}, &reply)
+				err := protocol.Call(ctx, s.client, toolsInvoke, asJSON{invokeParams{t.Name, arguments}}, &reply)
 				return resultIn(reply), err
 			})
 		if err != nil {
