@@ -22,7 +22,7 @@ var reaper struct {
 	groups map[int]bool
 }
 
-const undertakerScript = `while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups`
+const reaperScript = `while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups`
 
 // tieGroup makes a process group end with this process, until untie is called.
 func tieGroup(leader int) (untie func()) {
@@ -36,7 +36,7 @@ func tellReaper(change func()) {
 	defer reaper.Unlock()
 	if reaper.groups == nil {
 		reaper.groups, reaper.input = map[int]bool{}, io.Discard
-		cmd := exec.Command("/bin/sh", "-c", undertakerScript)
+		cmd := exec.Command("/bin/sh", "-c", reaperScript)
 		cmd.Dir, cmd.Env = "/", []string{}
 		Detach(cmd)
 		if input, err := cmd.StdinPipe(); err == nil && cmd.Start() == nil {
