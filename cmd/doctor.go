@@ -15,6 +15,7 @@ import (
 	"squadls/internal/assist"
 	"squadls/internal/git"
 	"squadls/squads/client"
+	"squadls/tools/policy"
 	"squadls/workspace/config"
 )
 
@@ -58,13 +59,14 @@ func (a *app) doctorCommand() *cobra.Command {
 			for _, c := range checkConfig(a.workspace.Snapshot().Config, a.options.Home) {
 				report(c)
 			}
+			rules := a.workspace.Policy()
 			for _, ref := range modelsIn(loaded.Config) {
-				report(checkModel(ctx, loaded, ref))
+				report(checkModel(ctx, loaded, rules, ref))
 				if ctx.Err() != nil {
 					return exitStatus(statusInterrupted)
 				}
 			}
-			report(checkSandbox(loaded.Policy))
+			report(checkSandbox(rules))
 			report(checkSkills(a.workspace.Skills()))
 			report(a.checkDatabase(ctx))
 
@@ -140,7 +142,7 @@ func modelsIn(settings config.Config) (refs []string) {
 	return refs
 }
 
-func checkModel(ctx context.Context, loaded *config.Loaded, ref string) checkup {
+func checkModel(ctx context.Context, loaded *config.Loaded, rules policy.Policy, ref string) checkup {
 	c := checkup{Name: "model", Status: failing}
 	if loaded.Err != nil {
 		c.Message, c.Fix = "not tried, as the config cannot be used", "Fix the config first."
@@ -155,7 +157,7 @@ func checkModel(ctx context.Context, loaded *config.Loaded, ref string) checkup 
 		c.Message, c.Fix = "no model is set", `Run "squadls init" to choose one.`
 		return c
 	}
-	err := client.Probe(ctx, loaded.Models, ref, os.Environ())
+	err := client.Probe(ctx, loaded.Models, rules, ref, os.Environ())
 	if err == nil {
 		c.Status, c.Message = healthy, ref+" answers"
 		return c

@@ -1,43 +1,31 @@
 package cmd
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"squadls/internal/sandbox"
+	"squadls/tools/confine"
 	"squadls/tools/policy"
-	"squadls/workspace/config"
 )
 
-func checkSandbox(settings policy.Settings) checkup {
-	cause := whyNoSandbox(settings)
-	if cause == nil {
-		return checkup{Name: "sandbox", Status: healthy, Message: "on: agents' commands write only in their checkout and policy.writable"}
-	}
-	c := checkup{Name: "sandbox", Status: ailing, Message: "off: " + cause.Error()}
-	change, needed := askAboutShell(settings)
-	if !needed {
-		c.Status, c.Message = healthy, c.Message+"; each shell command waits for your approval"
+func checkSandbox(rules policy.Policy) checkup {
+	c := checkup{Name: "sandbox", Status: healthy, Message: "on"}
+	if !rules.Sandbox {
+		c.Status, c.Message, c.Fix = ailing, "off: policy.sandbox is false", "Commands can do all that you can, unasked. Remove that line to stop it."
 		return c
 	}
-	arguments, _ := json.Marshal(map[string]string{"key": change.Key, "value": change.Value}) // Strings always encode.
-	c.Details = []string{"Agents' commands can change any file that you can."}
-	c.Fix = fmt.Sprintf("To approve each one first: squadls tool call config_update '%s'", strings.ReplaceAll(string(arguments), "'", `\u0027`))
-	return c
-}
-
-func whyNoSandbox(settings policy.Settings) error {
-	if !settings.Sandbox {
-		return errors.New("policy.sandbox is false")
+	for _, guarantee := range sandbox.Prove() {
+		if guarantee.Err == nil {
+			c.Details = append(c.Details, "holds: "+guarantee.Name)
+		} else {
+			c.Details = append(c.Details, "does not hold: "+guarantee.Name)
+		}
 	}
-	return sandbox.Available()
-}
-
-// askAboutShell returns the change that adds shell to policy.ask, and whether it is missing there.
-func askAboutShell(settings policy.Settings) (change config.Change, needed bool) {
-	change = config.Change{Key: "policy.ask", Value: strings.Join(append(slices.Clone(settings.Ask), "shell"), ", ")}
-	return change, !slices.Contains(settings.Ask, "shell") && !slices.Contains(settings.Ask, "*")
+	if err := sandbox.Holds(); err != nil {
+		c.Status, c.Message, c.Fix = ailing, "off: "+err.Error(), "Setup, the check and agents' commands wait for your approval."
+	}
+	if grants := confine.Grants(rules); len(grants) > 0 {
+		c.Details = append(c.Details, "always allowed in this project, by "+confine.GrantsFile(rules)+": "+strings.Join(grants, ", "))
+	}
+	return c
 }

@@ -31,7 +31,6 @@ model = ""
 type modelChoice struct {
 	model                     string
 	baseURL, api, keyVariable string // of its provider
-	approvals                 config.Change
 }
 
 func (c modelChoice) provider() string {
@@ -45,7 +44,6 @@ func (c modelChoice) changes() []config.Change {
 		config.ProviderChange(c.provider(), "api", c.api),
 		config.ProviderChange(c.provider(), "base_url", c.baseURL),
 		config.ProviderChange(c.provider(), "api_key_env", c.keyVariable),
-		c.approvals,
 	}, func(change config.Change) bool { return change.Value == "" })
 }
 
@@ -121,7 +119,7 @@ func (a *app) writeChoice(choice modelChoice, before config.Config) error {
 	if program := missingProgram(after.Config, choice.provider()); program != "" {
 		result.Warnings = append(result.Warnings, program+" is not on the PATH. Install it, and log in to it.")
 	}
-	if c := checkSandbox(after.Policy); c.Status != healthy {
+	if c := checkSandbox(a.workspace.Policy()); c.Status != healthy {
 		result.Warnings = append(result.Warnings, "The sandbox is "+c.Message+". "+c.Fix)
 	}
 	return a.print(result, func(p *printer) {

@@ -92,10 +92,6 @@ func askForModel(current config.Config) (modelChoice, error) {
 		}
 		return nil
 	})
-	if change, needed := askAboutShell(current.Policy); needed && whyNoSandbox(current.Policy) != nil &&
-		q.confirm("There is no sandbox here, so agents' commands can change any file that you can.\nApprove each command before it runs? (yes or no)") {
-		choice.approvals = change
-	}
 	return choice, q.err
 }
 
@@ -134,14 +130,4 @@ func (q *questioner) ask(question, suggestion string, valid func(string) error) 
 		q.block("  ", yellow, err.Error())
 	}
 	return ""
-}
-
-func (q *questioner) confirm(question string) bool {
-	answer := q.ask(question, "yes", func(answer string) error {
-		if !slices.Contains([]string{"y", "yes", "n", "no"}, strings.ToLower(answer)) {
-			return errors.New("type yes or no")
-		}
-		return nil
-	})
-	return strings.HasPrefix(strings.ToLower(answer), "y")
 }

@@ -1,6 +1,12 @@
 package tools
 
-import "context"
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"squadls/internal/process"
+)
 
 // A Caller is whoever makes a call, where, and within what bounds. Each field
 // after Dir may be left out.
@@ -14,10 +20,12 @@ type Caller struct {
 	ReadOnly bool
 	// Scratch is a folder of the caller's own, for files that are no part of its work.
 	Scratch string
-	// Env is the whole environment for commands.
+	// Env is the whole environment for commands that are not run by Run.
 	Env []string
-	// Writable, unless nil, puts commands in a sandbox where they can write only in these folders.
-	Writable []string
+	// Run runs a command in the caller's sandbox, which provides its environment.
+	Run func(context.Context, process.Command) (process.Outcome, error)
+	// Reach returns the way to a page, if the caller may fetch it. It may wait for a person.
+	Reach func(context.Context, *url.URL) (http.RoundTripper, error)
 	// Protected reports whether a file, named by its real path, is not to be read or written.
 	Protected func(path string) bool
 	// Restore must be applied to text on its way into a file that now holds present.
@@ -32,6 +40,15 @@ type Caller struct {
 	Approve func(ctx context.Context, call Call, reason string) error
 	// Audit is told the ruling on each call, before the tool runs. An error stops the call.
 	Audit func(Call, Ruling) error
+}
+
+// Command runs a command within the caller's bounds.
+func (c Caller) Command(ctx context.Context, command process.Command) (process.Outcome, error) {
+	if c.Run != nil {
+		return c.Run(ctx, command)
+	}
+	command.Env = c.Env
+	return process.Run(ctx, command)
 }
 
 type callerKey struct{}

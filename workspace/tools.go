@@ -65,7 +65,7 @@ func (w *Workspace) ownTools() ownTools {
 	return ownTools{
 		reading:  slices.Concat(skills.Tools(w.Skills), wikitools.ReadTools(w.WikiSource())),
 		managing: slices.Concat(wikitools.WriteTools(w.WikiSource()), w.tasks.Squads().Tools(), w.tasks.Tools(), install.Tools(w.SkillStore)),
-		forTasks: []tools.Tool{builtin.WebFetch(func() bool { return w.Config().Policy.AllowPrivateNetwork })},
+		forTasks: []tools.Tool{builtin.WebFetch()},
 		forPeople: []tools.Tool{
 			config.UpdateTool(w.ConfigPlaces()),
 			builtin.GitHub(),
@@ -74,8 +74,8 @@ func (w *Workspace) ownTools() ownTools {
 	}
 }
 
-// policy returns the policy under the present config.
-func (w *Workspace) policy() policy.Policy { return w.policyUnder(w.Config()) }
+// Policy returns the policy under the present config.
+func (w *Workspace) Policy() policy.Policy { return w.policyUnder(w.Config()) }
 
 func (w *Workspace) policyUnder(loaded *config.Loaded) policy.Policy {
 	rules := w.toolbox.guard.Under(loaded.Policy)

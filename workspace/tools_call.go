@@ -84,14 +84,14 @@ func (w *Workspace) ServeMCP(ctx context.Context, in io.ReadCloser, out io.Write
 		Call: func(ctx context.Context, caller tools.Caller, name string, arguments json.RawMessage) tools.Result {
 			caller.Scratch = scratch
 			result := w.callForClient(ctx, caller, name, arguments)
-			return tools.Result{Success: result.Success, Text: w.policy().Redact(result.Text)}
+			return tools.Result{Success: result.Success, Text: w.Policy().Redact(result.Text)}
 		},
 	}.Serve(ctx, in, out)
 }
 
 func (w *Workspace) callForClient(ctx context.Context, caller tools.Caller, name string, arguments json.RawMessage) tools.Result {
 	caller.Dir, caller.ReadOnly, caller.Env, caller.Audit = w.root, true, w.CommandEnv(), w.audit
-	caller, unconfined := w.policy().Confine(caller)
+	caller, unconfined := w.Policy().Bound(caller)
 	sets, err := w.toolsAtHand()
 	if err = cmp.Or(err, w.Config().Err, unconfined); err != nil {
 		return tools.Result{Text: err.Error()}

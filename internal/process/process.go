@@ -7,10 +7,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"time"
 
 	"squadls/internal/sandbox"
@@ -32,10 +30,13 @@ type Command struct {
 	Dir       string
 	Env       []string // the whole environment; nothing is inherited
 	Stdin     string
-	Input     io.ReadCloser // in place of Stdin, for a conversation; it is closed when the command ends
-	Writable  []string      // unless nil, the command is in a sandbox and can write only here
-	Timeout   time.Duration // zero for none
-	MaxOutput int           // characters to keep, from head and tail; zero for 8,000
+	Input     io.ReadCloser   // in place of Stdin, for a conversation; it is closed when the command ends
+	Sandbox   *sandbox.Policy // nil for none
+	Timeout   time.Duration   // zero for none
+	MaxOutput int             // characters to keep, from head and tail; zero for 8,000
+
+	// Held, if set, returns how long the command has waited for a person, which does not count towards Timeout.
+	Held func() time.Duration
 
 	// A writer that fails gets no more, and the command goes on.
 	Stdout io.Writer // if set, takes standard output, and leaves only stderr for the Outcome
@@ -50,6 +51,7 @@ type Outcome struct {
 	ExitCode int    // 128 plus the signal's number if one killed it
 	TimedOut bool
 	Cut      bool // Output lacks its middle
+	Refusals sandbox.Refusals
 }
 
 // OK reports whether the command succeeded.
@@ -67,9 +69,9 @@ func (o Outcome) String() string {
 	return strings.TrimSuffix(o.Output, "\n") + "\n" + ending
 }
 
-// Run runs the command in a session of its own, with no terminal, and
-// kills its process group as soon as the shell ends. A command that fails or
-// times out is an Outcome; an error means that it did not start, or is ctx's.
+// Run runs the command in a session of its own, with no terminal. As soon as the shell
+// ends, it kills its process group or, in a sandbox, all its descendants. A command that
+// fails or times out is an Outcome; an error means that it did not start, or is ctx's.
 func Run(ctx context.Context, command Command) (Outcome, error) {
 	if err := ctx.Err(); err != nil {
 		return Outcome{}, err
@@ -80,57 +82,70 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 	}
 	var streams pipes
 	output := excerpt{limit: cmp.Or(command.MaxOutput, defaultMaxOutput)}
+	var started sandbox.Process
 	if err = streams.connect(cmd, command, &output); err == nil {
-		err = start(cmd, command.Writable)
+		started, err = start(cmd, command.Sandbox)
 	}
 	if err != nil {
 		streams.close(ctx)
 		return Outcome{}, fmt.Errorf("cannot start the command in %s: %w", command.Dir, err)
 	}
 	closeAll(streams.theirs) // Or else we would keep open what the command closes.
-	untie := tieGroup(cmd.Process.Pid)
-	timedOut := supervise(ctx, cmd, command.Timeout)
-	untie()
+	result, timedOut := command.supervise(ctx, started)
 	streams.close(ctx)
 	text, cut := output.text()
-	return Outcome{Output: text, ExitCode: exitCode(cmd.ProcessState), TimedOut: timedOut, Cut: cut}, ctx.Err()
+	return Outcome{Output: text, ExitCode: result.ExitCode, TimedOut: timedOut, Cut: cut, Refusals: result.Refusals}, ctx.Err()
 }
 
-func start(cmd *exec.Cmd, writable []string) error {
-	if writable == nil {
-		return cmd.Start()
+func start(cmd *exec.Cmd, policy *sandbox.Policy) (sandbox.Process, error) {
+	if policy != nil {
+		return sandbox.Start(cmd, *policy)
 	}
-	return sandbox.Start(cmd, writable)
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	return group{cmd, tieGroup(cmd.Process.Pid)}, nil
 }
 
-// supervise waits for the shell, the timeout or ctx, then ends the group.
-func supervise(ctx context.Context, cmd *exec.Cmd, timeout time.Duration) (timedOut bool) {
-	exited := make(chan struct{})
-	go func() {
-		defer close(exited)
-		_ = cmd.Wait() // The status is in cmd.ProcessState.
-	}()
-	var deadline <-chan time.Time
-	if timeout > 0 {
-		deadline = time.After(timeout)
-	}
-	select {
-	case <-exited:
-	case <-ctx.Done():
-	case <-deadline:
-		timedOut = true
-	}
-	KillGroup(cmd.Process)
-	<-exited
-	return timedOut
+// A group is a command that is in no sandbox.
+type group struct {
+	cmd   *exec.Cmd
+	untie func()
 }
 
-func exitCode(state *os.ProcessState) int {
-	if state == nil {
-		return -1
+func (g group) Kill() { KillGroup(g.cmd.Process) }
+
+func (g group) Wait() sandbox.Result {
+	defer g.untie()
+	_ = g.cmd.Wait() // The status is in ProcessState.
+	g.Kill()
+	return sandbox.Result{ExitCode: sandbox.ExitCode(g.cmd.ProcessState)}
+}
+
+// supervise waits for the command, and kills it at its timeout or when ctx ends.
+func (c Command) supervise(ctx context.Context, started sandbox.Process) (_ sandbox.Result, timedOut bool) {
+	ended := make(chan sandbox.Result, 1)
+	go func() { ended <- started.Wait() }()
+	for begun := time.Now(); !timedOut && ctx.Err() == nil; timedOut = c.Timeout > 0 && c.timeLeft(begun) <= 0 {
+		var deadline <-chan time.Time
+		if c.Timeout > 0 {
+			deadline = time.After(max(c.timeLeft(begun), 10*time.Millisecond))
+		}
+		select {
+		case result := <-ended:
+			return result, false
+		case <-ctx.Done():
+		case <-deadline:
+		}
 	}
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
+	started.Kill()
+	return <-ended, timedOut
+}
+
+func (c Command) timeLeft(begun time.Time) time.Duration {
+	left := c.Timeout - time.Since(begun)
+	if c.Held != nil {
+		left += c.Held()
 	}
-	return state.ExitCode()
+	return left
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -39,7 +40,7 @@ func TestRun(t *testing.T) {
 		`echo "[$INHERITED]"`: {Output: "[]\n"},
 		`kill -9 $$`:          {ExitCode: 137},
 	} {
-		if got, err := Run(t.Context(), command(t, script)); err != nil || got != want {
+		if got, err := Run(t.Context(), command(t, script)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s = %#v, %v; want %#v", script, got, err, want)
 		}
 	}
@@ -122,7 +123,7 @@ func TestStreams(t *testing.T) {
 	c := command(t, `sleep 60 <&0 & head -c 3; echo err >&2`)
 	c.Stdin, c.Stdout, c.Tee = strings.Repeat("in ", 1<<20), &stdout, &all
 	got, err := Run(t.Context(), c)
-	if err != nil || got != (Outcome{Output: "err\n"}) || stdout.String() != "in " || all.Len() != len("in err\n") {
+	if err != nil || got.Output != "err\n" || !got.OK() || stdout.String() != "in " || all.Len() != len("in err\n") {
 		t.Errorf("got %#v, %v, stdout %q, in all %q", got, err, &stdout, &all)
 	}
 }

@@ -2,6 +2,7 @@ package process
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -42,10 +43,28 @@ func (c Command) program() (*exec.Cmd, error) {
 }
 
 func shell() string {
+	if runtime.GOOS == "windows" {
+		// The bash on Windows's PATH is often the launcher of WSL, which has other files and no toolchains.
+		git, _ := exec.LookPath("git")
+		if bash := bashBeside(git); bash != "" {
+			return bash
+		}
+	}
 	if bash, err := exec.LookPath("bash"); err == nil {
 		return bash
 	}
 	return "sh"
+}
+
+// bashBeside finds the bash of Git for Windows, whose git is in cmd, bin or mingw64\bin.
+func bashBeside(git string) string {
+	for _, up := range []string{"..", "../.."} {
+		bash := filepath.Join(filepath.Dir(git), up, "bin", "bash.exe")
+		if _, err := os.Stat(bash); err == nil && git != "" {
+			return bash
+		}
+	}
+	return ""
 }
 
 // lookPath is exec.LookPath for another environment than ours.

@@ -1,113 +1,97 @@
+//go:build amd64 || arm64
+
 package sandbox
 
 import (
 	"errors"
 	"fmt"
-	"os/exec"
-	"runtime"
+	"os"
 	"slices"
-	"sync"
+	"strconv"
 
 	landlock "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
-// The versions of Landlock that first have each feature.
+// The levels of Landlock that first have each feature.
 const (
-	abiRefer    = 2 // without it, no file could move between folders, which breaks most builds
-	abiTruncate = 3
-	abiScope    = 6
+	levelRefer    = 2 // without it, no file could move between folders, which breaks most builds
+	levelTruncate = 3
+	levelScope    = 6
 )
 
-// Rights that are not named here, such as reading, are left alone.
 const (
-	fileRights   = landlock.AccessFSWriteFile | landlock.AccessFSTruncate
-	folderRights = landlock.AccessFSRemoveDir | landlock.AccessFSRemoveFile | landlock.AccessFSRefer |
+	readRights   = landlock.AccessFSExecute | landlock.AccessFSReadFile | landlock.AccessFSReadDir
+	fileRights   = landlock.AccessFSExecute | landlock.AccessFSReadFile | landlock.AccessFSWriteFile | landlock.AccessFSTruncate
+	folderRights = landlock.AccessFSReadDir | landlock.AccessFSRemoveDir | landlock.AccessFSRemoveFile | landlock.AccessFSRefer |
 		landlock.AccessFSMakeDir | landlock.AccessFSMakeReg | landlock.AccessFSMakeSym |
 		landlock.AccessFSMakeSock | landlock.AccessFSMakeFifo
 	// A node for a disk would be a way round the sandbox, so these are granted nowhere.
 	deviceRights = landlock.AccessFSMakeChar | landlock.AccessFSMakeBlock
 )
 
-// devices are needed by ordinary programs. /dev/stdout needs no rule while it is a pipe.
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm"}
+// devices leaves out /dev/pts, where a command could read what the user types.
+var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx"}
 
-var version = sync.OnceValues(landlock.LandlockGetABIVersion)
+// sharedMemory holds named semaphores. It cannot be listed, so other programs' names have to be guessed.
+const sharedMemory = "/dev/shm"
 
-func available() error {
-	switch abi, err := version(); {
+// landlockLevel returns the kernel's level, or the lower one that a test asks for.
+func landlockLevel() (int, error) {
+	level, err := landlock.LandlockGetABIVersion()
+	if forced, err := strconv.Atoi(os.Getenv("SQUADLS_LANDLOCK_LEVEL")); err == nil {
+		level = min(level, forced)
+	}
+	switch {
 	case errors.Is(err, unix.EOPNOTSUPP):
-		return errors.New("this kernel has Landlock switched off; add landlock to its lsm= boot parameter")
+		return 0, errors.New("this kernel has Landlock switched off; add landlock to its lsm= boot parameter")
 	case err != nil:
-		return fmt.Errorf("this kernel or container does not offer Landlock (%w); it needs Linux 5.19 or later", err)
-	case abi < abiRefer:
-		return errors.New("this kernel's Landlock is too old to run builds in; it needs Linux 5.19 or later")
+		return 0, fmt.Errorf("this kernel or container does not offer Landlock (%w); it needs Linux 5.19 or later", err)
+	case level < levelRefer:
+		return 0, errors.New("this kernel's Landlock is too old to run builds in; it needs Linux 5.19 or later")
 	}
-	return nil
+	return level, nil
 }
 
-// start restricts one thread, whose child inherits the restriction.
-func start(cmd *exec.Cmd, writable []string) error {
-	ruleset, err := newRuleset(slices.Concat(devices, writable))
-	if err != nil {
-		return fmt.Errorf("cannot set up the sandbox: %w", err)
-	}
-	defer func() { _ = unix.Close(ruleset) }()
-	return onDisposableThread(func() error {
-		err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-		if err == nil {
-			err = landlock.LandlockRestrictSelf(ruleset, 0)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot enter the sandbox: %w", err)
-		}
-		return cmd.Start()
-	})
-}
-
-// onDisposableThread runs f on a thread that then ends. The runtime never
-// clones a locked thread, so what f does to its own spreads to no other.
-func onDisposableThread(f func() error) error {
-	done := make(chan error)
-	go func() {
-		runtime.LockOSThread()
-		if unix.Gettid() != unix.Getpid() {
-			done <- f()
-			return
-		}
-		// The main thread cannot end. While it is held here, the next try gets another.
-		defer runtime.UnlockOSThread()
-		done <- onDisposableThread(f)
-	}()
-	return <-done
-}
-
-func newRuleset(writable []string) (int, error) {
-	abi, _ := version()
+// newRuleset returns a descriptor, which must be closed.
+func newRuleset(p Policy, level int) (int, error) {
 	handled := landlock.RulesetAttr{HandledAccessFS: fileRights | folderRights | deviceRights}
-	if abi < abiTruncate {
+	if level < levelTruncate {
 		handled.HandledAccessFS &^= landlock.AccessFSTruncate
 	}
-	if abi >= abiScope {
+	if level >= levelScope {
 		handled.Scoped = landlock.ScopeSignal
 	}
 	ruleset, err := landlock.LandlockCreateRuleset(&handled, 0)
 	if err != nil {
 		return 0, err
 	}
-	for _, path := range writable {
-		if err := allow(ruleset, path, handled.HandledAccessFS&^deviceRights); err != nil {
-			_ = unix.Close(ruleset)
-			return 0, fmt.Errorf("%s: %w", path, err)
+	grant := func(rights uint64, paths ...string) {
+		for _, path := range paths {
+			if cause := allow(ruleset, path, rights&handled.HandledAccessFS); cause != nil {
+				err = fmt.Errorf("%s: %w", path, cause)
+			}
 		}
 	}
-	return ruleset, nil
+	grant(fileRights|folderRights, slices.Concat(devices, p.Write)...)
+	grant(fileRights|landlock.AccessFSMakeReg|landlock.AccessFSRemoveFile, sharedMemory)
+	grant(readRights, self)
+	hidden := real(p.Hide)
+	for _, path := range real(p.Read) {
+		whole, listed := around(path, hidden)
+		grant(readRights, whole...)
+		grant(landlock.AccessFSReadDir, listed...)
+	}
+	if err != nil {
+		_ = unix.Close(ruleset)
+	}
+	return ruleset, err
 }
 
 func allow(ruleset int, path string, rights uint64) error {
 	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
 	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.EACCES) {
-		return nil // Nothing could be written there anyway.
+		return nil // Nothing could be done there anyway.
 	}
 	if err != nil {
 		return err

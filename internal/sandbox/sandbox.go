@@ -1,23 +1,82 @@
-// Package sandbox starts programs that can write only where they are allowed
-// to. It does not limit what they read, or their use of the network.
+// Package sandbox starts programs that can touch only what a [Policy] names.
+//
+// On Linux, Landlock judges files, and a supervisor judges the system calls that Landlock cannot.
+// That takes neither root nor user namespaces. On macOS, Seatbelt judges all.
 package sandbox
 
 import (
-	"fmt"
+	"net/netip"
+	"os"
 	"os/exec"
+	"syscall"
 )
 
-// Available returns nil if this system has a sandbox, or else says why not.
-func Available() error { return available() }
-
-// Start starts cmd so that it and all its descendants can write only in the
-// writable files and folders, and to harmless devices. Paths that do not exist
-// are skipped. Where there is no sandbox, cmd is not started.
-//
-// The thread that starts cmd ends at once, so cmd must not set Pdeathsig.
-func Start(cmd *exec.Cmd, writable []string) error {
-	if err := Available(); err != nil {
-		return fmt.Errorf("there is no sandbox: %w", err)
-	}
-	return start(cmd, writable)
+// A Policy is all that a command and its descendants may use, besides harmless devices and the
+// servers that they start themselves. Paths that do not exist are skipped.
+type Policy struct {
+	// Read and Write hold files and folders. What can be written can be read.
+	Read, Write []string
+	// Hide takes files and folders out of those in Read that hold them.
+	Hide []string
+	// Sockets holds the paths of Unix sockets.
+	Sockets []string
+	// Servers can be connected to over TCP. A port of zero stands for all.
+	Servers []netip.AddrPort
+	// LoopbackUDP opens UDP within this machine, and Network opens TCP and UDP to everywhere.
+	LoopbackUDP, Network bool
+	Limits               Limits
 }
+
+// Limits bound a command together with its descendants, on Linux. Zero is no limit.
+// Under any other, it is stopped before it has taken all the memory or disk that there is.
+type Limits struct {
+	Memory, Disk int64 // bytes
+	Processes    int
+}
+
+// A Limit names one of the [Limits].
+type Limit string
+
+// The limits.
+const (
+	Memory    Limit = "memory"
+	Disk      Limit = "disk"
+	Processes Limit = "processes"
+)
+
+// A Result is how a command ended.
+type Result struct {
+	ExitCode int // 128 plus the signal's number if one killed it
+	Refusals Refusals
+}
+
+// Refusals are those that a sandbox knows it has made. It is not told of files.
+type Refusals struct {
+	Exceeded Limit
+	// Servers and Sockets hold the first few.
+	Servers []netip.AddrPort
+	Sockets []string
+}
+
+// A Process is a command that has been started.
+type Process interface {
+	// Wait returns once the command has ended, and all that it started has been ended too.
+	Wait() Result
+	// Kill can be called at any time.
+	Kill()
+}
+
+// ExitCode returns how a process ended, as a shell would.
+func ExitCode(state *os.ProcessState) int {
+	if state == nil {
+		return -1
+	}
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
+
+// Start starts the program that cmd describes. Its streams must be files, or nil. Only
+// [Prove] tells whether the policy holds on this machine.
+func Start(cmd *exec.Cmd, policy Policy) (Process, error) { return start(cmd, policy) }

@@ -16,6 +16,7 @@ import (
 	"squadls/squads/internal/runner"
 	"squadls/squads/internal/store"
 	"squadls/squads/tasks"
+	"squadls/tools"
 )
 
 const originAttachment store.Attachment[tasks.Selection] = "origin"
@@ -88,6 +89,7 @@ func (c *Client) start(ctx context.Context, kind tasks.Kind, request tasks.Reque
 		return tasks.Task{}, err
 	}
 
+	brief.ByModel = tools.CallerFrom(ctx).Agent != ""
 	next := nextAttempt{brief: brief}
 	asked, err := c.prepare(ctx, s, r, now, request, &next)
 	if err != nil {

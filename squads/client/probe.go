@@ -5,15 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"squadls/internal/shorten"
 	"squadls/squads/internal/agent"
+	"squadls/squads/internal/cleanup"
 	"squadls/squads/internal/external"
 	"squadls/squads/internal/llm"
 	"squadls/squads/settings"
 	"squadls/tools"
+	"squadls/tools/confine"
+	"squadls/tools/policy"
 )
 
 // probePatience lets a local server load its model.
@@ -21,7 +25,7 @@ const probePatience = 2 * time.Minute
 
 // Probe asks the model ref for one tiny tool call, with its key from env. It does
 // not retry: the first failure is the diagnosis.
-func Probe(ctx context.Context, m settings.Models, ref string, env []string) error {
+func Probe(ctx context.Context, m settings.Models, rules policy.Policy, ref string, env []string) error {
 	model, err := llm.Resolve(ref, m.Providers)
 	if err != nil {
 		return err
@@ -33,7 +37,7 @@ func Probe(ctx context.Context, m settings.Models, ref string, env []string) err
 	ctx, stop := context.WithTimeoutCause(ctx, probePatience, fmt.Errorf("%s did not answer within %s", ref, probePatience))
 	defer stop()
 	if model.IsExternal() {
-		return probeExternal(ctx, model, key, m.WithoutKeys(env))
+		return probeExternal(ctx, model, key, confine.Box{Policy: rules, Env: rules.Withhold(m.WithoutKeys(env))})
 	}
 	reply, err := askOnce(ctx, model, key, probeTool)
 	switch {
@@ -76,18 +80,19 @@ func askOnce(ctx context.Context, model llm.Model, key string, offered ...tools.
 	return reply, err
 }
 
-// probeExternal opens a session, which shows that the agent is installed and logged in.
-func probeExternal(ctx context.Context, model llm.Model, key string, env []string) error {
+// probeExternal opens a session, which shows that the agent is installed and logged in, as a task would find it.
+func probeExternal(ctx context.Context, model llm.Model, key string, box confine.Box) error {
 	dir, err := os.MkdirTemp("", "squadls-probe-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	command, err := external.Command(model, key, tools.Caller{Dir: dir, Env: env})
-	if err != nil {
+	defer cleanup.Remove(dir)
+	box.Dir = filepath.Join(dir, "work")
+	box.Scratch, box.Policy.Sandbox = box.Dir, box.Sandboxed() // With no prompt and no project, it needs no approval.
+	if err := os.Mkdir(box.Dir, 0o700); err != nil {
 		return err
 	}
-	session, err := external.Start(ctx, external.Config{Model: model, Command: command})
+	session, err := external.Start(ctx, external.Config{Model: model, Key: key, Box: box})
 	if err == nil {
 		session.Close()
 	}

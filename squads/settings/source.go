@@ -39,6 +39,8 @@ type Snapshot struct {
 	TaskTools, AllTools func(context.Context) (*tools.Registry, error)
 	Wiki                func() *wiki.Wiki
 	Skills              func() *skills.Catalogue
+	// Unconfined holds the commands of hooks, tools and MCP servers, which can run outside the sandbox.
+	Unconfined func() [][]string
 	// ConfigFile is where errors tell the user to change a setting.
 	ConfigFile string
 }

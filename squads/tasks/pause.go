@@ -16,6 +16,8 @@ type Waits struct {
 	Answers []string `json:"answers,omitzero"`
 	// Allowed holds the requests for approval that are granted for the rest of the task.
 	Allowed []string `json:"allowed,omitzero"`
+	// Denied holds those of the sandbox's that are refused until the next attempt.
+	Denied []string `json:"denied,omitzero"`
 }
 
 // A Pause is a step of an agent that waits for something outside the worker. It is
@@ -27,6 +29,9 @@ type Pause struct {
 	Until      time.Time   `json:"until,omitzero"`
 	Invocation *Invocation `json:"invocation,omitzero"`
 	Variable   string      `json:"variable,omitzero"` // that holds a model's key
+
+	// Held is set if a command that is running waits for the answer, and so needs its worker to stay.
+	Held bool `json:"held,omitzero"`
 
 	Activity string `json:"activity"`
 	Reply    *Reply `json:"reply,omitzero"`
@@ -104,7 +109,7 @@ func (r *Record) showPauses() {
 // NeedsWorker is false for a task that only a person's answer can move. During
 // a review, others may be at work while one waits.
 func (r Record) NeedsWorker() bool {
-	return r.State.Active() && (r.Attempt.Stopping || r.Question() == nil || r.Waits.Before == Reviewing)
+	return r.State.Active() && (r.Attempt.Stopping || r.Question() == nil || r.shownPause().Held || r.Waits.Before == Reviewing)
 }
 
 // NeedsLocalWorker is [Record.NeedsWorker] for a task that is not in a fleet.

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"strings"
 
 	"squadls/internal/fault"
@@ -15,6 +16,8 @@ type Question struct {
 	Choices []string `json:"choices"`
 	// Tool is set if this asks for approval of a call, which Text shows in full.
 	Tool string `json:"tool,omitzero"`
+	// Always says what the answer "always" would cover, in a few words.
+	Always string `json:"always,omitzero"`
 }
 
 // An Answer is a person's reply to a task's question.
@@ -29,6 +32,12 @@ const (
 	Allow       = "allow"
 	Deny        = "deny"
 	AllowAlways = "always"
+)
+
+// What the answer "always" can cover.
+const (
+	InThisTask    = "in this task"
+	InThisProject = "in this project"
 )
 
 // ConsentIn returns which answer to an approval a text is, if any. "Allow, but…" is none.
@@ -61,7 +70,8 @@ func (r *Record) Answer(answer Answer) error {
 	case answer.Question != 0 && answer.Question != question.ID:
 		return fault.Conflict.Errorf("that question of task %s has been answered, and it now asks: %s", r.ID, question.Text)
 	case question.Tool != "" && ConsentIn(text) == "":
-		return fault.Invalid.Errorf(`task %s waits for an approval: answer %q, %q (for the rest of the task), or %q, which a reason may follow`, r.ID, Allow, AllowAlways, Deny)
+		return fault.Invalid.Errorf(`task %s waits for an approval: answer %q, %q (%s), or %q, which a reason may follow`,
+			r.ID, Allow, AllowAlways, cmp.Or(question.Always, InThisTask), Deny)
 	}
 	if r.Log(AnswerEvent, "", text); question.Tool == "" {
 		r.Waits.Answers = append(r.Waits.Answers, text)

@@ -31,6 +31,8 @@ const (
 	CheckpointWarning  WarningKind = "checkpoint"
 	SetupWarning       WarningKind = "setup"
 	CheckWarning       WarningKind = "check"
+	SandboxWarning     WarningKind = "sandbox"
+	UnconfinedWarning  WarningKind = "unconfined" // the diff changes what runs outside the sandbox
 	NoChangesWarning   WarningKind = "no_changes"
 	UnchangedWarning   WarningKind = "unchanged"  // by a revision
 	NotRedoneWarning   WarningKind = "not_redone" // of what conflicted

@@ -23,6 +23,7 @@ func (w *worker) carryOut(id tasks.AttemptID, journal durable.Journal) error {
 	attempt := w.running(id)
 	w.mu.Unlock()
 	task := w.claim(id)
+	task.News = func() <-chan struct{} { return w.newsOf(attempt) }
 	record, err := task.Get()
 	if err != nil || record.AttemptID() != id || !record.State.Active() {
 		return err // The last worker had finished it.
@@ -49,9 +50,9 @@ func (w *worker) runPipeline(attempt *running, task *taskstore.Claim, kind tasks
 
 	slot := w.slotFor(kind, folder)
 	defer slot.Release()
+	folder.Slot = slot
 	agents := runner.Runner{
 		Task: task, Brief: brief, Folder: folder, Slot: slot, Version: w.source.Version,
-		News: func() <-chan struct{} { return w.newsOf(attempt) },
 		Squads: squads.Registry{
 			Home: w.source.Home, Workspace: w.source.Workspace, Task: task.Task(),
 			Open: func(context.Context) (*store.Store, error) { return w.store.DB, nil },

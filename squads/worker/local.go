@@ -188,6 +188,7 @@ func (l *local) stopWhenIdle() {
 	expire := sync.OnceFunc(func() {
 		workspaces, _ := w.store.DB.Read().WorkspacesWithResults(w.life) // The next worker tries again.
 		cleanup.Expire(w.life, w.store, w.source, workspaces...)
+		cleanup.TrimCaches(w.source.Home)
 	})
 	for {
 		select {

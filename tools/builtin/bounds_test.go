@@ -11,9 +11,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"squadls/internal/sandbox"
-	"squadls/internal/testing/need"
 )
 
 func TestProtectedFiles(t *testing.T) {
@@ -69,17 +66,6 @@ func TestReadOnlyWorkspace(t *testing.T) {
 	p.check("file_ops", `{"operation":"write","path":"a","content":""}`, false, "squad_delegate")
 	p.check("file_edit", `{"path":"a","old":"text","new":""}`, false, "squad_delegate")
 	p.gives("file_ops", `{"operation":"read","path":"a"}`, "text")
-}
-
-func TestShellInSandbox(t *testing.T) {
-	if err := sandbox.Available(); err != nil {
-		need.Lacking(t, err)
-	}
-	p := newProject(t, nil)
-	p.caller.Writable = []string{p.caller.Dir}
-	p.gives("shell", `{"command":"echo a > a; cat a > /dev/stderr"}`, "a\n[exit status 0]")
-	p.gives("shell", `{"command":"echo Permission denied"}`, "Permission denied\n[exit status 0]")
-	p.check("shell", `{"command":"echo a > ../a"}`, false, "only in: "+p.caller.Dir+". Git is read-only. To undo your change")
 }
 
 func TestLongOutputIsKept(t *testing.T) {

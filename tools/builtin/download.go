@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 )
@@ -17,7 +16,7 @@ const maxRedirects = 10
 type download struct {
 	url      string
 	maxBytes int64
-	guarded  dialer               // if set, it connects, and only to public addresses
+	via      http.RoundTripper    // if set, takes each request
 	checkURL func(*url.URL) error // if set, judges the URL and each redirect
 }
 
@@ -73,12 +72,9 @@ func (d download) admit(request *http.Request, earlier []*http.Request) error {
 
 // client shares no connection with another download, whose bounds may differ.
 func (d download) client() *http.Client {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, ForceAttemptHTTP2: true}
-	if d.guarded != nil {
-		transport.Proxy = nil // A proxy would dial where we cannot see.
-		transport.DialContext = func(ctx context.Context, _, address string) (net.Conn, error) {
-			return d.guarded(ctx, address, requirePublic)
-		}
+	transport := d.via
+	if transport == nil {
+		transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, ForceAttemptHTTP2: true}
 	}
 	return &http.Client{Transport: transport, CheckRedirect: d.admit}
 }

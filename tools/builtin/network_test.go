@@ -64,7 +64,7 @@ func TestWebFetch(t *testing.T) {
 			_ = zipped.Close()
 		}
 	})
-	p := newProject(t, nil).with(WebFetch(func() bool { return true }))
+	p := newProject(t, nil).with(WebFetch())
 	for name, c := range cases {
 		arguments := fmt.Sprintf(`{"url":"%s/?to=/%s"}`, url, name)
 		if refusal, fails := strings.CutPrefix(c.want, "!"); fails {

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
-	"squadls/internal/lazy"
 	"squadls/internal/process"
 	"squadls/tools"
 )
@@ -17,8 +15,6 @@ const (
 	maxTimeoutSecs     = 3600
 	maxShellOutput     = 8000 // characters
 )
-
-var deniedWrite = lazy.Regexp(`(?i)permission denied|read-only|EACCES`)
 
 type shellArgs struct {
 	Command     string `json:"command"`
@@ -41,11 +37,9 @@ func shell(ctx context.Context, args shellArgs) (tools.Result, error) {
 	}
 	caller := dir.caller
 	whole := transcript{dir: caller.Scratch}
-	outcome, err := process.Run(ctx, process.Command{
+	outcome, err := caller.Command(ctx, process.Command{
 		Script:    args.Command,
 		Dir:       dir.path(),
-		Env:       caller.Env,
-		Writable:  caller.Writable,
 		Tee:       &whole,
 		Timeout:   time.Duration(seconds) * time.Second,
 		MaxOutput: maxShellOutput,
@@ -56,13 +50,6 @@ func shell(ctx context.Context, args shellArgs) (tools.Result, error) {
 	}
 	if err != nil {
 		return tools.Result{}, err
-	}
-	if caller.Writable != nil && !outcome.OK() && deniedWrite().MatchString(outcome.Output) {
-		instead := "Git is read-only. To undo your change to a file, run git show HEAD:./FILE > FILE. The developer can allow more with policy.writable."
-		if caller.ReadOnly {
-			instead = "To change the project, delegate with squad_delegate."
-		}
-		text += fmt.Sprintf("\nCommands run in a sandbox, and can write only in: %s. %s", cmp.Or(strings.Join(caller.Writable, ", "), "no folder"), instead)
 	}
 	if outcome.TimedOut {
 		text += fmt.Sprintf("\nThe timeout was %d s. If the command needs longer, raise timeout_secs.", seconds)

@@ -29,8 +29,8 @@ func run(ctx context.Context, command []string, where tools.Caller, input any, t
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stdout := boundedOutput{overflow: stop}
-	outcome, err := process.Run(ctx, process.Command{
-		Args: command, Dir: where.Dir, Env: where.Env, Writable: where.Writable,
+	outcome, err := where.Command(ctx, process.Command{
+		Args: command, Dir: where.Dir,
 		Stdin: line.String(), Stdout: &stdout, MaxOutput: maxQuote, Timeout: time.Duration(timeoutSecs) * time.Second,
 	})
 	output := strings.ToValidUTF8(strings.TrimPrefix(stdout.text.String(), "\ufeff"), "\ufffd")

@@ -7,7 +7,7 @@ import (
 )
 
 func TestGitHub(t *testing.T) {
-	caller, err := NewGuard("", "").Under(Settings{ProtectedPaths: []string{".env"}}).Confine(tools.Caller{Dir: t.TempDir(), ReadOnly: true})
+	caller, err := NewGuard("", "").Under(Settings{ProtectedPaths: []string{".env"}}).Bound(tools.Caller{Dir: t.TempDir(), ReadOnly: true})
 	if err != nil {
 		t.Fatal(err)
 	}

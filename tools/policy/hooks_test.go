@@ -38,7 +38,6 @@ func TestPreHooks(t *testing.T) {
 		{agent, "shell", tools.Execute, `{"command":"git push"}`, "git push"},
 		{tools.Caller{}, "shell", tools.Execute, `{"command":"git push"}`, ""},
 		{tools.Caller{Agent: "Bishop", ReadOnly: true}, "shell", tools.Execute, `{"command":"ls"}`, "no sandbox"},
-		{tools.Caller{Agent: "Bishop", ReadOnly: true, Writable: []string{}}, "shell", tools.Execute, `{"command":"ls"}`, ""},
 		{agent, "github", tools.Execute, `{"command":"pr merge"}`, "only the developer"},
 		{agent, "config_update", tools.Write, `{"key":"model"}`, ""},
 		{agent, "config_update", tools.Write, `{"key":"models.fast"}`, ""},

@@ -19,6 +19,9 @@ type Guard struct {
 
 type places struct{ home, workspace string }
 
+// Places returns the squadls home and the workspace.
+func (p places) Places() (home, workspace string) { return p.home, p.workspace }
+
 // NewGuard returns the guard of a workspace, given the squadls home. It touches no file.
 func NewGuard(home, workspace string) *Guard {
 	return &Guard{places: places{home, workspace}, vault: vault{home: home}}
@@ -38,9 +41,10 @@ type Policy struct {
 // Protects reports whether protected_paths covers name, a path with slashes
 // that starts at the project. Letter case does not matter, and a protected
 // folder covers all that is in it.
-func (p Policy) Protects(name string) bool { return p.protector()(name) }
+func (p Policy) Protects(name string) bool { return p.Protector()(name) }
 
-func (p Policy) protector() func(name string) bool {
+// Protector is [Policy.Protects] for many names.
+func (p Policy) Protector() func(name string) bool {
 	var patterns []gitignore.Pattern
 	for _, line := range p.ProtectedPaths {
 		if strings.HasPrefix(line, "./") {

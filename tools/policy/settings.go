@@ -2,7 +2,7 @@ package policy
 
 import "slices"
 
-// Defaults is the entry of ask, protected_paths or writable that stands for that list's default.
+// Defaults is the entry of a list that stands for that list's default.
 const Defaults = "..."
 
 // Settings is the [policy] table of the config.
@@ -14,15 +14,22 @@ type Settings struct {
 	MaxCallsPerMinute int      `toml:"max_calls_per_minute"`
 	Redact            bool     `toml:"redact"`
 	Sandbox           bool     `toml:"sandbox"`
-	// Writable is nil for the usual build caches.
-	Writable            []string `toml:"writable"`
+	// These three are nil for their defaults, which depend on the machine.
+	Readable []string `toml:"readable"`
+	Writable []string `toml:"writable"`
+	Hosts    []string `toml:"hosts"`
+
+	Sockets             []string `toml:"sockets"`
+	Env                 []string `toml:"env"`
+	MaxMemoryMB         int      `toml:"max_memory_mb"`
+	MaxDiskMB           int      `toml:"max_disk_mb"`
+	MaxProcesses        int      `toml:"max_processes"`
 	AllowPrivateNetwork bool     `toml:"allow_private_network"`
 	// Withheld names the variables that hold MCP servers' tokens. It is no key of the config.
 	Withheld []string `toml:"-"`
 }
 
-// Expanded returns the settings with [Defaults] spelled out, except in Writable,
-// whose default depends on the project.
+// Expanded returns the settings with [Defaults] spelled out, where the default is a plain list.
 func (s Settings) Expanded() Settings {
 	expand := func(list, defaults []string) []string {
 		if at := slices.Index(list, Defaults); at >= 0 {
@@ -45,5 +52,6 @@ func DefaultSettings() Settings {
 			".netrc", ".pypirc", ".git-credentials",
 		},
 		MaxCallsPerMinute: 600, Redact: true, Sandbox: true,
+		MaxMemoryMB: 32768, MaxDiskMB: 51200, MaxProcesses: 4096,
 	}
 }

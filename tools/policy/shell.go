@@ -39,7 +39,7 @@ func (p Policy) shellLimit(_ context.Context, call tools.Call) tools.Verdict {
 	switch {
 	case err != nil:
 		return tools.Block("the command was not run: %w", err)
-	case call.Caller.ReadOnly && call.Caller.Writable == nil:
+	case call.Caller.ReadOnly && !p.Sandbox:
 		return tools.Ask("no sandbox keeps this command from changing your files")
 	}
 	return tools.Allow()

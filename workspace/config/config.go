@@ -80,3 +80,17 @@ func (p Places) recordOf(folder, path, extension string) string {
 	sum := sha256.Sum256([]byte(path))
 	return filepath.Join(p.Home, folder, fmt.Sprintf("%x%s", sum[:16], extension))
 }
+
+// Commands returns those of all hooks, tools and MCP servers.
+func (c Config) Commands() (commands [][]string) {
+	for _, hook := range c.Hooks {
+		commands = append(commands, hook.Command)
+	}
+	for _, tool := range c.Tools {
+		commands = append(commands, tool.Command)
+	}
+	for _, server := range c.MCP {
+		commands = append(commands, server.Command)
+	}
+	return commands
+}

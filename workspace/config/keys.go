@@ -27,7 +27,9 @@ var keys = []key{
 	{name: "providers.*.api", kind: aString, unit: modelsUnit, allowed: []string{"openai", "anthropic", "responses", "acp"}, unset: "`\"openai\"`",
 		doc: "The API that the server speaks: `openai` is chat completions, and `responses` is OpenAI's Responses API. `acp` is for an external agent."},
 	{name: "providers.*.command", kind: aCommand, unit: modelsUnit, doc: "What starts an external agent: a program on the `PATH`, or an absolute path, and its arguments."},
-	{name: "providers.*.writable", kind: aList, unit: modelsUnit, doc: "The folders in which an external agent keeps its own state, such as `~/.copilot`. The sandbox lets it write there."},
+	{name: "providers.*.writable", kind: aList, unit: modelsUnit, doc: "The folders in which an external agent keeps its own state, such as `~/.copilot`. In the sandbox it gets a copy."},
+	{name: "providers.*.hosts", kind: aList, unit: modelsUnit, valid: hostEntry, doc: "The hosts of an external agent's service, written as in `policy.hosts`."},
+	{name: "providers.*.env", kind: aList, unit: modelsUnit, doc: "The variables that an external agent needs, written as in `policy.env`."},
 	{name: "providers.*.base_url", kind: aString, unit: modelsUnit, valid: webAddress,
 		doc: "The server's address, such as `http://127.0.0.1:8080/v1`."},
 	{name: "providers.*.api_key_env", kind: aString, unit: modelsUnit, valid: variableName,
@@ -75,8 +77,16 @@ var keys = []key{
 	{name: "policy.shell_deny", kind: aList, doc: "Commands to refuse beside the built-in ones, such as `npm publish`."},
 	{name: "policy.max_calls_per_minute", kind: aNumber, doc: "How many calls each agent may make in a minute; the rest are delayed. `0` sets no limit."},
 	{name: "policy.redact", kind: aBoolean, safe: true, doc: "Whether keys, tokens, e-mail addresses and card numbers are hidden from models, logs and pull requests."},
-	{name: "policy.sandbox", kind: aBoolean, safe: true, doc: "Whether agents' commands can write only in their task's checkout and `policy.writable`. It needs Linux with Landlock."},
-	{name: "policy.writable", kind: aList, unset: "the usual build caches", doc: "The folders beside its checkout in which a sandboxed command may write. An entry `\"...\"` keeps the default."},
+	{name: "policy.sandbox", kind: aBoolean, safe: true, doc: "Whether a task's commands run in the [sandbox](security.md#the-sandbox). With `false` they can do all that you can, unasked."},
+	{name: "policy.readable", kind: aList, unset: "your toolchains and their caches", doc: "The files and folders, beside its own and the system's, that a command may read. An entry `\"...\"` keeps the default."},
+	{name: "policy.writable", kind: aList, unset: "the caches of this project's tasks", doc: "The folders beside its own in which a command may write. An entry `\"...\"` keeps the default."},
+	{name: "policy.hosts", kind: aList, unset: "your toolchains' registries", valid: hostEntry,
+		doc: "What commands and `web_fetch` reach without asking, such as `example.com`, `*.example.com` or `127.0.0.1:5432`. `*` is everything. An entry `\"...\"` keeps the default."},
+	{name: "policy.sockets", kind: aList, doc: "The Unix sockets, such as Docker's, that a command may connect to."},
+	{name: "policy.env", kind: aList, doc: "More variables to pass to commands, by name or by a pattern such as `APP_*`."},
+	{name: "policy.max_memory_mb", kind: aNumber, doc: "The memory that a command may take with all its processes, or 80% of the machine's if that is less. `0` sets no limit."},
+	{name: "policy.max_disk_mb", kind: aNumber, doc: "How much a command may add to the disk, or 90% of the free space if that is less. `0` sets no limit."},
+	{name: "policy.max_processes", kind: aNumber, doc: "How many processes a command may have at once. `0` sets no limit."},
 	{name: "policy.allow_private_network", kind: aBoolean, safe: false, doc: "Whether a model's `web_fetch` may reach this machine and private networks."},
 
 	{name: "tools", kind: aTable, doc: "Commands that agents can call, in one table each."},
@@ -203,6 +213,13 @@ func webAddressOrNone(value string) error {
 		return nil
 	}
 	return webAddress(value)
+}
+
+func hostEntry(value string) error {
+	if value == "" || strings.ContainsAny(value, "/ @") || strings.Contains(strings.TrimPrefix(value, "*."), "*") && value != "*" {
+		return errors.New(`list hosts, such as "example.com", "*.example.com" or "127.0.0.1:5432", and no URLs`)
+	}
+	return nil
 }
 
 func glob(value string) error {

@@ -90,12 +90,12 @@ func TestOlderWorkerHandsOver(t *testing.T) {
 	}
 }
 
-// A sandboxed command can reach the socket, but cannot make the file that must come with a hello.
-func TestGreetingWithoutVoucherIsIgnored(t *testing.T) {
-	if err := sandbox.Available(); err != nil {
+// A command that may use the socket still cannot make the file that must come with a hello.
+func TestAHelloWithoutItsFileIsIgnored(t *testing.T) {
+	if err := sandbox.Holds(); err != nil {
 		need.Lacking(t, err)
 	}
-	s := newScene(t, `shell {"command":"cd ~/../home/run/* && touch greeting-forged"}`+"\n!hold working", nil)
+	s := newScene(t, `shell {"command":"cd $TMPDIR/../../../../run && touch greeting-forged"}`+"\n!hold working", nil)
 	id := s.delegate("--agent", "Face", "Look")
 	s.must(s.model.AwaitHeld(t.Context(), "working"))
 	if len(s.runtimeFiles("greeting-forged")) > 0 {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestNpmTestRunsInTheSandbox(t *testing.T) {
-	if err := sandbox.Available(); err != nil {
+	if err := sandbox.Holds(); err != nil {
 		need.Lacking(t, err)
 	}
 	s := newScene(t, `file_edit {"path": "add.js", "old": "a - b", "new": "a + b"}`, map[string]string{
@@ -20,7 +20,7 @@ func TestNpmTestRunsInTheSandbox(t *testing.T) {
 		"add.test.js": `const assert = require("assert"), fs = require("fs"), os = require("os")
 assert.equal(require("./add").add(1, 2), 3)
 fs.writeFileSync(os.tmpdir() + "/allowed", "")
-assert.throws(() => fs.writeFileSync(os.homedir() + "/refused", ""), /EACCES/)
+assert.throws(() => fs.writeFileSync("../refused", ""), /EACCES/)
 `,
 	})
 	wantText(t, outputOf(t, s.Command(t.Context(), "delegate", "--agent", "Face", "Make the test pass")), "check passed: npm test")

@@ -26,11 +26,11 @@ func (e evaluation) judge(ctx context.Context, p problem, patch string) (passed 
 	}
 	defer func() { err = errors.Join(err, bed.Close()) }()
 	command := process.Command{Dir: bed.Project, Env: bed.Env, Timeout: judgePatience}
-	if sandbox.Available() == nil {
-		command.Writable = []string{bed.Dir}
+	if sandbox.Holds() == nil {
+		command.Sandbox = &sandbox.Policy{Read: []string{"/"}, Write: []string{bed.Dir}}
 		for _, entry := range bed.Env {
 			if cache, ok := strings.CutPrefix(entry, "GOCACHE="); ok {
-				command.Writable = append(command.Writable, cache)
+				command.Sandbox.Write = append(command.Sandbox.Write, cache)
 			}
 		}
 	}

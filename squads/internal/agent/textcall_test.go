@@ -121,7 +121,7 @@ func TestRecountedCallsDoNotRunAgain(t *testing.T) {
 		fenced(listCall) + "\nThat showed all to be well.": "report",
 		fenced(listCall): "shell",
 		"That is fixed. I'll look once more.\n" + listCall: "shell",
-		"Running it again:\n" + fenced(listCall):            "shell",
+		"Running it again:\n" + fenced(listCall):           "shell",
 	} {
 		checkReply(t, h, text, want)
 	}

@@ -2,9 +2,13 @@ package checkout
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"squadls/internal/git"
+	"squadls/internal/paths"
 )
 
 // reader names the checkout's repository outright, since agents can overwrite the
@@ -32,4 +36,22 @@ func updateIndex(ctx context.Context, g git.Runner, names []string, flags ...str
 func writeTree(ctx context.Context, g git.Runner) (Tree, error) {
 	id, err := g.Line(ctx, "", "write-tree", "--missing-ok")
 	return Tree(id), err
+}
+
+// GitFolders returns what git has to read outside the work tree: the repository, and the objects that it borrows.
+func (c Checkout) GitFolders() []string {
+	folders := []string{c.gitDir(), c.objectDir()}
+	for i := 0; i < len(folders); i++ {
+		objects := folders[i]
+		if i == 0 {
+			objects = filepath.Join(objects, "objects")
+		}
+		alternates, _ := os.ReadFile(filepath.Join(objects, "info", "alternates")) // Most have none.
+		for line := range strings.Lines(string(alternates)) {
+			if other := filepath.Clean(paths.From(objects, strings.TrimSpace(line))); filepath.Base(other) == "objects" && !slices.Contains(folders, other) {
+				folders = append(folders, other)
+			}
+		}
+	}
+	return folders
 }

@@ -15,6 +15,7 @@ import (
 	"squadls/squads/internal/ipc"
 	"squadls/squads/internal/store"
 	"squadls/squads/internal/taskstore"
+	"squadls/tools/confine"
 )
 
 // Remove frees disk space. Nothing depends on a work folder once its changes
@@ -67,4 +68,10 @@ func RemoveOrphans(ctx context.Context, s taskstore.Store) {
 		}
 	}
 	RemoveLater(s.Home, orphans...)
+}
+
+// TrimCaches keeps the caches of all projects' tasks within their limit.
+func TrimCaches(home string) {
+	const maxBytes = 10 << 30
+	confine.TrimCaches(home, maxBytes, func(dir string) { RemoveLater(home, dir) })
 }

@@ -1,35 +1,24 @@
 package external
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
+	"net"
 	"slices"
+	"strings"
 
-	"squadls/internal/paths"
 	"squadls/internal/process"
-	"squadls/squads/internal/llm"
-	"squadls/tools"
+	"squadls/tools/confine"
 )
 
-// Command lets an external agent have its own key, and write its own state.
-func Command(model llm.Model, key string, caller tools.Caller) (command process.Command, err error) {
-	command = process.Command{Dir: caller.Dir, Env: caller.Env, Writable: caller.Writable}
-	if key != "" {
-		command.Env = append(slices.Clip(command.Env), model.Provider.APIKeyEnv+"="+key)
+// run lets the agent have its own key, state and service, and reach our tools at a listener.
+func (s *Session) run(command process.Command, tools net.Listener) (process.Outcome, error) {
+	box, provider := s.Box, s.Model.Provider
+	name, _, _ := strings.Cut(s.Model.Ref, "/")
+	box.Agent = &confine.Agent{Name: name, State: provider.Writable, Hosts: append(slices.Clip(provider.Hosts), tools.Addr().String()), Env: provider.Env}
+	if read := box.Read; read != nil {
+		box.Read = func(string) []string { return read("") } // Its commands are not known beforehand.
 	}
-	if command.Writable == nil {
-		return command, nil
+	if command.Args, command.Dir = provider.Command, box.Dir; s.Key != "" {
+		command.Env = append(command.Env, provider.APIKeyEnv+"="+s.Key)
 	}
-	for _, path := range model.Provider.Writable {
-		path = paths.Expand(path)
-		if _, missing := os.Stat(path); !filepath.IsAbs(path) {
-			err = errors.Join(err, fmt.Errorf("its provider's writable has %q, which must start with / or ~/", path))
-		} else if missing != nil && filepath.Ext(path) != ".json" {
-			err = errors.Join(err, os.MkdirAll(path, 0o700)) // The sandbox can allow only what exists.
-		}
-		command.Writable = append(command.Writable, path)
-	}
-	return command, err
+	return box.Run(s.ctx, command)
 }

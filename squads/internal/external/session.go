@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,6 +22,7 @@ import (
 
 	"squadls/internal/process"
 	"squadls/squads/internal/llm"
+	"squadls/tools/confine"
 )
 
 const (
@@ -35,7 +36,8 @@ const (
 // A Config says how to run an agent.
 type Config struct {
 	Model   llm.Model
-	Command process.Command // its folder, environment and sandbox
+	Key     string
+	Box     confine.Box
 	Version string
 	// ToolNames are those that Serve offers. Serve returns an MCP server whose calls go to call.
 	ToolNames []string
@@ -73,8 +75,14 @@ func Start(ctx context.Context, config Config) (*Session, error) {
 	s.ctx, s.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("it did not answer within %s", startTimeout))
 	defer cancel()
-	s.spawn()
-	if err := s.open(ctx); err != nil {
+	listener, err := net.Listen("tcp", "127.0.0.1:0") // The sandbox has to know it before the agent starts.
+	if err != nil {
+		s.end(err)
+		return nil, err
+	}
+	context.AfterFunc(s.ctx, func() { _ = listener.Close() })
+	s.spawn(listener)
+	if err := s.open(ctx, listener); err != nil {
 		err = s.explain(ctx, err)
 		s.Close()
 		return nil, err
@@ -88,24 +96,21 @@ func (s *Session) Close() {
 	s.work.Wait()
 }
 
-func (s *Session) spawn() {
+func (s *Session) spawn(tools net.Listener) {
 	input, toAgent := io.Pipe()
 	fromAgent, output := io.Pipe()
 	context.AfterFunc(s.ctx, func() { _ = errors.Join(input.Close(), toAgent.Close(), fromAgent.Close()) })
-	command := s.Command
-	command.Args, command.Input, command.Stdout, command.MaxOutput = s.Model.Provider.Command, input, output, 1000
-	command.Hangup = func() { _ = output.Close() }
-	// Agents give their commands sessions of their own, which killing the group would miss.
+	// Agents give their commands sessions of their own, which would be missed where there is no sandbox.
 	marker := "SQUADLS_SESSION=" + rand.Text()
-	command.Env = append(slices.Clip(command.Env), marker)
+	command := process.Command{Env: []string{marker}, Input: input, Stdout: output, MaxOutput: 1000, Hangup: func() { _ = output.Close() }}
 	s.conn = acp.NewClientSideConnection(client{s}, toAgent, fromAgent)
 	s.conn.SetLogger(slog.New(slog.DiscardHandler))
 	s.work.Go(func() {
-		outcome, err := process.Run(s.ctx, command)
+		outcome, err := s.run(command, tools)
 		process.EndMarked(marker)
 		switch {
 		case errors.Is(err, exec.ErrNotFound):
-			err = fmt.Errorf("%s is not on the PATH; install it, or name it with command in its provider's table", command.Args[0])
+			err = fmt.Errorf("%s is not on the PATH; install it, or name it with command in its provider's table", s.Model.Provider.Command[0])
 		case err == nil:
 			err = fmt.Errorf("it stopped: %s", outcome)
 		}
@@ -127,7 +132,7 @@ func (s *Session) endAfterHangup() {
 	}
 }
 
-func (s *Session) open(ctx context.Context) error {
+func (s *Session) open(ctx context.Context, tools net.Listener) error {
 	hello, err := s.conn.Initialize(ctx, acp.InitializeRequest{
 		ProtocolVersion:    acp.ProtocolVersionNumber,
 		ClientInfo:         &acp.Implementation{Name: serverName, Version: s.Version},
@@ -142,13 +147,9 @@ func (s *Session) open(ctx context.Context) error {
 	}
 	servers := []acp.McpServer{}
 	if s.Serve != nil {
-		server, err := s.serveTools()
-		if err != nil {
-			return err
-		}
-		servers = append(servers, server)
+		servers = append(servers, s.serveTools(tools))
 	}
-	session, err := s.conn.NewSession(ctx, acp.NewSessionRequest{Cwd: s.Command.Dir, McpServers: servers})
+	session, err := s.conn.NewSession(ctx, acp.NewSessionRequest{Cwd: s.Box.Dir, McpServers: servers})
 	if err != nil {
 		return err
 	}

@@ -21,11 +21,7 @@ const serverName = "squadls"
 type ToolFunc func(ctx context.Context, name string, arguments json.RawMessage) tools.Result
 
 // serveTools offers our tools on loopback, to whoever has this session's token.
-func (s *Session) serveTools() (acp.McpServer, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return acp.McpServer{}, err
-	}
+func (s *Session) serveTools(listener net.Listener) acp.McpServer {
 	authorization, handler := "Bearer "+rand.Text(), s.Serve(s.callTool)
 	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte(authorization)) != 1 {
@@ -39,7 +35,7 @@ func (s *Session) serveTools() (acp.McpServer, error) {
 	return acp.McpServer{Http: &acp.McpServerHttpInline{
 		Type: "http", Name: serverName, Url: "http://" + listener.Addr().String() + "/mcp",
 		Headers: []acp.HttpHeader{{Name: "Authorization", Value: authorization}},
-	}}, nil
+	}}
 }
 
 func (s *Session) callTool(ctx context.Context, name string, arguments json.RawMessage) tools.Result {

@@ -41,9 +41,11 @@ type Provider struct {
 	ContextWindow   int    `toml:"context_window"` // tokens; zero if not known
 	SilenceSecs     int    `toml:"silence_secs"`
 	ReasoningEffort string `toml:"reasoning_effort"`
-	// Command runs an external agent, which keeps its own state in Writable.
+	// Command runs an external agent, which keeps its own state in Writable. It needs Hosts and Env.
 	Command  []string `toml:"command"`
 	Writable []string `toml:"writable"`
+	Hosts    []string `toml:"hosts"`
+	Env      []string `toml:"env"`
 }
 
 var builtIn = map[string]Provider{
@@ -53,10 +55,22 @@ var builtIn = map[string]Provider{
 	"ollama":     {API: apiOpenAI, BaseURL: "http://127.0.0.1:11434/v1"},
 	"openrouter": {API: apiOpenAI, BaseURL: "https://openrouter.ai/api/v1", APIKeyEnv: "OPENROUTER_API_KEY"},
 
-	"copilot":     {API: apiACP, Command: []string{"copilot", "--acp"}, Writable: []string{"~/.copilot", "~/.cache/copilot"}},
-	"claude-code": {API: apiACP, Command: []string{"claude-agent-acp"}, Writable: []string{"~/.claude", "~/.claude.json"}},
-	"gemini-cli":  {API: apiACP, Command: []string{"gemini", "--acp"}, Writable: []string{"~/.gemini"}},
-	"opencode":    {API: apiACP, Command: []string{"opencode", "acp"}, Writable: []string{"~/.local/share/opencode", "~/.local/state/opencode", "~/.cache/opencode", "~/.config/opencode"}},
+	"copilot": {
+		API: apiACP, Command: []string{"copilot", "--acp"}, Writable: []string{"~/.copilot"},
+		Hosts: []string{"*.githubcopilot.com", "api.github.com"}, Env: []string{"COPILOT_*"},
+	},
+	"claude-code": {
+		API: apiACP, Command: []string{"claude-agent-acp"}, Writable: []string{"~/.claude", "~/.claude.json"},
+		Hosts: []string{"*.anthropic.com", "claude.ai", "platform.claude.com"}, Env: []string{"CLAUDE_CODE_*", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL"},
+	},
+	"gemini-cli": {
+		API: apiACP, Command: []string{"gemini", "--acp"}, Writable: []string{"~/.gemini"},
+		Hosts: []string{"cloudcode-pa.googleapis.com", "generativelanguage.googleapis.com", "oauth2.googleapis.com"}, Env: []string{"GEMINI_*", "GOOGLE_CLOUD_*", "GOOGLE_GEMINI_BASE_URL"},
+	},
+	"opencode": {
+		API: apiACP, Command: []string{"opencode", "acp"}, Writable: []string{"~/.local/share/opencode", "~/.local/state/opencode", "~/.config/opencode"},
+		Hosts: []string{"opencode.ai", "models.dev"}, Env: []string{"OPENCODE_*"},
+	},
 }
 
 var variableName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
@@ -114,7 +128,7 @@ func (p Provider) overriddenBy(own Provider) Provider {
 		p.Writable = own.Writable
 	}
 	return Provider{
-		Command: p.Command, Writable: p.Writable,
+		Command: p.Command, Writable: p.Writable, Hosts: slices.Concat(p.Hosts, own.Hosts), Env: slices.Concat(p.Env, own.Env),
 		API:             cmp.Or(own.API, p.API, apiOpenAI),
 		BaseURL:         cmp.Or(own.BaseURL, p.BaseURL),
 		APIKeyEnv:       cmp.Or(own.APIKeyEnv, p.APIKeyEnv),

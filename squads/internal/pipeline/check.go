@@ -2,11 +2,13 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"squadls/internal/shorten"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/workdir"
 	"squadls/squads/tasks"
 )
 
@@ -38,6 +40,10 @@ func (a Attempt) check(ctx context.Context, command string, tree checkout.Tree, 
 			return nil, nil
 		}
 		result, err := a.Folder.Check(ctx, command, tree)
+		if errors.Is(err, workdir.ErrNotAllowed) {
+			_, err = a.Task.Update(func(r *tasks.Record) { r.Warn(tasks.CheckWarning, "the check (%s) was not run: %v", command, err) })
+			return nil, err
+		}
 		if err != nil {
 			return nil, err
 		}

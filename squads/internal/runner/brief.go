@@ -16,9 +16,19 @@ type Brief struct {
 	Roster  squads.Squad  `json:"roster"`
 	Starter squads.Agent  `json:"starter"`
 	Request agent.Request `json:"request"`
+	// ByModel is set if a model wrote the instruction, and not the user.
+	ByModel bool `json:"byModel,omitzero"`
 	// ToolNames, if not nil, narrows the tools that agents get.
 	ToolNames   []string    `json:"toolNames,omitzero"`
 	ClientTools ClientTools `json:"clientTools,omitzero"`
+}
+
+// usersWords returns the parts of the request that the user wrote.
+func (b Brief) usersWords() []string {
+	if b.ByModel {
+		return b.Request.Texts()[1:]
+	}
+	return b.Request.Texts()
 }
 
 // BriefAttachment holds a task's brief.

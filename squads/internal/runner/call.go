@@ -69,6 +69,9 @@ func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 	if err != nil {
 		return result, false, err
 	}
+	box := c.folder.Box(now, c.conversation.agent)
+	box.Mentioned = c.tools.brief.usersWords()
+	bounds.Run, bounds.Reach = box.Run, box.Reach
 	var outdated bool // The policy changed while the call waited for approval.
 	bounds.Agent, bounds.Reviewing = c.conversation.agent, c.role.access == lockedOut
 	bounds.Restore = c.restoring(now.Policy, bounds.Restore)

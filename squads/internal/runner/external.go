@@ -58,16 +58,15 @@ func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use mo
 	if err != nil {
 		return err
 	}
-	if !e.folder.Private() && caller.Writable == nil {
+	box := e.folder.Box(now, e.conversation.agent)
+	if !e.folder.Private() && !box.Sandboxed() {
 		return fmt.Errorf("without a sandbox, %s could write in your project; set models.high to a model that is not an external agent", use.model.Ref)
 	}
-	if e.role.access != writes {
-		caller.Writable = slices.DeleteFunc(caller.Writable, func(dir string) bool { return dir == e.folder.Checkout.Dir || dir == e.folder.Checkout.Top })
-	}
+	box.ReadOnly = e.role.access != writes
 	served := slices.DeleteFunc(slices.Clone(offered), func(tool tools.Info) bool { return slices.Contains(broughtTools, tool.Name) })
 	name := e.conversation.agent
 	config := external.Config{
-		Model: use.model, Version: e.version,
+		Model: use.model, Key: use.key, Box: box, Version: e.version,
 		Serve: func(call external.ToolFunc) http.Handler {
 			return mcp.Service{Version: e.version, Tools: served,
 				Call: func(ctx context.Context, _ tools.Caller, name string, arguments json.RawMessage) tools.Result {
@@ -90,9 +89,6 @@ func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use mo
 	}
 	for _, tool := range served {
 		config.ToolNames = append(config.ToolNames, tool.Name)
-	}
-	if config.Command, err = external.Command(use.model, use.key, caller); err != nil {
-		return err
 	}
 	e.started = true
 	e.session, err = external.Start(ctx, config)

@@ -17,11 +17,7 @@ import (
 type pauser struct {
 	conversation *conversation
 	slot         *slots.Slot
-	news         func() <-chan struct{}
 }
-
-// pollInterval is short, and polls go by the wall clock, since a laptop's timers stop while it sleeps.
-const pollInterval = 200 * time.Millisecond
 
 // await holds the present turn, with no slot, until the pause has a reply. If
 // poll is not nil, it is asked now and then for a reply of its own.
@@ -33,7 +29,7 @@ func (p *pauser) await(ctx context.Context, purpose string, pause tasks.Pause, p
 		return "", err
 	}
 	var reply tasks.Reply
-	slotErr := p.slot.Pause(ctx, func() { reply, err = p.awaitReply(ctx, pause.Key, poll) })
+	slotErr := p.slot.Pause(ctx, func() { reply, err = c.task.AwaitReply(ctx, pause.Key, poll) })
 	if err = cmp.Or(err, slotErr); err != nil {
 		return "", err
 	}
@@ -41,37 +37,6 @@ func (p *pauser) await(ctx context.Context, purpose string, pause tasks.Pause, p
 		return "", errors.New(reply.Failure)
 	}
 	return reply.Value, nil
-}
-
-func (p *pauser) awaitReply(ctx context.Context, key string, poll func(tasks.Pause) *tasks.Reply) (tasks.Reply, error) {
-	task := p.conversation.task
-	var tick <-chan time.Time
-	if poll != nil {
-		tick = time.Tick(pollInterval)
-	}
-	news := p.news()
-	record, err := task.Get()
-	for err == nil {
-		pause := record.FindPause(key)
-		switch {
-		case pause == nil:
-			return tasks.Reply{}, fmt.Errorf("task %s has stopped", record.ID)
-		case pause.Reply != nil:
-			return *pause.Reply, nil
-		}
-		select {
-		case <-ctx.Done():
-			err = ctx.Err()
-		case <-news:
-			news = p.news()
-			record, err = task.Get()
-		case <-tick:
-			if reply := poll(*pause); reply != nil {
-				record, err = task.Update(func(r *tasks.Record) { r.Resume(key, *reply) })
-			}
-		}
-	}
-	return tasks.Reply{}, err
 }
 
 const (

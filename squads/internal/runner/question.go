@@ -38,7 +38,7 @@ func (p *pauser) approve(ctx context.Context, call tools.Call, reason string) er
 	}
 	heading := fmt.Sprintf("Allow this call of %s? (%s)\n", call.Spec.Name, reason)
 	question := &tasks.Question{
-		Agent: p.conversation.agent, Tool: call.Spec.Name, Choices: []string{tasks.Allow, tasks.Deny, tasks.AllowAlways},
+		Agent: p.conversation.agent, Tool: call.Spec.Name, Always: tasks.InThisTask, Choices: []string{tasks.Allow, tasks.Deny, tasks.AllowAlways},
 		Text: heading + lineByLine.Replace(arguments.String()),
 	}
 	// If a hook changes the call when it is run again, the consent is not for that.

@@ -19,13 +19,11 @@ import (
 
 // A Runner runs the agents of one attempt, in one folder.
 type Runner struct {
-	Task   *taskstore.Claim
-	Brief  Brief
-	Folder *workdir.Folder
-	Slot   *slots.Slot
-	Squads squads.Registry
-	// News returns a channel that closes when a client may have changed the task.
-	News    func() <-chan struct{}
+	Task    *taskstore.Claim
+	Brief   Brief
+	Folder  *workdir.Folder
+	Slot    *slots.Slot
+	Squads  squads.Registry
 	Version string // of squadls
 }
 

@@ -22,7 +22,7 @@ type turns struct {
 }
 
 func (r Runner) turns(a Assignment, c *conversation) *turns {
-	pauses := &pauser{conversation: c, slot: r.Slot, news: r.News}
+	pauses := &pauser{conversation: c, slot: r.Slot}
 	box := &toolbox{role: a.Role, brief: r.Brief, own: r.ownTools(a, c, pauses)}
 	return &turns{
 		conversation: c, folder: r.Folder, slot: r.Slot, tools: box,

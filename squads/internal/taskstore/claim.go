@@ -33,6 +33,8 @@ type Claim struct {
 	// Life ends when the worker is stopping, which Stop brings about.
 	Life context.Context
 	Stop context.CancelCauseFunc
+	// News returns a channel that closes when a client may have changed the task.
+	News func() <-chan struct{}
 }
 
 // Task returns the task's id.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"squadls/internal/process"
@@ -11,8 +12,7 @@ import (
 	"squadls/squads/internal/toolchain"
 	"squadls/squads/settings"
 	"squadls/squads/tasks"
-	"squadls/tools"
-	"squadls/tools/policy"
+	"squadls/tools/confine"
 )
 
 const (
@@ -51,7 +51,9 @@ func (f *Folder) provide(ctx context.Context, tree checkout.Tree) (t Tooling, er
 		return t, f.Checkout.NoteProvided(ctx) // No snapshot has what was copied.
 	}
 	result, err := f.run(ctx, tasks.SetupEvent, t.Setup, "")
-	if !result.OK() {
+	if errors.Is(err, ErrNotAllowed) {
+		t.SetupFailure, err = err.Error(), nil
+	} else if !result.OK() {
 		t.SetupFailure = result.String()
 	}
 	return t, errors.Join(err, f.Checkout.Settle(ctx, tree))
@@ -100,11 +102,7 @@ func (f *Folder) run(ctx context.Context, kind tasks.EventKind, script, note str
 	if err != nil {
 		return process.Outcome{}, err
 	}
-	caller, err := f.Caller(now)
-	if err != nil {
-		return process.Outcome{}, err
-	}
-	return Run(ctx, now.Policy, caller, script, maxCommandOutput)
+	return Run(ctx, f.Box(now, ""), script, maxCommandOutput)
 }
 
 // Prepare gives a copy in dir the dependencies that the user has installed, and returns its commands.
@@ -113,21 +111,18 @@ func Prepare(configured settings.Tasks, workspace, dir string) (Tooling, error) 
 	return Tooling{Setup: *cmp.Or(configured.SetupCommand, &found.Setup), Check: *cmp.Or(configured.CheckCommand, &found.Check)}, err
 }
 
-// Confine returns the bounds of what runs in a copy.
-func Confine(now settings.Snapshot, c checkout.Checkout, scratch string, env []string) (tools.Caller, error) {
-	env = toolchain.Env(c.Dir, c.Env(now.Models.WithoutKeys(env)))
-	caller, err := now.Policy.Confine(tools.Caller{Dir: c.Dir, Scratch: scratch, Env: env, Wrote: c.Claim})
-	if caller.Writable != nil && c.Top != c.Dir {
-		caller.Writable = append(caller.Writable, c.Top) // A workspace may be a subfolder, and build above itself.
+// Run runs a script of the project's. If there is no sandbox and the user has not allowed that, it fails with [ErrNotAllowed].
+func Run(ctx context.Context, box confine.Box, script string, maxOutput int) (process.Outcome, error) {
+	if err := os.MkdirAll(box.Scratch, 0o700); err != nil {
+		return process.Outcome{}, err
 	}
-	return caller, err
-}
-
-// Run runs a script of the project's within a caller's bounds.
-func Run(ctx context.Context, rules policy.Policy, caller tools.Caller, script string, maxOutput int) (process.Outcome, error) {
-	result, err := process.Run(ctx, process.Command{
-		Script: script, Dir: caller.Dir, Env: caller.Env, Writable: caller.Writable, Timeout: commandTimeout, MaxOutput: maxOutput,
-	})
-	result.Output = rules.Redact(result.Output)
+	result, err := box.RunRepeatable(ctx, process.Command{Script: script, Dir: box.Dir, Timeout: commandTimeout, MaxOutput: maxOutput})
+	if _, refused := errors.AsType[confine.Refusal](err); refused {
+		return result, ErrNotAllowed
+	}
+	result.Output = box.Policy.Redact(result.Output)
 	return result, err
 }
+
+// ErrNotAllowed is the error of a command that needed the user's consent.
+var ErrNotAllowed = errors.New("there is no sandbox here, and it has not been allowed to run without one")

@@ -2,10 +2,10 @@ package workdir
 
 import (
 	"path/filepath"
-	"slices"
 
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/slots"
 	"squadls/squads/internal/store"
 	"squadls/squads/internal/taskstore"
 	"squadls/squads/settings"
@@ -19,6 +19,8 @@ type Folder struct {
 	Opening  Opening
 	// Env returns the attempt's environment, keys included.
 	Env func() []string
+	// Slot is the attempt's, which is given up while a command waits for the user.
+	Slot *slots.Slot
 
 	task   *taskstore.Claim
 	source settings.Source // its workspace is the project as this machine has it
@@ -69,17 +71,16 @@ func (f *Folder) Private() bool { return f.kind != tasks.Conversation }
 // Unchanged reports whether a tree holds none of the squad's work.
 func (f *Folder) Unchanged(tree checkout.Tree) bool { return tree == f.Opening.Start }
 
-// Caller returns the bounds of all that runs in the folder.
-func (f *Folder) Caller(now settings.Snapshot) (caller tools.Caller, err error) {
-	scratch, env := filepath.Join(f.dir, "tmp"), append(slices.Clone(f.Env()), f.marker())
+// Caller returns the bounds of an agent's tools in the folder, but for its commands; see [Folder.Box].
+func (f *Folder) Caller(now settings.Snapshot) (tools.Caller, error) {
+	caller := tools.Caller{Task: f.task.Task(), Dir: f.Checkout.Dir, ReadOnly: !f.Private(), Scratch: f.scratch(), Env: now.Models.WithoutKeys(f.Env())}
 	if f.Private() {
-		caller, err = Confine(now, f.Checkout, scratch, env)
-	} else {
-		caller, err = now.Policy.Confine(tools.Caller{Dir: f.Checkout.Dir, ReadOnly: true, Scratch: scratch, Env: now.Models.WithoutKeys(env)})
+		caller.Env, caller.Wrote = f.Checkout.Env(caller.Env), f.Checkout.Claim
 	}
-	caller.Task = f.task.Task()
-	return caller, err
+	return now.Policy.Bound(caller)
 }
+
+func (f *Folder) scratch() string { return filepath.Join(f.dir, "tmp") }
 
 // marker is in the environment of all that is started in the folder.
 func (f *Folder) marker() string { return "SQUADLS_CHECKOUT=" + f.dir }

@@ -57,6 +57,7 @@ func (p *Pool) Acquire(ctx context.Context, task *taskstore.Claim, env func() []
 	}
 	if record.State != tasks.Queued {
 		process.EndMarked(f.marker()) // What the last worker started may have outlived it.
+		task.Announce(forgetQuestions)
 	}
 	switch {
 	case record.Kind == tasks.Conversation:
@@ -95,6 +96,7 @@ func (f *Folder) Release(failed bool) {
 	case f.task.Worker != "":
 		f.source.Release(f.source.Workspace)
 		cleanup.Remove(filepath.Dir(f.dir))
+		cleanup.TrimCaches(f.source.Home)
 	case f.isSpent(failed):
 		cleanup.Remove(f.dir)
 	}

@@ -57,6 +57,7 @@
 ---@field text string
 ---@field choices string[]
 ---@field tool? string
+---@field always? string
 
 ---@class squadls.Event
 ---@field seq integer

@@ -66,7 +66,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
       `May ${question.agent} make the call in the tab “${tab}”?`,
       ["Deny…", () => drafts.compose(why, (reason) => reply(reason ? `deny: ${reason}` : "deny"))],
       ["Allow", () => reply("allow")],
-      ["Always in This Task", () => reply("always")],
+      [`Always ${question.always ?? "in this task"}`, () => reply("always")],
     );
     shown.set(task.id, vscode.Disposable.from(asked, { dispose: () => reader.close(uri) }));
   }

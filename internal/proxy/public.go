@@ -1,28 +1,9 @@
-package builtin
+package proxy
 
 import (
-	"context"
-	"errors"
-	"net"
 	"net/netip"
 	"slices"
-	"syscall"
 )
-
-// A dialer resolves a host, and connects to one of its addresses that admit accepts.
-type dialer func(ctx context.Context, hostPort string, admit func(address string) error) (net.Conn, error)
-
-func dialTCP(ctx context.Context, hostPort string, admit func(string) error) (net.Conn, error) {
-	system := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error { return admit(address) }}
-	return system.DialContext(ctx, "tcp", hostPort)
-}
-
-func requirePublic(address string) error {
-	if target, err := netip.ParseAddrPort(address); err == nil && isPublic(target) {
-		return nil
-	}
-	return errors.New("that is a private address, which agents may not reach; use a public URL, or ask the developer to set policy.allow_private_network")
-}
 
 var (
 	globalIPv6 = netip.MustParsePrefix("2000::/3")
@@ -39,8 +20,9 @@ var (
 	}
 )
 
-func isPublic(target netip.AddrPort) bool {
-	addr := target.Addr().Unmap().WithZone("")
+// IsPublic reports whether an address is on the internet.
+func IsPublic(addr netip.Addr) bool {
+	addr = addr.Unmap().WithZone("")
 	if nat64.Contains(addr) {
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
 	}

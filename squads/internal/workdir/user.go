@@ -1,0 +1,119 @@
+package workdir
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"squadls/internal/digest"
+	"squadls/internal/markdown"
+	"squadls/internal/shorten"
+	"squadls/squads/internal/slots"
+	"squadls/squads/internal/taskstore"
+	"squadls/squads/tasks"
+	"squadls/tools/confine"
+)
+
+// sandboxPause starts the keys of the sandbox's questions.
+const sandboxPause = "sandbox#"
+
+// A user is the [confine.User] of an attempt, who is asked through the task.
+type user struct {
+	task  *taskstore.Claim
+	slot  *slots.Slot
+	agent string // whose command it is, if anyone's
+}
+
+// once names a request together with its command.
+func once(r confine.Request) string { return r.Grant() + " for " + digest.Of(r.Command) }
+
+// denial names what a "no" covers: a host whatever wants it, or else one command.
+func denial(r confine.Request) string { return cmp.Or(r.Host, once(r)) }
+
+func answered(w tasks.Waits, r confine.Request) (allowed, known bool) {
+	allowed = slices.Contains(w.Allowed, r.Grant()) || slices.Contains(w.Allowed, once(r))
+	return allowed, allowed || slices.Contains(w.Denied, denial(r))
+}
+
+func (u user) Answered(r confine.Request) (allowed, known bool) {
+	record, _ := u.task.Get() // Asking reports the error.
+	return answered(record.Waits, r)
+}
+
+func (u user) Ask(ctx context.Context, r confine.Request) (always bool, err error) {
+	pause := u.pauseFor(r)
+	if _, err := u.task.Update(func(record *tasks.Record) { record.Pause(pause) }); err != nil {
+		return false, err
+	}
+	var reply tasks.Reply
+	slotErr := u.slot.Pause(ctx, func() { reply, err = u.task.AwaitReply(ctx, pause.Key, nil) })
+	consent := tasks.ConsentIn(reply.Value)
+	_, noteErr := u.task.Update(func(record *tasks.Record) {
+		switch w := &record.Waits; consent {
+		case tasks.Allow:
+			w.Allowed = append(w.Allowed, once(r))
+		case tasks.AllowAlways:
+			w.Allowed = append(w.Allowed, r.Grant()) // Another worker of a fleet has another home.
+		case tasks.Deny:
+			w.Denied = append(w.Denied, denial(r))
+		}
+		record.ForgetPauses(pause.Key)
+	})
+	if err = cmp.Or(err, slotErr, noteErr); err == nil && consent == tasks.Deny {
+		err = confine.Refusal{Request: r, Reason: strings.TrimLeft(reply.Value[len(tasks.Deny):], ": ")}
+	}
+	return err == nil && consent == tasks.AllowAlways, err
+}
+
+func (u user) pauseFor(r confine.Request) tasks.Pause {
+	const maxCommandBytes = 16 << 10
+	question := &tasks.Question{
+		Agent: cmp.Or(u.agent, "squadls"), Tool: "network", Always: tasks.InThisProject, Choices: []string{tasks.Allow, tasks.Deny, tasks.AllowAlways},
+		Text: fmt.Sprintf("Allow this command to reach %s? It could send the project's source there.", r.Host),
+	}
+	command, activity := markdown.Abridge(r.Command, maxCommandBytes), "waits for approval of "+r.Host
+	if r.Host == "" {
+		command, activity = r.Command, "waits for approval of a command"
+		question.Tool, question.Text = "shell", fmt.Sprintf("Allow this command? There is no sandbox (%s), so it can do all that you can.", r.NoSandbox)
+	}
+	// The bar keeps a line of the command from passing for our own words.
+	question.Text += strings.ReplaceAll("\n"+command, "\n", "\n  | ")
+	return tasks.Pause{Key: sandboxPause + once(r), Question: question, Held: true, Activity: question.Agent + ": " + activity}
+}
+
+func (u user) Tell(command string, refusals []string) {
+	u.task.Announce(func(r *tasks.Record) {
+		text := strings.Join(refusals, "\n")
+		if r.Log(tasks.SandboxEvent, u.agent, shorten.Sentence(command)+": "+text); u.agent == "" { // An agent reports what it could not do.
+			r.Warn(tasks.SandboxWarning, "%s: %s", shorten.Sentence(command), text)
+		}
+	})
+}
+
+// forgetQuestions drops those whose commands ended with the last worker.
+func forgetQuestions(r *tasks.Record) {
+	for _, p := range slices.Clone(r.Waits.Pauses) {
+		if p.Held && p.Reply == nil {
+			r.ForgetPauses(p.Key)
+		}
+	}
+}
+
+// Absent is the [confine.User] of a task that has stopped. What they have allowed it still counts.
+type Absent tasks.Waits
+
+// Answered never leaves a question open.
+func (a Absent) Answered(r confine.Request) (allowed, known bool) {
+	allowed, _ = answered(tasks.Waits(a), r)
+	return allowed, true
+}
+
+// Ask refuses.
+func (Absent) Ask(_ context.Context, r confine.Request) (bool, error) {
+	return false, confine.Refusal{Request: r}
+}
+
+// Tell leaves it to the command's output.
+func (Absent) Tell(string, []string) {}

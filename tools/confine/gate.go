@@ -1,0 +1,187 @@
+package confine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"squadls/internal/proxy"
+)
+
+// A judge is a [proxy.Judge] that may keep a command waiting.
+type judge interface {
+	proxy.Judge
+	held() time.Duration
+}
+
+// maxQuestions keeps one command from asking about host after host.
+const maxQuestions = 10
+
+// A gate judges the hosts that one command wants. A connection waits while the user is
+// asked, and the question stays open if the command gives up meanwhile.
+type gate struct {
+	ctx     context.Context // the command's
+	box     Box
+	command string
+	hosts   func() hostList
+
+	deciding sync.Mutex // held while the user is asked; it guards the next group
+	decided  map[string]decision
+	asked    int
+	allowed  bool // the user has allowed a host
+	closed   bool
+	refusals []string
+	err      error // of asking
+
+	clock   sync.Mutex
+	waited  time.Duration
+	waiting time.Time // since when, or zero
+}
+
+type decision struct {
+	route proxy.Route
+	err   error
+}
+
+func newGate(ctx context.Context, b Box, command string) *gate {
+	return &gate{ctx: ctx, box: b, command: command, hosts: sync.OnceValue(b.hosts), decided: map[string]decision{}}
+}
+
+func (b Box) route(private bool) proxy.Route {
+	return proxy.Route{Upstream: proxy.UpstreamFrom(b.getenv), Private: private}
+}
+
+func (g *gate) Admit(_ context.Context, address string) (proxy.Route, error) {
+	if found, byName := g.hosts().match(address); found {
+		return g.box.route(byName), nil
+	}
+	g.deciding.Lock()
+	defer g.deciding.Unlock()
+	d, known := g.decided[address]
+	if !known && g.closed {
+		return d.route, errors.New("the command has ended")
+	}
+	if !known {
+		d = g.decide(address)
+		g.decided[address] = d
+		g.note(d.err)
+	}
+	return d.route, d.err
+}
+
+func (g *gate) decide(address string) decision {
+	host, _ := splitHost(address)
+	ip, notIP := netip.ParseAddr(host)
+	switch {
+	case !hostName().MatchString(host):
+		return decision{err: fmt.Errorf("%.100q is no host name", host)}
+	case isLoopback(host) || ip.Unmap().IsLinkLocalUnicast():
+		return decision{err: errClosedServer(address)}
+	}
+	defer g.hold()()
+	if notIP != nil && g.box.isRegistry(g.ctx, address, g.command) {
+		return decision{route: g.box.route(true)}
+	}
+	if g.asked == maxQuestions {
+		return decision{err: fmt.Errorf("it wanted over %d hosts that are not allowed; %s", maxQuestions, allowLine("hosts", entryFor(address)))}
+	}
+	request := Request{Command: g.command, Host: entryFor(address)}
+	_, known := g.box.answered(request)
+	if !known {
+		g.asked++
+	}
+	err := g.box.consent(g.ctx, request)
+	if _, refused := errors.AsType[Refusal](err); err != nil && !refused {
+		g.err = err
+	}
+	g.allowed = g.allowed || err == nil && !known
+	// The user has seen an address for what it is, but not where a name leads.
+	return decision{g.box.route(notIP == nil), err}
+}
+
+func errClosedServer(address string) error {
+	return fmt.Errorf("the sandbox has no way to %s; %s", address, allowLine("hosts", address))
+}
+
+func (g *gate) Private(address string) error {
+	err := fmt.Errorf("%s leads to a private address; %s", entryFor(address), allowLine("hosts", entryFor(address)))
+	g.deciding.Lock()
+	defer g.deciding.Unlock()
+	if !g.closed {
+		g.note(err)
+	}
+	return err
+}
+
+func (g *gate) note(refusal error) {
+	if refusal != nil && len(g.refusals) < maxQuestions && !slices.Contains(g.refusals, refusal.Error()) {
+		g.refusals = append(g.refusals, refusal.Error())
+	}
+}
+
+// hold stops the command's clock until done is called.
+func (g *gate) hold() (done func()) {
+	g.clock.Lock()
+	defer g.clock.Unlock()
+	g.waiting = time.Now()
+	return func() {
+		g.clock.Lock()
+		defer g.clock.Unlock()
+		g.waited, g.waiting = g.waited+time.Since(g.waiting), time.Time{}
+	}
+}
+
+func (g *gate) held() time.Duration {
+	g.clock.Lock()
+	defer g.clock.Unlock()
+	if g.waiting.IsZero() {
+		return g.waited
+	}
+	return g.waited + time.Since(g.waiting)
+}
+
+// close waits for the answer to an open question, and reports whether the user has allowed a host.
+func (g *gate) close() (allowed bool) {
+	g.deciding.Lock()
+	defer g.deciding.Unlock()
+	g.closed = true
+	return g.allowed
+}
+
+// Reach returns the way to a page, by the rules for commands' hosts. It may wait for the user.
+func (b Box) Reach(ctx context.Context, page *url.URL) (http.RoundTripper, error) {
+	address := proxy.Address(page)
+	host, _ := splitHost(address)
+	ip, notIP := netip.ParseAddr(host)
+	if b.Policy.AllowPrivateNetwork && (isLoopback(host) || notIP == nil && !proxy.IsPublic(ip)) {
+		return b.route(true), nil
+	}
+	b.Hosts = slices.Concat(b.Hosts, hostsIn(b.Mentioned...))
+	g := newGate(ctx, b, "web_fetch "+page.Redacted())
+	route, err := g.Admit(ctx, address)
+	if err != nil && b.User != nil && g.err == nil {
+		b.User.Tell(g.command, g.refusals)
+	}
+	route.Private = route.Private || b.Policy.AllowPrivateNetwork
+	return explained{route, g}, err
+}
+
+// explained says how a private address can be allowed.
+type explained struct {
+	route proxy.Route
+	gate  *gate
+}
+
+func (e explained) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := e.route.RoundTrip(request)
+	if errors.Is(err, proxy.ErrPrivate) {
+		err = e.gate.Private(proxy.Address(request.URL))
+	}
+	return response, err
+}
