@@ -22,22 +22,6 @@ const (
 	maxChangeBytes  = 256 << 20 // both versions of all files
 )
 
-var modes = map[string]change.Mode{"100644": change.Regular, "100755": change.Executable, "120000": change.Symlink}
-
-// An entry is a changed file whose contents are still in git.
-type entry struct {
-	name          string // in the work tree
-	before, after blob
-}
-
-type blob struct {
-	mode change.Mode
-	id   string
-	size int // negative if git no longer has it
-}
-
-func (e entry) size() int { return max(0, e.before.size) + max(0, e.after.size) }
-
 // An Excess is the part of a change that is past the limits.
 type Excess struct {
 	entries []entry
@@ -59,16 +43,11 @@ func (c Checkout) Changes(ctx context.Context, to Tree) ([]change.File, Excess, 
 }
 
 func (c Checkout) changes(ctx context.Context, from, to Tree, wanted func(name string) bool) ([]change.File, Excess, error) {
-	records, err := c.reader(c.baseIndex()).Records(ctx, "diff-tree", "-r", "-z", "--no-renames", string(from), string(to))
+	entries, err := c.diff(ctx, c.baseIndex(), "diff-tree", string(from), string(to))
 	if err != nil {
 		return nil, Excess{}, err
 	}
-	var entries []entry
-	for record := range slices.Chunk(records, 2) {
-		if fields := strings.Fields(record[0][1:]); wanted(record[1]) { // two modes, then two ids
-			entries = append(entries, entry{record[1], blob{mode: modes[fields[0]], id: fields[2]}, blob{mode: modes[fields[1]], id: fields[3]}})
-		}
-	}
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return !wanted(e.name) })
 	if err := c.measure(ctx, entries); err != nil {
 		return nil, Excess{}, err
 	}
@@ -180,8 +159,6 @@ func (c Checkout) load(ctx context.Context, entries []entry) (files []change.Fil
 	}
 	return files, nil
 }
-
-func (b *blob) exists() bool { return b.mode != change.Absent && b.size >= 0 }
 
 func blobsOf(entries []entry, wanted func(*blob) bool) (blobs []*blob) {
 	for i := range entries {

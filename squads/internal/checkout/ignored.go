@@ -121,14 +121,9 @@ func (c Checkout) adoptStrays(ctx context.Context, listing []string) (s strays, 
 // with the same content and, outside folders of build output, those with the same name.
 func (c Checkout) movedInto(ctx context.Context, listing, outsideOutput []string, known map[string]bool) (moved []string, err error) {
 	g := c.reader(c.baseIndex())
-	records, err := g.Records(ctx, "diff-files", "-z", "--diff-filter=D")
-	if err != nil || len(records) == 0 {
+	entries, err := c.diff(ctx, c.baseIndex(), "diff-files", "--diff-filter=D")
+	if err != nil || len(entries) == 0 {
 		return nil, err
-	}
-	var entries []entry
-	for record := range slices.Chunk(records, 2) {
-		fields := strings.Fields(record[0][1:])
-		entries = append(entries, entry{name: record[1], before: blob{mode: modes[fields[0]], id: fields[2]}})
 	}
 	if err := c.findSizes(ctx, entries); err != nil {
 		return nil, err

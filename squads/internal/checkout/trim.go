@@ -74,25 +74,25 @@ func (c Checkout) takeOut(ctx context.Context, tree Tree, aside string, seen, ig
 
 // unstageUndeliverable resets the files that no diff may hold, and gives the reasons.
 func (c Checkout) unstageUndeliverable(ctx context.Context, index string, protected Protection, reasons map[string]string) (names []string, err error) {
-	records, err := c.reader(index).Records(ctx, "diff-index", "--cached", "-z", "--no-renames", string(c.Base))
+	entries, err := c.diff(ctx, index, "diff-index", "--cached", string(c.Base))
 	if err != nil {
 		return nil, err
 	}
 	var resets []string
-	for record := range slices.Chunk(records, 2) {
-		fields, name := strings.Fields(record[0][1:]), record[1] // two modes, two ids and a status
+	for _, e := range entries {
+		name := e.name
 		info, missing := os.Lstat(c.work().Path(name))
 		switch {
 		case !strings.HasPrefix(name, c.prefix()):
 			reasons[name] = "outside the workspace"
 		case c.protects(protected, name):
 			reasons[name] = "protected"
-		case fields[4] == "A" && missing == nil && info.Size() > maxFileBytes:
+		case e.before.mode == change.Absent && missing == nil && info.Size() > maxFileBytes:
 			reasons[name] = fmt.Sprintf("over %d MiB", maxFileBytes>>20)
 		default:
 			continue
 		}
-		names, resets = append(names, name), append(resets, fields[0]+" "+fields[2]+"\t"+name)
+		names, resets = append(names, name), append(resets, gitModes[e.before.mode]+" "+e.before.id+"\t"+name)
 	}
 	if len(resets) > 0 {
 		_, err = c.writer(index).Run(ctx, git.JoinRecords(resets), "update-index", "-z", "--index-info")
