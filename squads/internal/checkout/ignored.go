@@ -55,21 +55,18 @@ func (c Checkout) expand(listing []string, all bool) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// strays are the ignored files that have appeared since the setup, and that are in no snapshot.
+// strays are the ignored files that are in no snapshot. A folder ends in a slash.
 type strays struct {
-	output []string // what a tool made; a folder ends in a slash
-	other  []string
+	output, other []string // new ones: what a tool seems to have made, and the rest
+	earlier       []string // left by the setup or the check
 }
 
 // adoptStrays puts the ignored files that agents have moved or made through the
 // shell into every later snapshot, if they are source. It returns the rest.
 func (c Checkout) adoptStrays(ctx context.Context, listing []string) (s strays, err error) {
-	known := map[string]bool{}
-	for _, l := range []list{provided, built, disowned, adopted, found, edited} {
-		names, listErr := c.listed(l)
-		maps.Copy(known, names)
-		err = errors.Join(err, listErr)
-	}
+	earlier, earlierErr := c.listed(provided, built)
+	known, knownErr := c.listed(disowned, adopted, found, edited)
+	err = errors.Join(earlierErr, knownErr)
 	if _, unsettled := os.Stat(c.beside(string(provided))); err != nil || unsettled != nil {
 		return s, err // Before the setup has ended, no agent has worked.
 	}
@@ -77,6 +74,8 @@ func (c Checkout) adoptStrays(ctx context.Context, listing []string) (s strays, 
 	if len(expanded) == 0 {
 		return s, nil
 	}
+	s.earlier = slices.DeleteFunc(slices.Clone(expanded), func(name string) bool { return !earlier[name] || known[name] })
+	maps.Copy(known, earlier)
 	moved, err := c.movedInto(ctx, listing, expanded, known)
 	for _, name := range moved {
 		known[name] = true
@@ -86,11 +85,8 @@ func (c Checkout) adoptStrays(ctx context.Context, listing []string) (s strays, 
 		return s, err
 	}
 
-	base, err := c.baseIDs(ctx)
-	stems := map[string]bool{}
-	for name := range base {
-		stems[stem(name)] = true
-	}
+	ids, err := c.baseIDs(ctx)
+	base := layoutOf(maps.Keys(ids))
 	origins, withSource := map[string]origin{}, map[string]bool{}
 	for _, name := range moved {
 		withSource[path.Dir(name)] = true
@@ -98,7 +94,7 @@ func (c Checkout) adoptStrays(ctx context.Context, listing []string) (s strays, 
 	for _, name := range names {
 		// The user's own ignored file is not in the base, so there is nothing to merge it against.
 		if origins[name] = tool; !strings.HasSuffix(name, "/") && !c.userHas(name) {
-			origins[name] = c.originOf(name, stems)
+			origins[name] = c.originOf(name, base)
 		}
 		withSource[path.Dir(name)] = withSource[path.Dir(name)] || origins[name] == person
 	}
@@ -117,39 +113,30 @@ func (c Checkout) adoptStrays(ctx context.Context, listing []string) (s strays, 
 	return s, errors.Join(err, c.addTo(found, source...))
 }
 
-// movedInto returns the ignored files that are deleted ones in a new place: those
-// with the same content and, outside folders of build output, those with the same name.
+// movedInto returns the ignored files that are deleted ones in a new place. A folder of build output
+// holds many that resemble a source, so there a name is not enough, nor a likeness that the check left.
 func (c Checkout) movedInto(ctx context.Context, listing, outsideOutput []string, known map[string]bool) (moved []string, err error) {
-	g := c.reader(c.baseIndex())
-	entries, err := c.diff(ctx, c.baseIndex(), "diff-files", "--diff-filter=D")
-	if err != nil || len(entries) == 0 {
+	deleted, err := c.diff(ctx, c.baseIndex(), "diff-files", "--diff-filter=D")
+	if err != nil || len(deleted) == 0 {
 		return nil, err
 	}
-	if err := c.findSizes(ctx, entries); err != nil {
+	visible, visibleErr := c.reader(c.baseIndex()).Records(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	claimed, err := c.listed(adopted, found)
+	if err := errors.Join(visibleErr, err); err != nil {
 		return nil, err
 	}
-	ids, sizes, baseNames := map[string]bool{}, map[int64]bool{}, map[string]bool{}
-	for _, e := range entries {
-		ids[e.before.id], sizes[int64(e.before.size)], baseNames[path.Base(e.name)] = true, true, true
-	}
-	for _, name := range c.expand(listing, true) {
-		info, missing := os.Lstat(c.work().Path(name))
-		if missing != nil || known[name] || c.userHas(name) {
-			continue
-		}
-		_, outside := slices.BinarySearch(outsideOutput, name)
-		same := outside && baseNames[path.Base(name)]
-		if !same && info.Mode().IsRegular() && info.Size() > 0 && sizes[info.Size()] {
-			id, err := g.Line(ctx, "", "hash-object", "--no-filters", "--", name)
-			if same = ids[id]; err != nil {
-				return nil, err
-			}
-		}
-		if same {
-			moved = append(moved, name)
+	ignored := c.expand(listing, true)
+	moves, err := c.moves(ctx, deleted, slices.Concat(visible, slices.Sorted(maps.Keys(claimed)),
+		slices.DeleteFunc(slices.Concat(outsideOutput, ignored), func(name string) bool { return known[name] || strings.HasSuffix(name, "/") || c.userHas(name) })))
+	since := c.lastCommand()
+	for _, m := range moves {
+		_, isIgnored := slices.BinarySearch(ignored, m.to)
+		_, outside := slices.BinarySearch(outsideOutput, m.to)
+		if isIgnored && !known[m.to] && (outside || m.likeness == identical || m.likeness == similar && c.modified(m.to).After(since)) {
+			moved = append(moved, m.to)
 		}
 	}
-	return moved, nil
+	return moved, err
 }
 
 func (c Checkout) userHas(name string) bool {

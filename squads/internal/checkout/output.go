@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"io"
+	"iter"
 	"os"
 	"path"
 	"slices"
@@ -24,22 +25,27 @@ var (
 		.tf .ts .tsx .vue .zig`)
 	outputExtensions = strings.Fields(`.a .class .d .dll .dylib .exe .gcda .gcno .jar .lock .log .map .o .obj .out .pid .prof
 		.so .test .tmp .tsbuildinfo .wasm`)
-	// compiledExtensions are source, unless the project has a file of the same stem.
+	// compiledExtensions are source, unless the project has a file that they could be compiled from.
 	compiledExtensions = []string{".cjs", ".css", ".js", ".mjs", ".d.ts"}
 
-	generatedNotice = lazy.Regexp(`(?i)\bgenerated\b.{0,40}\bby\b|do not edit|@generated|auto-?generated`)
+	// generatedNotice is a line that says so of the file itself, and not of, say, the ids in it.
+	generatedNotice = lazy.Regexp(`(?im)^\W*(code |(this )?file (is |was |has been )?)?(auto-?|automatically )?generated( by| from| with| file| code|\W*$)|do not edit|@generated`)
 )
 
 // isOutputFolder judges an ignored folder of the work tree.
 func (c Checkout) isOutputFolder(dir string) bool {
-	name, parent := strings.ToLower(path.Base(dir)), path.Dir(dir)
-	switch {
-	case name[0] == '.' || name[0] == '_' || holds(c.work(), dir, "CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg"):
-		return true
-	case !slices.Contains(outputFolders, name):
-		return false
-	}
-	return parent == "." || parent+"/" == c.prefix() || holds(c.work(), parent, manifests...)
+	name := strings.ToLower(path.Base(dir))
+	return name[0] == '.' || name[0] == '_' || c.isMarkedAsOutput(dir) || slices.Contains(outputFolders, name) && c.isPackage(path.Dir(dir))
+}
+
+// isMarkedAsOutput reports whether a tool has declared a folder its own, so that there is no need to guess.
+func (c Checkout) isMarkedAsOutput(dir string) bool {
+	return holds(c.work(), dir, "CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg")
+}
+
+// isPackage reports whether dir is the top of a project or package.
+func (c Checkout) isPackage(dir string) bool {
+	return dir == "." || dir+"/" == c.prefix() || holds(c.work(), dir, manifests...)
 }
 
 // An origin is where an ignored file seems to come from.
@@ -51,8 +57,8 @@ const (
 	tool
 )
 
-// originOf judges an ignored file. stems holds the names of the project's files, up to their first dot.
-func (c Checkout) originOf(name string, stems map[string]bool) origin {
+// originOf judges an ignored file.
+func (c Checkout) originOf(name string, base layout) origin {
 	info, err := os.Lstat(c.work().Path(name))
 	if err != nil || !info.Mode().IsRegular() {
 		return unknown
@@ -61,13 +67,41 @@ func (c Checkout) originOf(name string, stems map[string]bool) origin {
 	endsIn := func(extension string) bool { return strings.HasSuffix(strings.ToLower(name), extension) }
 	switch {
 	case slices.ContainsFunc(outputExtensions, endsIn), strings.Contains(path.Base(name), "-lock."), strings.Contains(name, ".min."),
-		slices.ContainsFunc(compiledExtensions, endsIn) && stems[stem(name)],
+		slices.ContainsFunc(compiledExtensions, endsIn) && c.isCompiled(name, base),
 		!start.HasLines() && info.Mode()&0o100 != 0, generatedNotice().Match(start.Data):
 		return tool
 	case slices.ContainsFunc(sourceExtensions, endsIn) && start.HasLines():
 		return person
 	}
 	return unknown
+}
+
+// A layout tells where the base has files.
+type layout struct {
+	folders map[string]bool
+	stems   map[string]bool // names up to their first dot, both alone and after their folder and a slash
+}
+
+func layoutOf(names iter.Seq[string]) layout {
+	l := layout{map[string]bool{".": true}, map[string]bool{}}
+	for name := range names {
+		l.stems[stem(name)], l.stems[path.Dir(name)+"/"+stem(name)] = true, true
+		for dir := path.Dir(name); !l.folders[dir]; dir = path.Dir(dir) {
+			l.folders[dir] = true
+		}
+	}
+	return l
+}
+
+// isCompiled reports whether a file lies where a compiler would put it: beside one of its stem or, if
+// that is elsewhere, in a new folder at the top of a package, such as lib/ but not src/lib/.
+func (c Checkout) isCompiled(name string, base layout) bool {
+	dir := path.Dir(name)
+	parent := dir
+	for !base.folders[parent] {
+		parent = path.Dir(parent)
+	}
+	return base.stems[dir+"/"+stem(name)] || base.stems[stem(name)] && parent != dir && c.isPackage(parent)
 }
 
 func stem(name string) string {

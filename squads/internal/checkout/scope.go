@@ -28,14 +28,17 @@ const (
 // A list is a set of names in the work tree, kept in a file beside it.
 type list string
 
-func (c Checkout) listed(l list) (map[string]bool, error) {
-	data, err := os.ReadFile(c.beside(string(l)))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
+// listed returns the names that are on any of some lists.
+func (c Checkout) listed(lists ...list) (map[string]bool, error) {
 	set := map[string]bool{}
-	for _, name := range git.SplitRecords(data) {
-		set[name] = true
+	for _, l := range lists {
+		data, err := os.ReadFile(c.beside(string(l)))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, name := range git.SplitRecords(data) {
+			set[name] = true
+		}
 	}
 	return set, nil
 }
@@ -47,6 +50,16 @@ func (c Checkout) addTo(l list, names ...string) error {
 	}
 	_, err = file.WriteString(git.JoinRecords(names))
 	return errors.Join(err, file.Close())
+}
+
+// lastCommand returns when the setup or the check last ended. What has been written since is the agents' doing.
+func (c Checkout) lastCommand() (t time.Time) {
+	for _, l := range []list{provided, built} {
+		if info, err := os.Stat(c.beside(string(l))); err == nil && info.ModTime().After(t) {
+			t = info.ModTime()
+		}
+	}
+	return t
 }
 
 // Claim notes that a file, given by its absolute path, was written on purpose.
@@ -113,18 +126,12 @@ func (c Checkout) Generated(ctx context.Context, tree Tree, run func()) ([]strin
 	if err := errors.Join(listErr, err); err != nil {
 		return nil, err
 	}
-	modified := func(name string) (t time.Time) {
-		if info, err := os.Lstat(c.work().Path(name)); err == nil {
-			t = info.ModTime()
-		}
-		return t
-	}
 	before := map[string]time.Time{}
 	for _, name := range names {
-		before[name] = modified(name)
+		before[name] = c.modified(name)
 	}
 	run()
-	names = slices.DeleteFunc(names, func(name string) bool { return claimed[name] || !modified(name).After(before[name]) })
+	names = slices.DeleteFunc(names, func(name string) bool { return claimed[name] || !c.modified(name).After(before[name]) })
 	ignored, err := c.ignored(context.WithoutCancel(ctx))
 	return names, errors.Join(err, c.addTo(disowned, names...), c.addTo(built, c.expand(ignored, false)...))
 }

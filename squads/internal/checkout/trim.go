@@ -4,17 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"squadls/internal/git"
 	"squadls/squads/internal/change"
 )
 
+const buildOutput, ignoredByGit = "build output", "ignored by git"
+
 // Trim makes the work tree hold only changes that can be delivered, and build output,
 // so that what is checked is what the user gets. It returns that tree, and names what
-// is not in it. What it takes out of the work tree goes to the folder aside.
+// is not in it. All of that is kept in the folder aside, since some of it is judged by a guess.
 func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) (tree Tree, leftOut []string, err error) {
 	ignored, err := c.ignored(ctx)
 	if err != nil {
@@ -24,28 +29,24 @@ func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) 
 	if err != nil {
 		return "", nil, err
 	}
-	reasons := map[string]string{}
+	claimed, err := c.listed(adopted, found)
+	if err != nil {
+		return "", nil, err
+	}
+	reasons, output := c.nameStrays(strays, claimed)
 	var undeliverable []string
 	err = c.withIndex(func(index string) error {
-		if err := c.stage(ctx, index); err != nil {
+		if err := errors.Join(c.stage(ctx, index), c.findUnseenEdits(ctx, index, reasons)); err != nil {
 			return err
 		}
 		if undeliverable, err = c.unstageUndeliverable(ctx, index, protected, reasons); err != nil {
 			return err
 		}
 		tree, err = writeTree(ctx, c.writer(index))
-		return errors.Join(err, c.findUnseenEdits(ctx, index, reasons))
+		return err
 	})
 	if err != nil {
 		return "", nil, err
-	}
-	for _, name := range strays.output {
-		reasons[name] = "build output"
-	}
-	for _, name := range slices.Concat(strays.other, strays.output) {
-		if c.userHas(name) && !strings.HasSuffix(name, "/") || reasons[name] == "" {
-			reasons[name] = "ignored by git"
-		}
 	}
 	for name, reason := range reasons {
 		if c.protects(protected, name) {
@@ -54,14 +55,41 @@ func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) 
 		leftOut = append(leftOut, change.Name(name)+" ("+reason+")")
 	}
 	slices.Sort(leftOut)
-	return tree, leftOut, c.takeOut(ctx, tree, aside, undeliverable, strays.other)
+	if err := c.Keep(aside, slices.AppendSeq(output, maps.Keys(reasons))); err != nil {
+		return "", nil, err
+	}
+	return tree, leftOut, c.takeOut(ctx, tree, undeliverable, strays.other)
 }
 
-// takeOut moves files aside, and puts back the base's version of those that have one.
-func (c Checkout) takeOut(ctx context.Context, tree Tree, aside string, seen, ignored []string) error {
+// nameStrays gives the reason for each stray that agents have had a hand in, and lists the files of those that are build output.
+func (c Checkout) nameStrays(s strays, claimed map[string]bool) (reasons map[string]string, output []string) {
+	reasons = map[string]string{}
+	note := func(names []string, since time.Time) {
+		for _, name := range names {
+			written := slices.DeleteFunc(c.writtenAfter(name, since), func(file string) bool { return claimed[file] })
+			if output = append(output, written...); len(written) > 0 || since.IsZero() && c.isMarkedAsOutput(name) {
+				reasons[name] = buildOutput
+			}
+		}
+	}
+	note(s.output, time.Time{})
+	note(s.earlier, c.lastCommand())
+	for name := range reasons {
+		if c.userHas(name) && !strings.HasSuffix(name, "/") {
+			reasons[name] = ignoredByGit
+		}
+	}
+	for _, name := range s.other {
+		reasons[name] = ignoredByGit
+	}
+	return reasons, output
+}
+
+// takeOut removes files, and puts back the base's version of those that have one.
+func (c Checkout) takeOut(ctx context.Context, tree Tree, seen, ignored []string) error {
 	for _, name := range slices.Concat(seen, ignored) {
 		if c.work().Obstacle(name) == "" && readable(c.work().Path(name)) {
-			if err := errors.Join(carry(c.work(), change.Folder(aside), name), os.Remove(c.work().Path(name))); err != nil {
+			if err := os.Remove(c.work().Path(name)); err != nil {
 				return err
 			}
 		}
@@ -78,26 +106,57 @@ func (c Checkout) unstageUndeliverable(ctx context.Context, index string, protec
 	if err != nil {
 		return nil, err
 	}
+	for _, e := range entries {
+		switch info, missing := os.Lstat(c.work().Path(e.name)); {
+		case !strings.HasPrefix(e.name, c.prefix()):
+			reasons[e.name] = "outside the workspace"
+		case c.protects(protected, e.name):
+			reasons[e.name] = "protected"
+		case e.before.mode == change.Absent && missing == nil && info.Size() > maxFileBytes:
+			reasons[e.name] = fmt.Sprintf("over %d MiB", maxFileBytes>>20)
+		}
+	}
+	if err := c.findHalfMoves(ctx, entries, reasons); err != nil {
+		return nil, err
+	}
 	var resets []string
 	for _, e := range entries {
-		name := e.name
-		info, missing := os.Lstat(c.work().Path(name))
-		switch {
-		case !strings.HasPrefix(name, c.prefix()):
-			reasons[name] = "outside the workspace"
-		case c.protects(protected, name):
-			reasons[name] = "protected"
-		case e.before.mode == change.Absent && missing == nil && info.Size() > maxFileBytes:
-			reasons[name] = fmt.Sprintf("over %d MiB", maxFileBytes>>20)
-		default:
-			continue
+		if reasons[e.name] != "" {
+			names, resets = append(names, e.name), append(resets, gitModes[e.before.mode]+" "+e.before.id+"\t"+e.name)
 		}
-		names, resets = append(names, name), append(resets, gitModes[e.before.mode]+" "+e.before.id+"\t"+name)
 	}
 	if len(resets) > 0 {
 		_, err = c.writer(index).Run(ctx, git.JoinRecords(resets), "update-index", "-z", "--index-info")
 	}
 	return names, err
+}
+
+// findHalfMoves finds the files that have been moved to a place which is left out.
+// Their deletion is left out too, or the user would get that alone.
+func (c Checkout) findHalfMoves(ctx context.Context, entries []entry, reasons map[string]string) error {
+	var deleted []entry
+	var added []string
+	for _, e := range entries {
+		switch {
+		case reasons[e.name] != "":
+		case e.after.mode == change.Absent:
+			deleted = append(deleted, e)
+		case e.before.mode == change.Absent:
+			added = append(added, e.name)
+		}
+	}
+	leftOut := slices.DeleteFunc(slices.Sorted(maps.Keys(reasons)), func(name string) bool { return reasons[name] == buildOutput })
+	if len(leftOut) == 0 {
+		return nil
+	}
+	moves, err := c.moves(ctx, deleted, slices.Concat(added, leftOut))
+	for _, m := range moves {
+		// A file cannot be put back where another has taken its place or its folder's.
+		if _, err := os.Lstat(c.work().Path(m.from)); reasons[m.to] != "" && errors.Is(err, fs.ErrNotExist) && c.work().Obstacle(m.from) == "" {
+			reasons[m.from] = "moved to " + change.Name(m.to)
+		}
+	}
+	return err
 }
 
 // findUnseenEdits finds the edits to ignored files that the user has, or that the
@@ -125,7 +184,7 @@ func (c Checkout) findUnseenEdits(ctx context.Context, index string, reasons map
 	}
 	for name := range names {
 		if readable(c.work().Path(name)) && reasons[name] == "" {
-			reasons[name] = "ignored by git"
+			reasons[name] = ignoredByGit
 		}
 	}
 	return err

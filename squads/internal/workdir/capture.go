@@ -66,7 +66,7 @@ func (f *Folder) changedSinceCapture() (checkout.Tree, error) {
 // collect stores as much of a change as is within the limits. If that is not all, excess says why.
 func (f *Folder) collect(ctx context.Context, author string) (tree checkout.Tree, excess, err error) {
 	now, _ := f.Settings() // The work is kept whatever the state of the config.
-	tree, leftOut, err := f.Checkout.Trim(ctx, now.Policy.Protects, f.beside("left-out"))
+	tree, leftOut, err := f.Checkout.Trim(ctx, now.Policy.Protects, f.leftOut())
 	if err != nil {
 		return "", nil, err
 	}

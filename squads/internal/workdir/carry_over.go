@@ -115,10 +115,10 @@ func (f *Folder) carryOver(ctx context.Context, record tasks.Record, in proposal
 }
 
 func (f *Folder) carryExcess(ctx context.Context) error {
-	clashes, err := f.Checkout.RestoreExcess(ctx, f.beside("excess"), f.beside("left-out"))
+	clashes, err := f.Checkout.RestoreExcess(ctx, f.beside("excess"), f.leftOut())
 	if err == nil && len(clashes) > 0 {
 		_, err = f.task.Update(func(r *tasks.Record) {
-			r.Warn(tasks.UncollectedWarning, "you have changed %s since, so the last run's version is not in this one; it is kept in %s", shorten.List(clashes), f.beside("left-out"))
+			r.Warn(tasks.UncollectedWarning, "you have changed %s since, so the last run's version is not in this one; it is kept in %s", shorten.List(clashes), f.leftOut())
 		})
 	}
 	return err

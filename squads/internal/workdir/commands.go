@@ -69,6 +69,9 @@ func (f *Folder) Check(ctx context.Context, command string, tree checkout.Tree) 
 		return result, err
 	}
 	// An agent ran the check before, so its output had become part of the change.
+	if err := f.Checkout.Keep(f.leftOut(), generated); err != nil {
+		return result, err
+	}
 	if _, err := f.Capture(""); err != nil {
 		return result, err
 	}

@@ -84,5 +84,8 @@ func (f *Folder) Caller(now settings.Snapshot) (caller tools.Caller, err error) 
 // marker is in the environment of all that is started in the folder.
 func (f *Folder) marker() string { return "SQUADLS_CHECKOUT=" + f.dir }
 
+// leftOut returns the folder for the agents' work that is in no diff.
+func (f *Folder) leftOut() string { return f.beside("left-out") }
+
 // beside returns a folder that outlasts this one.
 func (f *Folder) beside(name string) string { return filepath.Join(filepath.Dir(f.dir), name) }
