@@ -153,6 +153,18 @@ file_ops {"operation":"write","path":"build/kept","content":"ignored, but meant\
 	f.wantDisk("build/kept", "ignored, but meant\n")
 }
 
+func TestPostgresConflictingWorkReachesTheUser(t *testing.T) {
+	f := newFleet(t, `shell {"command":"echo theirs > notes"}`+"\nsay Written.\nsay Looked.", nil, "")
+	f.addWorker()
+	id := f.reaches(f.delegate("--agent", "Face", "Write"), tasks.Ready).ID
+	f.must(os.WriteFile(f.path("notes"), []byte("mine\n"), 0o600))
+	f.mustRun("task", "revise", id, "Again")
+	wantText(t, f.mustRun("task", "show", id), "kept in $SQUADLS_HOME/tasks/"+id+"/conflicts")
+	if kept, err := os.ReadFile(filepath.Join(f.Home, "tasks", id, "conflicts", "1", "notes")); string(kept) != "theirs\n" {
+		t.Errorf("got %q, %v", kept, err)
+	}
+}
+
 func TestPostgresWorkerThatWakesDoesNoMore(t *testing.T) {
 	f := newFleet(t, "!hold asleep\n!repeat say Looked.", nil, "")
 	w := f.editing()

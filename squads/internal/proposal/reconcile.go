@@ -20,21 +20,31 @@ import (
 // A task's state can fall behind the user's files in two ways: the process that was
 // deciding dies halfway, or a buffer that a decision edited is closed without saving.
 
+// backlog holds each kind of thing that a task can have left to do, and how to find the tasks that have it.
+var backlog = []struct {
+	holders   func(ctx context.Context, q store.Queries, workspace string) ([]string, error)
+	reconcile func(context.Context, taskstore.Store, tasks.Record) (news string, err error)
+}{
+	{journalAttachment.Holders, recoverDecision},
+	{unsavedAttachment.Holders, followBuffers},
+	{conflictingAttachment.Holders, receiveConflicting},
+}
+
 // MayBeBehind reports whether [Reconcile] has anything to look at.
 func MayBeBehind(ctx context.Context, q store.Queries, workspace string) (bool, error) {
-	interrupted, err := journalAttachment.Holders(ctx, q, workspace)
-	unsaved, unsavedErr := unsavedAttachment.Holders(ctx, q, workspace)
-	return len(interrupted)+len(unsaved) > 0, errors.Join(err, unsavedErr)
+	for _, kind := range backlog {
+		if ids, err := kind.holders(ctx, q, workspace); err != nil || len(ids) > 0 {
+			return len(ids) > 0, err
+		}
+	}
+	return false, nil
 }
 
 // Reconcile brings the states of a workspace's tasks in line with its files, and tells what it
 // has put right. The caller holds the lock on decisions. A project that is gone, or on another
 // branch, says nothing about a task, which then waits for its return.
 func Reconcile(ctx context.Context, s taskstore.Store, workspace string, tell func(news string)) error {
-	for _, kind := range []struct {
-		holders   func(context.Context, store.Queries, string) ([]string, error)
-		reconcile func(context.Context, taskstore.Store, tasks.Record) (news string, err error)
-	}{{journalAttachment.Holders, recoverDecision}, {unsavedAttachment.Holders, followBuffers}} {
+	for _, kind := range backlog {
 		ids, err := kind.holders(ctx, s.DB.Read(), workspace)
 		if err != nil {
 			return err

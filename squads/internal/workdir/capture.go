@@ -81,7 +81,7 @@ func (f *Folder) collect(ctx context.Context, author string) (tree checkout.Tree
 	if err = errors.Join(err, f.Checkout.SaveExcess(f.beside("excess"), rest)); err != nil {
 		return "", nil, err
 	}
-	excess, notRedone := rest.Err(), f.Opening.notRedone(files)
+	excess, missing := rest.Err(), notRedone(f.Opening.LostParts, files)
 	_, err = f.task.Transact(checkpoint, taskstore.Set(func(r *tasks.Record) {
 		result := &r.Result
 		if author != "" && string(tree) != result.Tree && !slices.Contains(result.Authors, author) {
@@ -93,7 +93,7 @@ func (f *Folder) collect(ctx context.Context, author string) (tree checkout.Tree
 		r.LeaveOut(leftOut)
 		r.WarnIf(excess != nil, tasks.ExcessWarning, "the diff is only a part of the work, since %s", result.Excess)
 		r.WarnIf(r.Attempt.Number > 1 && tree == f.Opening.Tree, tasks.UnchangedWarning, "the revision changed nothing")
-		r.WarnIf(len(notRedone) > 0, tasks.NotRedoneWarning, "the revision has not redone what conflicted with your edits at %s; the log has the earlier version", notRedone)
+		f.warnOfLost(r, missing)
 	}), proposal.Set(files))
 	return tree, excess, err
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"squadls/internal/shorten"
 	"squadls/squads/internal/change"
@@ -51,13 +50,6 @@ func (f *Folder) rescue(ctx context.Context, record tasks.Record) (tasks.Record,
 	})
 }
 
-// A lostPart is earlier work that conflicted with the user's edits.
-type lostPart struct {
-	Name      string             `json:"name"`
-	Conflicts []change.LineRange `json:"conflicts"`
-	Lines     []string           `json:"lines"` // that it added
-}
-
 // carryOver merges the work of earlier attempts into the folder. Where it conflicts
 // with what the user has done since, the user's lines stay and the agents are told.
 func (f *Folder) carryOver(ctx context.Context, record tasks.Record, in proposal.Input) error {
@@ -66,6 +58,9 @@ func (f *Folder) carryOver(ctx context.Context, record tasks.Record, in proposal
 	}
 	earlier, err := proposal.Files(ctx, f.task.Read(), record.ID)
 	if err != nil {
+		return err
+	}
+	if f.Opening.LostParts, err = f.stillLost(ctx, record, earlier); err != nil {
 		return err
 	}
 	accepted, lost := record.AcceptedFiles(), map[string]lostPart{}
@@ -103,11 +98,7 @@ func (f *Folder) carryOver(ctx context.Context, record tasks.Record, in proposal
 		lost[c.Name] = lostPart{Name: c.Name, Conflicts: []change.LineRange{c.Lines}}
 	}
 	earlier = slices.DeleteFunc(earlier, func(file change.File) bool { return lost[change.Name(file.Path)].Name == "" })
-	for _, file := range earlier {
-		f.Opening.LostParts = append(f.Opening.LostParts, lost[change.Name(file.Path)])
-	}
-	f.Opening.Lost, _ = proposal.ForPrompt(earlier)
-	if err := f.carryExcess(ctx); err != nil {
+	if err := errors.Join(f.lose(record.Attempt.Number-1, earlier, lost), f.carryExcess(ctx)); err != nil {
 		return err
 	}
 	f.Opening.Tree, err = f.Checkout.Snapshot(ctx)
@@ -122,29 +113,4 @@ func (f *Folder) carryExcess(ctx context.Context) error {
 		})
 	}
 	return err
-}
-
-// notRedone returns the lost parts of which a diff has no trace.
-func (o Opening) notRedone(files []change.File) (conflicts change.Conflicts) {
-	if len(o.LostParts) == 0 {
-		return nil
-	}
-	added := map[string]bool{}
-	for _, f := range files {
-		for _, line := range f.AddedLines() {
-			added[strings.TrimSpace(line)] = true
-		}
-	}
-	for _, part := range o.LostParts {
-		if len(part.Lines) > 0 && !slices.ContainsFunc(part.Lines, func(line string) bool { return !added[strings.TrimSpace(line)] }) {
-			continue
-		}
-		i := slices.IndexFunc(files, func(f change.File) bool { return change.Name(f.Path) == part.Name })
-		for _, lines := range part.Conflicts {
-			if i < 0 || !files[i].Touches(lines) {
-				conflicts.Add(part.Name, lines)
-			}
-		}
-	}
-	return conflicts
 }

@@ -37,7 +37,8 @@ type Opening struct {
 	// Tree is Start with the work of earlier attempts.
 	Tree checkout.Tree `json:"tree"`
 	// Lost is the patch of earlier work that conflicted with the user's edits.
-	Lost      string     `json:"lost,omitzero"`
+	Lost string `json:"lost,omitzero"`
+	// LostParts holds that work, and what earlier revisions have not redone of theirs.
 	LostParts []lostPart `json:"lostParts,omitzero"`
 	// Conventions are read before any agent could rewrite them for its reviewers.
 	Conventions []agent.Convention `json:"conventions,omitzero"`
