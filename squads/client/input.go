@@ -20,7 +20,7 @@ import (
 // gather puts what the user has not saved, and their selection, into in. It names
 // the files whose unsaved edits it cannot have.
 func (c *Client) gather(ctx context.Context, in *proposal.Input, r tasks.Record, rules policy.Policy, request tasks.Request) (excerpt *agent.Excerpt, unread []string, err error) {
-	in.Buffers = map[string][]byte{}
+	in.Buffers, in.Accepted = map[string][]byte{}, r.FilesInProject()
 	folder, buffers := change.Folder(r.Workspace), editors.Buffers(ctx, c.source.Home, r.Workspace, request.Editor, false)
 	for _, path := range slices.Sorted(maps.Keys(buffers)) {
 		name, inside := within(r.Workspace, path)
@@ -38,7 +38,7 @@ func (c *Client) gather(ctx context.Context, in *proposal.Input, r tasks.Record,
 		switch ignored, err := checkout.Ignores(ctx, r.Workspace, path); {
 		case err != nil:
 			return nil, nil, err
-		case ignored:
+		case ignored && !slices.Contains(in.Accepted, name):
 		case undecoded != nil:
 			unread = append(unread, change.Name(name))
 		default:

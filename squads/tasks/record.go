@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"slices"
 	"time"
 
 	"squadls/internal/fault"
@@ -162,6 +163,18 @@ func (r Record) AcceptedFiles() map[string]bool {
 		accepted[f.Path] = f.Accepted
 	}
 	return accepted
+}
+
+// FilesInProject names the files of which any part has been accepted, in any revision.
+func (r Record) FilesInProject() []string {
+	names := slices.Clone(r.Decision.Earlier)
+	for _, f := range r.Result.Files {
+		if f.Accepted || f.PartlyAccepted {
+			names = append(names, f.Path)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Kept reports whether the task's work, or its answer, has gone on to be used.

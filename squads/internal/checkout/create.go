@@ -23,6 +23,7 @@ import (
 type Source struct {
 	Workspace string
 	Buffers   map[string][]byte // unsaved files, by their path in the workspace
+	Include   []string          // files to treat as tracked although git ignores them, by their path in the workspace
 	Copy      []string          // globs or folders of ignored files to bring; they stay out of snapshots
 	Skip      string            // a folder never to copy: the squadls home, which may lie in the project
 	Protected Protection        // untracked files that only Copy can bring

@@ -63,6 +63,11 @@ func (c Checkout) survey(ctx context.Context, p project, src Source) (*survey, e
 	if err := s.addRepository(ctx, c, "", p.objects != ""); err != nil {
 		return nil, err
 	}
+	for _, name := range src.Include {
+		if err := s.include(c.prefix() + name); err != nil {
+			return nil, err
+		}
+	}
 	for name, data := range src.Buffers {
 		s.addBuffer(filepath.Join(p.workspace, name), data)
 	}
@@ -111,6 +116,14 @@ func (s *survey) addRepository(ctx context.Context, c Checkout, prefix string, i
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// include adds a file whatever git says of it, if it is there.
+func (s *survey) include(name string) error {
+	if info, err := os.Lstat(s.project.Path(name)); err == nil && s.allows(name) && !s.protected(name) {
+		return s.add(s.base, name, info)
 	}
 	return nil
 }

@@ -150,13 +150,9 @@ func (a *account) close(ctx context.Context, q store.Queries) error {
 // rebase is for a new diff, in whose base is all that was accepted of the last one.
 func (a *account) rebase(files []tasks.File) {
 	task := a.task
-	for _, f := range task.Result.Files {
-		if f.Accepted || f.PartlyAccepted {
-			task.Decision.Split, task.Decision.Earlier = true, append(task.Decision.Earlier, f.Path)
-		}
-	}
-	slices.Sort(task.Decision.Earlier)
-	task.Result.Files, task.Decision.Hunks, task.Decision.Earlier = files, nil, slices.Compact(task.Decision.Earlier)
+	task.Decision.Split = task.Decision.Split || slices.ContainsFunc(task.Result.Files, func(f tasks.File) bool { return f.Accepted || f.PartlyAccepted })
+	task.Decision.Earlier = task.FilesInProject()
+	task.Result.Files, task.Decision.Hunks = files, nil
 	for name, noted := range a.unsaved {
 		noted.standing = standing{Earlier: noted.Earlier || noted.Whole || noted.Partly, InForce: noted.InForce}
 		noted.BeforeRevision = true

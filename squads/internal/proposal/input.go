@@ -19,6 +19,8 @@ type Input struct {
 	Buffers map[string][]byte `json:"buffers"`
 	// Comments holds the removal of each comment that a request was written in.
 	Comments []change.File `json:"comments"`
+	// Accepted names the files that hold a part of the task. The copy has them even if git ignores them.
+	Accepted []string `json:"accepted,omitzero"`
 }
 
 // Put pins a file, whatever is on disk.

@@ -25,7 +25,7 @@ func (p *publisher) checkBranch(ctx context.Context, dir, parent string, in prop
 	}
 	dir = filepath.Join(dir, "check")
 	defer func() { err = errors.Join(err, checkout.Remove(dir)) }()
-	c, err := checkout.Create(ctx, dir, workdir.Source(p.now, p.task.Workspace, p.store.Home, nil))
+	c, err := checkout.Create(ctx, dir, workdir.Source(p.now, p.task.Workspace, p.store.Home, proposal.Input{}))
 	if err != nil {
 		return err
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 // Source says what a copy of a workspace holds.
-func Source(now settings.Snapshot, workspace, home string, buffers map[string][]byte) checkout.Source {
-	return checkout.Source{Workspace: workspace, Buffers: buffers, Copy: now.Tasks.Copy, Skip: home, Protected: now.Policy.Protects}
+func Source(now settings.Snapshot, workspace, home string, in proposal.Input) checkout.Source {
+	return checkout.Source{Workspace: workspace, Buffers: in.Files(), Include: in.Accepted, Copy: now.Tasks.Copy, Skip: home, Protected: now.Policy.Protects}
 }
 
 func (f *Folder) create(ctx context.Context) error {
@@ -35,7 +35,7 @@ func (f *Folder) create(ctx context.Context) error {
 	if record, err = f.rescue(ctx, record); err != nil {
 		return err
 	}
-	if f.Checkout, err = checkout.Create(ctx, f.dir, Source(now, f.source.Workspace, f.source.Home, in.Files())); err != nil {
+	if f.Checkout, err = checkout.Create(ctx, f.dir, Source(now, f.source.Workspace, f.source.Home, in)); err != nil {
 		return err
 	}
 	if from, to, departed := checkout.Departure(ctx, record.Workspace, record.Decision.Place, f.Checkout.Place); departed && f.task.Worker == "" {

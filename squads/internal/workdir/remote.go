@@ -41,7 +41,7 @@ func Pack(ctx context.Context, now settings.Snapshot, workspace, home string, in
 	if err != nil {
 		return nil, err
 	}
-	project, err := checkout.Pack(ctx, dir, Source(now, workspace, home, in.Files()))
+	project, err := checkout.Pack(ctx, dir, Source(now, workspace, home, *in))
 	in.Buffers = nil
 	return &Bundle{project, now.Tasks}, err
 }
@@ -82,7 +82,7 @@ func (f *Folder) rebuild(ctx context.Context, attempt tasks.Attempt) error {
 	if err != nil {
 		return err
 	}
-	c, err := checkout.Create(ctx, f.dir, Source(now, f.source.Workspace, f.source.Home, nil))
+	c, err := checkout.Create(ctx, f.dir, Source(now, f.source.Workspace, f.source.Home, proposal.Input{}))
 	for n := 0; n < attempt.Checkpoints.Count && err == nil; n++ {
 		var point checkout.Checkpoint
 		if point, err = checkpointAttachment(n).Get(ctx, f.task.Read(), f.task.Task()); err == nil {
