@@ -33,11 +33,12 @@ func Locate(ctx context.Context, workspace string) (place tasks.Place, err error
 	return place, ctx.Err()
 }
 
-// Departure describes a place and the present one, if the workspace has left the first
-// for the second. New commits are no departure, and neither is putting a project into git.
+// Departure describes a place and the present one, if the workspace has left the first for the
+// second. New commits are no departure, and neither is renaming the branch or putting a project into git.
 func Departure(ctx context.Context, workspace string, p, now tasks.Place) (from, to string, departed bool) {
+	g := git.In(workspace)
 	known := func(args ...string) bool {
-		_, err := git.In(workspace).Run(ctx, "", args...)
+		_, err := g.Run(ctx, "", args...)
 		return err == nil
 	}
 	switch {
@@ -48,7 +49,23 @@ func Departure(ctx context.Context, workspace string, p, now tasks.Place) (from,
 	case p.Branch == "" && now.Branch == "":
 		return branchOf(p), branchOf(now), !known("merge-base", "--is-ancestor", p.Commit, "HEAD")
 	}
-	return branchOf(p), branchOf(now), p.Branch != now.Branch
+	return branchOf(p), branchOf(now), p.Branch != now.Branch && !renamed(ctx, g, p, now)
+}
+
+// renamed reports whether a place's branch is gone because it has become the present one.
+func renamed(ctx context.Context, g git.Runner, p, now tasks.Place) bool {
+	if p.Branch == "" || now.Branch == "" {
+		return false
+	}
+	old := "refs/heads/" + p.Branch
+	if _, missing := g.Run(ctx, "", "show-ref", "--quiet", "--verify", old); missing == nil {
+		return false
+	}
+	if p.Commit == "" { // Before its first commit a branch is only a name, and has no reflog.
+		return true
+	}
+	reflog, _ := g.Line(ctx, "", "log", "--walk-reflogs", "--format=%gs", "refs/heads/"+now.Branch, "--") // With none, there is no telling.
+	return strings.Contains(reflog, "renamed "+old+" to ")
 }
 
 func branchOf(p tasks.Place) string {
