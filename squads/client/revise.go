@@ -60,6 +60,9 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 	if err != nil {
 		return r, err
 	}
+	if err := proposal.Interrupted(r, "revise"); err != nil {
+		return r, err
+	}
 	if move != "" && r.HasAccepted() {
 		return r, fault.WrongState.Errorf("cannot revise task %s: %s, and a part of it is accepted there; switch back first", r.ID, move)
 	}

@@ -98,6 +98,36 @@ func TestRecoverySparesWhatIsCommittedOrEdited(t *testing.T) {
 	s.wantDisk("parts/10", "mine\n")
 }
 
+func TestRecoveryWaitsForItsBranch(t *testing.T) {
+	s := newSplit(t)
+	s.git("branch", "other")
+	s.cutShort("accept", "revert", syscall.SIGKILL)
+	s.git("add", "parts/1")
+	s.git("commit", "--message=One part")
+	s.git("checkout", "--quiet", "other")
+	wantText(t, s.mustRun("task", "show", s.id), "its accept was cut short on branch main; switch back")
+	s.refuses("cut short on another branch", "task", "accept", s.id)
+	s.refuses("cut short on another branch", "task", "revise", s.id, "Again")
+
+	s.git("checkout", "--quiet", "main")
+	wantText(t, s.mustRun("task", "show", s.id), "it has been undone in parts/10", "or have open: parts/1")
+	if s.mustRun("task", "revert", s.id); s.count() != 0 {
+		t.Errorf("%d files are left", s.count())
+	}
+}
+
+func TestForcedAcceptRecoversOnAnotherBranch(t *testing.T) {
+	s := newSplit(t)
+	s.cutShort("accept", "revert", syscall.SIGKILL)
+	s.git("checkout", "--quiet", "-b", "other")
+	if s.mustRun("task", "accept", s.id, "--force"); s.count() != parts {
+		t.Fatalf("there are %d files", s.count())
+	}
+	if s.mustRun("task", "revert", s.id); s.count() != 0 {
+		t.Errorf("%d files are left", s.count())
+	}
+}
+
 func TestTerminalClosesDuringAccept(t *testing.T) {
 	s := newSplit(t)
 	if s.cutShort("accept", "revert", syscall.SIGHUP); s.count() != 0 {

@@ -18,6 +18,10 @@ import (
 // Accept merges a task's change into the user's project: all that was asked for, or nothing.
 // The caller holds the lock on decisions. The editor may be nil.
 func Accept(ctx context.Context, s taskstore.Store, r tasks.Record, a tasks.Acceptance, editor tasks.Editor) (tasks.Record, error) {
+	r, err := forceRecovery(ctx, s, r, accepting, a.Force)
+	if err != nil {
+		return r, err
+	}
 	if err := canAccept(r, a.Force); err != nil {
 		return r, err
 	}

@@ -3,15 +3,8 @@ package proposal
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
-	"slices"
-	"strings"
 
-	"squadls/internal/shorten"
-	"squadls/squads/internal/change"
-	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/store"
 	"squadls/squads/internal/taskstore"
 	"squadls/squads/tasks"
@@ -64,62 +57,4 @@ func Reconcile(ctx context.Context, s taskstore.Store, workspace string, tell fu
 		}
 	}
 	return nil
-}
-
-// recoverDecision deals with an accept or a revert whose process died halfway.
-func recoverDecision(ctx context.Context, s taskstore.Store, r tasks.Record) (news string, err error) {
-	j, err := journalAttachment.Get(ctx, s.DB.Read(), r.ID)
-	if err != nil {
-		return "", err
-	}
-	now, err := checkout.Locate(ctx, r.Workspace)
-	if err != nil {
-		return "", err
-	}
-	committed, err := checkout.CommittedSince(ctx, r.Workspace, j.Place, now)
-	if err != nil {
-		return "", err
-	}
-	var log change.Log
-	if info, err := os.Stat(journalLog(s.Home, r.ID)); err == nil {
-		text, _ := os.ReadFile(journalLog(s.Home, r.ID)) // With no log, nothing is known to be ours.
-		log = change.Log{Text: string(text), Written: info.ModTime()}
-	}
-	project := change.Project{Folder: change.Folder(r.Workspace), Blobs: s.DB.Read().Blobs(r.ID)}
-	recovery, err := project.Recover(ctx, j.Plan, log, func(path string) bool { return committed[path] })
-	if err != nil {
-		return "", fmt.Errorf("the %s of task %s was cut short, and cannot be undone: %w", j.Action, r.ID, err)
-	}
-	news = describeRecovery(j, recovery)
-	_, err = s.Transact(ctx, r.ID, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
-		err := conclude(ctx, q, r, j, recovery.Done)
-		r.Warn(tasks.InterruptedWarning, "%s", news)
-		r.Log(tasks.ErrorEvent, "", news)
-		return err
-	})
-	return news, err
-}
-
-func describeRecovery(j journal, r change.Recovery) string {
-	if len(r.Done) == len(j.Plan.Updates) {
-		return "its " + j.Action + " was cut short, but every file has it by now, so nothing was undone"
-	}
-	var done []string
-	for _, u := range r.Done {
-		done = append(done, u.Change.Name)
-	}
-	slices.Sort(done)
-	parts := []string{"its " + j.Action + " was cut short"}
-	for _, part := range []struct {
-		words string
-		names []string
-	}{{"it has been undone in ", r.Undone}, {"it stays in what you have committed, written yourself or have open: ", done}, {"look at what you have edited since: ", r.Doubtful}} {
-		if len(part.names) > 0 {
-			parts = append(parts, part.words+shorten.List(part.names))
-		}
-	}
-	if len(parts) == 1 {
-		return parts[0] + ", and no file has any of it"
-	}
-	return strings.Join(parts, "; ")
 }

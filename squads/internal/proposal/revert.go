@@ -15,6 +15,10 @@ import (
 // Revert takes back all that was accepted of a task, in any of its revisions, and keeps what the user has
 // typed since. With force it does so on any branch. The caller holds the lock on decisions. The editor may be nil.
 func Revert(ctx context.Context, s taskstore.Store, r tasks.Record, force bool, editor tasks.Editor) (tasks.Record, error) {
+	r, err := forceRecovery(ctx, s, r, reverting, force)
+	if err != nil {
+		return r, err
+	}
 	if r.State.Active() {
 		return r, r.Cannot("revert")
 	}
