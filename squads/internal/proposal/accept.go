@@ -83,7 +83,7 @@ func planAccept(ctx context.Context, q store.Queries, r tasks.Record, project ch
 	if err != nil {
 		return j, err
 	}
-	j = journal{Action: accepting, Hunks: map[string][]int{}}
+	j = journal{Action: accepting, Hunks: map[string][]int{}, Marked: map[string]change.Stored{}}
 	var edits []change.Edit
 	for _, c := range chosen {
 		if c.hunks != nil {
@@ -96,9 +96,9 @@ func planAccept(ctx context.Context, q store.Queries, r tasks.Record, project ch
 			}
 			merged, conflicts := in.Merge(f, present)
 			if len(conflicts) > 0 && a.Markers {
-				if marked, ok := change.Mark(f, present, "squad task "+r.ID); ok {
-					j.Marked = append(j.Marked, c.Name)
-					return marked, nil, nil
+				if marked, ok := change.Mark(f, present, markerLabel(r.ID)); ok {
+					j.Marked[c.Name], err = f.Store(ctx, project.Blobs)
+					return marked, nil, err
 				}
 			}
 			return merged, conflicts, nil
@@ -109,6 +109,9 @@ func planAccept(ctx context.Context, q store.Queries, r tasks.Record, project ch
 	}
 	return j, nil
 }
+
+// markerLabel names the squad's side of a conflict.
+func markerLabel(id string) string { return "squad task " + id }
 
 // Locate returns the place that the task's project is at now. If that is not the task's, move says so.
 func Locate(ctx context.Context, r tasks.Record) (now tasks.Place, move string, err error) {

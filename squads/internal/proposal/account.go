@@ -19,6 +19,8 @@ type application struct {
 	// Withdrawn is set if it is thought to be out again, on the word of a buffer.
 	// A revert still tries it, since editors bring unsaved buffers back.
 	Withdrawn bool `json:",omitzero"`
+	// Proposed is the squad's own change, if the file got conflict markers in its place.
+	Proposed change.Stored `json:",omitzero"`
 }
 
 // unsavedAttachment holds an unsavedFile for each name of a file that a decision changed only in a buffer.
@@ -41,6 +43,8 @@ type standing struct {
 	Earlier bool   `json:"earlier,omitzero"`
 	InForce []bool `json:"inForce,omitzero"` // for each of its applications, whether it is not withdrawn
 }
+
+func (s standing) inForce(i int) bool { return i < len(s.InForce) && s.InForce[i] }
 
 // An account is what is in the user's project of one task. It is read and written within a transaction.
 type account struct {
@@ -90,7 +94,7 @@ func (a *account) set(name string, s standing) {
 		task.Decision.Earlier = append(task.Decision.Earlier, name)
 	}
 	for i := range a.applied[name] {
-		a.applied[name][i].Withdrawn = i >= len(s.InForce) || !s.InForce[i]
+		a.applied[name][i].Withdrawn = !s.inForce(i)
 	}
 }
 
@@ -105,13 +109,13 @@ func (a *account) note(u change.Update) {
 }
 
 // accept records an update that brought these hunks of a file or, with none, all of it.
-func (a *account) accept(u change.Update, hunks []int) {
+func (a *account) accept(u change.Update, hunks []int, proposed change.Stored) {
 	a.note(u)
 	name := u.Change.Name
 	s := a.standingOf(name)
 	s.Whole, s.Partly, s.Hunks = hunks == nil, hunks != nil, hunks
 	if !u.Change.Empty() {
-		a.applied[name], s.InForce = append(a.applied[name], application{Stored: u.Change}), append(s.InForce, true)
+		a.applied[name], s.InForce = append(a.applied[name], application{Stored: u.Change, Proposed: proposed}), append(s.InForce, true)
 	}
 	a.set(name, s)
 }

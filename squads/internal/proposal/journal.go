@@ -33,9 +33,9 @@ type journal struct {
 	Move string `json:"move,omitzero"`
 	// Hunks holds all that is accepted afterwards, of the files that then still have more.
 	Hunks map[string][]int `json:"hunks,omitzero"`
-	// Marked names the files that get conflict markers.
-	Marked   []string                `json:"marked,omitzero"`
-	Rejoined map[string]rejoinedFile `json:"rejoined,omitzero"`
+	// Marked holds the squad's own change to each file that gets conflict markers.
+	Marked   map[string]change.Stored `json:"marked,omitzero"`
+	Rejoined map[string]rejoinedFile  `json:"rejoined,omitzero"`
 }
 
 // maxMergeAttempts bounds how long accepting chases a user who keeps typing.
@@ -113,14 +113,14 @@ func conclude(ctx context.Context, q store.Queries, r *tasks.Record, j journal, 
 	for _, u := range done {
 		name := u.Change.Name
 		if j.Action == accepting {
-			a.accept(u, j.Hunks[name])
+			a.accept(u, j.Hunks[name], j.Marked[name])
 		} else {
 			if slices.Contains(r.Decision.Earlier, name) {
 				takenOut = append(takenOut, name)
 			}
 			a.revert(u)
 		}
-		if slices.Contains(j.Marked, name) {
+		if _, ok := j.Marked[name]; ok {
 			marked = append(marked, name)
 		}
 	}

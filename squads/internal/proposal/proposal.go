@@ -57,7 +57,7 @@ func set(ctx context.Context, q store.Queries, r *tasks.Record, files []change.F
 	}
 	for _, applied := range a.applied {
 		for _, one := range applied {
-			used[one.Before.Sum], used[one.After.Sum] = true, true
+			used[one.Before.Sum], used[one.After.Sum], used[one.Proposed.Before.Sum], used[one.Proposed.After.Sum] = true, true, true, true
 		}
 	}
 	return errors.Join(changesAttachment.Put(ctx, q, r.ID, stored), a.close(ctx, q), blobs.Keep(ctx, used))

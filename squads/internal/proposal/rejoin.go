@@ -19,9 +19,15 @@ type rejoinedFile struct {
 	Summary tasks.File    `json:"summary"`
 }
 
+// An earlierPart is what has been taken out of a file, and the applications that had put it there.
+type earlierPart struct {
+	change.Stored
+	applied []application
+}
+
 // rejoin returns the whole change to each file, given the part that has been taken out.
 // It leaves out a file where the rest does not merge with that.
-func rejoin(ctx context.Context, q store.Queries, r tasks.Record, parts []change.Stored) (map[string]rejoinedFile, error) {
+func rejoin(ctx context.Context, q store.Queries, r tasks.Record, parts []earlierPart) (map[string]rejoinedFile, error) {
 	if len(parts) == 0 {
 		return nil, nil
 	}
@@ -29,23 +35,23 @@ func rejoin(ctx context.Context, q store.Queries, r tasks.Record, parts []change
 	if err != nil {
 		return nil, err
 	}
-	blobs, rejoined := q.Blobs(r.ID), map[string]rejoinedFile{}
+	blobs, rejoined, accepted := q.Blobs(r.ID), map[string]rejoinedFile{}, r.AcceptedFiles()
 	for _, part := range parts {
-		whole, err := part.Load(ctx, blobs)
+		var rest []change.Stored
+		if i := slices.IndexFunc(current, func(f change.Stored) bool { return f.Name == part.Name }); i >= 0 {
+			rest = current[i : i+1]
+		}
+		whole, joined, err := join(ctx, blobs, part.Stored, rest)
+		if proposed := part.proposed(); err == nil && len(proposed) > 0 && hasMarkers(whole, r.ID) {
+			whole, joined, err = join(ctx, blobs, proposed[0], slices.Concat(proposed[1:], rest))
+		} else if accepted[part.Name] {
+			joined = true // The part has the rest already.
+		}
 		if err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(current, func(f change.Stored) bool { return f.Name == part.Name }); i >= 0 {
-			rest, err := current[i].Load(ctx, blobs)
-			if err != nil {
-				return nil, err
-			}
-			merged, conflicts := change.Merge(rest, whole.After)
-			if len(conflicts) > 0 && !r.AcceptedFiles()[part.Name] {
-				continue
-			} else if len(conflicts) == 0 {
-				whole.After = merged
-			}
+		if !joined {
+			continue
 		}
 		stored, err := whole.Store(ctx, blobs)
 		if err != nil {
@@ -54,6 +60,39 @@ func rejoin(ctx context.Context, q store.Queries, r tasks.Record, parts []change
 		rejoined[part.Name] = rejoinedFile{stored, summarize([]change.File{whole})[0]}
 	}
 	return rejoined, nil
+}
+
+// join returns one change for several to a file. It stops at the first that does not merge.
+func join(ctx context.Context, blobs change.Blobs, first change.Stored, later []change.Stored) (whole change.File, joined bool, err error) {
+	files, err := change.LoadAll(ctx, blobs, append([]change.Stored{first}, later...))
+	if err != nil {
+		return whole, false, err
+	}
+	whole = files[0]
+	for _, f := range files[1:] {
+		merged, conflicts := change.Merge(f, whole.After)
+		if len(conflicts) > 0 {
+			return whole, false, nil
+		}
+		whole.After = merged
+	}
+	return whole, true, nil
+}
+
+// proposed returns the part's changes as the squad made them, without the markers that some were accepted with.
+func (p earlierPart) proposed() (changes []change.Stored) {
+	for _, one := range p.applied {
+		if one.Proposed.Name != "" {
+			one.Stored = one.Proposed
+		}
+		changes = append(changes, one.Stored)
+	}
+	return changes
+}
+
+func hasMarkers(f change.File, id string) bool {
+	_, after := f.Texts()
+	return after != nil && strings.Contains(*after, ">>>>>>> "+markerLabel(id))
 }
 
 // rejoin puts whole changes into the diff, in place of the parts that it has. takenOut
@@ -91,10 +130,11 @@ func (a *account) rejoin(ctx context.Context, q store.Queries, takenOut []string
 }
 
 // neverSaved returns the part of the change that a file lacks, now that its buffer is gone.
-func (a *account) neverSaved(ctx context.Context, blobs change.Blobs, name string, onDisk change.Version) (part []change.Stored, err error) {
+func (a *account) neverSaved(ctx context.Context, blobs change.Blobs, name string, onDisk change.Version) ([]earlierPart, error) {
+	var part earlierPart
 	then, whole := a.unsaved[name], change.File{Path: string(a.unsaved[name].Path), Before: onDisk, After: onDisk}
 	for i, one := range a.applied[name] {
-		if one.Withdrawn || i < len(then.InForce) && then.InForce[i] {
+		if one.Withdrawn || then.inForce(i) {
 			continue
 		}
 		f, err := one.Load(ctx, blobs)
@@ -102,7 +142,9 @@ func (a *account) neverSaved(ctx context.Context, blobs change.Blobs, name strin
 		if whole.After = merged; err != nil || len(conflicts) > 0 {
 			return nil, err
 		}
+		part.applied = append(part.applied, one)
 	}
-	stored, err := whole.Store(ctx, blobs)
-	return []change.Stored{stored}, err
+	var err error
+	part.Stored, err = whole.Store(ctx, blobs)
+	return []earlierPart{part}, err
 }

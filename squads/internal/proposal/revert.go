@@ -69,10 +69,11 @@ func planRevert(ctx context.Context, q store.Queries, r tasks.Record, project ch
 	if j.Plan, err = project.Plan(ctx, edits); err != nil {
 		return j, err
 	}
-	var parts []change.Stored
+	var parts []earlierPart
 	for _, u := range j.Plan.Updates {
 		if slices.Contains(r.Decision.Earlier, u.Change.Name) && !u.Change.Empty() {
-			parts = append(parts, u.Change.Reverse())
+			inForce := slices.DeleteFunc(slices.Clone(byPath[u.Change.Path()]), func(a application) bool { return a.Withdrawn })
+			parts = append(parts, earlierPart{u.Change.Reverse(), inForce})
 		}
 	}
 	j.Rejoined, err = rejoin(ctx, q, r, parts)

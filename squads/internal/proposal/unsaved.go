@@ -47,7 +47,7 @@ func followBuffers(ctx context.Context, s taskstore.Store, r tasks.Record) (news
 			return err
 		}
 		var changed, takenOut []string
-		var parts []change.Stored
+		var parts []earlierPart
 		for _, name := range lost {
 			now, then := a.standingOf(name), unsaved[name].standing
 			if now.Whole != then.Whole || now.Earlier != then.Earlier || !slices.Equal(now.Hunks, then.Hunks) {
