@@ -110,6 +110,8 @@ type Decision struct {
 	Earlier []string `json:"earlier,omitzero"`
 	// Split is set while the diff lacks such a part.
 	Split bool `json:"split,omitzero"`
+	// Forced is set once any of it has been accepted without approval.
+	Forced bool `json:"forced,omitzero"`
 	// Before is the state that reverting an accepted task returns to.
 	Before      State        `json:"before,omitzero"`
 	PullRequest *PullRequest `json:"pullRequest,omitzero"`

@@ -47,7 +47,7 @@ var transitions = map[State][]State{
 	Reviewing: {Waiting, Running, Ready, Vetoed, Done, Failed, Cancelled},
 	Ready:     {Queued, Accepted, Discarded},
 	Vetoed:    {Queued, Accepted, Discarded},
-	Done:      {Queued, Accepted, Discarded},
+	Done:      {Queued, Ready, Vetoed, Accepted, Discarded},
 	Failed:    {Queued, Accepted, Discarded},
 	Cancelled: {Queued, Accepted, Discarded},
 	Accepted:  UndecidedStates,

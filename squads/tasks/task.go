@@ -90,6 +90,9 @@ func (t Task) Objections() []string {
 			reasons = append(reasons, review.Reviewer+" "+review.String())
 		}
 	}
+	if t.State == Vetoed && len(reasons) == 0 {
+		return []string{"nobody has approved this diff"}
+	}
 	return reasons
 }
 

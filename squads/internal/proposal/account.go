@@ -113,6 +113,7 @@ func (a *account) accept(u change.Update, hunks []int, proposed change.Stored) {
 	a.note(u)
 	name := u.Change.Name
 	s := a.standingOf(name)
+	a.task.Decision.Forced = a.task.Decision.Forced || a.task.State != tasks.Ready
 	s.Whole, s.Partly, s.Hunks = hunks == nil, hunks != nil, hunks
 	if !u.Change.Empty() {
 		a.applied[name], s.InForce = append(a.applied[name], application{Stored: u.Change, Proposed: proposed}), append(s.InForce, true)

@@ -126,7 +126,20 @@ func (a *account) rejoin(ctx context.Context, q store.Queries, takenOut []string
 	task.WarnIf(len(lacking) > 0, tasks.SplitWarning, "the diff lacks what was accepted of %s before its last revision, and that is no longer in the project; revise the task to have it whole", shorten.List(lacking))
 	slices.SortFunc(files, func(a, b change.Stored) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(task.Result.Files, func(a, b tasks.File) int { return strings.Compare(a.Path, b.Path) })
+	if task.State == tasks.Done && len(files) > 0 {
+		reopen(task)
+	}
 	return changesAttachment.Put(ctx, q, task.ID, files)
+}
+
+// reopen is for a task whose last revision left nothing to decide, and which has files again.
+func reopen(task *tasks.Record) {
+	task.Unwarn(tasks.NoChangesWarning)
+	if task.Decision.Forced {
+		task.Enter(tasks.Vetoed)
+	} else {
+		task.Enter(tasks.Ready)
+	}
 }
 
 // neverSaved returns the part of the change that a file lacks, now that its buffer is gone.
