@@ -13,6 +13,7 @@ import (
 	"squadls/internal/fault"
 	"squadls/internal/paths"
 	"squadls/internal/textfile"
+	"squadls/squads/editors"
 )
 
 // A file is one version of an open buffer.
@@ -22,7 +23,7 @@ type file struct {
 	language string
 	version  int32
 	text     document.Text
-	saved    saved
+	saved    editors.Saved
 	marks    map[string]assist.Span // by task: where its delegated text is now
 }
 
@@ -38,7 +39,7 @@ func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
 		version:  item.Version,
 		text:     document.New(item.Text, s.encoding),
 	}
-	f.opened(false)
+	f.saved = editors.AtOpen(f.path, f.text.String())
 	for _, task := range s.tasks {
 		f = f.marking(task)
 	}
@@ -68,7 +69,7 @@ func (s *Session) didChange(params didChangeParams) error {
 		return nil
 	}
 	f := *previous
-	f.compare()
+	f.saved = f.saved.Refresh(f.text.String())
 	f.version, f.marks = params.TextDocument.Version, maps.Clone(f.marks)
 	for _, change := range params.ContentChanges {
 		edit := document.Edit{Span: assist.Span{End: len(f.text.String())}, New: change.Text}
@@ -86,7 +87,7 @@ func (s *Session) didChange(params didChangeParams) error {
 			e.observe(&f)
 		}
 	}
-	f.settle()
+	f.saved = f.saved.Typed(f.text.String())
 	if s.files[f.uri] = &f; f.edited() != previous.edited() {
 		s.listEdited()
 	}

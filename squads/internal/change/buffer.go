@@ -24,7 +24,7 @@ var errUndecoded = errors.New("has unsaved edits in an encoding that squadls can
 // one place that decides that: unsaved edits count, as saving would write them, and
 // a buffer with none stands for the disk, even if the file has changed or gone since.
 func Present(b tasks.Buffer, saved Version) (Version, error) {
-	if !isUnsaved(b, saved) {
+	if !Unsaved(b, saved) {
 		return saved, nil
 	}
 	_, encoding := textfile.Decode(saved.Data)
@@ -39,7 +39,8 @@ func Present(b tasks.Buffer, saved Version) (Version, error) {
 	return Version{Mode: cmp.Or(saved.Mode, Regular), Data: data, Access: saved.Access}, nil
 }
 
-func isUnsaved(b tasks.Buffer, saved Version) bool {
+// Unsaved reports whether a buffer has edits that its file lacks.
+func Unsaved(b tasks.Buffer, saved Version) bool {
 	return b.Edited && saved.Mode != Symlink && !shows(b, saved)
 }
 

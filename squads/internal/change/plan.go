@@ -115,7 +115,7 @@ func (p Project) planFile(ctx context.Context, edit Edit, saved Version) (u Upda
 		return u, nil, fault.Conflict.Errorf("%s "+format, append([]any{Name(edit.Path)}, args...)...)
 	}
 	b, open := p.Buffers[p.Folder.Path(edit.Path)]
-	unsaved := isUnsaved(b, saved)
+	unsaved := Unsaved(b, saved)
 	present, err := Present(b, saved)
 	switch {
 	case unsaved && b.Elsewhere != "":

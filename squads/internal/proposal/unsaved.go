@@ -26,7 +26,7 @@ func followBuffers(ctx context.Context, s taskstore.Store, r tasks.Record) (news
 	for _, name := range slices.Sorted(maps.Keys(unsaved)) {
 		path := string(unsaved[name].Path)
 		switch onDisk, err := folder.Read(path); {
-		case err != nil || buffers[folder.Path(path)].Edited:
+		case err != nil || change.Unsaved(buffers[folder.Path(path)], onDisk):
 		case onDisk.Sum() != unsaved[name].Saved:
 			saved = append(saved, name)
 		default:
