@@ -155,6 +155,56 @@ func TestDecisionThatIsNeverSaved(t *testing.T) {
 	w.wantDisk("limits.js", limits)
 }
 
+func TestDecisionIsSavedOnlyIfTheFileHasIt(t *testing.T) {
+	check := func(name string, state tasks.State, afterAccept func(w *window, id object)) {
+		t.Run(name, func(t *testing.T) {
+			w := newScene(t, raiseRetries, nil).editing()
+			id := w.ready().ID
+			w.onTask("accept", object{"id": id})
+			afterAccept(w, object{"id": id})
+			w.sync()
+			// A decision waits for the task to be compared with the project.
+			if _, err := w.run("task", "revert", id); (err == nil) != (state == tasks.Accepted) {
+				t.Errorf("the task should have been %s, and revert gave %v", state, err)
+			}
+			if data, _ := os.ReadFile(w.file); !strings.Contains(string(data), "retries = 3") {
+				t.Errorf("the file is\n%s", data)
+			}
+		})
+	}
+	pullAndDrop := func(w *window, text string) {
+		w.must(os.WriteFile(w.file, []byte(text+"// pulled\n"), 0o600))
+		w.must(w.editor.Drop(w.file))
+	}
+	check("typed on and saved", tasks.Accepted, func(w *window, _ object) {
+		w.edit("= 10", "= 20")
+		w.must(w.editor.Save(w.file))
+	})
+	check("undone and saved", tasks.Ready, func(w *window, _ object) {
+		w.edit("= 10", "= 20")
+		w.edit("= 5", "= 3")
+		w.must(w.editor.Save(w.file))
+	})
+	check("dropped after a pull", tasks.Ready, func(w *window, _ object) { pullAndDrop(w, limits) })
+	check("a revert, dropped after a pull", tasks.Accepted, func(w *window, id object) {
+		w.must(w.editor.Save(w.file))
+		w.onTask("revert", id)
+		pullAndDrop(w, raised)
+	})
+}
+
+func TestFinalNewlineInAnOpenFile(t *testing.T) {
+	bare := strings.TrimSuffix(limits, "\n")
+	w := newScene(t, `shell {"command":"echo >> limits.js"}`, map[string]string{"limits.js": bare}).editing()
+	id := w.ready().ID
+	w.onTask("accept", object{"id": id})
+	w.wantBuffer(limits)
+	w.wantDisk("limits.js", limits)
+	w.onTask("revert", object{"id": id})
+	w.wantBuffer(bare)
+	w.wantDisk("limits.js", bare)
+}
+
 func TestRevertAfterAHunkAndARevision(t *testing.T) {
 	const both = `file_edit {"path":"limits.js","old":"return timeout","new":"return timeout * 2"}` + "\n" + raiseRetries
 	w := newScene(t, both, nil).editing()

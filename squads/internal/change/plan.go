@@ -133,7 +133,7 @@ func (p Project) planFile(ctx context.Context, edit Edit, saved Version) (u Upda
 	onDisk := merged
 	u.InBuffer = open && b.Elsewhere == "" && !b.Undecoded && merged.HasLines() && saved.Mode != Symlink && !saved.binary()
 	switch {
-	case !u.InBuffer, !unsaved && (!shows(b, saved) || restyled(present, merged)):
+	case !u.InBuffer, !unsaved && (!shows(b, saved) || shows(b, merged) || restyled(present, merged)):
 	case restyled(present, merged):
 		return refuse("has unsaved edits, and the change gives it another encoding or other line endings; save it first")
 	case saved.Mode != Absent:

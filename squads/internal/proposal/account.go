@@ -46,7 +46,7 @@ type standing struct {
 
 func (s standing) inForce(i int) bool { return i < len(s.InForce) && s.InForce[i] }
 
-// An account is what is in the user's project of one task. It is read and written within a transaction.
+// An account is what is in the user's project of one task. It is written within the transaction that read it.
 type account struct {
 	task    *tasks.Record
 	files   map[string]*tasks.File
@@ -101,9 +101,9 @@ func (a *account) set(name string, s standing) {
 // note keeps what to return to if an update is never saved. It comes before the update is recorded.
 func (a *account) note(u change.Update) {
 	name := u.Change.Name
-	if earlier, noted := a.unsaved[name]; !u.Unsaved() {
+	if _, noted := a.unsaved[name]; !u.Unsaved() {
 		delete(a.unsaved, name)
-	} else if !noted || earlier.Saved != u.Disk.After.Sum {
+	} else if !noted {
 		a.unsaved[name] = unsavedFile{Path: []byte(u.Change.Path()), Saved: u.Disk.After.Sum, standing: a.standingOf(name)}
 	}
 }

@@ -15,21 +15,30 @@ import (
 	"squadls/squads/tasks"
 )
 
-// followBuffers takes back the part of a decision that was in a buffer, if that is gone unsaved.
+// followBuffers takes back the part of a decision that was in a buffer, if that is gone and its file lacks it.
 func followBuffers(ctx context.Context, s taskstore.Store, r tasks.Record) (news string, err error) {
-	unsaved, err := unsavedAttachment.Get(ctx, s.DB.Read(), r.ID)
-	if _, gone := os.Stat(r.Workspace); err != nil || gone != nil || r.State.Active() {
+	if _, gone := os.Stat(r.Workspace); gone != nil || r.State.Active() {
+		return "", nil //nolint:nilerr // The task waits for the project's return.
+	}
+	seen, err := openAccount(ctx, s.DB.Read(), &r)
+	if err != nil {
 		return "", err
 	}
-	folder, buffers := change.Folder(r.Workspace), editors.Buffers(ctx, s.Home, r.Workspace, nil, true)
+	unsaved, folder, buffers := seen.unsaved, change.Folder(r.Workspace), editors.Buffers(ctx, s.Home, r.Workspace, nil, true)
 	var saved, lost []string
 	for _, name := range slices.Sorted(maps.Keys(unsaved)) {
 		path := string(unsaved[name].Path)
-		switch onDisk, err := folder.Read(path); {
-		case err != nil || change.Unsaved(buffers[folder.Path(path)], onDisk):
-		case onDisk.Sum() != unsaved[name].Saved:
+		onDisk, err := folder.Read(path)
+		held := change.Unsaved(buffers[folder.Path(path)], onDisk)
+		if err != nil || held && onDisk.Mode == change.Absent { // A file that has been moved may come back.
+			continue
+		}
+		switch lacks, err := seen.lacksUnsaved(ctx, s.DB.Read().Blobs(r.ID), name, onDisk); {
+		case err != nil:
+			return "", err
+		case !lacks:
 			saved = append(saved, name)
-		default:
+		case !held:
 			lost = append(lost, name)
 		}
 	}
@@ -77,4 +86,31 @@ func followBuffers(ctx context.Context, s taskstore.Store, r tasks.Record) (news
 		return errors.Join(a.rejoin(ctx, q, takenOut, whole), a.close(ctx, q))
 	})
 	return news, err
+}
+
+// lacksUnsaved reports whether a file has none of what was decided in its buffer. That it has
+// changed does not settle it: a pull or a formatter may have done that, or the user undone the edit.
+func (a *account) lacksUnsaved(ctx context.Context, blobs change.Blobs, name string, onDisk change.Version) (bool, error) {
+	then := a.unsaved[name]
+	if onDisk.Sum() == then.Saved {
+		return true, nil
+	}
+	var reverted, accepted []change.Stored
+	for i, one := range a.applied[name] {
+		switch {
+		case one.Withdrawn && then.inForce(i):
+			reverted = slices.Insert(reverted, 0, one.Reverse())
+		case !one.Withdrawn && !then.inForce(i):
+			accepted = append(accepted, one.Stored)
+		}
+	}
+	decided, err := change.LoadAll(ctx, blobs, slices.Concat(reverted, accepted))
+	text := onDisk
+	for _, f := range decided {
+		if !change.Lacks(text, f) {
+			return false, nil
+		}
+		text, _ = change.Merge(f, text)
+	}
+	return !text.Equal(onDisk), err // A revert and an accept may add up to nothing.
 }
