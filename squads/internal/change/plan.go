@@ -115,7 +115,7 @@ func (p Project) planFile(ctx context.Context, edit Edit, saved Version) (u Upda
 		return u, nil, fault.Conflict.Errorf("%s "+format, append([]any{Name(edit.Path)}, args...)...)
 	}
 	b, open := p.Buffers[p.Folder.Path(edit.Path)]
-	unsaved := isUnsaved(b, saved)
+	unsaved := Unsaved(b, saved)
 	present, err := Present(b, saved)
 	switch {
 	case unsaved && b.Elsewhere != "":
@@ -133,7 +133,7 @@ func (p Project) planFile(ctx context.Context, edit Edit, saved Version) (u Upda
 	onDisk := merged
 	u.InBuffer = open && b.Elsewhere == "" && !b.Undecoded && merged.HasLines() && saved.Mode != Symlink && !saved.binary()
 	switch {
-	case !u.InBuffer, !unsaved && (!shows(b, saved) || restyled(present, merged)):
+	case !u.InBuffer, !unsaved && (!shows(b, saved) || shows(b, merged) || restyled(present, merged)):
 	case restyled(present, merged):
 		return refuse("has unsaved edits, and the change gives it another encoding or other line endings; save it first")
 	case saved.Mode != Absent:

@@ -19,6 +19,8 @@ type application struct {
 	// Withdrawn is set if it is thought to be out again, on the word of a buffer.
 	// A revert still tries it, since editors bring unsaved buffers back.
 	Withdrawn bool `json:",omitzero"`
+	// Proposed is the squad's own change, if the file got conflict markers in its place.
+	Proposed change.Stored `json:",omitzero"`
 }
 
 // unsavedAttachment holds an unsavedFile for each name of a file that a decision changed only in a buffer.
@@ -42,7 +44,9 @@ type standing struct {
 	InForce []bool `json:"inForce,omitzero"` // for each of its applications, whether it is not withdrawn
 }
 
-// An account is what is in the user's project of one task. It is read and written within a transaction.
+func (s standing) inForce(i int) bool { return i < len(s.InForce) && s.InForce[i] }
+
+// An account is what is in the user's project of one task. It is written within the transaction that read it.
 type account struct {
 	task    *tasks.Record
 	files   map[string]*tasks.File
@@ -90,28 +94,29 @@ func (a *account) set(name string, s standing) {
 		task.Decision.Earlier = append(task.Decision.Earlier, name)
 	}
 	for i := range a.applied[name] {
-		a.applied[name][i].Withdrawn = i >= len(s.InForce) || !s.InForce[i]
+		a.applied[name][i].Withdrawn = !s.inForce(i)
 	}
 }
 
 // note keeps what to return to if an update is never saved. It comes before the update is recorded.
 func (a *account) note(u change.Update) {
 	name := u.Change.Name
-	if earlier, noted := a.unsaved[name]; !u.Unsaved() {
+	if _, noted := a.unsaved[name]; !u.Unsaved() {
 		delete(a.unsaved, name)
-	} else if !noted || earlier.Saved != u.Disk.After.Sum {
+	} else if !noted {
 		a.unsaved[name] = unsavedFile{Path: []byte(u.Change.Path()), Saved: u.Disk.After.Sum, standing: a.standingOf(name)}
 	}
 }
 
 // accept records an update that brought these hunks of a file or, with none, all of it.
-func (a *account) accept(u change.Update, hunks []int) {
+func (a *account) accept(u change.Update, hunks []int, proposed change.Stored) {
 	a.note(u)
 	name := u.Change.Name
 	s := a.standingOf(name)
+	a.task.Decision.Forced = a.task.Decision.Forced || a.task.State != tasks.Ready
 	s.Whole, s.Partly, s.Hunks = hunks == nil, hunks != nil, hunks
 	if !u.Change.Empty() {
-		a.applied[name], s.InForce = append(a.applied[name], application{Stored: u.Change}), append(s.InForce, true)
+		a.applied[name], s.InForce = append(a.applied[name], application{Stored: u.Change, Proposed: proposed}), append(s.InForce, true)
 	}
 	a.set(name, s)
 }
@@ -150,13 +155,9 @@ func (a *account) close(ctx context.Context, q store.Queries) error {
 // rebase is for a new diff, in whose base is all that was accepted of the last one.
 func (a *account) rebase(files []tasks.File) {
 	task := a.task
-	for _, f := range task.Result.Files {
-		if f.Accepted || f.PartlyAccepted {
-			task.Decision.Split, task.Decision.Earlier = true, append(task.Decision.Earlier, f.Path)
-		}
-	}
-	slices.Sort(task.Decision.Earlier)
-	task.Result.Files, task.Decision.Hunks, task.Decision.Earlier = files, nil, slices.Compact(task.Decision.Earlier)
+	task.Decision.Split = task.Decision.Split || slices.ContainsFunc(task.Result.Files, func(f tasks.File) bool { return f.Accepted || f.PartlyAccepted })
+	task.Decision.Earlier = task.FilesInProject()
+	task.Result.Files, task.Decision.Hunks = files, nil
 	for name, noted := range a.unsaved {
 		noted.standing = standing{Earlier: noted.Earlier || noted.Whole || noted.Partly, InForce: noted.InForce}
 		noted.BeforeRevision = true

@@ -15,6 +15,10 @@ import (
 // Revert takes back all that was accepted of a task, in any of its revisions, and keeps what the user has
 // typed since. With force it does so on any branch. The caller holds the lock on decisions. The editor may be nil.
 func Revert(ctx context.Context, s taskstore.Store, r tasks.Record, force bool, editor tasks.Editor) (tasks.Record, error) {
+	r, err := forceRecovery(ctx, s, r, reverting, force)
+	if err != nil {
+		return r, err
+	}
 	if r.State.Active() {
 		return r, r.Cannot("revert")
 	}
@@ -65,10 +69,11 @@ func planRevert(ctx context.Context, q store.Queries, r tasks.Record, project ch
 	if j.Plan, err = project.Plan(ctx, edits); err != nil {
 		return j, err
 	}
-	var parts []change.Stored
+	var parts []earlierPart
 	for _, u := range j.Plan.Updates {
 		if slices.Contains(r.Decision.Earlier, u.Change.Name) && !u.Change.Empty() {
-			parts = append(parts, u.Change.Reverse())
+			inForce := slices.DeleteFunc(slices.Clone(byPath[u.Change.Path()]), func(a application) bool { return a.Withdrawn })
+			parts = append(parts, earlierPart{u.Change.Reverse(), inForce})
 		}
 	}
 	j.Rejoined, err = rejoin(ctx, q, r, parts)

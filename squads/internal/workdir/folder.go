@@ -37,7 +37,8 @@ type Opening struct {
 	// Tree is Start with the work of earlier attempts.
 	Tree checkout.Tree `json:"tree"`
 	// Lost is the patch of earlier work that conflicted with the user's edits.
-	Lost      string     `json:"lost,omitzero"`
+	Lost string `json:"lost,omitzero"`
+	// LostParts holds that work, and what earlier revisions have not redone of theirs.
 	LostParts []lostPart `json:"lostParts,omitzero"`
 	// Conventions are read before any agent could rewrite them for its reviewers.
 	Conventions []agent.Convention `json:"conventions,omitzero"`
@@ -83,6 +84,9 @@ func (f *Folder) Caller(now settings.Snapshot) (caller tools.Caller, err error) 
 
 // marker is in the environment of all that is started in the folder.
 func (f *Folder) marker() string { return "SQUADLS_CHECKOUT=" + f.dir }
+
+// leftOut returns the folder for the agents' work that is in no diff.
+func (f *Folder) leftOut() string { return f.beside("left-out") }
 
 // beside returns a folder that outlasts this one.
 func (f *Folder) beside(name string) string { return filepath.Join(filepath.Dir(f.dir), name) }
