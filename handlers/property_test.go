@@ -72,7 +72,7 @@ func openBuffer(t *rapid.T, root string) *bufferClient {
 	encoding := rapid.SampledFrom([]string{"utf-8", "utf-16"}).Draw(t, "encoding")
 	c := &bufferClient{t: t, path: filepath.Join(root, "a.txt")}
 	c.buffer = fakeeditor.Buffer{Text: texts.Draw(t, "text"), UTF8: encoding == "utf-8"}
-	c.session = NewSession(context.Background(), c, workspace.Options{})
+	c.session = NewSession(context.Background(), c, workspace.Options{Home: filepath.Join(root, "home")})
 	_, err := c.session.Initialize(c.encode(object{"rootPath": root, "capabilities": object{"general": object{"positionEncodings": []string{encoding}}}}))
 	c.must(err)
 	c.must(c.session.Notify("textDocument/didOpen", c.encode(object{"textDocument": object{"uri": fakeeditor.URI(c.path), "text": c.buffer.Text}})))
