@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"slices"
 	"time"
 
 	"squadls/internal/fault"
@@ -109,6 +110,8 @@ type Decision struct {
 	Earlier []string `json:"earlier,omitzero"`
 	// Split is set while the diff lacks such a part.
 	Split bool `json:"split,omitzero"`
+	// Forced is set once any of it has been accepted without approval.
+	Forced bool `json:"forced,omitzero"`
 	// Before is the state that reverting an accepted task returns to.
 	Before      State        `json:"before,omitzero"`
 	PullRequest *PullRequest `json:"pullRequest,omitzero"`
@@ -162,6 +165,18 @@ func (r Record) AcceptedFiles() map[string]bool {
 		accepted[f.Path] = f.Accepted
 	}
 	return accepted
+}
+
+// FilesInProject names the files of which any part has been accepted, in any revision.
+func (r Record) FilesInProject() []string {
+	names := slices.Clone(r.Decision.Earlier)
+	for _, f := range r.Result.Files {
+		if f.Accepted || f.PartlyAccepted {
+			names = append(names, f.Path)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Kept reports whether the task's work, or its answer, has gone on to be used.
