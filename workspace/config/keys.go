@@ -77,7 +77,7 @@ var keys = []key{
 	{name: "policy.shell_deny", kind: aList, doc: "Commands to refuse beside the built-in ones, such as `npm publish`."},
 	{name: "policy.max_calls_per_minute", kind: aNumber, doc: "How many calls each agent may make in a minute; the rest are delayed. `0` sets no limit."},
 	{name: "policy.redact", kind: aBoolean, safe: true, doc: "Whether keys, tokens, e-mail addresses and card numbers are hidden from models, logs and pull requests."},
-	{name: "policy.sandbox", kind: aBoolean, safe: true, doc: "Whether a task's commands run in the [sandbox](security.md#the-sandbox). With `false` they can do all that you can, unasked."},
+	{name: "policy.sandbox", kind: aBoolean, safe: true, doc: "Whether a task's commands run in the [sandbox](sandbox.md). With `false` they can do all that you can, unasked."},
 	{name: "policy.readable", kind: aList, unset: "your toolchains and their caches", doc: "The files and folders, beside its own and the system's, that a command may read. An entry `\"...\"` keeps the default."},
 	{name: "policy.writable", kind: aList, unset: "the caches of this project's tasks", doc: "The folders beside its own in which a command may write. An entry `\"...\"` keeps the default."},
 	{name: "policy.hosts", kind: aList, unset: "your toolchains' registries", valid: hostEntry,
@@ -87,7 +87,7 @@ var keys = []key{
 	{name: "policy.max_memory_mb", kind: aNumber, doc: "The memory that a command may take with all its processes, or 80% of the machine's if that is less. `0` sets no limit."},
 	{name: "policy.max_disk_mb", kind: aNumber, doc: "How much a command may add to the disk, or 90% of the free space if that is less. `0` sets no limit."},
 	{name: "policy.max_processes", kind: aNumber, doc: "How many processes a command may have at once. `0` sets no limit."},
-	{name: "policy.allow_private_network", kind: aBoolean, safe: false, doc: "Whether a model's `web_fetch` may reach this machine and private networks."},
+	{name: "policy.allow_private_network", kind: aBoolean, safe: false, doc: "Whether a model's `web_fetch` may reach this machine and private addresses, unasked."},
 
 	{name: "tools", kind: aTable, doc: "Commands that agents can call, in one table each."},
 	{name: "tools.*", kind: aTable, doc: "A tool that runs a command, which reads its arguments as JSON on standard input and prints its result."},
