@@ -13,6 +13,9 @@ type edit struct {
 	top, bottom edge
 }
 
+// harmless returns an edit that puts no other line's place in doubt.
+func harmless(h Hunk) edit { return edit{h, h.Start, h.End, kept, kept} }
+
 // An edge says what an edit does at its first or last line, which decides what
 // may lie against it.
 type edge int
@@ -82,6 +85,8 @@ func (b base) edits(text []string) (edits []edit) {
 	for _, h := range sliders {
 		edits = append(edits, s.split(h)...)
 	}
+	b.spanLineComments(edits)
+	b.spanBlockComments(edits)
 	return edits
 }
 
@@ -92,10 +97,13 @@ func (s side) moves(line string) bool {
 
 // split takes the lines that are merely edited off both ends of a hunk, each as an edit of its own.
 func (s side) split(h slider) []edit {
+	if s.rewords(h.Hunk) {
+		return []edit{harmless(h.Hunk)}
+	}
 	var above, below []edit
 	pair := func(i, j int) edit {
 		s.anchored[i] = s.distinctive(s.lines[i])
-		return edit{Hunk: Hunk{i, i + 1, h.At + j, h.Lines[j : j+1]}, from: i, to: i + 1}
+		return harmless(Hunk{i, i + 1, h.At + j, h.Lines[j : j+1]})
 	}
 	for s.pairsUp(h.Hunk, h.Start, 0) {
 		above = append(above, pair(h.Start, 0))
@@ -118,7 +126,7 @@ const maxRivals = 40
 // pairsUp reports whether h's new line j is base line i after an edit. If h
 // changes the number of lines, no other line of it may be as likely.
 func (s side) pairsUp(h Hunk, i, j int) bool {
-	if h.Start == h.End || len(h.Lines) == 0 || !s.resembles(s.lines[i], h.Lines[j]) {
+	if h.Start == h.End || len(h.Lines) == 0 || !s.resembles(s.lines[i], h.Lines[j]) || toggled(s.lines[i], h.Lines[j]) {
 		return false
 	}
 	if h.growth() == 0 {
@@ -162,8 +170,25 @@ func (s side) resembles(old, line string) bool {
 	return balance > 0
 }
 
+// rewords reports whether h only changes what is in quotes in one statement. The head
+// of a block does not count, since its string may be all that names the block.
+func (s side) rewords(h Hunk) bool {
+	if h.End-h.Start != 1 || len(h.Lines) != 1 {
+		return false
+	}
+	old, line := s.lines[h.Start], h.Lines[0]
+	isHead := strings.Trim(lead(old), `"'`) != "" || depthFrom(s.lines, h.End) > depth(old)
+	return !isHead && !s.moves(old) && !s.moves(line) && withoutStrings(old) == withoutStrings(line)
+}
+
+// padsEnd reports whether h only adds blank lines at the end of the text, where they belong with no line.
+func (b base) padsEnd(h Hunk) bool { return h.Start == len(b.lines) && allBlank(h.Lines) }
+
 // whole describes a hunk in which no line can be followed.
 func (s side) whole(h slider) edit {
+	if s.padsEnd(h.Hunk) {
+		return harmless(h.Hunk)
+	}
 	e := edit{Hunk: h.Hunk, from: h.Start - h.up, to: h.End, top: added, bottom: added}
 	inPlace := func(old, line string) bool {
 		return indentation(old) == indentation(line) && !blank(old) && !blank(line) && !s.moves(old) && !s.moves(line)

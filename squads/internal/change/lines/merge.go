@@ -20,7 +20,7 @@ type Region struct {
 // returns the regions in order, and how many of their edits ours had already.
 func Merge(from, ours, theirs []string) (regions []Region, shared int) {
 	b := newBase(from)
-	edits := pairOff(b.edits(ours), b.edits(theirs))
+	edits := b.pairOff(b.edits(ours), b.edits(theirs))
 	markClashes(edits)
 	b.markRivals(edits)
 
@@ -61,11 +61,18 @@ type claim struct {
 }
 
 // pairOff puts both sides' edits in order, with those that both made as one.
-func pairOff(ours, theirs []edit) (all []claim) {
+func (b base) pairOff(ours, theirs []edit) (all []claim) {
+	// Blank lines at the end of the text stay at its end.
+	start := func(e edit) int {
+		if b.padsEnd(e.Hunk) {
+			return e.Start + 1
+		}
+		return e.Start
+	}
 	for len(ours)+len(theirs) > 0 {
 		order := cmp.Compare(len(theirs), len(ours))
 		if len(ours) > 0 && len(theirs) > 0 {
-			order = cmp.Or(cmp.Compare(ours[0].Start, theirs[0].Start), cmp.Compare(ours[0].End, theirs[0].End), slices.Compare(ours[0].Lines, theirs[0].Lines))
+			order = cmp.Or(cmp.Compare(start(ours[0]), start(theirs[0])), cmp.Compare(ours[0].End, theirs[0].End), slices.Compare(ours[0].Lines, theirs[0].Lines))
 		}
 		c := claim{ours: order <= 0, theirs: order >= 0}
 		if c.ours {
@@ -105,7 +112,7 @@ func markClashes(claims []claim) {
 }
 
 // markRivals finds lines on whose place the sides differ from afar: one moves what
-// both removed, or each adds the same new lines somewhere else.
+// both removed, or each adds the same new lines somewhere else in one block.
 func (b base) markRivals(claims []claim) {
 	dropped, adders := map[string]bool{}, map[string][]*claim{}
 	for _, c := range claims {
@@ -128,10 +135,17 @@ func (b base) markRivals(claims []claim) {
 		}
 	}
 	for _, same := range adders {
-		if slices.ContainsFunc(same, func(c *claim) bool { return c.ours != same[0].ours }) {
-			for _, c := range same {
-				c.clashes = true
+		for i, lower := range same[1:] {
+			if upper := same[i]; upper.ours != lower.ours && !b.apart(upper.Hunk, lower.Hunk) {
+				upper.clashes, lower.clashes = true, true
 			}
 		}
 	}
+}
+
+// apart reports whether two insertions are plain statements in separate blocks, each of which may need its own.
+func (b base) apart(upper, lower Hunk) bool {
+	inner := min(shallowest(upper.Lines), shallowest(lower.Lines))
+	between := b.lines[max(upper.Start, lower.Start-maxReach):lower.Start]
+	return !spansBlocks(upper.Lines) && shallowest(between) < inner
 }

@@ -51,6 +51,32 @@ func TestMerge(t *testing.T) {
 			"/**| * Two.| * @api| */||f2 {|  a|  b|  c|  d|}||/**| * One.| * @api| */||f1 {|  f2|}", conflict,
 		},
 		"an ending that either could own": {of(a, c), of(edit(a, "nil", "err"), c), of(edit(a, "one()", "one()|\tmore()"), b, c), conflict},
+
+		"decorated, and commented out":     {of(wipe, load), of("@admin|"+wipe, load), of("# def wipe():|#   db.drop()", load), conflict},
+		"appended, and commented out":      {save, save + "|  db.commit()", "def save():|  // db.write()", conflict},
+		"commented out by a word":          {"cd build|del cache", "cd build|del logs|del cache", "REM cd build|REM del cache", conflict},
+		"commented out, and edited":        {"cd build|del cache", "cd build|del logs|del cache", "; cd build now|; del cache now", conflict},
+		"explained, and commented in":      {"# cd build|# del cache", "# cd build|# or|# del cache", "cd build|del cache", conflict},
+		"added between commented parts":    {"  one()|||  two()", "  one()||  more()||  two()", "  # one()|||  # two()", conflict},
+		"added inside a new comment":       {a, edit(a, "one()", "one()|\tmore()"), "/*|" + a + "|*/", conflict},
+		"added inside a former comment":    {"'''|" + a + "|'''", "'''|" + edit(a, "one()", "one()|\tor") + "|'''", a, conflict},
+		"appended to a new comment":        {save, save + "|  db.commit()", "/* " + save + " */", conflict},
+		"between two closing quotes moved": {`one"""|a|b|c|two"""`, `one|"""|a|b|c|two|"""`, `one"""|a|b|new|c|two"""`, `one|"""|a|b|new|c|two|"""`},
+		"edited beside a commented line":   {"one()|two()", "one()|two(2)", "# one()|two()", "# one()|two(2)"},
+		"edited below a new comment":       {of(a, b), of(a, edit(b, "two()", "two(2)")), of("/*|"+a+"|*/", b), of("/*|"+a+"|*/", edit(b, "two()", "two(2)"))},
+
+		"a string, and the next line":     {`f:|  say("hello world")`, `f:|  say("good day")`, `f:|  say("hello world")|  log()`, `f:|  say("good day")|  log()`},
+		"a value, and the next key":       {`'k': 'old text',`, `'k': 'new',`, `'k': 'old text',|'l': 1,`, `'k': 'new',|'l': 1,`},
+		"a key, and a note on it":         {`"old": 1,`, `"new": 1,`, `# note|"old": 1,`, conflict},
+		"a string that names a block":     {`it("adds up"):|  run()`, `it("fails"):|  run()`, `@slow|it("adds up"):|  run()`, conflict},
+		"a string that names a section":   {`[remote "old fork"]|url`, `[remote "new"]|url`, `[remote "old fork"]|prune|url`, conflict},
+		"a string in a replaced function": {`def f():|  go()|  say("a b")||g:|  go()`, `def h():|  go()|  say("c")||g:|  go()`, `def f():|  go()|  say("a b")|  log()||g:|  go()`, conflict},
+		"Enter at the end, and a block":   {save, save + "|", of(save, load), of(save, load) + "|"},
+		"Enter at the end, and a line":    {save, save + "|  ", save + "|  db.commit()", save + "|  db.commit()|  "},
+		"one line in two functions":       {of(save, load), of(save+"|  log()", load), of(save, load+"|  log()"), of(save+"|  log()", load+"|  log()")},
+		"one line twice in a function":    {save, save + "|  log()", edit(save, ":", ":|  log()"), conflict},
+		"one line in and after a branch":  {"f:|  if x:|    y|  z", "f:|  if x:|    y|    log()|  z", "f:|  if x:|    y|  z|  log()", conflict},
+		"one block in two places":         {of(save, load), of(save+"|  if x:|    y", load), of(save, load+"|  if x:|    y"), conflict},
 	} {
 		for _, sides := range [][2]string{{c.one, c.other}, {c.other, c.one}} {
 			got, _ := merged(strings.Split(c.base, "|"), strings.Split(sides[0], "|"), strings.Split(sides[1], "|"))
@@ -67,6 +93,37 @@ var rounds = flag.Int("rounds", 5000, "how many merges TestEveryLineStaysInItsBl
 type block struct {
 	id          int
 	above, body []string
+	off         comment // how it is commented out, if it is
+}
+
+// A comment turns some lines off.
+type comment func([]string) []string
+
+var comments = []comment{
+	func(text []string) []string { return prefixed("# ", text) },
+	func(text []string) []string { return prefixed("REM ", text) },
+	func(text []string) (off []string) {
+		for _, line := range text {
+			off = append(off, indentation(line)+"// "+strings.TrimSpace(line))
+		}
+		return off
+	},
+	func(text []string) []string { return slices.Concat([]string{"/*"}, text, []string{"*/"}) },
+	func(text []string) []string { return strings.Split("/* "+strings.Join(text, "|")+" */", "|") },
+}
+
+var marks = strings.NewReplacer("# ", "", "REM ", "", "// ", "", "/* ", "", " */", "")
+
+// uncommented returns a text without the marks of its comments, and which lines were in one.
+func uncommented(text []string) (plain []string, off []bool) {
+	inside := false
+	for _, line := range text {
+		if inside = inside || strings.HasPrefix(line, "/*"); line != "/*" && line != "*/" {
+			plain, off = append(plain, marks.Replace(line)), append(off, inside || marks.Replace(line) != line)
+		}
+		inside = inside && !strings.HasSuffix(line, "*/")
+	}
+	return plain, off
 }
 
 // A language writes a block.
@@ -99,7 +156,15 @@ func prefixed(prefix string, text []string) (all []string) {
 func (l language) write(blocks []block) (text []string) {
 	first := block{above: []string{"@route", "@cached"}, body: []string{"db.open()", "return nil", "only()"}}
 	for _, b := range append([]block{first}, blocks...) {
-		text = append(text, l(b)...)
+		lines := l(b)
+		end := len(lines)
+		for blank(lines[end-1]) {
+			end--
+		}
+		if b.off != nil {
+			lines = slices.Concat(b.off(lines[:end]), lines[end:])
+		}
+		text = append(text, lines...)
 	}
 	return text
 }
@@ -116,13 +181,22 @@ func (a *author) mark(id int) string {
 	return fmt.Sprintf("%s%d_of_f%d_", a.name, a.serial, id)
 }
 
+func (a *author) say(id int) string { return fmt.Sprintf("say(%q)", a.mark(id)) }
+
 func (a *author) newBlock() block {
 	a.lastID++
 	b := block{id: a.lastID, above: []string{"@route", "@cached"}[:a.IntN(5)/2]}
 	for range 1 + a.IntN(3) {
-		b.body = append(b.body, []string{a.mark(b.id), "db.open()", "return nil"}[a.IntN(3)])
+		b.body = append(b.body, []string{a.mark(b.id), "db.open()", "return nil", a.say(b.id)}[a.IntN(4)])
 	}
 	return b
+}
+
+func (a *author) toggle(c comment) comment {
+	if c != nil {
+		return nil
+	}
+	return comments[a.IntN(len(comments))]
 }
 
 func (a *author) edit(blocks []block) []block {
@@ -131,7 +205,7 @@ func (a *author) edit(blocks []block) []block {
 		i := a.IntN(len(blocks))
 		b := blocks[i]
 		b.above, b.body = slices.Clone(b.above), slices.Clone(b.body)
-		switch a.IntN(9) {
+		switch a.IntN(11) {
 		case 0:
 			b.body = slices.Insert(b.body, a.IntN(len(b.body)+1), a.mark(b.id))
 		case 1:
@@ -156,29 +230,34 @@ func (a *author) edit(blocks []block) []block {
 			continue
 		case 8:
 			b = a.newBlock()
+		case 9:
+			b.off = a.toggle(b.off)
+		case 10:
+			b.body[a.IntN(len(b.body))] = a.say(b.id)
 		}
 		blocks[i] = b
 	}
 	return blocks
 }
 
-// strayLine returns the first marked line that is not in its block. A line that
-// starts with @ belongs to the head below it, and any other to the head above.
+// strayLine returns the first marked line that is not in its block, or not on or off with it.
+// A line that starts with @ belongs to the head below it, and any other to the head above.
 func strayLine(text []string) string {
+	text, off := uncommented(text)
 	isHead := func(line string) bool { return strings.Contains(line, " f") || strings.HasPrefix(line, "[f") }
 	for i, line := range text {
 		_, id, marked := strings.Cut(line, "_of_")
 		if id, _, _ = strings.Cut(id, "_"); !marked {
 			continue
 		}
-		step := -1
+		step, isOff := -1, off[i]
 		if strings.HasPrefix(line, "@") {
 			step = 1
 		}
 		for i >= 0 && i < len(text) && !isHead(text[i]) && text[i] != "}" && strings.HasPrefix(text[i], "@") == (step == 1) {
 			i += step
 		}
-		if i < 0 || i == len(text) || !strings.Contains(text[i], id+"(") && text[i] != "["+id+"]" {
+		if i < 0 || i == len(text) || !strings.Contains(text[i], id+"(") && text[i] != "["+id+"]" || off[i] != isOff {
 			return line
 		}
 	}
@@ -195,6 +274,9 @@ func TestEveryLineStaysInItsBlock(t *testing.T) {
 				var blocks []block
 				for range 3 + random.IntN(4) {
 					blocks = append(blocks, founder.newBlock())
+				}
+				if b := &blocks[random.IntN(len(blocks))]; seed%3 == 0 {
+					b.off = founder.toggle(nil)
 				}
 				base := language.write(blocks)
 				ours := language.write((&author{Rand: random, name: "user", lastID: 100}).edit(blocks))

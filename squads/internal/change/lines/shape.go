@@ -1,17 +1,24 @@
 package lines
 
 import (
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
 // Indentation and blank lines show the blocks of nearly any language, so they
-// are all that this package knows of syntax.
+// are nearly all that this package knows of syntax.
 
 // maxReach bounds how far anything looks from a hunk, which keeps a merge linear.
 const maxReach = 200
 
 func blank(line string) bool { return strings.TrimSpace(line) == "" }
+
+func allBlank(text []string) bool {
+	return !slices.ContainsFunc(text, func(line string) bool { return !blank(line) })
+}
 
 func indentation(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
@@ -57,3 +64,15 @@ func names(line string) []string {
 }
 
 func hasName(line string) bool { return strings.ContainsFunc(line, unicode.IsLetter) }
+
+var quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(\\.|[^"\\])*"|\B'(\\.|[^'\\])*'\B`) })
+
+// withoutStrings empties a line's strings, but for one that starts it, which is a key or an item.
+func withoutStrings(line string) string {
+	return quoted().ReplaceAllStringFunc(line, func(text string) string {
+		if strings.HasPrefix(strings.TrimSpace(line), text) {
+			return text
+		}
+		return `""`
+	})
+}
