@@ -43,18 +43,16 @@ func Merge(f File, present Version) (merged Version, conflicts []LineRange) {
 }
 
 // Mark is [Merge] with both sides of each conflict written out between git's
-// markers. It reports false for a file that cannot hold them.
+// markers. It reports false for a file that cannot hold them, such as one that is gone.
 func Mark(f File, present Version, theirs string) (Version, bool) {
 	var m textMerge
-	switch textOrNone := func(v Version) bool { return v.HasLines() || v.Mode == Absent }; {
+	switch {
 	case mergesByLine(f, present):
 		m = newTextMerge(f, present)
-	case textOrNone(f.After) && textOrNone(present) && !recoded(f, present):
+	case present.HasLines() && (f.After.HasLines() || f.After.Mode == Absent) && !recoded(f, present):
 		// With no base, all that differs is in conflict.
 		m = textMerge{present: parse(present, style{}), after: parse(f.After, style{})}
-		if m.style = m.present.style; present.Mode == Absent {
-			m.style = m.after.style
-		}
+		m.style = m.present.style
 		m.regions = []lines.Region{{Ours: lines.Range{End: len(m.present.lines)}, Theirs: lines.Range{End: len(m.after.lines)}, Conflict: true}}
 	default:
 		return present, false

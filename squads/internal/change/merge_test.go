@@ -126,7 +126,7 @@ func TestMark(t *testing.T) {
 	check("lines", words("a b c d"), words("a X c D"), words("a Y c d"), "a\n<<<<<<< yours\nY\n=======\nX\n>>>>>>> squad\nc\nD\n")
 	check("CRLF, with no last one", file("a\r\nb"), file("a\r\nX"), file("a\r\nY"), "a\r\n<<<<<<< yours\r\nY\r\n=======\r\nX\r\n>>>>>>> squad")
 	check("both added", none, words("x"), words("y"), "<<<<<<< yours\ny\n=======\nx\n>>>>>>> squad\n")
-	check("deleted by the user", abc, words("x"), none, "<<<<<<< yours\n=======\nx\n>>>>>>> squad\n")
+	check("deleted by the user", abc, words("x"), none, "")
 	check("deleted by the squad", abc, none, words("y"), "<<<<<<< yours\ny\n=======\n>>>>>>> squad\n")
 	check("binary", file("\x00a"), file("\x00b"), file("\x00c"), "")
 	check("links", link("a"), link("b"), link("c"), "")
