@@ -69,6 +69,9 @@ func edits(files []File) (all []Edit) {
 // apply returns the change that takes the files back.
 func (e fakeEditor) apply(ctx context.Context, root string, files ...File) (undo []File, err error) {
 	p := e.project(root)
+	if p.Pending, err = StoreAll(ctx, p.Blobs, files); err != nil {
+		return nil, err
+	}
 	plan, err := p.Plan(ctx, edits(files))
 	if err == nil && len(plan.Conflicts) > 0 {
 		err = errors.New("conflict in " + plan.Conflicts.String())

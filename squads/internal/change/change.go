@@ -26,6 +26,9 @@ type Version struct {
 	Data []byte // a symlink's target, or a file's content
 	// Access is what the file gets if it has to be created. With none, it follows the umask.
 	Access Access `json:",omitzero"`
+	// Within is, for a missing file, the nearest folder around it that has files which
+	// the change neither adds nor deletes. It is "." for the top, and empty if not known.
+	Within string `json:",omitzero"`
 }
 
 // A Mode is the kind of a file.

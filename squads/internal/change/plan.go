@@ -16,6 +16,8 @@ type Project struct {
 	Buffers map[string]tasks.Buffer // by real path
 	Editor  Editor                  // of the buffers that are not elsewhere
 	Blobs   Blobs
+	// Pending is all of the change that the project lacks, even if only some of it is planned.
+	Pending []Stored
 }
 
 // An Edit is what is to happen to one file.
@@ -50,6 +52,7 @@ func (u Update) Unsaved() bool { return u.InBuffer && u.Disk.After.Sum != u.Chan
 type Conflict struct {
 	Name  string
 	Lines LineRange
+	Why   string // if it is about where a file is
 }
 
 // Conflicts print as "calc.go:12, calc.go:20-24, logo.png".
@@ -60,6 +63,8 @@ func (all Conflicts) String() string {
 	var places []string
 	for _, c := range all[:min(shown, len(all))] {
 		switch {
+		case c.Why != "":
+			places = append(places, fmt.Sprintf("%s (%s)", c.Name, c.Why))
 		case c.Lines == LineRange{}:
 			places = append(places, c.Name)
 		case c.Lines.First == c.Lines.Last:
@@ -77,7 +82,7 @@ func (all Conflicts) String() string {
 // Add notes the conflicts of one file.
 func (all *Conflicts) Add(path string, ranges ...LineRange) {
 	for _, lines := range ranges {
-		*all = append(*all, Conflict{Name(path), lines})
+		*all = append(*all, Conflict{Name: Name(path), Lines: lines})
 	}
 }
 
@@ -101,11 +106,19 @@ func (p Project) Plan(ctx context.Context, edits []Edit) (plan Plan, err error) 
 		if err != nil {
 			return plan, err
 		}
-		if plan.Conflicts.Add(edit.Path, conflicts...); len(conflicts) == 0 {
+		switch {
+		case len(conflicts) == 0:
 			plan.Updates = append(plan.Updates, u)
+		case saved.Mode == Absent && !p.Buffers[p.Folder.Path(edit.Path)].Edited:
+			plan.Conflicts = append(plan.Conflicts, Conflict{Name: Name(edit.Path), Why: "you moved or deleted it"})
+		default:
+			plan.Conflicts.Add(edit.Path, conflicts...)
 		}
 	}
 	plan.dropObstructed(p.Folder)
+	if err := p.dropMisplaced(ctx, &plan); err != nil {
+		return plan, err
+	}
 	plan.followRenames()
 	return plan, ctx.Err()
 }

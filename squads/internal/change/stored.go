@@ -28,6 +28,7 @@ type StoredVersion struct {
 	Mode   Mode
 	Access Access `json:",omitzero"`
 	Sum    string `json:",omitzero"`
+	Within string `json:",omitzero"`
 }
 
 // Sum returns the name of v's content in [Blobs], or "" if it has none.
@@ -38,19 +39,24 @@ func (v Version) Sum() string {
 	return fmt.Sprintf("%x", sha256.Sum256(v.Data))
 }
 
-// Store puts f's contents into blobs.
-func (f File) Store(ctx context.Context, blobs Blobs) (s Stored, err error) {
-	if s.Name = Name(f.Path); !utf8.ValidString(f.Path) {
+// Stored returns f as it is once its contents are in [Blobs].
+func (f File) Stored() Stored {
+	stored := func(v Version) StoredVersion { return StoredVersion{v.Mode, v.Access, v.Sum(), v.Within} }
+	s := Stored{Name: Name(f.Path), Before: stored(f.Before), After: stored(f.After)}
+	if !utf8.ValidString(f.Path) {
 		s.RawPath = []byte(f.Path)
 	}
-	store := func(v Version) StoredVersion {
-		stored := StoredVersion{v.Mode, v.Access, v.Sum()}
-		if stored.Sum != "" && err == nil {
-			err = blobs.Put(ctx, stored.Sum, v.Data)
-		}
-		return stored
+	return s
+}
+
+// Store puts f's contents into blobs.
+func (f File) Store(ctx context.Context, blobs Blobs) (s Stored, err error) {
+	if s = f.Stored(); s.Before.Sum != "" {
+		err = blobs.Put(ctx, s.Before.Sum, f.Before.Data)
 	}
-	s.Before, s.After = store(f.Before), store(f.After)
+	if s.After.Sum != "" && err == nil {
+		err = blobs.Put(ctx, s.After.Sum, f.After.Data)
+	}
 	return s, err
 }
 
@@ -60,7 +66,7 @@ func (s Stored) Path() string { return cmp.Or(string(s.RawPath), s.Name) }
 // Load returns the file with its contents.
 func (s Stored) Load(ctx context.Context, blobs Blobs) (f File, err error) {
 	load := func(stored StoredVersion) Version {
-		v := Version{Mode: stored.Mode, Access: stored.Access}
+		v := Version{Mode: stored.Mode, Access: stored.Access, Within: stored.Within}
 		if stored.Sum != "" && err == nil {
 			v.Data, err = blobs.Get(ctx, stored.Sum)
 		}
@@ -80,6 +86,9 @@ func (s Stored) Reverse() Stored {
 func (s Stored) Empty() bool {
 	return s.Before.Mode == s.After.Mode && s.Before.Sum == s.After.Sum
 }
+
+func (s Stored) adds() bool    { return s.Before.Mode == Absent && s.After.Mode != Absent }
+func (s Stored) deletes() bool { return s.Before.Mode != Absent && s.After.Mode == Absent }
 
 // LoadAll returns the files with their contents.
 func LoadAll(ctx context.Context, blobs Blobs, stored []Stored) (files []File, err error) {

@@ -55,7 +55,11 @@ func (x Excess) Err() error {
 // Changes returns the files that differ between the base and a trimmed tree, sorted
 // by path. If they are past the limits, those that are least like bulk come first.
 func (c Checkout) Changes(ctx context.Context, to Tree) ([]change.File, Excess, error) {
-	return c.changes(ctx, c.Base, to, func(string) bool { return true })
+	files, excess, err := c.changes(ctx, c.Base, to, func(string) bool { return true })
+	if err == nil && slices.ContainsFunc(files, func(f change.File) bool { return f.Status() != "modified" }) {
+		err = c.noteFolders(ctx, files)
+	}
+	return files, excess, err
 }
 
 func (c Checkout) changes(ctx context.Context, from, to Tree, wanted func(name string) bool) ([]change.File, Excess, error) {

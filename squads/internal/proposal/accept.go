@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"squadls/internal/fault"
@@ -43,8 +44,8 @@ func Accept(ctx context.Context, s taskstore.Store, r tasks.Record, a tasks.Acce
 func waysOut(id string, a tasks.Acceptance) fault.Step {
 	if a.Markers {
 		return fault.Step{
-			Commands: fmt.Sprintf(`markers go only into text files; ask for a new version with "squadls task revise %s TEXT"`, id),
-			Words:    "markers go only into text files; ask for a revision",
+			Commands: fmt.Sprintf(`markers cannot go into a binary, moved or deleted file; ask for a new version with "squadls task revise %s TEXT"`, id),
+			Words:    "markers cannot go into a binary, moved or deleted file; ask for a revision",
 		}
 	}
 	return fault.Step{
@@ -71,6 +72,8 @@ func planAccept(ctx context.Context, q store.Queries, r tasks.Record, project ch
 	if err != nil {
 		return j, err
 	}
+	accepted := r.AcceptedFiles()
+	project.Pending = slices.DeleteFunc(slices.Clone(files), func(f change.Stored) bool { return accepted[f.Name] })
 	chosen, err := choose(ctx, r, project.Blobs, files, a)
 	if err != nil {
 		return j, err

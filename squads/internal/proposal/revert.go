@@ -61,6 +61,12 @@ func planRevert(ctx context.Context, q store.Queries, r tasks.Record, project ch
 			}})
 		}
 	}
+	for _, edit := range edits {
+		all := byPath[edit.Path]
+		whole := all[0].Stored
+		whole.After = all[len(all)-1].After
+		project.Pending = append(project.Pending, whole.Reverse())
+	}
 	j = journal{Action: reverting}
 	if j.Plan, err = project.Plan(ctx, edits); err != nil {
 		return j, err

@@ -89,6 +89,11 @@ func (f *Folder) carryOver(ctx context.Context, record tasks.Record, in proposal
 		}})
 	}
 	project := change.Project{Folder: f.Checkout.Folder(), Blobs: f.task.Read().Blobs(record.ID)}
+	for _, file := range earlier {
+		if !accepted[change.Name(file.Path)] {
+			project.Pending = append(project.Pending, file.Stored())
+		}
+	}
 	plan, err := project.Plan(ctx, edits)
 	if err == nil {
 		err = project.Apply(ctx, plan, io.Discard)
@@ -100,7 +105,8 @@ func (f *Folder) carryOver(ctx context.Context, record tasks.Record, in proposal
 		return err
 	}
 	for _, c := range plan.Conflicts {
-		lost[c.Name] = lostPart{Name: c.Name, Conflicts: []change.LineRange{c.Lines}}
+		i := slices.IndexFunc(earlier, func(file change.File) bool { return change.Name(file.Path) == c.Name })
+		lost[c.Name] = lostPart{c.Name, []change.LineRange{c.Lines}, earlier[i].AddedLines()}
 	}
 	earlier = slices.DeleteFunc(earlier, func(file change.File) bool { return lost[change.Name(file.Path)].Name == "" })
 	for _, file := range earlier {
