@@ -33,7 +33,7 @@ func (b base) spanLineComments(edits []edit) {
 			continue
 		}
 		if allBlank(b.lines[upper.End:lower.Start]) && toggled(b.lines[upper.End-1], upper.Lines[len(upper.Lines)-1]) && toggled(b.lines[lower.Start], lower.Lines[0]) {
-			span(upper, lower)
+			upper.to = max(upper.to, lower.Start)
 		}
 	}
 }
@@ -41,54 +41,53 @@ func (b base) spanLineComments(edits []edit) {
 // A blockComment is a pair of marks that turns off all lines between them.
 type blockComment struct{ open, close string }
 
-// Nothing in the shape of a text shows these, so they are listed.
+// Nothing in the shape of a text shows these, so they are listed. A mark
+// that also starts code has a space after it.
 var blockComments = []blockComment{
-	{"/*", "*/"}, {"{/*", "*/}"}, {"<!--", "-->"}, {`"""`, `"""`}, {"'''", "'''"}, {"#if 0", "#endif"}, {"=begin", "=end"},
-	{"--[[", "]]"}, {"{-", "-}"}, {"(*", "*)"}, {"<#", "#>"}, {"{#", "#}"}, {"#|", "|#"}, {"#=", "=#"}, {"%{", "%}"},
+	{"/*", "*/"}, {"{/*", "*/"}, {"<!--", "-->"}, {`"""`, `"""`}, {"'''", "'''"}, {"#if 0", "#endif"}, {"=begin", "=end"},
+	{"--[[", "]]"}, {"{- ", "-}"}, {"(* ", "*)"}, {"<#", "#>"}, {"{# ", "#}"}, {"#|", "|#"}, {"#= ", "=#"}, {"%{ ", "%}"},
 }
 
-// leftOpen reports whether some lines open the comment and do not close it.
-func (c blockComment) leftOpen(text []string) (open bool) {
-	if c.open == c.close {
-		return c.closings(text)%2 == 1
-	}
+// openAfter reports whether the comment is open after some lines, given whether it was before them.
+func (c blockComment) openAfter(open bool, text []string) bool {
 	for _, line := range text {
-		if !open {
-			line, open = strings.CutPrefix(strings.TrimSpace(line), c.open)
+		if c.open == c.close {
+			open = open != (strings.Count(line, c.close)%2 == 1)
+		} else {
+			open = (open || c.startsAt(line)) && !strings.Contains(line, c.close)
 		}
-		open = open && !strings.Contains(line, c.close)
 	}
 	return open
 }
 
-func (c blockComment) closings(text []string) (n int) {
-	for _, line := range text {
-		n += strings.Count(line, c.close)
-	}
-	return n
+func (c blockComment) startsAt(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, c.open) || line == strings.TrimSpace(c.open)
 }
 
-// spanBlockComments puts in doubt all that lies between the marks of a comment that one side added or removed.
-func (b base) spanBlockComments(edits []edit) {
-	for _, c := range blockComments {
-		var opener *edit
-		for i := range edits {
-			e := &edits[i]
-			switch old := b.lines[e.Start:e.End]; {
-			case opener != nil && c.closings(old) != c.closings(e.Lines):
-				span(opener, e)
-				opener = nil
-			case opener == nil && c.leftOpen(old) != c.leftOpen(e.Lines):
-				opener = e
-			}
+// spanBlockComment puts in doubt the lines that the edits take into a comment, or out of one.
+func (s side) spanBlockComment(c blockComment, edits []edit) {
+	if c.openAfter(false, s.lines) || c.openAfter(false, s.text) {
+		return // The marks mean something else here.
+	}
+	was, is, line := false, false, 0
+	pass := func(end int) {
+		was, is, line = c.openAfter(was, s.lines[line:end]), c.openAfter(is, s.lines[line:end]), end
+	}
+	for i := range edits {
+		e, next := &edits[i], len(s.lines)
+		if i+1 < len(edits) {
+			next = edits[i+1].Start
 		}
-	}
-}
-
-// span makes two edits answer for the lines between them, and keeps new lines away from both ends.
-func span(upper, lower *edit) {
-	upper.to, lower.from = max(upper.to, lower.End), min(lower.from, upper.Start)
-	for _, e := range []*edge{&upper.top, &upper.bottom, &lower.top, &lower.bottom} {
-		*e = max(*e, rewritten)
+		pass(e.Start)
+		differed := was != is
+		was, is, line = c.openAfter(was, s.lines[e.Start:e.End]), c.openAfter(is, e.Lines), e.End
+		if differed || was != is {
+			e.top, e.bottom = max(e.top, rewritten), max(e.bottom, rewritten)
+		}
+		for was != is && line < next {
+			pass(line + 1)
+		}
+		e.to = max(e.to, line)
 	}
 }

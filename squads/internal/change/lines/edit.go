@@ -86,7 +86,9 @@ func (b base) edits(text []string) (edits []edit) {
 		edits = append(edits, s.split(h)...)
 	}
 	b.spanLineComments(edits)
-	b.spanBlockComments(edits)
+	for _, c := range blockComments {
+		s.spanBlockComment(c, edits)
+	}
 	return edits
 }
 

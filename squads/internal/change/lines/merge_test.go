@@ -61,6 +61,9 @@ func TestMerge(t *testing.T) {
 		"added inside a new comment":       {a, edit(a, "one()", "one()|\tmore()"), "/*|" + a + "|*/", conflict},
 		"added inside a former comment":    {"'''|" + a + "|'''", "'''|" + edit(a, "one()", "one()|\tor") + "|'''", a, conflict},
 		"appended to a new comment":        {save, save + "|  db.commit()", "/* " + save + " */", conflict},
+		"appended to a second comment":     {"a|b|c|d", "a|b|c|d|e", "/*|a|*/|/* b|c|d */", conflict},
+		"added where a comment grew":       {"/*|a|*/|b|c|d|e", "/*|a|*/|b|c|new|d|e", "/*|a|b|c|d|*/|e", conflict},
+		"below a mark that is no comment":  {"a|b|c", "/*|a|b|c", "a|b|new|c", "/*|a|b|new|c"},
 		"between two closing quotes moved": {`one"""|a|b|c|two"""`, `one|"""|a|b|c|two|"""`, `one"""|a|b|new|c|two"""`, `one|"""|a|b|new|c|two|"""`},
 		"edited beside a commented line":   {"one()|two()", "one()|two(2)", "# one()|two()", "# one()|two(2)"},
 		"edited below a new comment":       {of(a, b), of(a, edit(b, "two()", "two(2)")), of("/*|"+a+"|*/", b), of("/*|"+a+"|*/", edit(b, "two()", "two(2)"))},
@@ -151,11 +154,14 @@ func prefixed(prefix string, text []string) (all []string) {
 	return all
 }
 
-// write starts with a block that has each common line. One that stood only once would
-// rightly be followed into another block, as when a function is renamed.
+// write starts with blocks that have each common line, in each kind of comment. One that stood
+// only once would rightly be followed into another block, as when a function is renamed.
 func (l language) write(blocks []block) (text []string) {
-	first := block{above: []string{"@route", "@cached"}, body: []string{"db.open()", "return nil", "only()"}}
-	for _, b := range append([]block{first}, blocks...) {
+	var first []block
+	for i, off := range append([]comment{nil}, comments...) {
+		first = append(first, block{900 + i, []string{"@route", "@cached"}, []string{"db.open()", "return nil", fmt.Sprintf("only%d()", i)}, off})
+	}
+	for _, b := range append(first, blocks...) {
 		lines := l(b)
 		end := len(lines)
 		for blank(lines[end-1]) {
