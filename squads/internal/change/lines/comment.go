@@ -28,12 +28,12 @@ func lead(line string) string {
 // out or in, since editors leave those as they are.
 func (b base) spanLineComments(edits []edit) {
 	for i := 1; i < len(edits); i++ {
-		upper, lower := &edits[i-1], &edits[i]
+		upper, lower := edits[i-1], edits[i]
 		if upper.Start == upper.End || lower.Start == lower.End || len(upper.Lines) == 0 || len(lower.Lines) == 0 {
 			continue
 		}
 		if allBlank(b.lines[upper.End:lower.Start]) && toggled(b.lines[upper.End-1], upper.Lines[len(upper.Lines)-1]) && toggled(b.lines[lower.Start], lower.Lines[0]) {
-			upper.to = max(upper.to, lower.Start)
+			span(edits[i-1:i+1], lower.End)
 		}
 	}
 }
@@ -74,20 +74,31 @@ func (s side) spanBlockComment(c blockComment, edits []edit) {
 	pass := func(end int) {
 		was, is, line = c.openAfter(was, s.lines[line:end]), c.openAfter(is, s.lines[line:end]), end
 	}
-	for i := range edits {
-		e, next := &edits[i], len(s.lines)
+	first := 0
+	for i, e := range edits {
+		next := len(s.lines)
 		if i+1 < len(edits) {
 			next = edits[i+1].Start
 		}
-		pass(e.Start)
-		differed := was != is
-		was, is, line = c.openAfter(was, s.lines[e.Start:e.End]), c.openAfter(is, e.Lines), e.End
-		if differed || was != is {
-			e.top, e.bottom = max(e.top, rewritten), max(e.bottom, rewritten)
+		if pass(e.Start); was == is {
+			first = i
 		}
+		was, is, line = c.openAfter(was, s.lines[e.Start:e.End]), c.openAfter(is, e.Lines), e.End
 		for was != is && line < next {
 			pass(line + 1)
 		}
-		e.to = max(e.to, line)
+		if was == is && (first < i || line > e.End) {
+			span(edits[first:i+1], line)
+		}
+	}
+}
+
+// span makes each of some edits answer for all lines from the first of them to end,
+// since one that the other side made too clashes with nothing.
+func span(edits []edit, end int) {
+	for i := range edits {
+		e := &edits[i]
+		e.from, e.to = min(e.from, edits[0].Start), max(e.to, end)
+		e.top, e.bottom = max(e.top, rewritten), max(e.bottom, rewritten)
 	}
 }

@@ -62,6 +62,7 @@ func TestMerge(t *testing.T) {
 		"added inside a former comment":    {"'''|" + a + "|'''", "'''|" + edit(a, "one()", "one()|\tor") + "|'''", a, conflict},
 		"appended to a new comment":        {save, save + "|  db.commit()", "/* " + save + " */", conflict},
 		"appended to a second comment":     {"a|b|c|d", "a|b|c|d|e", "/*|a|*/|/* b|c|d */", conflict},
+		"appended in a former comment":     {"/* a|b|c */", "/* a|b|c|d */", "a|b|c", conflict},
 		"added where a comment grew":       {"/*|a|*/|b|c|d|e", "/*|a|*/|b|c|new|d|e", "/*|a|b|c|d|*/|e", conflict},
 		"below a mark that is no comment":  {"a|b|c", "/*|a|b|c", "a|b|new|c", "/*|a|b|new|c"},
 		"between two closing quotes moved": {`one"""|a|b|c|two"""`, `one|"""|a|b|c|two|"""`, `one"""|a|b|new|c|two"""`, `one|"""|a|b|new|c|two|"""`},
