@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,9 +51,7 @@ func (e fakeEditor) Replace(ctx context.Context, path, from, to string) error {
 
 func (e fakeEditor) project(root string) Project {
 	p := Project{Folder: Folder(paths.Real(root)), Buffers: map[string]tasks.Buffer{}, Editor: e, Blobs: memory{}}
-	for path, b := range e.buffers {
-		p.Buffers[path] = b
-	}
+	maps.Copy(p.Buffers, e.buffers)
 	return p
 }
 

@@ -31,7 +31,7 @@ func TestReplayMerges(t *testing.T) {
 	counts, total := map[string]int{}, 0
 	for _, dir := range repositories {
 		replayed := 0
-		for _, commit := range strings.Fields(string(git(dir, "rev-list", "--min-parents=2", "--max-parents=2", "HEAD"))) {
+		for commit := range strings.FieldsSeq(string(git(dir, "rev-list", "--min-parents=2", "--max-parents=2", "HEAD"))) {
 			for name, versions := range twoSided(dir, commit) {
 				outcome, ours, gits := replay(t, versions)
 				counts[outcome]++

@@ -1,6 +1,10 @@
 package lines
 
-import "github.com/aymanbagabas/go-udiff/lcs"
+import (
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
 
 // A hunk that only inserts or only deletes can slide over repeated lines, such
 // as the brace that ends each function, and still give the same text.
@@ -39,14 +43,14 @@ func moved(e lcs.Diff, by int) lcs.Diff {
 func join(edits []lcs.Diff, a, b []string) []lcs.Diff {
 	var joined []lcs.Diff
 	for i, e := range edits {
-		for n := len(joined) - 1; n >= 0; n-- {
-			for e.Start > joined[n].End && slides(e, a, b, -1) {
+		for n, above := range slices.Backward(joined) {
+			for e.Start > above.End && slides(e, a, b, -1) {
 				e = moved(e, -1)
 			}
-			if e.Start > joined[n].End {
+			if e.Start > above.End {
 				break
 			}
-			e.Start, e.ReplStart = joined[n].Start, joined[n].ReplStart
+			e.Start, e.ReplStart = above.Start, above.ReplStart
 			joined = joined[:n]
 		}
 		floor := len(a)
