@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,9 +51,7 @@ func (e fakeEditor) Replace(ctx context.Context, path, from, to string) error {
 
 func (e fakeEditor) project(root string) Project {
 	p := Project{Folder: Folder(paths.Real(root)), Buffers: map[string]tasks.Buffer{}, Editor: e, Blobs: memory{}}
-	for path, b := range e.buffers {
-		p.Buffers[path] = b
-	}
+	maps.Copy(p.Buffers, e.buffers)
 	return p
 }
 
@@ -69,6 +68,9 @@ func edits(files []File) (all []Edit) {
 // apply returns the change that takes the files back.
 func (e fakeEditor) apply(ctx context.Context, root string, files ...File) (undo []File, err error) {
 	p := e.project(root)
+	if p.Pending, err = StoreAll(ctx, p.Blobs, files); err != nil {
+		return nil, err
+	}
 	plan, err := p.Plan(ctx, edits(files))
 	if err == nil && len(plan.Conflicts) > 0 {
 		err = errors.New("conflict in " + plan.Conflicts.String())
