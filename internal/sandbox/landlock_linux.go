@@ -76,6 +76,7 @@ func newRuleset(p Policy, level int) (int, error) {
 	grant(fileRights|folderRights, slices.Concat(devices, p.Write)...)
 	grant(fileRights|landlock.AccessFSMakeReg|landlock.AccessFSRemoveFile, sharedMemory)
 	grant(readRights, self)
+	grant(landlock.AccessFSReadFile, p.Unlisted...)
 	hidden := real(p.Hide)
 	for _, path := range real(p.Read) {
 		whole, listed := around(path, hidden)

@@ -18,6 +18,8 @@ type Policy struct {
 	Read, Write []string
 	// Hide takes files and folders out of those in Read that hold them.
 	Hide []string
+	// Unlisted holds folders whose files can be read by whoever knows their names.
+	Unlisted []string
 	// Sockets holds the paths of Unix sockets.
 	Sockets []string
 	// Servers can be connected to over TCP. A port of zero stands for all.

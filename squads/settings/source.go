@@ -40,7 +40,7 @@ type Snapshot struct {
 	Wiki                func() *wiki.Wiki
 	Skills              func() *skills.Catalogue
 	// Unconfined holds the commands of hooks, tools and MCP servers, which can run outside the sandbox.
-	Unconfined func() [][]string
+	Unconfined [][]string
 	// ConfigFile is where errors tell the user to change a setting.
 	ConfigFile string
 }

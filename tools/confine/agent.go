@@ -10,6 +10,7 @@ import (
 
 	"squadls/internal/fault"
 	"squadls/internal/paths"
+	"squadls/internal/sandbox"
 )
 
 // An Agent is what an external agent needs beyond a command's bounds.
@@ -29,20 +30,20 @@ var (
 	histories = strings.Fields(`projects sessions session-state history history.jsonl history-session-state file-history todos logs log tmp storage snapshot shell-snapshots debug`)
 )
 
-// copyState fills a new home, and returns the files of the user's that the agent may write.
-func (b Box) copyState(h *home) (shared []string, err error) {
+// copyState fills a new home, and lets the agent write what is not copied.
+func (b Box) copyState(h *home, rules *sandbox.Policy) error {
 	const maxFileBytes = 4 << 20
 	for _, entry := range b.Agent.State {
 		top := paths.ExpandTo(b.userHome(), entry)
 		name, inHome := paths.Within(b.userHome(), top)
 		switch {
 		case !filepath.IsAbs(top):
-			return nil, fault.BadConfig.Errorf("its provider's writable has %q, which must start with / or ~/", entry)
+			return fault.BadConfig.Errorf("its provider's writable has %q, which must start with / or ~/", entry)
 		case !inHome || name == ".": // No copy could take its place.
 			if err := os.MkdirAll(top, 0o700); err != nil && !exists(top) {
-				return nil, fmt.Errorf("its provider's writable has %q, which cannot be made: %w", entry, err)
+				return fmt.Errorf("its provider's writable has %q, which cannot be made: %w", entry, err)
 			}
-			shared = append(shared, top)
+			rules.Write = append(rules.Write, top)
 			continue
 		case strings.HasPrefix(name, ".cache/"): // The project's caches stand for it.
 			continue
@@ -57,7 +58,7 @@ func (b Box) copyState(h *home) (shared []string, err error) {
 				return fs.SkipDir
 			case slices.Contains(logins, entry.Name()):
 				h.link(inner, path)
-				shared = append(shared, path)
+				rules.Write = append(rules.Write, path)
 			case entry.IsDir():
 				_ = h.own.MkdirAll(inner, 0o700)
 			case missing != nil && !slices.Contains(histories, entry.Name()):
@@ -70,5 +71,5 @@ func (b Box) copyState(h *home) (shared []string, err error) {
 			return nil
 		})
 	}
-	return shared, nil
+	return nil
 }

@@ -89,7 +89,7 @@ func (b Box) run(ctx context.Context, command process.Command) (outcome process.
 
 // runBehind runs a command in the sandbox. It adds a home to the rules, and a proxy as the way out.
 func (b Box) runBehind(ctx context.Context, judge judge, rules *sandbox.Policy, command process.Command) (process.Outcome, error) {
-	home, err := b.makeHome()
+	home, err := b.makeHome(rules)
 	if err != nil {
 		return process.Outcome{}, fmt.Errorf("cannot make a home for the sandbox: %w", err)
 	}
@@ -99,7 +99,7 @@ func (b Box) runBehind(ctx context.Context, judge judge, rules *sandbox.Policy, 
 		return process.Outcome{}, fmt.Errorf("cannot start the sandbox's proxy: %w", err)
 	}
 	defer server.Close()
-	rules.Write, rules.Servers = append(rules.Write, home.writable...), append(rules.Servers, server.Address)
+	rules.Servers = append(rules.Servers, server.Address)
 	command.Sandbox, command.Held = rules, judge.held
 	command.Env = b.finishEnv(withProxy(append(b.passedEnv(), home.env...), server.Address), command)
 	return process.Run(ctx, command)

@@ -20,6 +20,8 @@ var cacheFolders = strings.Fields(`
 	.cache Library/Caches go .npm .yarn/berry .bun/install/cache .local/share/pnpm .cargo/registry .cargo/git
 	.m2/repository .m2/wrapper .gradle/caches .gradle/wrapper .nuget/packages`)
 
+const pnpmFolder = ".local/share/pnpm"
+
 // caches are a project's own, so that what one repository puts there reaches neither another nor the user.
 type caches struct {
 	*os.Root

@@ -5,6 +5,7 @@ package confine
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -131,6 +132,18 @@ func TestCachesStartWarmAndStayApart(t *testing.T) {
 	m.gives("cd ~/"+cached+"; cat notes a.jar", "notesmore\nnew")
 	m.box.Scratch, m.box.Policy = m.path("me/.squadls/third/tmp"), policy.NewGuard(m.path("me/.squadls"), m.path("me/another")).Under(m.box.Policy.Settings)
 	m.gives("cat ~/"+cached+"a.jar", "jar")
+}
+
+func TestGoBuildsOnTheUsersCacheWithoutSeeingIt(t *testing.T) {
+	m := newMachine(t, map[string]string{"me/.squadls/task/work/go.mod": "module m\n", "me/.squadls/task/work/m.go": "package m\nimport _ \"unicode/utf8\"\n"})
+	m.box.Env = append(m.box.Env, "PATH="+os.Getenv("PATH"))
+	users := exec.Command("go", "build", "unicode/utf8")
+	if users.Dir, users.Env = m.top, m.box.Env; users.Run() != nil {
+		t.Fatal("go cannot build")
+	}
+	m.gives("go build -v", "m")
+	m.gives("go build -v", "")
+	m.gives("ls "+m.path("me/.cache/go-build/00")+" 2>&1 | grep -c denied", "1")
 }
 
 func TestTheLongestUnusedCachesGoFirst(t *testing.T) {

@@ -78,7 +78,7 @@ func withProxy(env []string, proxy netip.AddrPort) []string {
 		env = append(env, name+"="+url)
 	}
 	const direct = "localhost,127.0.0.1,::1,0.0.0.0"
-	env = append(env, "NO_PROXY="+direct, "no_proxy="+direct, "NODE_USE_ENV_PROXY=1")
+	env = append(env, "NO_PROXY="+direct, "no_proxy="+direct)
 	// Java ignores those, and Maven also ignores Java's own settings unless it is told not to.
 	return withJavaOptions(env, "-Daether.connector.http.useSystemProperties=true", "-Daether.transport.apache.useSystemProperties=true",
 		fmt.Sprintf("-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]d -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]d", proxy.Addr(), proxy.Port()))

@@ -37,13 +37,17 @@ func (b Box) explain(outcome process.Outcome, rules sandbox.Policy, ofHosts []st
 			notes = append(notes, fmt.Sprintf("the sandbox has no way to the socket %s; %s", socket, allowLine("sockets", b.shorten(socket))))
 		}
 	}
+	if failedLookup().MatchString(outcome.Output) && !rules.Network {
+		notes = append(notes, "commands cannot look up hosts, and must go through $HTTPS_PROXY; for a program that will not, "+allowLine("hosts", allHosts))
+	}
 	return slices.Concat(notes, b.explainFiles(outcome.Output, rules), b.explainSettings(outcome.Output))
 }
 
 var (
-	denial     = lazy.Regexp(`(?i)permission denied|operation not permitted|read-only file system|EACCES|AccessDenied`)
-	pathInLine = lazy.Regexp(`(?:^|[\s'"‘“(\x60=])(/[^\s'"’”:,()\x60]+)`)
-	writing    = lazy.Regexp(`(?i)creat|writ|mkdir|touch|remov|unlink|renam|chmod|permissions|\.lock\b`)
+	failedLookup = lazy.Regexp(`(?i)EAI_AGAIN|failure in name resolution|could not resolve host|UnknownHostException|lookup \S+ on \S+:53`)
+	denial       = lazy.Regexp(`(?i)permission denied|operation not permitted|read-only file system|EACCES|AccessDenied`)
+	pathInLine   = lazy.Regexp(`(?:^|[\s'"‘“(\x60=])(/[^\s'"’”:,()\x60]+)`)
+	writing      = lazy.Regexp(`(?i)creat|writ|mkdir|touch|remov|unlink|renam|chmod|permissions|\.lock\b`)
 )
 
 // explainFiles finds the paths near a complaint, since the kernel does not say what it has refused.

@@ -38,7 +38,7 @@ func (b Box) readable(args []string, text string) (read, hide []string) {
 	if b.Read != nil {
 		read = append(read, b.Read(text)...)
 	}
-	if b.Policy.Readable == nil || slices.Contains(b.Policy.Readable, policy.Defaults) {
+	if keepsDefault(b.Policy.Readable) {
 		installed, secrets := b.toolchains()
 		read, hide = slices.Concat(read, installed, b.userCaches(), b.harmlessSettings()), append(hide, secrets...)
 	}
@@ -120,6 +120,8 @@ func (b Box) listed(entries []string) (found []string) {
 	}
 	return found
 }
+
+func keepsDefault(list []string) bool { return list == nil || slices.Contains(list, policy.Defaults) }
 
 func (b Box) userHome() string { return b.getenv("HOME") }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"squadls/internal/paths"
-	"squadls/tools/policy"
+	"squadls/internal/sandbox"
 )
 
 // A home is the folder that a box's commands have as $HOME. It has the user's settings without their secrets,
@@ -17,47 +17,71 @@ import (
 type home struct {
 	own    *os.Root
 	caches *caches // nil if they are not shared with other tasks
-
-	writable, env []string
+	env    []string
 }
 
-// makeHome brings the home up to date. It must be released.
-func (b Box) makeHome() (_ *home, err error) {
-	h := new(home)
-	defer func() {
-		if err != nil {
-			h.release()
-		}
-	}()
-	// It lies beside the scratch folder, where no command could put a link in its place.
-	dir := b.Scratch + "-home"
-	if b.Agent != nil {
-		dir = b.Scratch + "-" + b.Agent.Name // Other commands must not read its login.
+// homeFolder lies beside the scratch folder, where no command could put a link in its place.
+func (b Box) homeFolder() string {
+	switch {
+	case slices.ContainsFunc(b.listed(b.Policy.Writable), func(folder string) bool { return within(folder, b.userHome()) }):
+		return b.userHome() // The user has opened it.
+	case b.Agent != nil:
+		return b.Scratch + "-" + b.Agent.Name // Other commands must not read its login.
 	}
-	if h.own, err = openRoot(dir); err != nil {
-		return nil, err
+	return b.Scratch + "-home"
+}
+
+// PnpmStore returns where commands have pnpm's store, or nothing if they have the user's.
+func (b Box) PnpmStore() string {
+	if !b.Sandboxed() || b.homeFolder() == b.userHome() {
+		return ""
 	}
-	h.writable, h.env = []string{dir}, append(h.env, "HOME="+dir)
-	h.env = withJavaOptions(append(h.env, named(b.passedEnv(), []string{"JAVA_TOOL_OPTIONS"})...), `"-Duser.home=`+dir+`"`, `"-Djava.io.tmpdir=`+b.Scratch+`"`)
+	return filepath.Join(b.Scratch+"-home", pnpmFolder, "store")
+}
+
+// makeHome brings the home up to date, and adds it to the rules. It must be released.
+func (b Box) makeHome(rules *sandbox.Policy) (h *home, err error) {
+	dir := b.homeFolder()
+	h = &home{env: named(b.passedEnv(), []string{"JAVA_TOOL_OPTIONS"})}
+	h.env = withJavaOptions(h.env, `"-Djava.io.tmpdir=`+b.Scratch+`"`)
 	if holdsCredential("/etc/gitconfig") {
 		h.env = append(h.env, "GIT_CONFIG_NOSYSTEM=1")
 	}
-	if b.Policy.Writable == nil || slices.Contains(b.Policy.Writable, policy.Defaults) {
-		if h.caches, err = b.openCaches(); err != nil {
-			return nil, err
-		}
-		// Go's build cache goes by the paths of modules, so those must be the same in each task.
-		h.writable, h.env = append(h.writable, h.caches.Name()), append(h.env, "GOPATH="+filepath.Join(h.caches.Name(), "go"))
+	if dir == b.userHome() {
+		h.env = append(h.env, "HOME="+b.userHome())
+		return h, nil
 	}
-	if b.Agent != nil {
-		logins, err := b.copyState(h)
-		if err != nil {
-			return nil, err
-		}
-		h.writable = append(h.writable, logins...)
+	h.env = withJavaOptions(append(h.env, "HOME="+dir, "PNPM_HOME="+filepath.Join(dir, pnpmFolder)), `"-Duser.home=`+dir+`"`)
+	rules.Write = append(rules.Write, dir)
+	if h.own, err = openRoot(dir); err == nil && keepsDefault(b.Policy.Writable) {
+		err = b.shareCaches(h, rules)
 	}
+	if err == nil && b.Agent != nil {
+		err = b.copyState(h, rules)
+	}
+	if err != nil {
+		h.release()
+		return nil, err
+	}
+	b.fill(h)
+	return h, nil
+}
 
-	// What fails from here on is something that a command has put in the way, at its own cost.
+func (b Box) shareCaches(h *home, rules *sandbox.Policy) (err error) {
+	if h.caches, err = b.openCaches(); err != nil {
+		return err
+	}
+	dir := h.caches.Name()
+	// Go's build cache goes by the paths of modules, so those must be the same in each task.
+	rules.Write, h.env = append(rules.Write, dir), append(h.env, "GOPATH="+filepath.Join(dir, "go"))
+	if program, command := goCacheProgram(filepath.Join(dir, ".cache", "go-outputs"), b.usersGoCache()); program != "" && keepsDefault(b.Policy.Readable) {
+		rules.Read, rules.Unlisted, h.env = append(rules.Read, program), append(rules.Unlisted, b.usersGoCache()), append(h.env, "GOCACHEPROG="+command)
+	}
+	return nil
+}
+
+// fill makes the links and the settings. It can fail only for what a command has put in the way, at its own cost.
+func (b Box) fill(h *home) {
 	for _, path := range b.listed(slices.Concat(b.Policy.Readable, b.Policy.Writable, b.Policy.Sockets)) {
 		if name, inside := paths.Within(b.userHome(), path); inside && name != "." {
 			h.link(name, path)
@@ -66,11 +90,9 @@ func (b Box) makeHome() (_ *home, err error) {
 	for _, name := range installedInHome {
 		h.link(name, b.inUserHome(name))
 	}
-	if h.caches != nil {
-		for _, name := range cacheFolders {
-			if h.caches.MkdirAll(name, 0o700) == nil {
-				_, _ = h.own.MkdirAll(filepath.Dir(name), 0o700), h.own.Symlink(filepath.Join(h.caches.Name(), name), name)
-			}
+	for _, name := range cacheFolders {
+		if h.caches != nil && !exists(h.own.Name(), name) && h.caches.MkdirAll(name, 0o700) == nil {
+			_, _ = h.own.MkdirAll(filepath.Dir(name), 0o700), h.own.Symlink(filepath.Join(h.caches.Name(), name), name)
 		}
 	}
 	named := b.listed(b.Policy.Readable)
@@ -83,7 +105,6 @@ func (b Box) makeHome() (_ *home, err error) {
 			_ = h.write(file.name, text)
 		}
 	}
-	return h, nil
 }
 
 func openRoot(dir string) (*os.Root, error) {

@@ -10,7 +10,6 @@ import (
 
 	"squadls/internal/lazy"
 	"squadls/internal/proxy"
-	"squadls/tools/policy"
 )
 
 // Two entries of policy.hosts name no host.
@@ -25,17 +24,13 @@ type hostList []string
 // hosts returns those that the user's own settings name.
 func (b Box) hosts() hostList {
 	list := slices.Concat(b.Policy.Hosts, b.Hosts)
-	if b.usesRegistries() {
+	if keepsDefault(b.Policy.Hosts) {
 		list = append(list, b.configuredRegistries()...)
 	}
 	if b.Agent != nil {
 		list = slices.Concat(list, b.Agent.Hosts, hostsIn(named(b.Env, b.Agent.Env)...))
 	}
 	return list
-}
-
-func (b Box) usesRegistries() bool {
-	return b.Policy.Hosts == nil || slices.Contains(b.Policy.Hosts, policy.Defaults)
 }
 
 // match reports whether an address is on the list, and whether it is there by its own name.

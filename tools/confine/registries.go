@@ -41,7 +41,7 @@ func (b Box) configuredRegistries() hostList {
 // isRegistry reports whether a toolchain that the project or the command uses gets its packages from an
 // address. Defaults, and the hosts that an index sends its clients on to, are in no settings, so the toolchain is tried.
 func (b Box) isRegistry(ctx context.Context, address, command string) bool {
-	return b.usesRegistries() && slices.ContainsFunc(ecosystems, func(e ecosystem) bool {
+	return keepsDefault(b.Policy.Hosts) && slices.ContainsFunc(ecosystems, func(e ecosystem) bool {
 		return (e.usedBy(command) || e.usedIn(b.Dir)) && slices.Contains(b.registriesOf(ctx, e), address)
 	})
 }

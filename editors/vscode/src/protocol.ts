@@ -202,6 +202,7 @@ export interface Question {
   text: string;
   choices: string[];
   tool?: string;
+  always?: string;
 }
 
 export interface Result {

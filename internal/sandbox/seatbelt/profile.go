@@ -13,7 +13,7 @@ import (
 
 // A Profile is what a command may use. Its paths are real.
 type Profile struct {
-	Read, Write, Hide, Sockets []string
+	Read, Write, Hide, Unlisted, Sockets []string
 	// Closed holds the ports on this machine that others listen on. Seatbelt cannot tell whose a server is.
 	Closed               []uint16
 	LoopbackUDP, Network bool
@@ -55,6 +55,9 @@ func (p Profile) Args() (args []string) {
 			action = "deny"
 		}
 		fmt.Fprintf(&text, "(%s file-read-data file-read-xattr file-map-executable %s)\n", action, param(path))
+	}
+	for _, path := range p.Unlisted {
+		fmt.Fprintf(&text, "(allow file-read-data (require-all (vnode-type REGULAR-FILE) %s))\n", param(path))
 	}
 	for _, path := range p.Write {
 		fmt.Fprintf(&text, "(allow file-read* file-read-data file-read-xattr file-map-executable file-write* network-bind network-inbound network-outbound %s)\n", param(path))

@@ -46,7 +46,8 @@ func TestPromisedGoAPI(t *testing.T) {
 			}
 		}
 	}
-	promise.Keep(t, "go", facts)
+	// No other program could name an internal package's type.
+	promise.Keep(t, "go", slices.DeleteFunc(facts, func(fact string) bool { return strings.Contains(fact, "process.") }))
 }
 
 func typeOf(t types.Type) string { return types.TypeString(unnamed(t), (*types.Package).Name) }

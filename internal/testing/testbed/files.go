@@ -8,8 +8,8 @@ import (
 // ReadFiles returns the files below a folder, by slash-separated name.
 func ReadFiles(dir string) (map[string]string, error) {
 	files, folder := map[string]string{}, os.DirFS(dir)
-	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+	err := fs.WalkDir(folder, ".", func(name string, _ fs.DirEntry, err error) error {
+		if info, _ := fs.Stat(folder, name); err != nil || info != nil && info.IsDir() { // or a link to one
 			return err
 		}
 		data, err := fs.ReadFile(folder, name)

@@ -113,9 +113,11 @@ func (c Checkout) work() change.Folder { return change.Folder(c.Top) }
 // beside returns the path of one of the work tree's siblings.
 func (c Checkout) beside(name string) string { return filepath.Join(filepath.Dir(c.Top), name) }
 
-func (c Checkout) gitDir() string      { return c.beside("git") }
+// GitDir returns the repository, which lies outside the work tree.
+func (c Checkout) GitDir() string { return c.beside("git") }
+
 func (c Checkout) objectDir() string   { return c.beside("objects") }
-func (c Checkout) agentsIndex() string { return filepath.Join(c.gitDir(), "index") }
+func (c Checkout) agentsIndex() string { return filepath.Join(c.GitDir(), "index") }
 func (c Checkout) baseIndex() string   { return c.beside("base.index") }
 
 // prefix is what turns a path in the workspace into a path in the work tree.

@@ -48,7 +48,7 @@ func (c Checkout) Checkpoint(ctx context.Context, tree Tree, parent string) (poi
 
 // Advance takes in the next checkpoint. [Checkout.Restore] then reaches its tree.
 func (c Checkout) Advance(ctx context.Context, point Checkpoint) error {
-	err := unbundle(ctx, c.reader(c.baseIndex()), c.gitDir(), point.Bundle)
+	err := unbundle(ctx, c.reader(c.baseIndex()), c.GitDir(), point.Bundle)
 	for _, l := range claims {
 		err = errors.Join(err, os.WriteFile(c.beside(string(l)), []byte(git.JoinRecords(point.Claims[l])), 0o600))
 	}

@@ -123,7 +123,7 @@ func (c Checkout) initRepository(p project) error {
 	if shallow, err := os.ReadFile(p.shallow); err == nil {
 		files["shallow"] = string(shallow)
 	}
-	gitDir := change.Folder(c.gitDir())
+	gitDir := change.Folder(c.GitDir())
 	var errs []error
 	for _, dir := range []string{c.Top, filepath.Join(c.objectDir(), "pack"), gitDir.Path("objects/pack"), gitDir.Path("info"), gitDir.Path("objects/info"), gitDir.Path("refs/heads")} {
 		errs = append(errs, os.MkdirAll(dir, 0o777))
@@ -136,7 +136,7 @@ func (c Checkout) initRepository(p project) error {
 
 // linkRepository lets plain git commands in the work tree find the repository.
 func (c Checkout) linkRepository() error {
-	return replace(c.work().Path(".git"), change.Version{Mode: change.Regular, Data: []byte("gitdir: " + c.gitDir() + "\n")})
+	return replace(c.work().Path(".git"), change.Version{Mode: change.Regular, Data: []byte("gitdir: " + c.GitDir() + "\n")})
 }
 
 // fill copies the files, while git indexes those that have arrived. If there is a
@@ -211,7 +211,7 @@ func (c Checkout) commit(ctx context.Context, ref string, tree Tree, parent, mes
 	if err != nil {
 		return "", err
 	}
-	return id, os.WriteFile(filepath.Join(c.gitDir(), ref), []byte(id+"\n"), 0o666)
+	return id, os.WriteFile(filepath.Join(c.GitDir(), ref), []byte(id+"\n"), 0o666)
 }
 
 // storeUnborrowed stores the indexed files that differ from head. What head
@@ -246,7 +246,7 @@ func (c Checkout) Fork(dir string) (Checkout, error) {
 		return c, err
 	}
 	fork := c.At(dir, c.Project)
-	alternates := filepath.Join(fork.gitDir(), "objects", "info", "alternates")
+	alternates := filepath.Join(fork.GitDir(), "objects", "info", "alternates")
 	borrowed, err := os.ReadFile(alternates)
 	if err != nil {
 		return c, err

@@ -14,7 +14,7 @@ import (
 // reader names the checkout's repository outright, since agents can overwrite the
 // .git file. It sees borrowed objects, so it must not write any: see [Checkout.writer].
 func (c Checkout) reader(index string) git.Runner {
-	return git.In(c.Top).Env("GIT_DIR="+c.gitDir(), "GIT_WORK_TREE="+c.Top, "GIT_INDEX_FILE="+index)
+	return git.In(c.Top).Env("GIT_DIR="+c.GitDir(), "GIT_WORK_TREE="+c.Top, "GIT_INDEX_FILE="+index)
 }
 
 // writer cannot see borrowed objects. Writing an object that git can see
@@ -40,7 +40,7 @@ func writeTree(ctx context.Context, g git.Runner) (Tree, error) {
 
 // GitFolders returns what git has to read outside the work tree: the repository, and the objects that it borrows.
 func (c Checkout) GitFolders() []string {
-	folders := []string{c.gitDir(), c.objectDir()}
+	folders := []string{c.GitDir(), c.objectDir()}
 	for i := 0; i < len(folders); i++ {
 		objects := folders[i]
 		if i == 0 {

@@ -50,7 +50,7 @@ func (c Checkout) Restore(ctx context.Context, tree Tree) error {
 // withIndex lends use a copy of the base's index. No lock or half-done update
 // outlives it, and nothing that agents do with git affects it.
 func (c Checkout) withIndex(use func(index string) error) error {
-	dir, err := os.MkdirTemp(c.gitDir(), "snapshot-")
+	dir, err := os.MkdirTemp(c.GitDir(), "snapshot-")
 	if err != nil {
 		return fmt.Errorf("the task's checkout is gone or damaged: %w", err)
 	}

@@ -86,7 +86,7 @@ func (s *survey) addRepository(ctx context.Context, c Checkout, prefix string, i
 	lister := git.In(dir).Env("GIT_DIR="+filepath.Join(dir, ".git"), "GIT_WORK_TREE="+dir)
 	if !inGit {
 		// The checkout's repository has no index yet, so every file is new to it.
-		lister = lister.Env("GIT_DIR=" + c.gitDir())
+		lister = lister.Env("GIT_DIR=" + c.GitDir())
 	}
 	args := []string{"ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"}
 	for _, pattern := range junk {

@@ -44,13 +44,13 @@ func (p *publisher) checkBranch(ctx context.Context, dir, parent string, in prop
 		merged, _ := in.Merge(f, base) // The commit has been made, so it merges.
 		err = errors.Join(err, readErr, c.Write(f.Path, merged))
 	}
-	plan, planErr := workdir.Prepare(p.now.Tasks, p.task.Workspace, c.Dir)
+	box := workdir.NewBox(p.now, c, filepath.Join(dir, "tmp"), p.env)
+	box.User = workdir.Absent(p.task.Waits)
+	plan, planErr := workdir.Prepare(p.now.Tasks, p.task.Workspace, box)
 	if err := errors.Join(err, planErr); err != nil {
 		return err
 	}
 
-	box := workdir.NewBox(p.now, c, filepath.Join(dir, "tmp"), p.env)
-	box.User = workdir.Absent(p.task.Waits)
 	var result process.Outcome
 	for _, script := range []string{plan.Setup, p.task.Result.Check.Command} { // As in a task, only the check's outcome counts.
 		if result, err = workdir.Run(ctx, box, script, 2000); err != nil && (script != plan.Setup || !errors.Is(err, workdir.ErrNotAllowed)) {

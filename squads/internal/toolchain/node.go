@@ -2,9 +2,14 @@ package toolchain
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"squadls/internal/lazy"
 )
 
 type packageManager struct{ name, lockfile, install string }
@@ -88,4 +93,28 @@ func copyNodeModules(p project) (bool, error) {
 		visible = visible || copied && i < len(p.levels)
 	}
 	return visible, nil
+}
+
+var pnpmStoreLine = lazy.Regexp(`(?m)^(\s*"?storeDir"?: *)["']?[^\n]*/(v\d+)["']?`)
+
+// MovePnpmStore says in the node_modules that were copied for dir where commands have pnpm's
+// store, if store returns a place. pnpm adds nothing to those that name another.
+func MovePnpmStore(dir string, store func() string) error {
+	for _, level := range newProject(dir, dir).levels {
+		root, err := os.OpenRoot(level) // The project's own links must not lead this write elsewhere.
+		if err != nil {
+			return err
+		}
+		const name = "node_modules/.modules.yaml"
+		if text, missing := root.ReadFile(name); missing == nil && store() != "" {
+			err = root.WriteFile(name, pnpmStoreLine().ReplaceAllFunc(text, func(line []byte) []byte {
+				match := pnpmStoreLine().FindSubmatch(line)
+				return fmt.Appendf(nil, "%s%q", match[1], filepath.Join(store(), string(match[2])))
+			}), 0o666)
+		}
+		if err = errors.Join(err, root.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
 }

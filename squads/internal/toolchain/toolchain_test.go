@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -99,5 +100,19 @@ func TestLending(t *testing.T) {
 		"PATH=" + top + "/.venv/bin:" + dir + "/node_modules/.bin:" + top + "/node_modules/.bin:/bin",
 	}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestMovePnpmStore(t *testing.T) {
+	for before, want := range map[string]string{
+		"a: 1\nstoreDir: /home/me/store/v3\nb: 2\n":       "a: 1\nstoreDir: \"/task/v3\"\nb: 2\n",
+		"{\n  \"storeDir\": \"/home/me/store/v10\",\n}\n": "{\n  \"storeDir\": \"/task/v10\",\n}\n",
+	} {
+		dir := t.TempDir()
+		path := filepath.Join(dir, "node_modules", ".modules.yaml")
+		err := errors.Join(os.Mkdir(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(before), 0o600), MovePnpmStore(dir, func() string { return "/task" }))
+		if got := read(path); err != nil || got != want {
+			t.Errorf("got %q, %v", got, err)
+		}
 	}
 }

@@ -91,7 +91,7 @@ func (f *Folder) collect(ctx context.Context, author string) (tree checkout.Tree
 			result.Excess = excess.Error()
 		}
 		r.LeaveOut(leftOut)
-		f.warnOfUnconfined(r, now.Unconfined(), files)
+		f.warnOfUnconfined(r, now.Unconfined, files)
 		r.WarnIf(excess != nil, tasks.ExcessWarning, "the diff is only a part of the work, since %s", result.Excess)
 		r.WarnIf(r.Attempt.Number > 1 && tree == f.Opening.Tree, tasks.UnchangedWarning, "the revision changed nothing")
 		f.warnOfLost(r, missing)

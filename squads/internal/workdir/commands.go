@@ -44,7 +44,7 @@ func (f *Folder) provide(ctx context.Context, tree checkout.Tree) (t Tooling, er
 	if err != nil {
 		return t, err
 	}
-	if t, err = Prepare(now.Tasks, f.source.Workspace, f.Checkout.Dir); err != nil {
+	if t, err = Prepare(now.Tasks, f.source.Workspace, f.Box(now, "")); err != nil {
 		return t, err
 	}
 	if t.Setup == "" {
@@ -108,9 +108,12 @@ func (f *Folder) run(ctx context.Context, kind tasks.EventKind, script, note str
 	return Run(ctx, f.Box(now, ""), script, maxCommandOutput)
 }
 
-// Prepare gives a copy in dir the dependencies that the user has installed, and returns its commands.
-func Prepare(configured settings.Tasks, workspace, dir string) (Tooling, error) {
-	found, err := toolchain.Prepare(workspace, dir)
+// Prepare gives a box's copy the dependencies that the user has installed, and returns its commands.
+func Prepare(configured settings.Tasks, workspace string, box confine.Box) (Tooling, error) {
+	found, err := toolchain.Prepare(workspace, box.Dir)
+	if err == nil {
+		err = toolchain.MovePnpmStore(box.Dir, box.PnpmStore)
+	}
 	return Tooling{Setup: *cmp.Or(configured.SetupCommand, &found.Setup), Check: *cmp.Or(configured.CheckCommand, &found.Check)}, err
 }
 
