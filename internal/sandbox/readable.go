@@ -5,8 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"squadls/internal/paths"
 )
 
 // System holds what programs need of the operating system.
@@ -43,8 +41,8 @@ func holds(folder, path string) bool {
 // real resolves the paths that exist, and drops the others.
 func real(all []string) (resolved []string) {
 	for _, path := range all {
-		if _, err := os.Stat(path); err == nil && filepath.IsAbs(path) {
-			resolved = append(resolved, paths.Real(path))
+		if path, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(path) {
+			resolved = append(resolved, path)
 		}
 	}
 	return resolved

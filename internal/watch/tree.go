@@ -114,6 +114,9 @@ const maxLinks = 16
 // watchRoute watches the steps to a path that are likely to change what is
 // there: the last two, each symlink and its target, and the first that is missing.
 func (t *Tree) watchRoute(path string, links int) {
+	if t.notifier == nil {
+		return
+	}
 	dir := filepath.VolumeName(path) + string(filepath.Separator)
 	steps := strings.Split(strings.TrimPrefix(filepath.Clean(path), dir), string(filepath.Separator))
 	for i, name := range steps {

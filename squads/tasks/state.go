@@ -8,7 +8,7 @@ import (
 	"squadls/internal/fault"
 )
 
-// A State is a stage in a task's life.
+// A State says where a task stands.
 type State string
 
 // The states of a task.

@@ -41,8 +41,9 @@ func (w *worker) runPipeline(attempt *running, task *taskstore.Claim, kind tasks
 		return "", err
 	}
 	// The folder comes before the wait for a slot, since the user moves on.
-	done := w.slots.Slot(nil).Busy()
-	folder, err := w.folders.Acquire(attempt.ctx, task, func() []string { return w.envOf(attempt) })
+	uncounted := w.slots.Slot(nil)
+	done := uncounted.Busy()
+	folder, err := w.folders.Acquire(attempt.ctx, task, uncounted, func() []string { return w.envOf(attempt) })
 	if done(); err != nil {
 		return "", err
 	}

@@ -138,7 +138,7 @@ func (b Box) sandboxPolicy(command process.Command, text string) (rules sandbox.
 		return rules, err
 	}
 	rules.Sockets = b.listed(s.Sockets)
-	rules.Read, rules.Hide = b.readable(command.Args, text)
+	rules.Read, rules.Hide = b.readable(command.Args, text, rules.Network)
 	return rules, nil
 }
 

@@ -44,7 +44,9 @@ func (b Box) passedEnv() []string {
 	env := named(b.Env, slices.Concat(buildVariables, installVariables))
 	for i, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		env[i] = name + "=" + secretOption().ReplaceAllString(urlLogin().ReplaceAllString(value, "$1"), "")
+		if strings.ContainsAny(value, "@=") {
+			env[i] = name + "=" + secretOption().ReplaceAllString(urlLogin().ReplaceAllString(value, "$1"), "")
+		}
 	}
 	env = append(env, named(b.Env, b.Policy.Env)...)
 	if b.Agent != nil {

@@ -22,7 +22,7 @@ var rootSecrets = []string{"/etc/shadow*", "/etc/gshadow*", "/etc/ssh/ssh_host_*
 var systemSettings = []string{"/etc/environment", "/etc/npmrc", "/etc/pip.conf", "/etc/gitconfig", "/etc/uv/uv.toml", "/usr/local/etc/npmrc"}
 
 // readable returns what a command can read, and what is taken out of that.
-func (b Box) readable(args []string, text string) (read, hide []string) {
+func (b Box) readable(args []string, text string, allHosts bool) (read, hide []string) {
 	home, workspace := b.Policy.Places()
 	read, hide = b.listed(b.Policy.Readable), []string{home, b.userHome()}
 	named := slices.Clone(read)
@@ -32,7 +32,7 @@ func (b Box) readable(args []string, text string) (read, hide []string) {
 		hide = append(hide, cmp.Or(b.Project, workspace))
 	}
 	read = slices.Concat(read, sandbox.System, []string{cmp.Or(b.Top, b.Dir)})
-	if slices.Contains(b.hosts(), allHosts) {
+	if allHosts {
 		read = append(read, "/etc/resolv.conf") // It is often a link out of /etc.
 	}
 	if b.Read != nil {
@@ -45,7 +45,7 @@ func (b Box) readable(args []string, text string) (read, hide []string) {
 	// Only the user's config gives a command as a list, so the files in it are meant to be used.
 	for _, arg := range args {
 		if info, err := os.Stat(arg); err == nil && filepath.IsAbs(arg) && info.Mode().IsRegular() {
-			read = append(read, arg, b.installationOf(arg))
+			read = append(read, arg, installationOf(filepath.Dir(paths.Real(arg)), paths.Real(b.userHome())))
 		}
 	}
 	for _, pattern := range rootSecrets {

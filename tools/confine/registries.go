@@ -20,7 +20,8 @@ import (
 	"squadls/internal/proxy"
 )
 
-var registryLine = lazy.Regexp(`(?im)^.*(?:registr|index|goproxy|find.links|\burl\b).*$`)
+// namesRegistry also matches a URL that goes on with the line above.
+var namesRegistry = lazy.Regexp(`(?i)registr|index|goproxy|find.links|\burl\b|^\s+http`)
 
 // settingsText returns the settings that commands get, of which none comes from the project.
 func (b Box) settingsText() string {
@@ -35,7 +36,9 @@ func (b Box) settingsText() string {
 
 // configuredRegistries returns the hosts that those settings give as registries.
 func (b Box) configuredRegistries() hostList {
-	return hostsIn(registryLine().FindAllString(b.settingsText(), -1)...)
+	return hostsIn(slices.DeleteFunc(strings.Split(b.settingsText(), "\n"), func(line string) bool {
+		return !strings.Contains(line, "://") || !namesRegistry().MatchString(line)
+	})...)
 }
 
 // isRegistry reports whether a toolchain that the project or the command uses gets its packages from an

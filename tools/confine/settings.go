@@ -82,7 +82,8 @@ var (
 )
 
 func holdsCredential(path string) bool {
-	return credential().Match(xmlComments().ReplaceAll(readSettings(path), nil))
+	text := readSettings(path)
+	return text != nil && credential().Match(xmlComments().ReplaceAll(text, nil))
 }
 
 func withoutLogins(text []byte) []byte { return urlLogin().ReplaceAll(text, []byte("$1")) }

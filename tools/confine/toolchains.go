@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"squadls/internal/paths"
-	"squadls/internal/process"
 	"squadls/internal/sandbox"
 )
 
@@ -34,25 +33,34 @@ func (b Box) toolchains() (read, hide []string) {
 	for _, name := range installedInHome {
 		places = append(places, b.inUserHome(name))
 	}
-	for _, dir := range filepath.SplitList(process.Getenv(b.Env, "PATH")) {
-		if !filepath.IsAbs(dir) || !exists(dir) {
+	userHome := paths.Real(b.userHome())
+	for _, dir := range filepath.SplitList(b.getenv("PATH")) {
+		dir, err := filepath.EvalSymlinks(dir)
+		if err != nil || !filepath.IsAbs(dir) {
 			continue
 		}
-		if places = append(places, dir, b.installationOf(filepath.Join(dir, "program"))); !b.inSystem(dir) {
-			for _, program := range linkedFrom(dir) {
-				places = append(places, program, b.installationOf(program))
-			}
+		if places = append(places, dir, installationOf(dir, userHome)); inSystem(dir, userHome) {
+			continue
+		}
+		for _, program := range linkedFrom(dir) {
+			places = append(places, program, installationOf(filepath.Dir(program), userHome))
 		}
 	}
 	slices.Sort(places)
 	home, workspace := b.Policy.Places()
+	home, workspace = paths.Real(home), paths.Real(workspace)
+	holds := func(folder, path string) bool { _, inside := paths.Within(folder, path); return inside }
 	for _, place := range slices.Compact(places) {
-		if !filepath.IsAbs(place) || !exists(place) || within(place, b.userHome()) || within(workspace, place) || within(place, home) {
+		info, err := os.Stat(place)
+		if err != nil || !filepath.IsAbs(place) {
+			continue
+		}
+		if place = paths.Real(place); holds(place, userHome) || holds(workspace, place) || holds(place, home) {
 			continue
 		}
 		read = append(read, place)
 		for _, name := range installationSettings {
-			if path := filepath.Join(place, name); holdsCredential(path) {
+			if path := filepath.Join(place, name); info.IsDir() && holdsCredential(path) {
 				hide = append(hide, path)
 			}
 		}
@@ -60,21 +68,19 @@ func (b Box) toolchains() (read, hide []string) {
 	return read, hide
 }
 
-func (b Box) inSystem(path string) bool {
-	return !strings.HasPrefix(path, b.userHome()) && slices.ContainsFunc(sandbox.System, func(folder string) bool { return strings.HasPrefix(path+"/", folder+"/") })
+func inSystem(path, userHome string) bool {
+	return !strings.HasPrefix(path, userHome) && slices.ContainsFunc(sandbox.System, func(folder string) bool { return strings.HasPrefix(path+"/", folder+"/") })
 }
 
-// installationOf returns the folder that a program needs, or nothing. That is its package if it is in
-// node_modules, and else what holds its bin, if that has libraries and is not someone's project.
-func (b Box) installationOf(program string) string {
-	program = paths.Real(program)
-	if at := strings.Index(program, "/node_modules/"); at >= 0 {
-		return program[:at] + "/node_modules"
+// installationOf returns the folder that the programs in a real folder need, or nothing. That is their
+// node_modules, if any, and else what holds their bin, if that has libraries and is not someone's project.
+func installationOf(bin, userHome string) string {
+	if at := strings.Index(bin, "/node_modules/"); at >= 0 {
+		return bin[:at] + "/node_modules"
 	}
-	bin := filepath.Dir(program)
 	top := filepath.Dir(bin)
 	switch {
-	case !slices.Contains([]string{"bin", "sbin", "condabin"}, filepath.Base(bin)), top == paths.Real(b.inUserHome(".local")), exists(top, ".git"):
+	case !slices.Contains([]string{"bin", "sbin", "condabin"}, filepath.Base(bin)), top == filepath.Join(userHome, ".local"), exists(top, ".git"):
 		return ""
 	case exists(top, "lib"), exists(top, "libexec"):
 		return top
@@ -90,7 +96,7 @@ type linksIn struct {
 // links holds a [linksIn] for each folder, since some have hundreds.
 var links sync.Map
 
-// linkedFrom returns the files that the links in a folder lead to.
+// linkedFrom returns the files that the links in a real folder lead to.
 func linkedFrom(dir string) (targets []string) {
 	info, err := os.Stat(dir)
 	if err != nil {
@@ -100,13 +106,12 @@ func linkedFrom(dir string) (targets []string) {
 		return known.(linksIn).targets
 	}
 	entries, _ := os.ReadDir(dir)
-	realDir := paths.Real(dir)
 	for _, entry := range entries {
 		if entry.Type()&fs.ModeSymlink == 0 {
 			continue
 		}
 		target := paths.Real(filepath.Join(dir, entry.Name()))
-		if file, err := os.Stat(target); err == nil && file.Mode().IsRegular() && filepath.Dir(target) != realDir {
+		if file, err := os.Stat(target); err == nil && file.Mode().IsRegular() && filepath.Dir(target) != dir {
 			targets = append(targets, target)
 		}
 	}

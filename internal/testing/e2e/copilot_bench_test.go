@@ -70,6 +70,8 @@ func (r race) run(script string, command func(context.Context, *scripted.Server)
 
 func (r race) squadls(ctx context.Context, model *scripted.Server) *exec.Cmd {
 	must(r.b, r.Configure(testbed.ScriptedConfig(model.URL())))
+	// A config that has just been saved is waited for.
+	must(r.b, os.Chtimes(filepath.Join(r.Home, "config.toml"), time.Time{}, time.Now().Add(-time.Minute)))
 	return r.Command(ctx, "delegate", "--agent", "Face", "Read the files")
 }
 

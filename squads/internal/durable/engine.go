@@ -43,6 +43,7 @@ type Engine struct {
 	launch func() error
 	// returned holds a channel for each workflow, which is told when its function returns.
 	returned sync.Map
+	sweeping sync.WaitGroup
 }
 
 const queueInterval = 200 * time.Millisecond
@@ -82,7 +83,11 @@ func New(db *store.Store, config Config) (*Engine, error) {
 				return store.Explain(err)
 			}
 		}
-		return store.Explain(dbos.Launch(e.dbos))
+		if err := dbos.Launch(e.dbos); err != nil {
+			return store.Explain(err)
+		}
+		e.sweeping.Go(e.forgetLeftovers)
+		return nil
 	})
 	return e, nil
 }
@@ -92,6 +97,7 @@ func (e *Engine) Launch() error { return e.launch() }
 
 // Close leaves the attempts that are running to be resumed. The worker's life must have ended.
 func (e *Engine) Close() {
+	defer e.sweeping.Wait()
 	if err := dbos.Shutdown(e.dbos, 5*time.Second); err != nil {
 		slog.Warn("the workflow engine did not stop cleanly", "error", err)
 	}
@@ -171,6 +177,14 @@ func (e *Engine) Forget(id tasks.AttemptID) {
 		slog.Warn("cannot delete the journal of an attempt", "attempt", id, "error", err)
 	}
 	e.returned.Delete(id)
+}
+
+// forgetLeftovers deletes the journals of attempts whose workers stopped just after them. A failure leaves them for the next.
+func (e *Engine) forgetLeftovers() {
+	ended, _ := dbos.ListWorkflows(e.dbos, dbos.WithFilterStatus(dbos.WorkflowStatusSuccess), dbos.WithFilterCompletedBefore(time.Now().Add(-time.Hour)))
+	for _, workflow := range ended {
+		_ = dbos.DeleteWorkflows(e.dbos, []string{workflow.ID})
+	}
 }
 
 // ForgetWorker deletes the queue of a fleet's worker that has gone.

@@ -53,7 +53,7 @@ func apply(ctx context.Context, s taskstore.Store, r tasks.Record, editor tasks.
 		if err != nil {
 			return tasks.Record{}, err
 		}
-		decided, err := carryOut(ctx, s, r.ID, project, j)
+		decided, err := applyDecision(ctx, s, r.ID, project, j)
 		switch typing := errors.Is(err, tasks.ErrBufferChanged); {
 		case err == nil:
 			return decided, nil
@@ -66,7 +66,7 @@ func apply(ctx context.Context, s taskstore.Store, r tasks.Record, editor tasks.
 	}
 }
 
-func carryOut(ctx context.Context, s taskstore.Store, id string, project change.Project, j journal) (r tasks.Record, err error) {
+func applyDecision(ctx context.Context, s taskstore.Store, id string, project change.Project, j journal) (r tasks.Record, err error) {
 	if err := os.MkdirAll(taskstore.Folder(s.Home, id), 0o700); err != nil {
 		return r, err
 	}

@@ -62,7 +62,7 @@ func newRunner(t *testing.T, script string) (Runner, *scripted.Server) {
 	task := &taskstore.Claim{Attempt: record.AttemptID(), Store: stored, Life: t.Context()}
 	return Runner{
 		Task: task, Brief: Brief{Request: agent.Request{Instruction: "Write."}}, Slot: slots.NewPool(t.Context()).Slot(nil),
-		Folder: must(workdir.NewPool(source).Acquire(t.Context(), task, func() []string { return []string{"HOME=" + home} })),
+		Folder: must(workdir.NewPool(source).Acquire(t.Context(), task, nil, func() []string { return []string{"HOME=" + home} })),
 		Squads: squads.Registry{Home: home, Workspace: project, Open: func(context.Context) (*store.Store, error) { return stored.DB, nil }},
 	}, model
 }

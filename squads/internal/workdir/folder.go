@@ -19,7 +19,7 @@ type Folder struct {
 	Opening  Opening
 	// Env returns the attempt's environment, keys included.
 	Env func() []string
-	// Slot is the attempt's, which is given up while a command waits for the user.
+	// Slot is given up while a command waits for the user.
 	Slot *slots.Slot
 
 	task   *taskstore.Claim

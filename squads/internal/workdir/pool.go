@@ -11,6 +11,7 @@ import (
 	"squadls/internal/process"
 	"squadls/squads/internal/cleanup"
 	"squadls/squads/internal/ipc"
+	"squadls/squads/internal/slots"
 	"squadls/squads/internal/taskstore"
 	"squadls/squads/settings"
 	"squadls/squads/tasks"
@@ -36,12 +37,12 @@ func Path(home, task string) string { return filepath.Join(taskstore.Folder(home
 // Acquire returns an attempt's folder, which must be released. The first call copies the project as
 // the user sees it, and puts the work of earlier attempts on top. After a restart it finds that copy
 // again or, on another machine, rebuilds it. env returns the attempt's environment, keys included.
-func (p *Pool) Acquire(ctx context.Context, task *taskstore.Claim, env func() []string) (_ *Folder, err error) {
+func (p *Pool) Acquire(ctx context.Context, task *taskstore.Claim, slot *slots.Slot, env func() []string) (_ *Folder, err error) {
 	record, err := task.Get()
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{Env: env, task: task, source: p.source, kind: record.Kind, dir: Path(p.source.Home, record.ID)}
+	f := &Folder{Env: env, Slot: slot, task: task, source: p.source, kind: record.Kind, dir: Path(p.source.Home, record.ID)}
 	defer func() {
 		if err != nil {
 			f.Release(true)
