@@ -114,7 +114,7 @@ const maxLinks = 16
 // watchRoute watches the steps to a path that are likely to change what is
 // there: the last two, each symlink and its target, and the first that is missing.
 func (t *Tree) watchRoute(path string, links int) {
-	if t.notifier == nil {
+	if t.watcher == nil {
 		return
 	}
 	dir := filepath.VolumeName(path) + string(filepath.Separator)

@@ -3,7 +3,6 @@ package confine
 import (
 	"fmt"
 	"net/netip"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 	"squadls/internal/process"
 )
 
-// buildVariables are what builds need, as patterns in upper case. None names a cache or a folder for
+// buildVariables are what builds need, as patterns. None names a cache or a folder for
 // output, where a task's files would mix with the user's.
 var buildVariables = strings.Fields(`
 	PATH USER LOGNAME SHELL LANG LANGUAGE LC_* TZ TZDIR TERM COLORTERM NO_COLOR CI SOURCE_DATE_EPOCH LOCALE_ARCHIVE
@@ -55,17 +54,16 @@ func (b Box) passedEnv() []string {
 	return env
 }
 
-// named returns the entries whose names match a pattern, in any letter case.
+// named returns the entries whose names match a pattern, in any letter case. A pattern can have one *.
 func named(env, patterns []string) (found []string) {
 	for _, entry := range env {
 		name, _, _ := strings.Cut(entry, "=")
-		upper := strings.ToUpper(name)
 		if slices.ContainsFunc(patterns, func(pattern string) bool {
-			if !strings.Contains(pattern, "*") {
-				return strings.EqualFold(pattern, name)
+			before, after, isPattern := strings.Cut(pattern, "*")
+			if !isPattern {
+				return len(pattern) == len(name) && strings.EqualFold(pattern, name)
 			}
-			matches, _ := path.Match(strings.ToUpper(pattern), upper)
-			return matches
+			return len(name) >= len(before)+len(after) && strings.EqualFold(before, name[:len(before)]) && strings.EqualFold(after, name[len(name)-len(after):])
 		}) {
 			found = append(found, entry)
 		}

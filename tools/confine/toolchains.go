@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"squadls/internal/paths"
@@ -23,8 +23,29 @@ var installedInHome = strings.Fields(`
 // installationSettings are the files of an installation that may hold a token.
 var installationSettings = strings.Fields(`etc/npmrc pip.conf .condarc condarc conf/settings.xml`)
 
+type foundToolchains struct {
+	key        string
+	at         time.Time
+	read, hide []string
+}
+
+// lastToolchains is kept for a minute, since finding them takes longer than a short command does.
+var lastToolchains atomic.Pointer[foundToolchains]
+
 // toolchains returns the programs on PATH with their installations, and the secrets among those.
 func (b Box) toolchains() (read, hide []string) {
+	home, workspace := b.Policy.Places()
+	key := strings.Join(append(named(b.Env, installVariables), b.getenv("PATH"), b.userHome(), home, workspace), "\x00")
+	last := lastToolchains.Load()
+	if last == nil || last.key != key || time.Since(last.at) > time.Minute {
+		last = &foundToolchains{key: key, at: time.Now()}
+		last.read, last.hide = b.findToolchains()
+		lastToolchains.Store(last)
+	}
+	return last.read, last.hide
+}
+
+func (b Box) findToolchains() (read, hide []string) {
 	var places []string
 	for _, entry := range named(b.Env, installVariables) {
 		_, path, _ := strings.Cut(entry, "=")
@@ -39,11 +60,15 @@ func (b Box) toolchains() (read, hide []string) {
 		if err != nil || !filepath.IsAbs(dir) {
 			continue
 		}
-		if places = append(places, dir, installationOf(dir, userHome)); inSystem(dir, userHome) {
+		if places = append(places, installationOf(dir, userHome)); inSystem(dir, userHome) {
 			continue
 		}
+		places = append(places, dir)
 		for _, program := range linkedFrom(dir) {
-			places = append(places, program, installationOf(filepath.Dir(program), userHome))
+			if top := installationOf(filepath.Dir(program), userHome); top != "" {
+				program = top
+			}
+			places = append(places, program)
 		}
 	}
 	slices.Sort(places)
@@ -88,23 +113,8 @@ func installationOf(bin, userHome string) string {
 	return ""
 }
 
-type linksIn struct {
-	changed time.Time
-	targets []string
-}
-
-// links holds a [linksIn] for each folder, since some have hundreds.
-var links sync.Map
-
 // linkedFrom returns the files that the links in a real folder lead to.
 func linkedFrom(dir string) (targets []string) {
-	info, err := os.Stat(dir)
-	if err != nil {
-		return nil
-	}
-	if known, found := links.Load(dir); found && known.(linksIn).changed.Equal(info.ModTime()) {
-		return known.(linksIn).targets
-	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Type()&fs.ModeSymlink == 0 {
@@ -115,6 +125,5 @@ func linkedFrom(dir string) (targets []string) {
 			targets = append(targets, target)
 		}
 	}
-	links.Store(dir, linksIn{info.ModTime(), targets})
 	return targets
 }
