@@ -14,15 +14,17 @@ import gguf
 import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16)
 import numpy
 from huggingface_hub import snapshot_download
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from safetensors import safe_open
 
+NOT_SERVED = 3  # an exit status
 Q8 = gguf.GGMLQuantizationType.Q8_0
 # llama.cpp's name for the pre-tokenizer of each architecture.
 PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 
 
 def main(repository, target):
-    folder = Path(snapshot_download(repository, allow_patterns=["config.json", "tokenizer*.json", "*.jinja", "model*.safetensors"]))
+    folder = download(repository)
 
     def read(name):
         return json.loads((folder / name).read_text("utf-8"))
@@ -41,6 +43,17 @@ def main(repository, target):
     writer.write_tensors_to_file()
     writer.close()
     partial.replace(target)
+
+
+def download(repository):
+    try:
+        return Path(snapshot_download(repository, allow_patterns=["config.json", "tokenizer*.json", "*.jinja", "model*.safetensors"]))
+    except (HfHubHTTPError, LocalEntryNotFoundError) as error:
+        cause = error if isinstance(error, HfHubHTTPError) else error.__cause__
+        if not isinstance(cause, HfHubHTTPError) or cause.response.status_code not in (403, 404):
+            raise
+        print(f"The hub does not serve {repository}: {cause}", file=sys.stderr)
+        sys.exit(NOT_SERVED)
 
 
 def add_shape(writer, config):
