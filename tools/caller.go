@@ -16,6 +16,8 @@ type Caller struct {
 	Reviewing bool   // the agent is judging work, not doing it
 	Dir       string // the task's checkout, or else the workspace
 
+	// Top is a folder that holds Dir, if commands can write there and so put a link in Dir's place.
+	Top string
 	// ReadOnly forbids changing anything in Dir, which is then the user's own folder.
 	ReadOnly bool
 	// Scratch is a folder of the caller's own, for files that are no part of its work.

@@ -55,6 +55,7 @@ type Result struct {
 // Refusals are those that a sandbox knows it has made. It is not told of files.
 type Refusals struct {
 	Exceeded Limit
+	UDP      bool // it has made a socket that could not send
 	// Servers and Sockets hold the first few.
 	Servers []netip.AddrPort
 	Sockets []string

@@ -32,7 +32,10 @@ func (s *heldSocket) use(f func(fd int) error) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(raw.Control(func(fd uintptr) { err = f(int(fd)) }), err)
+	if closed := raw.Control(func(fd uintptr) { err = f(int(fd)) }); closed != nil {
+		return closed
+	}
+	return err
 }
 
 // socket makes a socket for the caller, if it is of a kind that can be kept in bounds.
@@ -72,6 +75,9 @@ func (g *guard) socket(n *notification) reply {
 // only ask it about interfaces, as Java does, or only bind it, as Gradle does.
 func (g *guard) confineUDP(fd int) error {
 	if !g.policy.Network && !g.policy.LoopbackUDP {
+		g.mu.Lock()
+		g.refusals.UDP = true
+		g.mu.Unlock()
 		_ = unix.Shutdown(fd, unix.SHUT_WR) // It fails for want of a peer, and takes effect all the same.
 	}
 	return g.keepToLoopback(fd)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -54,7 +53,6 @@ type running struct {
 
 // newWorker returns a worker, which needs an engine and must be closed.
 func newWorker(ctx context.Context, source settings.Source, store taskstore.Store, name string, env []string) *worker {
-	debug.SetGCPercent(200) // The heap is small, and each request to a model leaves a copy of its conversation there.
 	w := &worker{source: source, name: name, store: store, env: env, folders: workdir.NewPool(source), attempts: map[tasks.AttemptID]*running{}}
 	w.life, w.stop = context.WithCancelCause(ctx)
 	w.slots = slots.NewPool(w.life)

@@ -50,6 +50,35 @@ func Permit(caller tools.Caller, given string, effect tools.Effect) error {
 	return caller.Wrote(p.path())
 }
 
+// ReadWhole returns a file of up to maxBytes, within the bounds of the file tools.
+func ReadWhole(caller tools.Caller, given string, maxBytes int64) (string, error) {
+	p, err := locateFor(caller, given)
+	if err != nil {
+		return "", err
+	}
+	defer p.close()
+	file, err := p.open()
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if int64(len(data)) > maxBytes {
+		return "", fmt.Errorf("%s has over %d MiB", p, maxBytes>>20)
+	}
+	return string(data), err
+}
+
+func openBelow(top, dir string) (*os.Root, error) {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	name, _ := paths.Within(top, dir) // The root refuses one that is not.
+	return root.OpenRoot(name)
+}
+
 // locate resolves a path that the caller gave. The place must be closed.
 func locate(ctx context.Context, given string) (place, error) {
 	return locateFor(tools.CallerFrom(ctx), given)
@@ -82,7 +111,11 @@ func locateFor(caller tools.Caller, given string) (place, error) {
 		p.prefix = filepath.ToSlash(dir)
 	}
 	p.name = path.Clean(filepath.ToSlash(name))
-	p.root, err = os.OpenRoot(dir)
+	if p.prefix == "" && caller.Top != "" {
+		p.root, err = openBelow(caller.Top, dir)
+	} else {
+		p.root, err = os.OpenRoot(dir)
+	}
 	return p, err
 }
 

@@ -5,6 +5,7 @@ package confine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -77,8 +78,9 @@ func (b Box) run(ctx context.Context, command process.Command) (outcome process.
 	}
 	gate := newGate(ctx, b, text)
 	outcome, err = b.runBehind(ctx, gate, &rules, command)
-	late = gate.close() && !outcome.OK()
-	if notes := b.explain(outcome, rules, gate.refusals); len(notes) > 0 {
+	refusals, allowed := gate.close()
+	late, err = allowed && !outcome.OK(), errors.Join(err, b.RestoreDir())
+	if notes := b.explain(outcome, rules, refusals); len(notes) > 0 {
 		outcome.Output = strings.TrimSpace(outcome.Output + "\nsquadls: " + strings.Join(notes, "\nsquadls: "))
 		if b.User != nil {
 			b.User.Tell(text, notes)

@@ -85,6 +85,9 @@ func TestToolchainsWorkWhereverTheyAre(t *testing.T) {
 func TestSettingsLoseTheirSecrets(t *testing.T) {
 	for _, c := range []struct{ name, text, kept string }{
 		{".npmrc", "\ufeffregistry=https://me:SECRET@a.test/\r\n//a.test/:_authToken=SECRET\r\n  _password = SECRET\n;_auth=SECRET\ncache=/SECRET\nsave-exact=true", "registry=https://a.test/ save-exact=true"},
+		{".npmrc", "key=\"SECRET\"\n@auth0:registry=https://a.test/\n", "@auth0:registry"},
+		{".yarnrc.yml", "npmAuthToken: >-\n  SECRET\nnpmScopes: {own: {npmAuthToken: SECRET}}\n", "own"},
+		{".m2/settings.xml", "<properties><a.id>SECRET</a.id><b><![CDATA[SECRET]]></b><skip>true</skip></properties>", "<skip>true</skip>"},
 		{".yarnrc", "\"//a.test/:_authToken\" \"SECRET\"\nregistry \"https://a.test\"", "https://a.test"},
 		{".yarnrc.yml", "npmScopes:\n  own:\n    npmAuthToken: SECRET\n    npmRegistryServer: https://a.test\n", "own: https://a.test"},
 		{".pip/pip.conf", "[global]\nextra-index-url =\n  https://SECRET@a.test/simple\n", "[global] https://a.test/simple"},
@@ -103,6 +106,23 @@ func TestSettingsLoseTheirSecrets(t *testing.T) {
 		if strings.Contains(got, "SECRET") || slices.ContainsFunc(strings.Fields(c.kept), func(part string) bool { return !strings.Contains(got, part) }) {
 			t.Errorf("%s became %q", c.name, got)
 		}
+	}
+}
+
+func TestAProjectsLinksLeadNowhere(t *testing.T) {
+	m := newMachine(t, map[string]string{"me/.ssh/id": "made-up", "me/project/bin/keep": "", "me/.npmrc": "key=made-up", "me/.cargo/config.toml": "[env]\nA = 'made-up'"})
+	if err := errors.Join(os.Symlink("../../.ssh/id", m.path("me/project/bin/tool")), os.Symlink("../.ssh", m.path("me/project/tools"))); err != nil {
+		t.Fatal(err)
+	}
+	m.box.Env = append(m.box.Env, "MAVEN_OPTS=-Dgpg.passphrase=made-up", strings.ReplaceAll("PATH=~/bin:~/tools:/usr/bin:/bin", "~", m.path("me/project")))
+	m.gives("cd "+m.path("me")+"; { env; cat .ssh/id .npmrc .cargo/config.toml; } 2>&1 | grep -c made-up; true", "0")
+
+	m.box.Top = m.box.Dir
+	m.box.Dir = filepath.Join(m.box.Top, "a", "b")
+	m.write("me/.squadls/task/work/a/b/file", "")
+	m.gives("cd ../.. && mv a old && ln -s "+m.path("me")+" a", "")
+	if paths.Real(m.box.Dir) != m.box.Dir {
+		t.Error("the work folder leads to", paths.Real(m.box.Dir))
 	}
 }
 

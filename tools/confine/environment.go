@@ -35,7 +35,7 @@ var placeVariables = strings.Fields(`HOME USERPROFILE HOMEDRIVE HOMEPATH APPDATA
 var (
 	urlLogin = lazy.Regexp(`(://)[^/@\s"'<>]+@`)
 	// secretOption finds the likes of -Dproxy.password=x in a list of options.
-	secretOption = lazy.Regexp(`(?i)\S*(?:token|passw|secret|credential|api.?key)\S*=\S*`)
+	secretOption = lazy.Regexp(`(?i)\S*(?:` + credentialWords + `)\S*=\S*`)
 )
 
 // passedEnv returns the user's variables that commands get. Only those that the user names come as they are.

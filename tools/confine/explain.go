@@ -37,6 +37,9 @@ func (b Box) explain(outcome process.Outcome, rules sandbox.Policy, ofHosts []st
 			notes = append(notes, fmt.Sprintf("the sandbox has no way to the socket %s; %s", socket, allowLine("sockets", b.shorten(socket))))
 		}
 	}
+	if outcome.Refusals.UDP && brokenPipe().MatchString(outcome.Output) {
+		notes = append(notes, "commands cannot send over UDP; if that was within this machine, "+allowLine("hosts", loopbackUDP))
+	}
 	if failedLookup().MatchString(outcome.Output) && !rules.Network {
 		notes = append(notes, "commands cannot look up hosts, and must go through $HTTPS_PROXY; for a program that will not, "+allowLine("hosts", allHosts))
 	}
@@ -44,6 +47,8 @@ func (b Box) explain(outcome process.Outcome, rules sandbox.Policy, ofHosts []st
 }
 
 var (
+	brokenPipe   = lazy.Regexp(`(?i)broken pipe|EPIPE`)
+	stackFrame   = lazy.Regexp(`^\s*(?:File "|at |from )`)
 	failedLookup = lazy.Regexp(`(?i)EAI_AGAIN|failure in name resolution|could not resolve host|UnknownHostException|lookup \S+ on \S+:53`)
 	denial       = lazy.Regexp(`(?i)permission denied|operation not permitted|read-only file system|EACCES|AccessDenied`)
 	pathInLine   = lazy.Regexp(`(?:^|[\s'"‘“(\x60=])(/[^\s'"’”:,()\x60]+)`)
@@ -54,7 +59,7 @@ var (
 func (b Box) explainFiles(output string, rules sandbox.Policy) (notes []string) {
 	const maxNotes, linesBefore = 3, 3
 	home, workspace := b.Policy.Places()
-	lines := strings.Split(output, "\n")
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), stackFrame().MatchString)
 	for i, line := range lines {
 		if !denial().MatchString(line) {
 			continue

@@ -2,6 +2,7 @@ package confine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -16,10 +17,10 @@ import (
 )
 
 // rootSecrets are in the system's folders, and matter where the user is root, as in a container.
-var rootSecrets = []string{"/etc/shadow*", "/etc/gshadow*", "/etc/ssh/ssh_host_*_key", "/etc/ssl/private/*", "/etc/krb5.keytab"}
+var rootSecrets = []string{"/etc/shadow*", "/etc/gshadow*", "/etc/ssh/ssh_host_*_key", "/etc/ssl/private/*", "/etc/krb5.keytab", "/etc/apt/auth.conf", "/etc/apt/auth.conf.d/*"}
 
 // systemSettings are hidden if they hold a credential.
-var systemSettings = []string{"/etc/environment", "/etc/npmrc", "/etc/pip.conf", "/etc/gitconfig", "/etc/uv/uv.toml", "/usr/local/etc/npmrc"}
+var systemSettings = []string{"/etc/environment", "/etc/npmrc", "/etc/pip.conf", "/etc/gitconfig", "/etc/uv/uv.toml", "/usr/local/etc/npmrc", "/etc/maven/settings.xml"}
 
 // readable returns what a command can read, and what is taken out of that.
 func (b Box) readable(args []string, text string, allHosts bool) (read, hide []string) {
@@ -40,7 +41,7 @@ func (b Box) readable(args []string, text string, allHosts bool) (read, hide []s
 	}
 	if keepsDefault(b.Policy.Readable) {
 		installed, secrets := b.toolchains()
-		read, hide = slices.Concat(read, installed, b.userCaches(), b.harmlessSettings()), append(hide, secrets...)
+		read, hide = slices.Concat(read, installed, b.userCaches(), b.harmlessSettings(), b.certificates()), append(hide, secrets...)
 	}
 	// Only the user's config gives a command as a list, so the files in it are meant to be used.
 	for _, arg := range args {
@@ -142,4 +143,21 @@ func within(folder, path string) bool {
 func exists(path ...string) bool {
 	_, err := os.Stat(filepath.Join(path...))
 	return err == nil
+}
+
+// RestoreDir removes a link that a command has put in the place of Dir, or of a folder
+// between it and Top. Whatever works in Dir from outside the sandbox would follow it.
+func (b Box) RestoreDir() error {
+	name, inside := paths.Within(b.Top, b.Dir)
+	if !inside || name == "." || b.Top == "" {
+		return nil
+	}
+	path := b.Top
+	for step := range strings.SplitSeq(name, "/") {
+		path = filepath.Join(path, step)
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return errors.Join(os.Remove(path), os.MkdirAll(b.Dir, 0o777))
+		}
+	}
+	return nil
 }

@@ -31,17 +31,19 @@ type gate struct {
 	command string
 	hosts   func() hostList
 
-	deciding sync.Mutex // held while the user is asked; it guards the next group
-	decided  map[string]decision
+	deciding sync.WaitGroup
+	asking   sync.Mutex // held while the user is asked; it guards the next group
 	asked    int
-	allowed  bool // the user has allowed a host
-	closed   bool
-	refusals []string
+	allowed  bool  // the user has allowed a host
 	err      error // of asking
 
-	clock   sync.Mutex
-	waited  time.Duration
-	waiting time.Time // since when, or zero
+	mu        sync.Mutex
+	decisions map[string]func() decision
+	closed    bool
+	refusals  []string
+	holds     int
+	heldSince time.Time
+	heldFor   time.Duration // before that
 }
 
 type decision struct {
@@ -50,7 +52,7 @@ type decision struct {
 }
 
 func newGate(ctx context.Context, b Box, command string) *gate {
-	return &gate{ctx: ctx, box: b, command: command, hosts: sync.OnceValue(b.hosts), decided: map[string]decision{}}
+	return &gate{ctx: ctx, box: b, command: command, hosts: sync.OnceValue(b.hosts), decisions: map[string]func() decision{}}
 }
 
 func (b Box) route(private bool) proxy.Route {
@@ -61,17 +63,20 @@ func (g *gate) Admit(_ context.Context, address string) (proxy.Route, error) {
 	if found, byName := g.hosts().match(address); found {
 		return g.box.route(byName), nil
 	}
-	g.deciding.Lock()
-	defer g.deciding.Unlock()
-	d, known := g.decided[address]
-	if !known && g.closed {
-		return d.route, errors.New("the command has ended")
+	g.mu.Lock()
+	if g.closed {
+		g.mu.Unlock()
+		return proxy.Route{}, errors.New("the command has ended")
 	}
-	if !known {
-		d = g.decide(address)
-		g.decided[address] = d
-		g.note(d.err)
+	if g.decisions[address] == nil {
+		g.decisions[address] = sync.OnceValue(func() decision { return g.decide(address) })
 	}
+	decide := g.decisions[address]
+	g.deciding.Add(1)
+	g.mu.Unlock()
+	defer g.deciding.Done()
+	d := decide()
+	g.note(d.err)
 	return d.route, d.err
 }
 
@@ -88,21 +93,26 @@ func (g *gate) decide(address string) decision {
 	if notIP != nil && g.box.isRegistry(g.ctx, address, g.command) {
 		return decision{route: g.box.route(true)}
 	}
-	if g.asked == maxQuestions {
-		return decision{err: fmt.Errorf("it wanted over %d hosts that are not allowed; %s", maxQuestions, allowLine("hosts", entryFor(address)))}
+	// The user sees an address for what it is, but not where a name leads.
+	return decision{g.box.route(notIP == nil), g.consent(Request{Command: g.command, Host: entryFor(address)})}
+}
+
+// consent asks one question at a time, and keeps no host waiting that has an answer.
+func (g *gate) consent(r Request) error {
+	if _, known := g.box.answered(r); known {
+		return g.box.consent(g.ctx, r)
 	}
-	request := Request{Command: g.command, Host: entryFor(address)}
-	_, known := g.box.answered(request)
-	if !known {
-		g.asked++
+	g.asking.Lock()
+	defer g.asking.Unlock()
+	if g.asked++; g.asked > maxQuestions {
+		return fmt.Errorf("it wanted over %d hosts that are not allowed; %s", maxQuestions, allowLine("hosts", r.Host))
 	}
-	err := g.box.consent(g.ctx, request)
+	err := g.box.consent(g.ctx, r)
 	if _, refused := errors.AsType[Refusal](err); err != nil && !refused {
 		g.err = err
 	}
-	g.allowed = g.allowed || err == nil && !known
-	// The user has seen an address for what it is, but not where a name leads.
-	return decision{g.box.route(notIP == nil), err}
+	g.allowed = g.allowed || err == nil
+	return err
 }
 
 func errClosedServer(address string) error {
@@ -111,15 +121,13 @@ func errClosedServer(address string) error {
 
 func (g *gate) Private(address string) error {
 	err := fmt.Errorf("%s leads to a private address; %s", entryFor(address), allowLine("hosts", entryFor(address)))
-	g.deciding.Lock()
-	defer g.deciding.Unlock()
-	if !g.closed {
-		g.note(err)
-	}
+	g.note(err)
 	return err
 }
 
 func (g *gate) note(refusal error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	if refusal != nil && len(g.refusals) < maxQuestions && !slices.Contains(g.refusals, refusal.Error()) {
 		g.refusals = append(g.refusals, refusal.Error())
 	}
@@ -127,31 +135,38 @@ func (g *gate) note(refusal error) {
 
 // hold stops the command's clock until done is called.
 func (g *gate) hold() (done func()) {
-	g.clock.Lock()
-	defer g.clock.Unlock()
-	g.waiting = time.Now()
-	return func() {
-		g.clock.Lock()
-		defer g.clock.Unlock()
-		g.waited, g.waiting = g.waited+time.Since(g.waiting), time.Time{}
+	add := func(n int) {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.heldFor, g.heldSince = g.heldUntilNow(), time.Now()
+		g.holds += n
 	}
+	add(1)
+	return func() { add(-1) }
 }
 
 func (g *gate) held() time.Duration {
-	g.clock.Lock()
-	defer g.clock.Unlock()
-	if g.waiting.IsZero() {
-		return g.waited
-	}
-	return g.waited + time.Since(g.waiting)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.heldUntilNow()
 }
 
-// close waits for the answer to an open question, and reports whether the user has allowed a host.
-func (g *gate) close() (allowed bool) {
-	g.deciding.Lock()
-	defer g.deciding.Unlock()
+func (g *gate) heldUntilNow() time.Duration {
+	if g.holds == 0 {
+		return g.heldFor
+	}
+	return g.heldFor + time.Since(g.heldSince)
+}
+
+// close waits for the answers to open questions. It returns what was refused, and whether the user has allowed a host.
+func (g *gate) close() (refusals []string, allowed bool) {
+	g.mu.Lock()
 	g.closed = true
-	return g.allowed
+	g.mu.Unlock()
+	g.deciding.Wait()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Clone(g.refusals), g.allowed
 }
 
 // Reach returns the way to a page, by the rules for commands' hosts. It may wait for the user.

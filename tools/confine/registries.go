@@ -84,7 +84,10 @@ func (b Box) tryDownload(ctx context.Context, e ecosystem) (addresses []string, 
 		return nil, err
 	}
 	r := &recorder{upstream: b.route(true)}
-	_, err = empty.runBehind(ctx, r, &rules, command)
+	outcome, err := empty.runBehind(ctx, r, &rules, command)
+	if err == nil && outcome.TimedOut {
+		err = context.DeadlineExceeded
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.addresses), err

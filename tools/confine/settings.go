@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"go.yaml.in/yaml/v3"
 
 	"squadls/internal/lazy"
 )
@@ -26,7 +28,7 @@ type settingsFile struct {
 var settingsFiles = []settingsFile{
 	{name: ".npmrc", variable: "NPM_CONFIG_USERCONFIG", clean: cleanLines},
 	{name: ".yarnrc", clean: cleanLines},
-	{name: ".yarnrc.yml", clean: cleanLines},
+	{name: ".yarnrc.yml", clean: cleanYAML},
 	{name: ".bunfig.toml", clean: cleanTOML},
 	{name: ".config/pnpm/rc", variable: "XDG_CONFIG_HOME", under: true, clean: cleanLines},
 	{name: ".config/go/env", variable: "XDG_CONFIG_HOME", under: true, clean: cleanGoEnv},
@@ -66,24 +68,32 @@ func readSettings(path string) []byte {
 }
 
 const (
-	credentialWords = `auth|token|passw|passphrase|secret|credential|api.?key|private.?key|username|otp\b|^key$|extraheader`
+	credentialWords = `auth|token|passw|passphrase|secret|credential|api.?key|private.?key|access.?key|login|username|otp\b|\bkey\b|extraheader`
 	// placeWords are in the keys of settings that would lead a command out of its box.
 	placeWords = `proxy|cache|store.?dir|prefix|target.?dir|build.?dir|folder|^env$|^rustc.wrapper$`
 )
 
 var (
-	droppedKey  = lazy.Regexp(`(?i)` + credentialWords + `|` + placeWords)
-	credential  = lazy.Regexp(`(?im)^[^=\n]*(?:` + credentialWords + `)[^=:>\n]*[=:>]|://[^/@\s"'<>]+@`)
-	lineKey     = lazy.Regexp(`^\s*("[^"]*"|\S+?)(?:\s*=|:\s|:$|\s)`)
-	bareURL     = lazy.Regexp(`^\s+https?://[^\s=]*\s*$`) // goes on with the value above
-	comment     = lazy.Regexp(`^\s*[#;]`)
-	xmlComments = lazy.Regexp(`(?s)<!--.*?-->`)
-	xmlDropped  = lazy.Regexp(`(?is)<servers>.*?</servers>|<proxies>.*?</proxies>|<localRepository>[^<]*<[^>]*>|<[^<>/]*(?:` + credentialWords + `)[^<>]*>[^<]*</[^>]*>`)
+	droppedKey       = lazy.Regexp(`(?i)` + credentialWords + `|` + placeWords)
+	credential       = lazy.Regexp(`(?im)^[^=\n]*(?:` + credentialWords + `)[^=:>\n]*[=:>]|://[^/@\s"'<>]+@|^\s*\[?env\b`)
+	lineKey          = lazy.Regexp(`^\s*("[^"]*"|\S+?)(?:\s*=|:\s|:$|\s)`)
+	bareURL          = lazy.Regexp(`^\s+https?://[^\s=]*\s*$`) // goes on with the value above
+	comment          = lazy.Regexp(`^\s*[#;]`)
+	xmlProperties    = lazy.Regexp(`(?s)<properties>.*?</properties>`)
+	xmlPlainProperty = lazy.Regexp(`<[\w.-]+>\s*(?:true|false|[\d.]{1,8}|https?://[^<?]*)\s*</[\w.-]+>`)
+	certificate      = lazy.Regexp(`(?im)^\s*(?:cafile|cert|cainfo|httpsCaFilePath)\W+?(/[^"'\r\n]+)`)
+	xmlComments      = lazy.Regexp(`(?s)<!--.*?-->`)
+	xmlDropped       = lazy.Regexp(`(?is)<servers>.*?</servers>|<proxies>.*?</proxies>|<localRepository>[^<]*<[^>]*>|<[^<>/]*(?:` + credentialWords + `)[^<>]*>[^<]*</[^>]*>`)
 )
 
 func holdsCredential(path string) bool {
 	text := readSettings(path)
 	return text != nil && credential().Match(xmlComments().ReplaceAll(text, nil))
+}
+
+// isDropped keeps the registry of a scope, whatever that is called.
+func isDropped(key string) bool {
+	return droppedKey().MatchString(key) && !strings.HasSuffix(strings.Trim(key, `"`), ":registry")
 }
 
 func withoutLogins(text []byte) []byte { return urlLogin().ReplaceAll(text, []byte("$1")) }
@@ -100,7 +110,7 @@ func filterLines(text []byte, keep func(line []byte) bool) (kept []byte) {
 func cleanLines(text []byte) []byte {
 	return filterLines(text, func(line []byte) bool {
 		key := lineKey().FindSubmatch(line)
-		return !comment().Match(line) && (key == nil || bareURL().Match(line) || !droppedKey().Match(key[1]))
+		return !comment().Match(line) && (key == nil || bareURL().Match(line) || !isDropped(string(key[1])))
 	})
 }
 
@@ -113,7 +123,22 @@ func cleanGoEnv(text []byte) []byte {
 }
 
 func cleanXML(text []byte) []byte {
-	return withoutLogins(xmlDropped().ReplaceAll(xmlComments().ReplaceAll(text, nil), nil))
+	text = xmlDropped().ReplaceAll(xmlComments().ReplaceAll(text, nil), nil)
+	// A property can have any name, so only those are kept whose values are plainly no secret.
+	return withoutLogins(xmlProperties().ReplaceAllFunc(text, func(all []byte) []byte {
+		return slices.Concat([]byte("<properties>"), bytes.Join(xmlPlainProperty().FindAll(all, -1), nil), []byte("</properties>"))
+	}))
+}
+
+// cleanYAML leaves nothing of a file that it cannot read.
+func cleanYAML(text []byte) []byte {
+	var table map[string]any
+	if yaml.Unmarshal(text, &table) != nil {
+		return nil
+	}
+	prune(table)
+	text, _ = yaml.Marshal(table)
+	return withoutLogins(text)
 }
 
 // cleanTOML leaves nothing of a file that it cannot read.
@@ -132,7 +157,7 @@ func prune(table map[string]any) {
 		inner, isTable := value.(map[string]any)
 		list, _ := value.([]map[string]any)
 		switch {
-		case key == "env", !isTable && droppedKey().MatchString(key): // A table's name may be a mirror's, and say anything.
+		case key == "env", !isTable && isDropped(key): // A table's name may be a mirror's, and say anything.
 			delete(table, key)
 		case isTable:
 			prune(inner)
@@ -148,6 +173,16 @@ func prune(table map[string]any) {
 func (b Box) harmlessSettings() (paths []string) {
 	for _, name := range []string{".npmrc", ".yarnrc", ".yarnrc.yml", ".cargo/config.toml", ".editorconfig"} {
 		if path := b.inUserHome(name); exists(path) && !holdsCredential(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// certificates returns the files of authorities that the settings name.
+func (b Box) certificates() (paths []string) {
+	for _, match := range certificate().FindAllStringSubmatch(b.settingsText(), -1) {
+		if path := strings.TrimSpace(match[1]); !strings.HasPrefix(path, "/etc/") && !bytes.Contains(readSettings(path), []byte("PRIVATE KEY")) {
 			paths = append(paths, path)
 		}
 	}

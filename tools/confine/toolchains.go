@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,7 +22,9 @@ var installedInHome = strings.Fields(`
 	.gradle/jdks .cache/ms-playwright .cache/Cypress .cache/puppeteer`)
 
 // installationSettings are the files of an installation that may hold a token.
-var installationSettings = strings.Fields(`etc/npmrc pip.conf .condarc condarc conf/settings.xml`)
+var installationSettings = strings.Fields(`
+	etc/npmrc pip.conf .condarc condarc conf/settings.xml versions/node/*/etc/npmrc versions/*/pip.conf
+	installs/*/*/etc/npmrc candidates/maven/*/conf/settings.xml`)
 
 type foundToolchains struct {
 	key        string
@@ -54,10 +57,15 @@ func (b Box) findToolchains() (read, hide []string) {
 	for _, name := range installedInHome {
 		places = append(places, b.inUserHome(name))
 	}
+	home, workspace := b.Policy.Places()
 	userHome := paths.Real(b.userHome())
 	for _, dir := range filepath.SplitList(b.getenv("PATH")) {
+		// The project's own links could lead anywhere.
+		if !filepath.IsAbs(dir) || leadsThrough(paths.Real(cmp.Or(b.Project, workspace)), dir) {
+			continue
+		}
 		dir, err := filepath.EvalSymlinks(dir)
-		if err != nil || !filepath.IsAbs(dir) {
+		if err != nil {
 			continue
 		}
 		if places = append(places, installationOf(dir, userHome)); inSystem(dir, userHome) {
@@ -72,7 +80,6 @@ func (b Box) findToolchains() (read, hide []string) {
 		}
 	}
 	slices.Sort(places)
-	home, workspace := b.Policy.Places()
 	home, workspace = paths.Real(home), paths.Real(workspace)
 	holds := func(folder, path string) bool { _, inside := paths.Within(folder, path); return inside }
 	for _, place := range slices.Compact(places) {
@@ -85,12 +92,23 @@ func (b Box) findToolchains() (read, hide []string) {
 		}
 		read = append(read, place)
 		for _, name := range installationSettings {
-			if path := filepath.Join(place, name); info.IsDir() && holdsCredential(path) {
-				hide = append(hide, path)
+			if info.IsDir() {
+				found, _ := fs.Glob(os.DirFS(place), name)
+				for _, name := range found {
+					if path := filepath.Join(place, name); holdsCredential(path) {
+						hide = append(hide, path)
+					}
+				}
 			}
 		}
 	}
 	return read, hide
+}
+
+// leadsThrough reports whether a path, or a folder on the way to it, is in the project.
+func leadsThrough(project, path string) bool {
+	_, inside := paths.Within(project, paths.Real(path))
+	return inside || filepath.Dir(path) != path && leadsThrough(project, filepath.Dir(path))
 }
 
 func inSystem(path, userHome string) bool {
@@ -113,7 +131,7 @@ func installationOf(bin, userHome string) string {
 	return ""
 }
 
-// linkedFrom returns the files that the links in a real folder lead to.
+// linkedFrom returns the programs that the links in a real folder lead to.
 func linkedFrom(dir string) (targets []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -121,7 +139,7 @@ func linkedFrom(dir string) (targets []string) {
 			continue
 		}
 		target := paths.Real(filepath.Join(dir, entry.Name()))
-		if file, err := os.Stat(target); err == nil && file.Mode().IsRegular() && filepath.Dir(target) != dir {
+		if file, err := os.Stat(target); err == nil && file.Mode().IsRegular() && file.Mode()&0o111 != 0 && filepath.Dir(target) != dir {
 			targets = append(targets, target)
 		}
 	}

@@ -189,7 +189,7 @@ func TestARefusalTeaches(t *testing.T) {
 	s.Env = append(s.Env, "APP_MODE=test")
 	check := fmt.Sprintf(`failed=0; try() { "$@" || failed=1; }
 try cat %[1]s/data/file; try touch %[1]s/out/new; try probe send tcp %[2]s; try probe send unix %[1]s/docker.sock
-try sh -c ': ${APP_MODE:?}'; try sh -c 'grep -q made-up ~/.npmrc || { echo E401; false; }'; exit $failed`, s.inBed("user"), server.Addr())
+try probe send udp %[2]s; try sh -c ': ${APP_MODE:?}'; try sh -c 'grep -q made-up ~/.npmrc || { echo E401; false; }'; exit $failed`, s.inBed("user"), server.Addr())
 	lines := []string{
 		`readable = ["...", "~/data/file"]`, `writable = ["...", "~/out"]`, fmt.Sprintf(`hosts = ["...", "%s"]`, server.Addr()),
 		`sockets = ["...", "~/docker.sock"]`, `env = ["...", "APP_MODE"]`, `readable = ["...", "~/.npmrc"]`,
@@ -199,7 +199,8 @@ try sh -c ': ${APP_MODE:?}'; try sh -c 'grep -q made-up ~/.npmrc || { echo E401;
 		return s.reaches(s.start(), tasks.Done)
 	}
 	wantText(t, fmt.Sprint(setUp("").Warnings), lines...)
-	wantText(t, s.results(), lines...)
+	wantText(t, s.results(), append(slices.Clip(lines), `"udp:localhost"`)...)
+	lines[2] = strings.Replace(lines[2], "]", `, "udp:localhost"]`, 1)
 	if task := setUp(strings.Join(lines[1:5], "\n") + "\n" + `readable = ["...", "~/data/file", "~/.npmrc"]`); task.Warns(tasks.SetupWarning) || task.Warns(tasks.SandboxWarning) {
 		t.Errorf("got %v", task.Warnings)
 	}

@@ -1,10 +1,12 @@
 package external
 
 import (
+	"context"
 	"net"
 	"slices"
 	"strings"
 
+	"squadls/internal/nudge"
 	"squadls/internal/process"
 	"squadls/tools/confine"
 )
@@ -14,6 +16,9 @@ func (s *Session) run(command process.Command, tools net.Listener) (process.Outc
 	box, provider := s.Box, s.Model.Provider
 	name, _, _ := strings.Cut(s.Model.Ref, "/")
 	box.Agent = &confine.Agent{Name: name, State: provider.Writable, Hosts: append(slices.Clip(provider.Hosts), tools.Addr().String()), Env: provider.Env}
+	if box.User != nil {
+		box.User = patientUser{box.User, s}
+	}
 	if read := box.Read; read != nil {
 		box.Read = func(string) []string { return read("") } // Its commands are not known beforehand.
 	}
@@ -21,4 +26,17 @@ func (s *Session) run(command process.Command, tools net.Listener) (process.Outc
 		command.Env = append(command.Env, provider.APIKeyEnv+"="+s.Key)
 	}
 	return box.Run(s.ctx, command)
+}
+
+// A patientUser keeps a session from timing out while it is being asked.
+type patientUser struct {
+	confine.User
+	session *Session
+}
+
+func (u patientUser) Ask(ctx context.Context, r confine.Request) (bool, error) {
+	u.session.asking.Store(true)
+	defer nudge.Send(u.session.heard)
+	defer u.session.asking.Store(false)
+	return u.User.Ask(ctx, r)
 }

@@ -61,6 +61,9 @@ func (s *Session) Reply(ctx context.Context, message llm.Message) (reply llm.Mes
 			}
 			return s.lastWords(end.response.StopReason, usage)
 		case <-silence.C:
+			if s.asking.Load() {
+				continue
+			}
 			return reply, usage, fmt.Errorf("%s sent nothing for %s", s.Model.Ref, limit)
 		case <-s.ctx.Done():
 			return reply, usage, s.explain(ctx, nil)

@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
@@ -58,6 +59,8 @@ type Session struct {
 	id    acp.SessionId
 	heard chan struct{} // told of any sign of life
 
+	asking atomic.Bool // the user, about a host or the sandbox
+
 	requests chan *request
 	turns    chan turnEnd
 	// Only Reply uses these.
@@ -73,8 +76,9 @@ type Session struct {
 func Start(ctx context.Context, config Config) (*Session, error) {
 	s := &Session{Config: config, heard: make(chan struct{}, 1), requests: make(chan *request), turns: make(chan turnEnd, 1), calls: map[acp.ToolCallId]*toolCall{}}
 	s.ctx, s.end = context.WithCancelCause(context.WithoutCancel(ctx))
-	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("it did not answer within %s", startTimeout))
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	s.work.Go(func() { s.limitStart(ctx, cancel) })
 	listener, err := net.Listen("tcp", "127.0.0.1:0") // The sandbox has to know it before the agent starts.
 	if err != nil {
 		s.end(err)
@@ -88,6 +92,21 @@ func Start(ctx context.Context, config Config) (*Session, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Session) limitStart(ctx context.Context, cancel context.CancelCauseFunc) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.ctx.Done():
+			return
+		case <-time.After(startTimeout):
+			if !s.asking.Load() {
+				cancel(fmt.Errorf("it did not answer within %s", startTimeout))
+			}
+		}
+	}
 }
 
 // Close ends the agent and all that it started.

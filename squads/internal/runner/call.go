@@ -31,14 +31,17 @@ type caller struct {
 	folder       *workdir.Folder
 	tools        *toolbox
 	pauses       *pauser
+	// unlogged is the log's entry for the present call, if that is stored with its result.
+	unlogged []taskstore.Edit
 }
 
 func (c *caller) call(ctx context.Context, now settings.Snapshot, call llm.ToolCall) (llm.Message, error) {
+	c.unlogged = nil
 	result, hadEffect, err := c.run(ctx, now, call)
 	if err != nil {
 		return llm.Message{}, err
 	}
-	var edits []taskstore.Edit
+	edits := c.unlogged
 	if hadEffect {
 		checkpoint, err := c.folder.Checkpoint()
 		if err != nil {
@@ -89,7 +92,7 @@ func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 		}
 		runs := ruling == tools.Allowed || ruling == tools.Modified || ruling == tools.Approved
 		hadEffect = runs && judged.Spec.Effect != tools.Read && judged.Spec.Effect != tools.Coordinate
-		return c.audit(call.ID, headline(judged), ruling, hadEffect)
+		return c.audit(call.ID, judged, ruling, hadEffect)
 	}
 	// Tasks that the orchestrator delegates need the keys that this one has.
 	result = registry.Call(settings.WithEnv(ctx, c.folder.Env()), bounds, call.Name, json.RawMessage(call.Arguments))
@@ -100,9 +103,9 @@ func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 }
 
 // audit logs a call. If it is about to have an effect, the stand-in for its
-// result is stored in the same transaction.
-func (c *caller) audit(id, text string, ruling tools.Ruling, hasEffect bool) error {
-	conversation, position := c.conversation, len(c.conversation.messages)
+// result is stored in the same transaction. Reading a file is too quick to be worth one.
+func (c *caller) audit(id string, call tools.Call, ruling tools.Ruling, hasEffect bool) error {
+	conversation, position, text := c.conversation, len(c.conversation.messages), headline(call)
 	var edits []taskstore.Edit
 	if conversation.run.Logged != position { // A call that waits is run again by each worker.
 		conversation.run.Logged = position
@@ -110,6 +113,10 @@ func (c *caller) audit(id, text string, ruling tools.Ruling, hasEffect bool) err
 			r.Show(conversation.agent + ": " + shorten.Sentence(text))
 			r.LogCall(conversation.agent, text, ruling)
 		}))
+	}
+	if call.Spec.Name == "file_ops" && !hasEffect {
+		c.unlogged = append(c.unlogged, edits...)
+		return nil
 	}
 	if hasEffect {
 		edits = append(edits, conversation.put(position, llm.Message{Role: llm.Tool, CallID: id, Failed: true, Text: interrupted}))

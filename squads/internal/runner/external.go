@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 
-	"squadls/internal/paths"
 	"squadls/internal/shorten"
 	"squadls/squads/internal/external"
 	"squadls/squads/internal/llm"
@@ -17,6 +15,7 @@ import (
 	"squadls/squads/settings"
 	"squadls/squads/tasks"
 	"squadls/tools"
+	"squadls/tools/builtin"
 	"squadls/tools/mcp"
 )
 
@@ -75,7 +74,7 @@ func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use mo
 			}.Handler()
 		},
 		Read: func(path string) (string, error) {
-			text, err := readWhole(paths.From(caller.Dir, path))
+			text, err := builtin.ReadWhole(caller, path, maxWholeFileBytes)
 			return now.Policy.Redact(text), err
 		},
 		OnProgress: func(title string, done bool) {
@@ -125,12 +124,3 @@ func (e *externalAgent) undoWrites() error {
 
 // maxWholeFileBytes bounds a file that is sent whole.
 const maxWholeFileBytes = 32 << 20
-
-func readWhole(path string) (string, error) {
-	// Anything but a regular file, such as a FIFO, could block for ever.
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxWholeFileBytes) {
-		return "", fmt.Errorf("%s is not a regular file of at most %d MiB", path, maxWholeFileBytes>>20)
-	}
-	data, err := os.ReadFile(path)
-	return string(data), err
-}

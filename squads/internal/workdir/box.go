@@ -40,10 +40,11 @@ func skillFolders(now settings.Snapshot, command string) (folders []string) {
 	}
 	_, workspace := now.Policy.Places()
 	for _, skill := range now.Skills().Usable() {
-		folder := filepath.Dir(string(skill.URI))
-		_, inProject := paths.Within(workspace, paths.Real(folder))
-		// A project's link could lead anywhere.
-		if (command == "" || strings.Contains(command, skill.Slug)) && (inProject || skill.Scope == "user") {
+		folder := paths.Real(filepath.Dir(string(skill.URI)))
+		name, inProject := paths.Within(workspace, folder)
+		// A project's link could lead anywhere, in the project too.
+		isSafe := skill.Scope == "user" || inProject && slices.Contains(strings.Split(name, "/"), "skills")
+		if isSafe && (command == "" || strings.Contains(command, skill.Slug)) {
 			folders = append(folders, folder)
 		}
 	}

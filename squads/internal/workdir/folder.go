@@ -76,6 +76,7 @@ func (f *Folder) Unchanged(tree checkout.Tree) bool { return tree == f.Opening.S
 func (f *Folder) Caller(now settings.Snapshot) (tools.Caller, error) {
 	caller := tools.Caller{Task: f.task.Task(), Dir: f.Checkout.Dir, ReadOnly: !f.Private(), Scratch: f.scratch(), Env: now.Models.WithoutKeys(f.Env())}
 	if f.Private() {
+		caller.Top = f.Checkout.Top
 		// gh runs git outside the sandbox, and must not follow a .git that a command has replaced.
 		caller.Env, caller.Wrote = append(f.Checkout.Env(caller.Env), "GIT_DIR="+f.Checkout.GitDir()), f.Checkout.Claim
 	}

@@ -15,6 +15,7 @@ import (
 	"squadls/squads/internal/taskstore"
 	"squadls/squads/settings"
 	"squadls/squads/tasks"
+	"squadls/tools/confine"
 )
 
 // parallelCopies bounds the copying, which the disk limits.
@@ -64,7 +65,9 @@ func (p *Pool) Acquire(ctx context.Context, task *taskstore.Claim, slot *slots.S
 	case record.Kind == tasks.Conversation:
 		err = f.useProject(record)
 	case record.Attempt.Copied:
-		err = f.reopen(ctx, record)
+		if err = f.reopen(ctx, record); err == nil { // The last worker may have died during a command.
+			err = confine.Box{Top: f.Checkout.Top, Dir: f.Checkout.Dir}.RestoreDir()
+		}
 	default:
 		if err = p.copies.Acquire(ctx, 1); err == nil {
 			defer p.copies.Release(1)

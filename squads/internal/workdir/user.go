@@ -49,6 +49,12 @@ func (u user) Ask(ctx context.Context, r confine.Request) (always bool, err erro
 	}
 	var reply tasks.Reply
 	slotErr := u.slot.Pause(ctx, func() { reply, err = u.task.AwaitReply(ctx, pause.Key, nil) })
+	if allowed, known := u.Answered(r); err != nil && known { // The same command in another run has taken the answer.
+		if err = slotErr; err == nil && !allowed {
+			err = confine.Refusal{Request: r}
+		}
+		return false, err
+	}
 	consent := tasks.ConsentIn(reply.Value)
 	_, noteErr := u.task.Update(func(record *tasks.Record) {
 		switch w := &record.Waits; consent {
