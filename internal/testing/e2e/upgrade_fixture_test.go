@@ -39,8 +39,12 @@ func (s *scene) writeFixture(database string, saveDatabase func(move func(string
 	s.dateTheClone()
 	s.leaveTasks()
 	s.mustRun("worker", "--stop")
-	for _, spare := range []string{"home/run", "home/cache", "home/logs", "home/last-good", "home/removed", "home/config.toml", "project/.git/hooks", "tmp"} {
+	for _, spare := range []string{"home/run", "home/cache", "home/logs", "home/last-good", "home/removed", "home/task-caches", "home/config.toml", "project/.git/hooks", "tmp"} {
 		s.must(os.RemoveAll(filepath.Join(s.Dir, spare)))
+	}
+	homes, _ := filepath.Glob(filepath.Join(s.Home, "tasks/*/checkout/tmp-home")) // Each command makes its own again.
+	for _, home := range homes {
+		s.must(os.RemoveAll(home))
 	}
 	format := saveDatabase(s.relocate(s.Dir, fixtureFolder))
 	var archive bytes.Buffer
