@@ -34,13 +34,13 @@ func (s *Session) accept(ctx context.Context, client *client.Client, id string, 
 		if task.State != tasks.Accepted {
 			what = "part of task"
 		}
-		message := fmt.Sprintf("Accepted %s %s.%s", what, task.ID, e.unsaved(string(task.Workspace)))
+		sentences := []string{fmt.Sprintf("Accepted %s %s.%s", what, task.ID, e.unsaved(string(task.Workspace)))}
 		for _, warning := range task.Warnings {
 			if slices.Contains([]tasks.WarningKind{tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning}, warning.Kind) {
-				message += " " + sentence(strings.ToUpper(warning.Message[:1])+warning.Message[1:]) + "."
+				sentences = append(sentences, sentence(strings.ToUpper(warning.Message[:1])+warning.Message[1:])+".")
 			}
 		}
-		s.show(protocol.MessageTypeInfo, message)
+		s.show(protocol.MessageTypeInfo, strings.Join(sentences, " "))
 	}
 	return task, err
 }

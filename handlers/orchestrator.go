@@ -16,7 +16,7 @@ type askParams struct {
 	ID        string             `json:"id,omitzero"`
 	Location  *protocol.Location `json:"location,omitzero"`
 	ToolNames []string           `json:"toolNames,omitzero"`
-	Tools     []clientTool         `json:"tools,omitzero"`
+	Tools     []clientTool       `json:"tools,omitzero"`
 }
 
 func (p askParams) impliedRoot(st state) (string, error) {

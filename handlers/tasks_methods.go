@@ -17,7 +17,7 @@ type delegateParams struct {
 	Squad       string             `json:"squad,omitzero"`
 	Agent       string             `json:"agent,omitzero"`
 	ToolNames   []string           `json:"toolNames,omitzero"`
-	Tools       []clientTool         `json:"tools,omitzero"`
+	Tools       []clientTool       `json:"tools,omitzero"`
 }
 
 func (p delegateParams) impliedRoot(st state) (string, error) {

@@ -150,7 +150,7 @@ func (g *guard) connectUnix(n *notification, fd int, name []byte) error {
 		return err
 	}
 	defer socket.close()
-	if (holder(g.writable, where) == "" || holds(sharedMemory, where)) && holder(real(g.policy.Sockets), where) == "" {
+	if (holder(g.writable, where) == "" || holds(sharedMemory, where)) && holder(realPaths(g.policy.Sockets), where) == "" {
 		return refuse(g, &g.refusals.Sockets, where)
 	}
 	return to([]byte(socket.path()))

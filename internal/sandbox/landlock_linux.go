@@ -77,8 +77,8 @@ func newRuleset(p Policy, level int) (int, error) {
 	grant(fileRights|landlock.AccessFSMakeReg|landlock.AccessFSRemoveFile, sharedMemory)
 	grant(readRights, self)
 	grant(landlock.AccessFSReadFile, p.Unlisted...)
-	hidden := real(p.Hide)
-	for _, path := range real(p.Read) {
+	hidden := realPaths(p.Hide)
+	for _, path := range realPaths(p.Read) {
 		whole, listed := around(path, hidden)
 		grant(readRights, whole...)
 		grant(landlock.AccessFSReadDir, listed...)

@@ -16,11 +16,11 @@ var System = []string{
 }
 
 // CanWrite reports whether the policy lets commands write at a real path.
-func (p Policy) CanWrite(path string) bool { return holder(real(p.Write), path) != "" }
+func (p Policy) CanWrite(path string) bool { return holder(realPaths(p.Write), path) != "" }
 
 // CanRead reports whether the policy lets commands read at a real path.
 func (p Policy) CanRead(path string) bool {
-	return p.CanWrite(path) || len(holder(real(p.Read), path)) > len(holder(real(p.Hide), path))
+	return p.CanWrite(path) || len(holder(realPaths(p.Read), path)) > len(holder(realPaths(p.Hide), path))
 }
 
 // holder returns the innermost of the folders that holds path, if any does.
@@ -38,8 +38,8 @@ func holds(folder, path string) bool {
 	return path[:len(path)-len(rest)] == folder && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
 }
 
-// real resolves the paths that exist, and drops the others.
-func real(all []string) (resolved []string) {
+// realPaths resolves the paths that exist, and drops the others.
+func realPaths(all []string) (resolved []string) {
 	for _, path := range all {
 		if path, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(path) {
 			resolved = append(resolved, path)

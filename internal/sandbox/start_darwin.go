@@ -29,7 +29,7 @@ func start(cmd *exec.Cmd, p Policy) (Process, error) {
 	})
 	program, _ := executable() // for the canary
 	profile := seatbelt.Profile{
-		Read: real(append(slices.Clone(p.Read), program)), Write: real(p.Write), Hide: real(p.Hide), Unlisted: real(p.Unlisted), Sockets: real(p.Sockets),
+		Read: realPaths(append(slices.Clone(p.Read), program)), Write: realPaths(p.Write), Hide: realPaths(p.Hide), Unlisted: realPaths(p.Unlisted), Sockets: realPaths(p.Sockets),
 		Closed: closed, LoopbackUDP: p.LoopbackUDP, Network: p.Network,
 	}
 	cmd.Args = slices.Concat([]string{sandboxExec}, profile.Args(), []string{"--", cmd.Path}, cmd.Args[1:])

@@ -89,7 +89,7 @@ type guard struct {
 }
 
 func (j job) supervise(leader int, notifications listener, stop <-chan struct{}) Result {
-	g := &guard{policy: j.Policy, writable: append(real(j.Policy.Write), sharedMemory)}
+	g := &guard{policy: j.Policy, writable: append(realPaths(j.Policy.Write), sharedMemory)}
 	go func() {
 		notifications.serve(g.judge) // It returns once the last process has been reaped.
 		g.sockets.closeAll()

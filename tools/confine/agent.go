@@ -50,10 +50,10 @@ func (b Box) copyState(h *home, rules *sandbox.Policy) error {
 		}
 		_, missing := h.own.Lstat(name)
 		top = paths.Real(top)
-		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, _ error) error {
 			inner := filepath.Join(name, strings.TrimPrefix(path, top))
 			switch {
-			case err != nil:
+			case entry == nil: // It has no such state yet.
 			case slices.Contains(histories, entry.Name()) && entry.IsDir(), entry.Name() == "node_modules":
 				return fs.SkipDir
 			case slices.Contains(logins, entry.Name()):

@@ -63,10 +63,10 @@ func (b Box) readable(args []string, text string, allHosts bool) (read, hide []s
 func (b Box) protectedFiles() (found []string) {
 	const maxDepth = 4
 	protects := b.Policy.Protector()
-	_ = filepath.WalkDir(b.Dir, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(b.Dir, func(path string, entry fs.DirEntry, _ error) error {
 		name, _ := paths.Within(b.Dir, path)
 		switch {
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules" || strings.Count(name, "/") >= maxDepth && !protects(name)):
 			return fs.SkipDir
 		case !entry.IsDir() && protects(name):

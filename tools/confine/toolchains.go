@@ -118,8 +118,8 @@ func inSystem(path, userHome string) bool {
 // installationOf returns the folder that the programs in a real folder need, or nothing. That is their
 // node_modules, if any, and else what holds their bin, if that has libraries and is not someone's project.
 func installationOf(bin, userHome string) string {
-	if at := strings.Index(bin, "/node_modules/"); at >= 0 {
-		return bin[:at] + "/node_modules"
+	if before, _, found := strings.Cut(bin, "/node_modules/"); found {
+		return before + "/node_modules"
 	}
 	top := filepath.Dir(bin)
 	switch {

@@ -168,7 +168,7 @@ func TestEditKeepsOwnerAndAttributes(t *testing.T) {
 		s.must(unix.Stat(file, &stat))
 		note := make([]byte, 8)
 		_, _ = unix.Getxattr(file, "user.note", note)
-		return fmt.Sprint(stat.Uid, stat.Gid, stat.Ino, note)
+		return fmt.Sprint(stat.Uid, stat.Gid, stat.Ino, string(note))
 	}
 	before := identity()
 	s.mustRun("task", "accept", s.reaches(s.delegate("Raise"), tasks.Ready).ID)

@@ -38,9 +38,9 @@ func (c Checkout) Keep(aside string, names []string) error {
 
 // writtenAfter returns the files at or below top that were written after a time, other than dependencies and caches.
 func (c Checkout) writtenAfter(top string, t time.Time) (names []string) {
-	_ = filepath.WalkDir(c.work().Path(top), func(file string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(c.work().Path(top), func(file string, entry fs.DirEntry, _ error) error {
 		switch name, _ := paths.Within(c.Top, file); {
-		case err != nil: // What cannot be read cannot be kept.
+		case entry == nil: // What cannot be read cannot be kept.
 		case entry.IsDir() && (isJunk(name) || c.isMarkedAsOutput(name)):
 			return fs.SkipDir
 		case !entry.IsDir() && !isJunk(name) && c.modified(name).After(t):
