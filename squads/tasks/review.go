@@ -14,8 +14,8 @@ type Review struct {
 	Lead     bool `json:"lead,omitzero"`
 	QA       bool `json:"qa,omitzero"`
 	Approved bool `json:"approved"`
-	// Verdict is the words that follow the reviewer's name wherever it is shown. It is not stored.
-	Verdict  string    `json:"verdict,omitzero"`
+	// Verdict is the words that follow the reviewer's name wherever it is shown. It is stored empty.
+	Verdict  string    `json:"verdict"`
 	Comments string    `json:"comments"`
 	Findings []Finding `json:"findings"`
 }

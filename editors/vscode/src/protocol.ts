@@ -217,7 +217,7 @@ export interface Review {
   lead?: boolean;
   qa?: boolean;
   approved: boolean;
-  verdict?: string;
+  verdict: string;
   comments: string;
   findings: Finding[];
 }

@@ -287,6 +287,7 @@ async function overrideAVetoPastAConflict(): Promise<void> {
   await code.button("Accept with Markers", ".notification-toast").click();
   await until("both versions are in the file", () => disk(file).includes("<<<<<<< yours"));
   await code.command("Squad: Revert Task");
+  await code.pick("Name the hash");
   await until("the markers are gone", () => !disk(file).includes("<<<<<<<"));
   await code.clearNotifications();
 

@@ -136,7 +136,7 @@ func (c Checkout) limit(entries []entry) (fitting []entry, excess Excess) {
 func (c Checkout) load(ctx context.Context, entries []entry) (files []change.File, err error) {
 	var out []byte
 	if blobs := blobsOf(entries, (*blob).exists); len(blobs) > 0 {
-		if out, err = c.reader(c.baseIndex()).Run(ctx, idsOf(blobs), "cat-file", "--batch"); err != nil {
+		if out, err = c.readBlobs(ctx, blobs); err != nil {
 			return nil, err
 		}
 	}
@@ -162,6 +162,22 @@ func (c Checkout) load(ctx context.Context, entries []entry) (files []change.Fil
 		files = append(files, f)
 	}
 	return files, nil
+}
+
+// readBlobs makes room for all at once. A buffer that grew would take three times as much.
+func (c Checkout) readBlobs(ctx context.Context, blobs []*blob) ([]byte, error) {
+	const maxHeaderBytes = 100
+	size := bytes.MinRead
+	for _, b := range blobs {
+		size += maxHeaderBytes + max(0, b.size)
+	}
+	var complaint strings.Builder
+	out, cmd := bytes.NewBuffer(make([]byte, 0, size)), c.reader(c.baseIndex()).Command(ctx, "cat-file", "--batch")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(idsOf(blobs)), out, &complaint
+	if err := cmd.Run(); err != nil {
+		return nil, fmt.Errorf("git cat-file: %w: %s", cmp.Or(ctx.Err(), err), strings.TrimSpace(complaint.String()))
+	}
+	return out.Bytes(), nil
 }
 
 func blobsOf(entries []entry, wanted func(*blob) bool) (blobs []*blob) {

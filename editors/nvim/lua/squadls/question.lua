@@ -31,10 +31,12 @@ local function approve(task, question)
     end
   end
   local page = Page.new()
-  page:add({ { ('%s wants to %s'):format(question.agent, question.tool == 'network' and 'reach a host' or 'run ' .. question.tool), 'SquadlsTitle' } })
+  local wish = question.tool == 'network' and 'reach a host' or 'run ' .. question.tool
+  local always = 'always ' .. (question.always or 'in this task')
+  page:add({ { ('%s wants to %s'):format(question.agent, wish), 'SquadlsTitle' } })
   page:add({ { ('Task %s: %s'):format(task.id, format.title(task)), 'SquadlsDim' } })
   page:gap():text(question.text):gap()
-  page:hints({ 'a', 'allow once' }, { 'A', 'always ' .. (question.always or 'in this task') }, { 'd', 'deny' }, { 'q', 'decide later' })
+  page:hints({ 'a', 'allow once' }, { 'A', always }, { 'd', 'deny' }, { 'q', 'decide later' })
   local buf = view.open({
     name = ('%s/%d/approval'):format(task.id, question.id),
     task = task,

@@ -1,5 +1,5 @@
 import { ThemeColor, ThemeIcon } from "vscode";
-import type { File, Review, State, Task } from "../protocol";
+import type { File, State, Task } from "../protocol";
 import { brief, compact } from "../text";
 
 export function isActive(task: Task): boolean {
