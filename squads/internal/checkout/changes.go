@@ -20,6 +20,8 @@ const (
 	maxChangedFiles = 10_000
 	maxFileBytes    = 32 << 20
 	maxChangeBytes  = 256 << 20 // both versions of all files
+
+	maxPartialFileBytes = 1 << 20
 )
 
 // An Excess is the part of a change that is past the limits.
@@ -127,6 +129,12 @@ func (c Checkout) limit(entries []entry) (fitting []entry, excess Excess) {
 			continue
 		}
 		excess.entries = append(excess.entries, e)
+	}
+	// A change that is refused anyway should not cost the most memory that one can.
+	if len(excess.entries) > 0 && total > maxFileBytes {
+		isLarge := func(e entry) bool { return e.size() > maxPartialFileBytes }
+		excess.entries = append(excess.entries, slices.DeleteFunc(slices.Clone(fitting), func(e entry) bool { return !isLarge(e) })...)
+		fitting = slices.DeleteFunc(fitting, isLarge)
 	}
 	return fitting, excess
 }
