@@ -163,7 +163,8 @@ func TestDecisionIsSavedOnlyIfTheFileHasIt(t *testing.T) {
 			w.onTask("accept", object{"id": id})
 			afterAccept(w, object{"id": id})
 			w.sync()
-			// A decision waits for the task to be compared with the project.
+			w.until("the task is "+string(state), func() bool { return w.show(id).State == state })
+			// It may have been so already. A decision waits for it to be compared with the project.
 			if _, err := w.run("task", "revert", id); (err == nil) != (state == tasks.Accepted) {
 				t.Errorf("the task should have been %s, and revert gave %v", state, err)
 			}
