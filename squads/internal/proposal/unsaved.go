@@ -30,7 +30,7 @@ func followBuffers(ctx context.Context, s taskstore.Store, r tasks.Record) (news
 		path := string(unsaved[name].Path)
 		onDisk, err := folder.Read(path)
 		held := change.Unsaved(buffers[folder.Path(path)], onDisk)
-		if err != nil || held && onDisk.Mode == change.Absent { // A file that has been moved may come back.
+		if err != nil || held && len(onDisk.Data) == 0 { // A file that has been moved may come back, and an empty one be half written.
 			continue
 		}
 		switch lacks, err := seen.lacksUnsaved(ctx, s.DB.Read().Blobs(r.ID), name, onDisk); {
