@@ -123,7 +123,7 @@ func TestStreams(t *testing.T) {
 	c := command(t, `sleep 60 <&0 & head -c 3; echo err >&2`)
 	c.Stdin, c.Stdout, c.Tee = strings.Repeat("in ", 1<<20), &stdout, &all
 	got, err := Run(t.Context(), c)
-	if err != nil || got.Output != "err\n" || !got.OK() || stdout.String() != "in " || all.Len() != len("in err\n") {
+	if err != nil || !reflect.DeepEqual(got, Outcome{Output: "err\n"}) || stdout.String() != "in " || all.Len() != len("in err\n") {
 		t.Errorf("got %#v, %v, stdout %q, in all %q", got, err, &stdout, &all)
 	}
 }
