@@ -1,6 +1,7 @@
 package process
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -13,4 +14,13 @@ func Getenv(env []string, name string) string {
 		}
 	}
 	return ""
+}
+
+// terminalType returns the usual TERM if env has none, as under an editor that was started from the
+// desktop. Tests expect the terminal that people run them in. On Windows that sets no TERM.
+func terminalType(env []string) []string {
+	if term := Getenv(env, "TERM"); term != "" && term != "dumb" || runtime.GOOS == "windows" {
+		return nil
+	}
+	return []string{"TERM=xterm-256color"}
 }

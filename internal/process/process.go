@@ -19,7 +19,7 @@ const defaultMaxOutput = 8000
 // unattended makes programs that would wait for a person carry on or fail.
 var unattended = []string{
 	"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
-	"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "TERM=dumb",
+	"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat",
 	"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never",
 }
 
@@ -40,14 +40,14 @@ type Command struct {
 
 	// A writer that fails gets no more, and the command goes on.
 	Stdout io.Writer // if set, takes standard output, and leaves only stderr for the Outcome
-	Tee    io.Writer // if set, gets all of the output as well
+	Tee    io.Writer // if set, gets all of the output as well, made [Plain]
 	// Hangup, if set, is called when the command has closed Stdout, though it may still run.
 	Hangup func()
 }
 
 // An Outcome is how a command ended.
 type Outcome struct {
-	Output   string // stdout and stderr in the order written, as valid UTF-8
+	Output   string // stdout and stderr in the order written, made [Plain], as valid UTF-8
 	ExitCode int    // 128 plus the signal's number if one killed it
 	TimedOut bool
 	Cut      bool // Output lacks its middle
@@ -82,8 +82,10 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 	}
 	var streams pipes
 	output := excerpt{limit: cmp.Or(command.MaxOutput, defaultMaxOutput)}
+	shown, whole := plainWriter{to: &output}, plainWriter{to: command.Tee}
+	command.Tee = &whole
 	var started sandbox.Process
-	if err = streams.connect(cmd, command, &output); err == nil {
+	if err = streams.connect(cmd, command, &shown); err == nil {
 		started, err = start(cmd, command.Sandbox)
 	}
 	if err != nil {
@@ -93,6 +95,8 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 	closeAll(streams.theirs) // Or else we would keep open what the command closes.
 	result, timedOut := command.supervise(ctx, started)
 	streams.close(ctx)
+	shown.flush()
+	whole.flush()
 	text, cut := output.text()
 	return Outcome{Output: text, ExitCode: result.ExitCode, TimedOut: timedOut, Cut: cut, Refusals: result.Refusals}, ctx.Err()
 }

@@ -37,7 +37,7 @@ func (c Command) program() (*exec.Cmd, error) {
 		cmd = &exec.Cmd{Path: path, Args: c.Args}
 	}
 	cmd.Dir = c.Dir
-	cmd.Env = slices.Concat(c.Env, unattended)
+	cmd.Env = slices.Concat(c.Env, unattended, terminalType(c.Env))
 	Detach(cmd)
 	return cmd, nil
 }

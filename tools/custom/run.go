@@ -34,6 +34,9 @@ func run(ctx context.Context, command []string, where tools.Caller, input any, t
 		Stdin: line.String(), Stdout: &stdout, MaxOutput: maxQuote, Timeout: time.Duration(timeoutSecs) * time.Second,
 	})
 	output := strings.ToValidUTF8(strings.TrimPrefix(stdout.text.String(), "\ufeff"), "\ufffd")
+	if !json.Valid([]byte(output)) {
+		output = string(process.Plain([]byte(output)))
+	}
 	switch {
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
