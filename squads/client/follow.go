@@ -48,9 +48,10 @@ func (c *Client) watchAll(ctx context.Context, s taskstore.Store, report func(ta
 		slog.Warn("cannot look at the last decisions", "error", err)
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	var reconciling sync.WaitGroup
-	defer reconciling.Wait()
+	var background sync.WaitGroup
+	defer background.Wait()
 	defer cancel()
+	background.Go(func() { cleanup.Shrink(ctx, s) })
 	w, err := c.watchFromNow(ctx, s, workspace)
 	if err != nil {
 		return err
@@ -65,7 +66,7 @@ func (c *Client) watchAll(ctx context.Context, s taskstore.Store, report func(ta
 	}
 	return w.run(ctx, func(r tasks.Record, events []tasks.Event) bool {
 		if r.Decision.Underway { // Whoever is deciding may die halfway.
-			reconciling.Go(func() { c.Reconcile(ctx) })
+			background.Go(func() { c.Reconcile(ctx) })
 		}
 		report(tasks.Update{Task: r.View(), Events: events})
 		return true

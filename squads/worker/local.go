@@ -198,6 +198,7 @@ func (l *local) stopWhenIdle() {
 			l.idle.Reset(idleTimeout)
 		case <-l.idle.C:
 			expire()
+			cleanup.Shrink(w.life, w.store)
 			l.stopUnlessNeeded()
 		}
 	}

@@ -28,6 +28,13 @@ func Expire(ctx context.Context, s taskstore.Store, source settings.Source, work
 	}
 }
 
+// Shrink gives the disk back what the database no longer needs. That can take seconds.
+func Shrink(ctx context.Context, s taskstore.Store) {
+	if err := s.DB.Shrink(ctx); err != nil && ctx.Err() == nil {
+		slog.Warn("cannot shrink the database", "error", err)
+	}
+}
+
 var errReopened = errors.New("the task has been reopened")
 
 func expire(ctx context.Context, s taskstore.Store, workspace string, before time.Time) error {

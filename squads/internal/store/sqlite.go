@@ -16,11 +16,13 @@ import (
 	"squadls/internal/fileuri"
 )
 
+const waitForLock = "busy_timeout(30000)"
+
 func openSQLite(home string) (*Store, error) {
 	path := filepath.Join(home, "squadls.db")
 	options := url.Values{
 		"_txlock": {"immediate"}, // for DBOS and migrations; see [writer.transact]
-		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)"},
+		"_pragma": {waitForLock, "journal_mode(WAL)", "journal_size_limit(8388608)", "synchronous(NORMAL)", "foreign_keys(ON)"},
 	}
 	db, err := sql.Open("sqlite", fileuri.Path(path).URI()+"?"+options.Encode())
 	if err != nil {
@@ -44,6 +46,9 @@ func (s *Store) migratingSQLite(ctx context.Context, fn func() error) (err error
 		// A process may still have the journal of a deleted database open.
 		_, _ = os.Remove(s.Name+"-wal"), os.Remove(s.Name+"-shm")
 		if err := os.WriteFile(s.Name, nil, 0o600); err != nil {
+			return err
+		}
+		if _, err := s.DB.ExecContext(ctx, rewrite); err != nil {
 			return err
 		}
 	}
