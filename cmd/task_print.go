@@ -41,7 +41,11 @@ func (p *printer) task(task tasks.Task, patch string) {
 	p.files(task)
 	p.line("")
 	for _, warning := range task.Warnings {
-		p.block("  ", yellow, "⚠️ "+warning.Message)
+		if warning.Kind == tasks.OutputWarning {
+			p.block("  ", faint, warning.Message)
+		} else {
+			p.block("  ", yellow, "⚠️ "+warning.Message)
+		}
 	}
 	p.check(task.Check)
 	for _, review := range task.Reviews {

@@ -25,11 +25,16 @@ func review(task tasks.Task, patch string) string {
 	}
 	page.section("Summary", task.Summary)
 
-	var warnings []string
+	var warnings, notes []string
 	for _, warning := range task.Warnings {
-		warnings = append(warnings, warning.Message)
+		if warning.Kind == tasks.OutputWarning {
+			notes = append(notes, warning.Message)
+		} else {
+			warnings = append(warnings, warning.Message)
+		}
 	}
 	page.section("Warnings", strings.Join(warnings, "\n"))
+	page.section("Notes", strings.Join(notes, "\n"))
 
 	page.add("## Check")
 	switch check := task.Check; {

@@ -3,6 +3,7 @@ package tasks
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"squadls/internal/shorten"
 )
@@ -37,6 +38,7 @@ const (
 	UnchangedWarning   WarningKind = "unchanged"  // by a revision
 	NotRedoneWarning   WarningKind = "not_redone" // of what conflicted
 	LeftOutWarning     WarningKind = "left_out"
+	OutputWarning      WarningKind = "output" // of tools, which is left out too
 	BinaryWarning      WarningKind = "binary"
 	ExcessWarning      WarningKind = "excess"
 	UncollectedWarning WarningKind = "uncollected"
@@ -76,11 +78,32 @@ func (r *Record) Unwarn(kind WarningKind) {
 	r.Warnings = slices.DeleteFunc(r.Warnings, func(w Warning) bool { return w.Kind == kind })
 }
 
-// LeaveOut warns of changed files, each with its reason, that are not in the diff.
+// These reasons for leaving a file out say that a tool made it, so nobody is likely to miss it.
+const (
+	BuildOutput = "build output"
+	Cache       = "cache"
+	Leftover    = "left by a tool"
+)
+
+// LeaveOut warns of changed files that are not in the diff. Each is followed by its reason, in brackets.
 func (r *Record) LeaveOut(files []string) {
 	if len(files) == 0 {
 		return
 	}
 	r.Result.LeftOut = slices.Compact(slices.Sorted(slices.Values(append(r.Result.LeftOut, files...))))
-	r.Warn(LeftOutWarning, "changes to these files are not in the diff: %s", shorten.List(r.Result.LeftOut))
+	work, output := r.Result.DivideLeftOut()
+	r.WarnIf(len(work) > 0, LeftOutWarning, "changes to these files are not in the diff: %s", shorten.List(work))
+	r.WarnIf(len(output) > 0, OutputWarning, "as usual, what builds and tools made is left out: %s", shorten.List(output))
+}
+
+// DivideLeftOut tells what may be somebody's work from what tools made.
+func (r Result) DivideLeftOut() (work, output []string) {
+	for _, file := range r.LeftOut {
+		if slices.ContainsFunc([]string{BuildOutput, Cache, Leftover}, func(reason string) bool { return strings.HasSuffix(file, " ("+reason+")") }) {
+			output = append(output, file)
+		} else {
+			work = append(work, file)
+		}
+	}
+	return work, output
 }

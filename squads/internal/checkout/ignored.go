@@ -15,8 +15,23 @@ import (
 	"squadls/squads/internal/change"
 )
 
-// ignored lists ignored files, and wholly ignored folders with a final slash.
+// ignored lists the litter, and what git ignores. A whole folder ends in a slash.
 func (c Checkout) ignored(ctx context.Context) ([]string, error) {
+	names, err := c.ignoredByGit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = c.withIndex(func(index string) error {
+		_, l, err := c.listWork(ctx, index)
+		names = slices.AppendSeq(names, maps.Keys(l))
+		return err
+	})
+	slices.Sort(names)
+	return names, err
+}
+
+// ignoredByGit lists ignored files, and wholly ignored folders with a final slash.
+func (c Checkout) ignoredByGit(ctx context.Context) ([]string, error) {
 	return c.reader(c.baseIndex()).Records(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 }
 

@@ -35,7 +35,8 @@ var (
 // isOutputFolder judges an ignored folder of the work tree.
 func (c Checkout) isOutputFolder(dir string) bool {
 	name := strings.ToLower(path.Base(dir))
-	return name[0] == '.' || name[0] == '_' || c.isMarkedAsOutput(dir) || slices.Contains(outputFolders, name) && c.isPackage(path.Dir(dir))
+	return name[0] == '.' || name[0] == '_' || c.isMarkedAsOutput(dir) || c.folderLitter(dir) != "" ||
+		slices.Contains(outputFolders, name) && c.isPackage(path.Dir(dir))
 }
 
 // isMarkedAsOutput reports whether a tool has declared a folder its own, so that there is no need to guess.

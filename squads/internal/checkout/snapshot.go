@@ -16,10 +16,10 @@ import (
 // maxNesting bounds how deep repositories that agents made may lie in each other.
 const maxNesting = 16
 
-// Snapshot records the work tree as it is now, without new junk, disowned files,
-// and ignored files that are not source.
+// Snapshot records the work tree as it is now, without new junk, litter, disowned
+// files, and ignored files that are not source.
 func (c Checkout) Snapshot(ctx context.Context) (tree Tree, err error) {
-	ignored, err := c.ignored(ctx)
+	ignored, err := c.ignoredByGit(ctx)
 	if err == nil {
 		_, err = c.adoptStrays(ctx, ignored)
 	}
@@ -27,7 +27,7 @@ func (c Checkout) Snapshot(ctx context.Context) (tree Tree, err error) {
 		return "", err
 	}
 	err = c.withIndex(func(index string) error {
-		if err := c.stage(ctx, index); err != nil {
+		if _, err := c.stage(ctx, index); err != nil {
 			return err
 		}
 		tree, err = writeTree(ctx, c.writer(index))
@@ -39,7 +39,7 @@ func (c Checkout) Snapshot(ctx context.Context) (tree Tree, err error) {
 // Restore makes the work tree equal tree. What snapshots leave out stays.
 func (c Checkout) Restore(ctx context.Context, tree Tree) error {
 	return c.withIndex(func(index string) error {
-		if err := c.stage(ctx, index); err != nil {
+		if _, err := c.stage(ctx, index); err != nil {
 			return err
 		}
 		_, err := c.reader(index).Run(ctx, "", "read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree))
@@ -62,11 +62,11 @@ func (c Checkout) withIndex(use func(index string) error) error {
 	return use(index)
 }
 
-// stage brings index up to date with the work tree.
-func (c Checkout) stage(ctx context.Context, index string) error {
-	names, err := c.listWork(ctx, index)
+// stage brings index up to date with the work tree, and returns the litter that it passed over.
+func (c Checkout) stage(ctx context.Context, index string) (litter, error) {
+	names, l, err := c.listWork(ctx, index)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var present, gone []string
 	for _, name := range names {
@@ -77,18 +77,18 @@ func (c Checkout) stage(ctx context.Context, index string) error {
 		}
 	}
 	if err := updateIndex(ctx, c.writer(index), gone, "--force-remove"); err != nil {
-		return err
+		return nil, err
 	}
-	return updateIndex(ctx, c.writer(index), present, "--add", "--replace")
+	return l, updateIndex(ctx, c.writer(index), present, "--add", "--replace")
 }
 
-// listWork returns the new files that belong in a snapshot, and those that differ from index.
-func (c Checkout) listWork(ctx context.Context, index string) ([]string, error) {
+// listWork returns the new files that belong in a snapshot, and those that differ from index; and the litter.
+func (c Checkout) listWork(ctx context.Context, index string) ([]string, litter, error) {
 	unwanted, listErr := c.listed(disowned)
 	wanted, err := c.listed(adopted)
 	likely, foundErr := c.listed(found)
 	if err := errors.Join(listErr, err, foundErr); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for name := range likely {
 		if !unwanted[name] {
@@ -98,27 +98,30 @@ func (c Checkout) listWork(ctx context.Context, index string) ([]string, error) 
 	for range maxNesting {
 		records, err := c.reader(index).Records(ctx, "ls-files", "-z", "-t", "--others", "--exclude-standard", "--modified")
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		names := slices.Collect(maps.Keys(wanted))
-		var placeholders []string
+		var placeholders, unclaimed []string
 		for _, record := range records {
 			switch name, untracked := record[2:], record[0] == '?'; {
 			case untracked && (unwanted[name] || isCargoOutput(c.work(), name)):
 			case strings.HasSuffix(name, "/"):
 				placeholders = append(placeholders, name+".squadls-placeholder")
+			case untracked && !wanted[name]:
+				unclaimed = append(unclaimed, name)
 			default:
 				names = append(names, name)
 			}
 		}
 		if len(placeholders) == 0 {
-			return names, nil
+			work, l, err := c.sift(ctx, unclaimed)
+			return append(names, work...), l, err
 		}
 		if err := c.pretendTracked(ctx, index, placeholders); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return nil, fmt.Errorf("the checkout holds git repositories nested over %d deep", maxNesting)
+	return nil, nil, fmt.Errorf("the checkout holds git repositories nested over %d deep", maxNesting)
 }
 
 // pretendTracked adds names that do not exist to index. Git looks inside a

@@ -13,15 +13,16 @@ import (
 
 	"squadls/internal/git"
 	"squadls/squads/internal/change"
+	"squadls/squads/tasks"
 )
 
-const buildOutput, ignoredByGit = "build output", "ignored by git"
+const ignoredByGit = "ignored by git"
 
 // Trim makes the work tree hold only changes that can be delivered, and build output,
 // so that what is checked is what the user gets. It returns that tree, and names what
 // is not in it. All of that is kept in the folder aside, since some of it is judged by a guess.
 func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) (tree Tree, leftOut []string, err error) {
-	ignored, err := c.ignored(ctx)
+	ignored, err := c.ignoredByGit(ctx)
 	if err != nil {
 		return "", nil, err
 	}
@@ -35,8 +36,12 @@ func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) 
 	}
 	reasons, output := c.nameStrays(strays, claimed)
 	var undeliverable []string
+	var l litter
 	err = c.withIndex(func(index string) error {
-		if err := errors.Join(c.stage(ctx, index), c.findUnseenEdits(ctx, index, reasons)); err != nil {
+		if l, err = c.stage(ctx, index); err != nil {
+			return err
+		}
+		if err := c.findUnseenEdits(ctx, index, reasons); err != nil {
 			return err
 		}
 		if undeliverable, err = c.unstageUndeliverable(ctx, index, protected, reasons); err != nil {
@@ -48,6 +53,11 @@ func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) 
 	if err != nil {
 		return "", nil, err
 	}
+	output = slices.AppendSeq(output, maps.Keys(reasons))
+	littered, loose, err := c.nameLitter(l, reasons)
+	if err != nil {
+		return "", nil, err
+	}
 	for name, reason := range reasons {
 		if c.protects(protected, name) {
 			reason = "protected"
@@ -55,10 +65,10 @@ func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) 
 		leftOut = append(leftOut, change.Name(name)+" ("+reason+")")
 	}
 	slices.Sort(leftOut)
-	if err := c.Keep(aside, slices.AppendSeq(output, maps.Keys(reasons))); err != nil {
+	if err := c.Keep(aside, slices.Concat(output, littered)); err != nil {
 		return "", nil, err
 	}
-	return tree, leftOut, c.takeOut(ctx, tree, undeliverable, strays.other)
+	return tree, leftOut, c.takeOut(ctx, tree, undeliverable, slices.Concat(strays.other, loose))
 }
 
 // nameStrays gives the reason for each stray that agents have had a hand in, and lists the files of those that are build output.
@@ -68,7 +78,7 @@ func (c Checkout) nameStrays(s strays, claimed map[string]bool) (reasons map[str
 		for _, name := range names {
 			written := slices.DeleteFunc(c.writtenAfter(name, since), func(file string) bool { return claimed[file] })
 			if output = append(output, written...); len(written) > 0 || since.IsZero() && c.isMarkedAsOutput(name) {
-				reasons[name] = buildOutput
+				reasons[name] = tasks.BuildOutput
 			}
 		}
 	}
@@ -145,7 +155,7 @@ func (c Checkout) findHalfMoves(ctx context.Context, entries []entry, reasons ma
 			added = append(added, e.name)
 		}
 	}
-	leftOut := slices.DeleteFunc(slices.Sorted(maps.Keys(reasons)), func(name string) bool { return reasons[name] == buildOutput })
+	leftOut := slices.DeleteFunc(slices.Sorted(maps.Keys(reasons)), func(name string) bool { return reasons[name] == tasks.BuildOutput })
 	if len(leftOut) == 0 {
 		return nil
 	}
