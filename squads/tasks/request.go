@@ -67,4 +67,4 @@ type HunkRef struct {
 }
 
 // RoleTools names the tools that agents get from their role in a task. No other tool can have such a name.
-var RoleTools = []string{"squad_decide", "squad_memory", "squad_recall", "squad_route", "submit_review", "wait", "ask_user"}
+var RoleTools = []string{"squad_decide", "squad_memory", "squad_recall", "squad_route", "submit_review", "read_diff", "wait", "ask_user"}

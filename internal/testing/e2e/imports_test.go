@@ -20,7 +20,7 @@ var allowedImports = []struct{ from, to string }{
 
 	{"squads/client", "~/pullrequest ~/runner ~/workdir ~/proposal ~/cleanup ~/taskstore squads/editors squads/settings squads ~/agent ~/external ~/llm ~/checkout ~/change ~/ipc ~/store squads/tasks wiki tools/confine tools/policy tools"},
 	{"squads/worker", "~/pipeline ~/runner ~/workdir ~/cleanup ~/durable ~/taskstore ~/slots squads/settings squads ~/ipc ~/store squads/tasks"},
-	{"~/pipeline", "~/runner ~/workdir ~/proposal ~/slots squads/settings squads ~/agent ~/checkout ~/change squads/tasks"},
+	{"~/pipeline", "~/runner ~/workdir ~/slots squads/settings squads ~/agent ~/checkout ~/change squads/tasks"},
 	{"~/pullrequest", "~/workdir ~/proposal ~/taskstore squads/settings squads ~/forge ~/checkout ~/change ~/store squads/tasks"},
 	{"~/runner", "~/workdir ~/taskstore ~/slots squads/settings squads ~/agent ~/external ~/llm ~/checkout ~/store squads/tasks skills tools/builtin tools/mcp tools/policy tools"},
 	{"~/workdir", "~/proposal ~/cleanup ~/taskstore ~/slots squads/settings ~/agent ~/toolchain ~/checkout ~/change ~/ipc ~/store squads/tasks tools/confine tools"},

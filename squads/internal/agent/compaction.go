@@ -205,16 +205,21 @@ func transcript(messages []llm.Message, budget int) string {
 			entries = append(entries, fmt.Sprintf("[call] %s %s", call.Name, call.Arguments))
 		}
 	}
-	limit := budget
-	for i, entry := range slices.SortedFunc(slices.Values(entries), func(a, b string) int { return cmp.Compare(len(a), len(b)) }) {
-		if share := budget / (len(entries) - i); len(entry) > share {
-			limit = share
-			break
-		}
-		budget -= len(entry)
-	}
+	limit := fairShare(budget, entries...)
 	for i, entry := range entries {
 		entries[i] = markdown.Abridge(entry, limit)
 	}
 	return strings.Join(entries, "\n\n")
+}
+
+// fairShare returns the length to which the longest texts have to be cut, for all to fit a budget.
+func fairShare(budget int, texts ...string) int {
+	left := budget
+	for i, text := range slices.SortedFunc(slices.Values(texts), func(a, b string) int { return cmp.Compare(len(a), len(b)) }) {
+		if share := left / (len(texts) - i); len(text) > share {
+			return share
+		}
+		left -= len(text)
+	}
+	return budget
 }

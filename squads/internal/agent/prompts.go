@@ -141,20 +141,3 @@ type Verdict struct {
 	Comments string
 	Findings []string
 }
-
-// A Submission is a change put before a reviewer.
-type Submission struct {
-	Request    Request
-	Skills     []Skill
-	OwnChanges bool // the developer wrote it
-	Report     string
-	Files      []string
-	Binary     []string // those of Files that Patch only names
-	LeftOut    string   // what the author changed that is not in Patch
-	Patch      string
-	Cut        bool // Patch is only the start of the diff
-	Check      *CheckResult
-}
-
-// Prompt returns the message that asks for the review.
-func (s Submission) Prompt() string { return render("submission", s) }

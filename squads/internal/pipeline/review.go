@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/sourcegraph/conc/iter"
 
@@ -11,7 +12,6 @@ import (
 	"squadls/squads"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/change"
-	"squadls/squads/internal/proposal"
 	"squadls/squads/internal/runner"
 	"squadls/squads/internal/workdir"
 	"squadls/squads/tasks"
@@ -60,14 +60,22 @@ func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling,
 }
 
 func submit(record tasks.Record, files []change.File, check *agent.CheckResult) *agent.Submission {
-	s := &agent.Submission{Report: record.Result.Summary, Check: check, OwnChanges: record.Kind == tasks.OwnChanges, LeftOut: shorten.List(record.Result.LeftOut)}
-	s.Patch, s.Cut = proposal.ForPrompt(files)
-	for _, f := range files {
-		if s.Files = append(s.Files, change.Name(f.Path)); f.Binary() {
-			s.Binary = append(s.Binary, change.Name(f.Path))
+	changed := make([]agent.ChangedFile, len(files))
+	for i, f := range files {
+		added, removed := f.Lines()
+		changed[i] = agent.ChangedFile{
+			Path: change.Name(f.Path), Status: f.Status(), Added: added, Removed: removed, Binary: f.Binary(),
+			Patch: strings.ReplaceAll(change.Patch(files[i:i+1]), "\x00", "␀"), Content: f.Before.Data,
+		}
+		if f.Status() == "added" {
+			changed[i].Content = f.After.Data
 		}
 	}
-	return s
+	work, output := record.Result.DivideLeftOut()
+	return &agent.Submission{
+		Report: record.Result.Summary, Check: check, OwnChanges: record.Kind == tasks.OwnChanges,
+		Diff: agent.NewDiff(changed), LeftOut: shorten.List(work), Output: shorten.List(output),
+	}
 }
 
 // reviewOwnChanges has the user's uncommitted work judged.

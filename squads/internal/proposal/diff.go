@@ -39,7 +39,7 @@ func Diff(ctx context.Context, q store.Queries, r tasks.Record) (tasks.Diff, err
 
 func versionOf(files []change.Stored) string { return digest.Of(files)[:16] }
 
-// maxPatchBytes bounds a diff in a prompt. Agents can read the files.
+// maxPatchBytes bounds a patch in an assignment.
 const maxPatchBytes = 96 << 10
 
 // ForPrompt returns the patch of some files, cut at a line to what a prompt can hold.

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"squadls/skills"
@@ -42,7 +43,15 @@ func (r Runner) assign(ctx context.Context, a Assignment, c *conversation, box *
 		}
 		additions, c.run.Heard = []llm.Message{{Role: llm.System, Text: prompt}}, 0 // If the agent was reset, it has heard nothing.
 	}
-	if text := r.words(a, record, c.run.Heard, catalogue); text != "" {
+	var text string
+	if a.Submission != nil {
+		submission := *a.Submission
+		submission.Request, submission.Skills = r.Brief.Request, mentionedSkills(catalogue, r.Brief.Request)
+		text = submission.Prompt(agent.ReviewRoom(window(now, a, c), slices.Concat(c.messages, additions), offered.List()), now.Policy.Redact)
+	} else {
+		text = r.words(a, record, c.run.Heard, catalogue)
+	}
+	if text != "" {
 		preface, err := r.preface(ctx, a, now, offered, record.Workspace, c.run.Heard == 0)
 		if err != nil {
 			return err
@@ -63,11 +72,6 @@ func (r Runner) assign(ctx context.Context, a Assignment, c *conversation, box *
 // words tells the agent what to do, and whatever it has not yet heard of the developer's wishes.
 func (r Runner) words(a Assignment, record tasks.Record, heard int, catalogue *skills.Catalogue) string {
 	request := r.Brief.Request
-	if a.Submission != nil {
-		submission := *a.Submission
-		submission.Request, submission.Skills = request, mentionedSkills(catalogue, request)
-		return submission.Prompt()
-	}
 	told := agent.Assignment{Route: a.Route, Objections: a.Objections, Leads: a.Role.routes}
 	if heard < record.Attempt.Number {
 		told.Request, told.Lost, told.Excess, told.SetupFailure = request, r.Folder.Opening.Lost, record.Result.Excess, a.Tooling.SetupFailure

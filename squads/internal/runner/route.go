@@ -49,6 +49,15 @@ func (r Runner) routeTool(lead Assignment, c *conversation, failure *error) tool
 			return "", err
 		}
 		record, err := r.Task.Get()
-		return report.Text + "\n\n" + tasks.DescribeFiles(record.Result.Files), err
+		return report.Text + "\n\n" + describeFiles(record.Result.Files), err
 	})
+}
+
+// describeFiles lets the lead hold a report against what was really done.
+func describeFiles(files []tasks.File) string {
+	changed := make([]agent.ChangedFile, len(files))
+	for i, f := range files {
+		changed[i] = agent.ChangedFile{Path: f.Path, Status: f.Status, Added: f.Added, Removed: f.Removed, Binary: f.Binary}
+	}
+	return agent.NewDiff(changed).Summary()
 }

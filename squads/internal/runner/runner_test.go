@@ -130,7 +130,7 @@ func TestARunThatHasEndedCostsNothingToRepeat(t *testing.T) {
 func TestRoleToolsAreAllNamed(t *testing.T) {
 	var names []string
 	for _, role := range []*Role{Lead, Specialist, Reviewer, Orchestrator} {
-		for _, tool := range (Runner{}).ownTools(Assignment{Role: role}, nil, nil).ofRole {
+		for _, tool := range (Runner{}).ownTools(Assignment{Role: role, Submission: &agent.Submission{}}, nil, nil).ofRole {
 			names = append(names, tool.Spec().Name)
 		}
 	}

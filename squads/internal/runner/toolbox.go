@@ -9,7 +9,7 @@ import (
 )
 
 // keptTools are those that toolNames cannot take away.
-var keptTools = []string{routeTool, reviewTool, waitTool, askTool}
+var keptTools = []string{routeTool, reviewTool, diffTool, waitTool, askTool}
 
 // WorkspaceTools returns the tools of the workspace that a role starts from.
 func (r *Role) WorkspaceTools(ctx context.Context, now settings.Snapshot) (*tools.Registry, error) {
@@ -32,6 +32,9 @@ func (r Runner) ownTools(a Assignment, c *conversation, pauses *pauser) *ownTool
 	own := &ownTools{ofRole: slices.Clone(a.Role.own), ofClient: func() ([]tools.Tool, error) { return r.Brief.ClientTools.define(pauses) }}
 	if a.Role.asks {
 		own.ofRole = append(own.ofRole, pauses.waitTool(), pauses.askTool())
+	}
+	if a.Submission != nil {
+		own.ofRole = append(own.ofRole, r.diffTool(a, c))
 	}
 	if a.Role.routes {
 		own.ofRole = append(own.ofRole, r.routeTool(a, c, &own.routeFailure))

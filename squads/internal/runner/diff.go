@@ -1,0 +1,37 @@
+package runner
+
+import (
+	"context"
+
+	"squadls/squads/internal/agent"
+	"squadls/squads/settings"
+	"squadls/tools"
+)
+
+const diffTool = "read_diff"
+
+type diffArgs struct {
+	Path   string `json:"path,omitempty" jsonschema:"A changed file, or a folder. Leave it out to list the changed files."`
+	Offset int    `json:"offset,omitempty" jsonschema:"Where the last result said that it goes on."`
+}
+
+// diffTool shows a reviewer what its submission had no room for. The files alone would not show what was removed.
+func (r Runner) diffTool(a Assignment, c *conversation) tools.Tool {
+	return tools.Define(tools.Spec{
+		Name:        diffTool,
+		Description: "Read a part of the diff that you were not shown.",
+		Effect:      tools.Read,
+	}, func(_ context.Context, args diffArgs) (string, error) {
+		now, err := r.Folder.Settings()
+		if err != nil {
+			return "", err
+		}
+		return a.Submission.Diff.Page(args.Path, args.Offset, agent.PageRoom(window(now, a, c)), now.Policy.Redact)
+	})
+}
+
+// window returns the tokens that an agent's model can hold.
+func window(now settings.Snapshot, a Assignment, c *conversation) int {
+	model, _ := now.Model(a.Agent.Tier) // Asking it will say what is wrong.
+	return c.messages.Window(model.Provider.ContextWindow)
+}
