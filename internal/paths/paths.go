@@ -1,4 +1,4 @@
-// Package paths answers where a file really is.
+// Package paths answers where a file really is, and what lies there.
 package paths
 
 import (
