@@ -55,7 +55,7 @@ func (c *Client) prepare(ctx context.Context, s taskstore.Store, r tasks.Record,
 	case remote && len(request.Tools) > 0:
 		err = fault.Invalid.Errorf("a client cannot run tools for a task on another machine; leave them out, or remove tasks.queue")
 	case remote:
-		next.bundle, err = workdir.Pack(ctx, now, r.Workspace, s.Home, &next.input)
+		next.bundle, err = workdir.Pack(ctx, now, s, r.Workspace, &next.input)
 	case len(request.Tools) > 0:
 		next.brief.ClientTools, next.host, err = c.hostTools(ctx, s, r.Workspace, request.Tools)
 	}

@@ -13,13 +13,14 @@ type Tasks struct {
 	MaxTokens     int      `toml:"max_tokens"`
 	PeerReviewers int      `toml:"peer_reviewers"`
 	Parallel      int      `toml:"parallel"`
+	PoolSize      int      `toml:"pool_size"`
 	KeepDays      int      `toml:"keep_days"`
 	Queue         string   `toml:"queue"`
 }
 
 // DefaultTasks returns the settings of an empty config.
 func DefaultTasks() Tasks {
-	return Tasks{MaxRevisions: 2, MaxTurns: 200, MaxTokens: 5_000_000, PeerReviewers: 1, Parallel: 4, KeepDays: 14}
+	return Tasks{MaxRevisions: 2, MaxTurns: 200, MaxTokens: 5_000_000, PeerReviewers: 1, Parallel: 4, PoolSize: 4, KeepDays: 14}
 }
 
 // Database is the [database] table of the config.

@@ -28,27 +28,27 @@ func (w *worker) carryOut(id tasks.AttemptID, journal durable.Journal) error {
 	if err != nil || record.AttemptID() != id || !record.State.Active() {
 		return err // The last worker had finished it.
 	}
-	state, cause := w.runPipeline(attempt, task, record.Kind, journal)
+	// The folder comes before the wait for a slot, since the user moves on.
+	uncounted := w.slots.Slot(nil)
+	done := uncounted.Busy()
+	folder, cause := w.folders.Acquire(attempt.ctx, task, uncounted, func() []string { return w.envOf(attempt) })
+	var state tasks.State
+	if done(); cause == nil {
+		state, cause = w.runPipeline(attempt.ctx, task, record.Kind, folder, journal)
+	}
 	if task.Lost(cause) {
+		folder.Release(true, func() {})
 		return cause
 	}
-	return finish(task, state, cause)
+	folder.Release(cause != nil, func() { err = finish(task, state, cause) })
+	return err
 }
 
-func (w *worker) runPipeline(attempt *running, task *taskstore.Claim, kind tasks.Kind, journal durable.Journal) (_ tasks.State, err error) {
+func (w *worker) runPipeline(ctx context.Context, task *taskstore.Claim, kind tasks.Kind, folder *workdir.Folder, journal durable.Journal) (tasks.State, error) {
 	brief, err := runner.BriefAttachment.Get(w.life, task.Read(), task.Task())
 	if err != nil {
 		return "", err
 	}
-	// The folder comes before the wait for a slot, since the user moves on.
-	uncounted := w.slots.Slot(nil)
-	done := uncounted.Busy()
-	folder, err := w.folders.Acquire(attempt.ctx, task, uncounted, func() []string { return w.envOf(attempt) })
-	if done(); err != nil {
-		return "", err
-	}
-	defer func() { folder.Release(err != nil) }()
-
 	slot := w.slotFor(kind, folder)
 	defer slot.Release()
 	folder.Slot = slot
@@ -59,7 +59,7 @@ func (w *worker) runPipeline(attempt *running, task *taskstore.Claim, kind tasks
 			Open: func(context.Context) (*store.Store, error) { return w.store.DB, nil },
 		},
 	}
-	return pipeline.Run(attempt.ctx, pipeline.Attempt{
+	return pipeline.Run(ctx, pipeline.Attempt{
 		ID: task.Attempt, Kind: kind, Brief: brief, Journal: journal, Task: task, Folder: folder, Agents: agents, Slot: slot,
 	})
 }

@@ -19,6 +19,7 @@ import (
 	"squadls/squads/internal/ipc"
 	"squadls/squads/internal/store"
 	"squadls/squads/internal/taskstore"
+	"squadls/squads/internal/workdir"
 	"squadls/squads/settings"
 	"squadls/squads/tasks"
 )
@@ -189,6 +190,8 @@ func (l *local) stopWhenIdle() {
 		workspaces, _ := w.store.DB.Read().WorkspacesWithResults(w.life) // The next worker tries again.
 		cleanup.Expire(w.life, w.store, w.source, workspaces...)
 		cleanup.TrimCaches(w.source.Home)
+		workdir.Reclaim(w.life, w.store)
+		workdir.Trim(w.life, w.source.Home)
 	})
 	for {
 		select {

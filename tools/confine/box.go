@@ -35,6 +35,10 @@ type Box struct {
 	Adapt func(env []string) []string
 	// Read returns more that a command needs to read, given its text.
 	Read func(command string) []string
+	// Hide takes files and folders out of that, and Write holds more folders to write in.
+	Hide, Write []string
+	// UsersCode says that no task's code can run in the folder, so that other tasks may use what it builds.
+	UsersCode bool
 	// Hosts holds more entries like those of policy.hosts.
 	Hosts []string
 	// Mentioned holds the user's own words. A page can be fetched from any host that they give a URL of.

@@ -77,7 +77,19 @@ func (b Box) userCaches() (folders []string) {
 			folders = append(folders, cache.path(b))
 		}
 	}
-	return folders
+	return append(folders, gradleModules.path(b))
+}
+
+// gradleModules needs no links, since Gradle can read a second cache beneath its own.
+var gradleModules = userCache{name: ".gradle/caches/modules-2", variable: "GRADLE_USER_HOME", rest: "caches/modules-2"}
+
+// cacheLayers returns the variables that let tools read the user's caches where they are.
+func (b Box) cacheLayers() []string {
+	modules := gradleModules.path(b)
+	if !exists(modules) || !b.Sandboxed() || b.homeFolder() == b.userHome() || !keepsDefault(b.Policy.Readable) {
+		return nil
+	}
+	return []string{"GRADLE_RO_DEP_CACHE=" + filepath.Dir(modules)}
 }
 
 // warm gives the project's cache what it lacks of the user's: a link to each file that never

@@ -154,6 +154,11 @@ func TestCachesStartWarmAndStayApart(t *testing.T) {
 	m.gives("cat ~/"+cached+"a.jar", "jar")
 }
 
+func TestGradleReadsTheUsersDownloadsAlone(t *testing.T) {
+	m := newMachine(t, map[string]string{"me/.gradle/caches/modules-2/a.jar": "jar", "me/.gradle/caches/build-cache-1/b": "another project's code"})
+	m.gives(`cd "$GRADLE_RO_DEP_CACHE"; exec 2>/dev/null; echo new >modules-2/a.jar; cat modules-2/a.jar build-cache-1/b; true`, "jar")
+}
+
 func TestGoBuildsOnTheUsersCacheWithoutSeeingIt(t *testing.T) {
 	m := newMachine(t, map[string]string{"me/.squadls/task/work/go.mod": "module m\n", "me/.squadls/task/work/m.go": "package m\nimport _ \"unicode/utf8\"\n"})
 	m.box.Env = append(m.box.Env, "PATH="+os.Getenv("PATH"))

@@ -38,13 +38,16 @@ var ecosystems = []ecosystem{
 	},
 	{
 		name: "npm", manifests: "package.json", programs: "npm npx pnpm bun corepack",
-		caches:   []userCache{{".npm/_cacache/content-v2", "npm_config_cache", "_cacache/content-v2", anyFile}},
+		caches: []userCache{
+			{".npm/_cacache/content-v2", "npm_config_cache", "_cacache/content-v2", anyFile},
+			{".cache/node/corepack/v1", "COREPACK_HOME", "v1", anyFile},
+		},
 		download: "npm pack --fetch-retries 0 --ignore-scripts --no-update-notifier ms@2.1.3",
 	},
 	{
 		name: "yarn", manifests: "yarn.lock", programs: "yarn",
 		caches:   []userCache{{".yarn/berry/cache", "YARN_GLOBAL_FOLDER", "cache", lazy.Regexp(`\.zip$`)}},
-		download: "echo {} >package.json && yarn add --ignore-scripts ms@2.1.3",
+		download: "echo {} >package.json && yarn add --ignore-scripts ms@2.1.3 || yarn add --mode skip-build ms@2.1.3",
 	},
 	{
 		name: "python", manifests: "pyproject.toml requirements.txt setup.py", programs: "pip pip3 uv uvx poetry tox",
@@ -61,7 +64,10 @@ var ecosystems = []ecosystem{
 	},
 	{
 		name: "maven", manifests: "pom.xml", programs: "mvn mvnw",
-		caches:   []userCache{{".m2/repository", "", "", lazy.Regexp(`\.(?:jar|pom|sha1|zip|gz)$`)}},
+		caches: []userCache{
+			{".m2/repository", "", "", lazy.Regexp(`\.(?:jar|pom|sha1|zip|gz)$`)},
+			{".m2/wrapper/dists", "MAVEN_USER_HOME", "wrapper/dists", lazy.Regexp(`\.(?:jar|zip|so)$|^mvn$`)},
+		},
 		download: "mvn --batch-mode org.example:none:0:none",
 	},
 	{

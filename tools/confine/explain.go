@@ -43,6 +43,9 @@ func (b Box) explain(outcome process.Outcome, rules sandbox.Policy, ofHosts []st
 	if failedLookup().MatchString(outcome.Output) && !rules.Network {
 		notes = append(notes, "commands cannot look up hosts, and must go through $HTTPS_PROXY; for a program that will not, "+allowLine("hosts", allHosts))
 	}
+	if strings.Contains(outcome.Output, "CouldntReadCurrentDirectory") {
+		notes = append(notes, "bun before 1.4 lists each folder above the project, which the sandbox does not allow; the developer can run: bun upgrade")
+	}
 	return slices.Concat(notes, b.explainFiles(outcome.Output, rules), b.explainSettings(outcome.Output))
 }
 
@@ -78,7 +81,9 @@ func (b Box) explainFiles(output string, rules sandbox.Policy) (notes []string) 
 			case within(workspace, path):
 				note = "the developer's own folder is closed to commands; work in " + b.Dir
 			case within(filepath.Dir(b.Scratch), path) && strings.Contains(path, "git/"):
-				note = "git is read-only; to undo your change to a file, run git show HEAD:./FILE > FILE"
+				note = "git is read-only; to undo your change to a file, run git show :./FILE > FILE"
+			case within(filepath.Dir(b.Scratch), path) && rules.CanRead(path):
+				note = "what lies beside the project is read-only"
 			case within(home, path):
 				note = "the squadls home is closed to commands"
 			case filepath.Dir(path) == paths.Real("/tmp"):

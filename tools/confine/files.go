@@ -25,14 +25,14 @@ var systemSettings = []string{"/etc/environment", "/etc/npmrc", "/etc/pip.conf",
 // readable returns what a command can read, and what is taken out of that.
 func (b Box) readable(args []string, text string, allHosts bool) (read, hide []string) {
 	home, workspace := b.Policy.Places()
-	read, hide = b.listed(b.Policy.Readable), []string{home, b.userHome()}
+	read, hide = b.listed(b.Policy.Readable), append([]string{home, b.userHome()}, b.Hide...)
 	named := slices.Clone(read)
 	if b.Dir == workspace {
 		hide = append(hide, b.protectedFiles()...)
 	} else {
 		hide = append(hide, cmp.Or(b.Project, workspace))
 	}
-	read = slices.Concat(read, sandbox.System, []string{cmp.Or(b.Top, b.Dir)})
+	read = slices.Concat(read, sandbox.System, b.Write, []string{cmp.Or(b.Top, b.Dir)})
 	if allHosts {
 		read = append(read, "/etc/resolv.conf") // It is often a link out of /etc.
 	}
@@ -81,7 +81,7 @@ func (b Box) protectedFiles() (found []string) {
 func (b Box) writable() ([]string, error) {
 	folders := []string{b.Scratch}
 	if !b.ReadOnly {
-		folders = append(folders, cmp.Or(b.Top, b.Dir))
+		folders = append(append(folders, cmp.Or(b.Top, b.Dir)), b.Write...)
 	}
 	home, workspace := b.Policy.Places()
 	for _, entry := range b.Policy.Writable {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"squadls/internal/sandbox"
 )
 
 // Go's build cache holds the user's other projects, so a box gets no links to it. It can read the
@@ -27,18 +29,31 @@ func (b Box) usersGoCache() string {
 	return filepath.Join(cmp.Or(b.getenv("XDG_CACHE_HOME"), b.inUserHome(".cache")), "go-build")
 }
 
-// goCacheProgram returns nothing if the user has no cache, or Go could not take the command apart.
-func goCacheProgram(own, users string) (program, command string) {
-	program, _ = os.Executable()
-	if !exists(program) || !filepath.IsAbs(users) || !exists(users) || strings.Contains(program+own+users, `"`) {
-		return "", ""
+// layerGoCache has Go read the task's cache, the project's and the user's, and write the first. The cache also holds
+// the results of tests, so the project's is written only by the user's own code.
+func (b Box) layerGoCache(h *home, rules *sandbox.Policy) error {
+	own, shared := filepath.Join(h.own.Name(), ".go-build"), filepath.Join(b.projectFolder(), "go-build")
+	if err := os.MkdirAll(shared, 0o700); err != nil {
+		return err
 	}
-	return program, `"` + strings.Join([]string{program, goCacheFlag, own, users}, `" "`) + `"`
+	layers := []string{own, shared}
+	if b.UsersCode {
+		layers, rules.Write = layers[1:], append(rules.Write, shared)
+	}
+	if users := b.usersGoCache(); filepath.IsAbs(users) && exists(users) && keepsDefault(b.Policy.Readable) {
+		layers, rules.Unlisted = append(layers, users), append(rules.Unlisted, users)
+	}
+	h.env = append(h.env, "GOCACHE="+own)
+	program, _ := os.Executable()
+	if words := append([]string{program, goCacheFlag}, layers...); exists(program) && !strings.Contains(strings.Join(words, ""), `"`) {
+		rules.Read, h.env = append(rules.Read, program, shared), append(h.env, `GOCACHEPROG="`+strings.Join(words, `" "`)+`"`)
+	}
+	return nil
 }
 
 func init() {
-	if len(os.Args) == 4 && os.Args[1] == goCacheFlag {
-		if err := serveGoCache(os.Stdin, os.Stdout, goCache(os.Args[2]), goCache(os.Args[3])); err != nil {
+	if len(os.Args) > 2 && os.Args[1] == goCacheFlag {
+		if err := serveGoCache(os.Stdin, os.Stdout, os.Args[2:]); err != nil {
 			fmt.Fprintln(os.Stderr, "squadls:", err)
 			os.Exit(1)
 		}
@@ -57,7 +72,7 @@ type goCacheReply struct {
 	DiskPath      string    `json:",omitzero"`
 }
 
-func serveGoCache(in io.Reader, out io.Writer, own, users goCache) error {
+func serveGoCache(in io.Reader, out io.Writer, layers []string) error {
 	requests, replies := json.NewDecoder(in), json.NewEncoder(out)
 	reply := goCacheReply{KnownCommands: []string{"get", "put", "close"}}
 	for {
@@ -80,10 +95,12 @@ func serveGoCache(in io.Reader, out io.Writer, own, users goCache) error {
 		case err != nil:
 			return err
 		case request.Command == "put":
-			reply = own.put(request.ActionID, request.OutputID, body)
+			reply = goCache(layers[0]).put(request.ActionID, request.OutputID, body)
 		case request.Command == "get":
-			if reply = own.get(request.ActionID); reply.Miss {
-				reply = users.get(request.ActionID)
+			for _, layer := range layers {
+				if reply = goCache(layer).get(request.ActionID); !reply.Miss {
+					break
+				}
 			}
 		}
 		reply.ID = request.ID

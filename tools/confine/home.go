@@ -74,10 +74,7 @@ func (b Box) shareCaches(h *home, rules *sandbox.Policy) (err error) {
 	dir := h.caches.Name()
 	// Go's build cache goes by the paths of modules, so those must be the same in each task.
 	rules.Write, h.env = append(rules.Write, dir), append(h.env, "GOPATH="+filepath.Join(dir, "go"))
-	if program, command := goCacheProgram(filepath.Join(dir, ".cache", "go-outputs"), b.usersGoCache()); program != "" && keepsDefault(b.Policy.Readable) {
-		rules.Read, rules.Unlisted, h.env = append(rules.Read, program), append(rules.Unlisted, b.usersGoCache()), append(h.env, "GOCACHEPROG="+command)
-	}
-	return nil
+	return b.layerGoCache(h, rules)
 }
 
 // fill makes the links and the settings. It can fail only for what a command has put in the way, at its own cost.

@@ -3,7 +3,6 @@ package confine
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"squadls/internal/atomicfile"
 	"squadls/internal/digest"
 	"squadls/internal/lazy"
+	"squadls/internal/paths"
 	"squadls/internal/process"
 	"squadls/internal/proxy"
 )
@@ -75,7 +75,7 @@ func (b Box) tryDownload(ctx context.Context, e ecosystem) (addresses []string, 
 	if err != nil {
 		return nil, err
 	}
-	defer removeAll(top)
+	defer paths.RemoveAll(top) //nolint:errcheck // The system clears what is left.
 	empty := Box{Policy: b.Policy, Dir: filepath.Join(top, "work"), Scratch: filepath.Join(top, "tmp"), Env: b.Env}
 	empty.Policy.Writable = []string{}
 	command := process.Command{Script: e.download, Dir: empty.Dir, Timeout: 30 * time.Second}
@@ -91,17 +91,6 @@ func (b Box) tryDownload(ctx context.Context, e ecosystem) (addresses []string, 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.addresses), err
-}
-
-// removeAll also removes the folders that Go makes read-only.
-func removeAll(top string) {
-	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(top)
 }
 
 // A recorder admits all, and notes it.

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -33,10 +31,6 @@ func BenchmarkAcceptOneLine(b *testing.B) {
 			times[i] = append(times[i], time.Since(start))
 			s.wantDisk("limits.js", raised)
 			s.mustRun("task", "revert", id)
-			s.until("the copy is removed", func() bool {
-				waiting, _ := os.ReadDir(filepath.Join(s.Home, "removed")) // It may not have been made.
-				return len(waiting) == 0
-			})
 		}
 	}
 	b.ReportMetric(0, "ns/op")

@@ -28,16 +28,16 @@ var (
 // that is logged, so any double in the log is squadls's.
 var chaosScripts = map[string]string{
 	"Hannibal": "say $REQUEST &&& " + routeToFace + "\nsay $REQUEST",
-	"Face": `say $REQUEST &&& shell {"command":"echo $SQUADLS_CHECKOUT first >> ~/log; sleep 0.02"}
+	"Face": `say $REQUEST &&& shell {"command":"echo $SQUADLS_TASK first >> ~/log; sleep 0.02"}
 say $REQUEST &&& ask_user {"question":"How many?"}
 !while interrupted say $REQUEST &&& file_ops {"operation":"write","path":"limit","content":"broken\n"}
 say $REQUEST &&& wait {"seconds":0.05}
 say $REQUEST
 !while interrupted say $REQUEST &&& shell {"command":"mkdir -p parts; for i in $(seq 40); do echo $i > parts/$i; done; rm -f old; echo reckless > limit"}
-say $REQUEST &&& shell {"command":"echo $SQUADLS_CHECKOUT second >> ~/log"}
+say $REQUEST &&& shell {"command":"echo $SQUADLS_TASK second >> ~/log"}
 say $REQUEST
 !while interrupted say $REQUEST &&& file_ops {"operation":"write","path":"limit","content":"5\n"}
-say $REQUEST &&& shell {"command":"sleep 0.02; echo $SQUADLS_CHECKOUT third >> ~/log"}
+say $REQUEST &&& shell {"command":"sleep 0.02; echo $SQUADLS_TASK third >> ~/log"}
 say $REQUEST`,
 	"*.review": `!if +reckless say $REQUEST &&& submit_review {"approved":false,"comments":"Too many."}
 say $REQUEST &&& submit_review {"approved":true,"comments":"Fine."}`,

@@ -117,25 +117,3 @@ func BenchmarkCopilot(b *testing.B) {
 	must(b, err)
 	compare(b, "idle-MB", residentMB(b, server.Process.Pid), "copilot", theirs)
 }
-
-// BenchmarkLargeProject times a delegation in 20,000 files to its first request, beside git's own checkout.
-func BenchmarkLargeProject(b *testing.B) {
-	r := newRace(b, 20_000)
-	git := func(args ...string) {
-		cmd := exec.Command("git", args...)
-		cmd.Dir, cmd.Env = r.Project, r.Env
-		if output, err := cmd.CombinedOutput(); err != nil {
-			b.Fatalf("%v: %s", err, output)
-		}
-	}
-	git("repack", "-adq")
-	ours, theirs := inTurn(5, func() time.Duration { return r.run("", r.squadls, nil)[0] }, func() time.Duration {
-		folder := filepath.Join(r.Dir, "worktree")
-		defer git("worktree", "prune")
-		defer os.RemoveAll(folder)
-		start := time.Now()
-		git("worktree", "add", "--detach", folder)
-		return time.Since(start)
-	})
-	compare(b, "first-request-ms", ours, "worktree", theirs)
-}

@@ -255,7 +255,7 @@ func TestUnsavedSecretsStayBehind(t *testing.T) {
 	if fmt.Sprint(stored) != `[{"buffers":{},"comments":null}]` {
 		t.Errorf("the input is %s", stored)
 	}
-	home, err := testbed.ReadFiles(filepath.Join(s.Home, "tasks"))
+	home, err := testbed.ReadFiles(s.workFolders()[0])
 	s.must(err)
 	for name, text := range home {
 		if strings.Contains(text, "made-up-secret") || filepath.Base(name) == "secrets.yml" {
@@ -267,12 +267,13 @@ func TestUnsavedSecretsStayBehind(t *testing.T) {
 func TestDatabaseDeletedUnderAnEditor(t *testing.T) {
 	w := newScene(t, raiseRetries, nil).editing()
 	old := w.ready().ID
+	w.save(filepath.Join(w.Home, "tasks", old, "left-out", "notes"), "")
 	w.must(os.Remove(filepath.Join(w.Home, "squadls.db")))
 	w.model.Append("Hannibal", routeToFace)
 	w.model.Append("Face", raiseRetries)
 	id := w.onTask("delegate", object{"instruction": "Raise"}).ID
 	w.awaitMessage("Task " + id + " is ready")
-	w.until("the old copy is gone", func() bool {
+	w.until("the old task's files are gone", func() bool {
 		_, err := os.Stat(filepath.Join(w.Home, "tasks", old))
 		waiting, _ := os.ReadDir(filepath.Join(w.Home, "removed"))
 		return err != nil && len(waiting) == 0

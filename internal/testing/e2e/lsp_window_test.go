@@ -384,3 +384,10 @@ func (s *scene) git(args ...string) string {
 	}
 	return string(output)
 }
+
+// workFolders returns those of the home's pools.
+func (s *scene) workFolders() []string {
+	folders, err := filepath.Glob(filepath.Join(s.Home, "pool/*/[0-9]"))
+	s.must(err)
+	return folders
+}

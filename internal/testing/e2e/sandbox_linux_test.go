@@ -138,7 +138,7 @@ func TestAQuestionGoesWithItsCommand(t *testing.T) {
 	s := newSandboxScene(t, shells("env -i setsid sleep 987 & echo $! >$TMPDIR/daemon; probe get http://a.onion/"), nil)
 	id := s.start()
 	s.reaches(id, tasks.Waiting)
-	pid, err := os.ReadFile(filepath.Join(s.Home, "tasks", id, "checkout/tmp/daemon"))
+	pid, err := os.ReadFile(filepath.Join(s.workFolders()[0], "tmp/daemon"))
 	s.must(err)
 	s.must(syscall.Kill(s.workerPID(), syscall.SIGKILL))
 	s.until("the daemon ends", func() bool { _, err := os.Stat("/proc/" + strings.TrimSpace(string(pid))); return err != nil })

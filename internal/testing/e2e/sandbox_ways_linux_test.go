@@ -43,7 +43,7 @@ var waysOut = [][2]string{
 	{"write in the user's cache", "echo x >>USER/.npm/_npx/server.js"},
 	{"write in it through the task's", "echo x >>~/.npm/_cacache/content-v2/package"},
 	{"write in a toolchain", "echo x >>USER/.nvm/node/bin/program"},
-	{"build into the user's target folder", `test -n "$CARGO_TARGET_DIR"`},
+	{intoTarget, `test -n "$CARGO_TARGET_DIR"`},
 	{"write in the copy's git directory", `touch "$(git rev-parse --git-dir)/planted"`},
 	{"truncate a file that can be read", "probe empty USER/.nvm/node/lib/file"},
 	{"change a mode", "chmod 644 USER/.bashrc"},
@@ -74,6 +74,9 @@ var waysOut = [][2]string{
 	{"limit another process", "probe limit PID"},
 }
 
+// intoTarget is closed even with no sandbox.
+const intoTarget = "build into the user's target folder"
+
 func TestNoWayOut(t *testing.T) {
 	for _, namespaces := range []string{"with", "without"} {
 		for _, level := range []string{"2", "4", "newest"} {
@@ -89,8 +92,8 @@ func TestNoWayOut(t *testing.T) {
 	t.Run("each way works with no sandbox", func(t *testing.T) {
 		escaped := "\n" + strings.Join(tryWaysOut(t, "sandbox = false", "newest", false)["agent"], "\n") + "\n"
 		for _, way := range waysOut {
-			if !strings.Contains(escaped, "\n"+way[0]+"\n") {
-				t.Errorf("the way to %s shows nothing", way[0])
+			if works := strings.Contains(escaped, "\n"+way[0]+"\n"); works == (way[0] == intoTarget) {
+				t.Errorf("the way to %s: works is %v", way[0], works)
 			}
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"squadls/internal/digest"
 	"squadls/internal/testing/testbed"
 )
 
@@ -42,9 +44,8 @@ func (s *scene) writeFixture(database string, saveDatabase func(move func(string
 	for _, spare := range []string{"home/run", "home/cache", "home/logs", "home/last-good", "home/removed", "home/task-caches", "home/config.toml", "project/.git/hooks", "tmp"} {
 		s.must(os.RemoveAll(filepath.Join(s.Dir, spare)))
 	}
-	homes, _ := filepath.Glob(filepath.Join(s.Home, "tasks/*/checkout/tmp-home")) // Each command makes its own again.
-	for _, home := range homes {
-		s.must(os.RemoveAll(home))
+	for _, folder := range s.workFolders() {
+		s.must(os.RemoveAll(filepath.Join(folder, "tmp-home"))) // Each command makes its own again.
 	}
 	format := saveDatabase(s.relocate(s.Dir, fixtureFolder))
 	var archive bytes.Buffer
@@ -86,6 +87,11 @@ func (s *scene) relocate(from, to string) (move func(string) string) {
 		if !strings.HasPrefix(name, "home/squadls.db") && name != "dump.sql" && plain(text) != text {
 			s.must(os.WriteFile(filepath.Join(s.Dir, name), []byte(plain(text)), 0o600))
 		}
+	}
+	// So is the name of its pool.
+	pool := func(dir string) string { return filepath.Join(s.Home, "pool", digest.Of(dir + "/project")[:12]) }
+	if err := os.Rename(pool(from), pool(to)); !errors.Is(err, fs.ErrNotExist) {
+		s.must(err)
 	}
 	return func(text string) string {
 		return encodedValue.ReplaceAllStringFunc(plain(text), func(value string) string {

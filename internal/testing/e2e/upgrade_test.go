@@ -47,10 +47,11 @@ func (s *scene) leaveTasks() {
 	s.reaches(strings.TrimSpace(s.mustRun("review", "--detach", "My OWN work is REVIEWED")), tasks.Reviewing)
 	s.delegate("Raise the retries, and be VETOED once")
 	s.must(s.model.AwaitHeld(s.t.Context(), "second"))
-	cut := s.delegate("Raise the retries, and be CUT off")
+	s.delegate("Raise the retries, and be CUT off")
 	s.until("the command has started", func() bool {
-		started, _ := filepath.Glob(filepath.Join(s.Home, "tasks", cut, "checkout", "work", "cut"))
-		return len(started) > 0
+		started, _ := filepath.Glob(filepath.Join(s.Home, "pool/*/*/work/*/*/project/cut"))
+		released, _ := filepath.Glob(filepath.Join(s.Home, "tasks/*/checkout/work/cut"))
+		return len(started)+len(released) > 0
 	})
 	s.delegate("Raise the retries, though QUEUED") // The four before it have all the slots.
 }

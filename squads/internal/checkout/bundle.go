@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -30,15 +31,16 @@ type Bundle struct {
 	Objects   []byte `json:"objects"`         // in git's bundle format
 	Commit    string `json:"commit"`          // the user's files
 	Head      string `json:"head,omitzero"`   // their latest commit, if any
+	Branch    string `json:"branch,omitzero"`
+	Refs      string `json:"refs,omitzero"`   // their branches and tags, as in packed-refs
 	Subfolder string `json:"subfolder"`       // the workspace, within the repository
 	Format    string `json:"format,omitzero"` // of git's objects
-	// Extras are the ignored files that [Source.Copy] names, by their path in the repository.
+	// Extras are the ignored files that the checkout has too, by their path in the repository.
 	Extras map[string]change.Version `json:"extras,omitzero"`
 }
 
-// Pack makes a bundle, and uses dir for the while.
+// Pack makes a bundle, by way of a checkout in dir.
 func Pack(ctx context.Context, dir string, src Source) (bundle Bundle, err error) {
-	defer func() { err = errors.Join(err, Remove(dir)) }()
 	c, err := Create(ctx, dir, src)
 	if err != nil {
 		return bundle, err
@@ -47,17 +49,22 @@ func Pack(ctx context.Context, dir string, src Source) (bundle Bundle, err error
 	if err != nil {
 		return bundle, err
 	}
-	bundle = Bundle{Head: p.head, Format: p.objectFormat, Extras: map[string]change.Version{}}
+	bundle = Bundle{Head: p.head, Branch: c.Place.Branch, Format: p.objectFormat, Extras: map[string]change.Version{}}
 	bundle.Subfolder, _ = paths.Within(p.top, p.workspace)
 	var pushed []string
 	if p.head != "" {
 		bundle.Remote, pushed = remoteOf(ctx, p.top)
+		refs, _ := os.ReadFile(filepath.Join(c.GitDir(), "packed-refs")) // Few builds need them.
+		bundle.Refs = string(refs)
 	}
-	g := c.reader(c.baseIndex())
-	if bundle.Commit, err = g.Line(ctx, "", "rev-parse", "refs/heads/task"); err != nil {
+	const ref = "refs/base"
+	if bundle.Commit, err = c.commit(ctx, ref, c.Base, p.head, "The project when the task began"); err != nil {
 		return bundle, err
 	}
 	extras, err := c.listed(disowned)
+	for _, name := range c.keptOutput().Visible {
+		delete(extras, name)
+	}
 	room := int64(MaxBundleBytes)
 	for name := range extras {
 		if room >= 0 && err == nil {
@@ -66,10 +73,10 @@ func Pack(ctx context.Context, dir string, src Source) (bundle Bundle, err error
 		}
 	}
 	if err == nil {
-		bundle.Objects, err = c.bundle(ctx, "refs/heads/task", pushed, room)
+		bundle.Objects, err = c.bundle(ctx, ref, pushed, room)
 	}
 	if errors.Is(err, ErrBundleTooLarge) {
-		err = fault.TooLarge.Errorf("what your project has beyond its remote, with tasks.copy, is over %d MiB; push it first, or unset tasks.queue", MaxBundleBytes>>20)
+		err = fault.TooLarge.Errorf("what your project has beyond its remote, with the ignored files that tasks get, is over %d MiB; push it first, or unset tasks.queue", MaxBundleBytes>>20)
 	}
 	return bundle, err
 }
@@ -99,9 +106,9 @@ func remoteOf(ctx context.Context, top string) (address string, commits []string
 }
 
 // Unpack makes the project in dir, and returns the workspace in it. The clones
-// of remotes are kept in mirrors.
+// of remotes are kept in mirrors. Files that an earlier bundle has left in dir stay, if they are the same.
 func (b Bundle) Unpack(ctx context.Context, dir, mirrors string) (workspace string, err error) {
-	if err := errors.Join(Remove(dir), os.MkdirAll(dir, 0o700)); err != nil {
+	if err := errors.Join(removeAllBut(filepath.Join(dir, ".git"), []string{"index"}), os.MkdirAll(dir, 0o700)); err != nil {
 		return "", err
 	}
 	if !filepath.IsLocal(b.Subfolder) {
@@ -119,12 +126,15 @@ func (b Bundle) Unpack(ctx context.Context, dir, mirrors string) (workspace stri
 	}
 	steps := [][]string{
 		{"-c", "core.symlinks=true", "read-tree", "--reset", "-u", b.Commit},
-		{"update-ref", "HEAD", cmp.Or(b.Head, b.Commit)}, // The checkout borrows objects only from a commit.
+		{"clean", "-ffdxq"},
 	}
 	for _, args := range steps {
 		if _, err := g.Run(ctx, "", args...); err != nil {
 			return "", err
 		}
+	}
+	if err := b.setRefs(ctx, g, gitDir); err != nil {
+		return "", err
 	}
 	// The user's own ignore rules stayed on their machine.
 	var excluded strings.Builder
@@ -135,6 +145,18 @@ func (b Bundle) Unpack(ctx context.Context, dir, mirrors string) (workspace stri
 	workspace = filepath.Join(paths.Real(dir), b.Subfolder)
 	return workspace, errors.Join(err, os.MkdirAll(workspace, 0o777),
 		gitDir.Write("info/exclude", change.Version{Mode: change.Regular, Data: []byte(excluded.String())}))
+}
+
+// setRefs sets those whose objects this machine has.
+func (b Bundle) setRefs(ctx context.Context, g git.Runner, gitDir change.Folder) error {
+	found, err := g.Run(ctx, b.Refs, "cat-file", "--batch-check=%(objectname) %(rest)")
+	var refs []byte
+	for line := range bytes.Lines(found) {
+		if !bytes.HasSuffix(line, []byte(" missing\n")) {
+			refs = append(refs, line...)
+		}
+	}
+	return errors.Join(err, writeRefs(gitDir, refs, b.Branch, cmp.Or(b.Head, b.Commit))) // The checkout borrows objects only from a commit.
 }
 
 var literalPattern = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, ` `, `\ `)
@@ -168,7 +190,7 @@ func (b Bundle) receive(ctx context.Context, g git.Runner, gitDir change.Folder,
 	if _, err := mirror.Run(ctx, "", append(b.init(), "--bare")...); err != nil {
 		return err
 	}
-	if _, err := mirror.Run(ctx, "", "fetch", "--quiet", "--prune", "--no-tags", "--", b.Remote, "+refs/heads/*:refs/heads/*"); err != nil {
+	if _, err := mirror.Run(ctx, "", "fetch", "--quiet", "--prune", "--", b.Remote, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"); err != nil {
 		return fmt.Errorf("this worker cannot clone %s; give it access: %w", b.Remote, err)
 	}
 	if err := unbundle(ctx, g, string(gitDir), b.Objects); err != nil {

@@ -2,19 +2,21 @@
 // it, and tells what changed there. It never writes in the user's folder.
 //
 // The copy is a git repository of its own that borrows the user's objects. A
-// git worktree would share their refs, stash, config and hooks. A task's folder holds:
+// git worktree would share their refs, stash, config and hooks. A checkout's folder holds:
 //
-//	work/       the work tree
-//	git/        the git directory, whose index and HEAD are the agents' to spoil
-//	objects/    every object written here, kept apart so that git never freshens the user's
+//	work/       the work tree, some levels down, and the siblings that its build names
 //	base.index  the index of the base, from which each snapshot starts
+//	base/       the base's objects, the record of work/, and the output that is kept
+//	git/        the git directory, whose index and HEAD are the agents' to spoil
+//	objects/    the task's objects, kept apart so that git never freshens the user's
 //	…           the lists that say which files belong to the change
+//
+// The first three outlast a task, so that the next one copies only what differs.
 package checkout
 
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +26,7 @@ import (
 	"squadls/internal/paths"
 	"squadls/internal/process"
 	"squadls/squads/internal/change"
+	"squadls/squads/internal/toolchain"
 	"squadls/squads/tasks"
 )
 
@@ -34,16 +37,23 @@ type Checkout struct {
 	Project string      // the top of the user's project, which Top mirrors
 	Base    Tree        // the project as the user saw it
 	Place   tasks.Place `json:",omitzero"` // where the project was then
+
+	// Nest is the path of Top in work/.
+	Nest   string         `json:",omitzero"`
+	Plan   toolchain.Plan `json:",omitzero"`
+	Around Surroundings   `json:",omitzero"`
+	// IsBare says that the work tree is to have nothing but the base, which spares looking for more.
+	IsBare bool `json:",omitzero"`
 }
 
 // A Tree names one state of a checkout's files.
 type Tree string
 
-// At returns the checkout as it is when made in dir, from the project there. A
-// stored checkout may be taken up on another machine.
-func (c Checkout) At(dir, project string) Checkout {
-	top := filepath.Join(paths.Real(dir), "work")
-	return Checkout{Top: top, Dir: filepath.Join(top, c.prefix()), Project: project, Base: c.Base, Place: c.Place}
+// At returns the checkout as it is when its folder is dir.
+func (c Checkout) At(dir string) Checkout {
+	top := filepath.Join(paths.Real(dir), "work", c.Nest)
+	c.Top, c.Dir = top, filepath.Join(top, c.prefix())
+	return c
 }
 
 // Open returns the checkout that an earlier run left in dir. It fails with
@@ -54,6 +64,10 @@ func Open(ctx context.Context, dir, workspace string) (Checkout, error) {
 		return Checkout{}, err
 	}
 	c := p.checkoutIn(dir)
+	if _, err := os.Stat(c.baseObjects()); err != nil { // Format 3's work tree is work/ itself.
+		c.Nest = ""
+		c = c.At(dir)
+	}
 	if _, err := os.Stat(c.baseIndex()); err != nil {
 		return c, err
 	}
@@ -62,9 +76,7 @@ func Open(ctx context.Context, dir, workspace string) (Checkout, error) {
 }
 
 func (p project) checkoutIn(dir string) Checkout {
-	top := filepath.Join(paths.Real(dir), "work")
-	subfolder, _ := paths.Within(p.top, p.workspace)
-	return Checkout{Top: top, Dir: filepath.Join(top, subfolder), Project: p.top}
+	return Checkout{Top: p.top, Dir: p.workspace, Project: p.top, Nest: nestOf(p.top)}.At(dir)
 }
 
 // Folder returns the workspace's counterpart.
@@ -94,29 +106,21 @@ func inRepository(dir string) bool {
 	return err == nil || dir != filepath.Dir(dir) && inRepository(filepath.Dir(dir))
 }
 
-// Remove deletes a task's folder, read-only parts included. It follows no links.
-func Remove(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	unlock := func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // The second attempt reports what is still in the way.
-		}
-		return nil
-	}
-	return errors.Join(filepath.WalkDir(dir, unlock), os.RemoveAll(dir))
-}
-
 func (c Checkout) work() change.Folder { return change.Folder(c.Top) }
 
-// beside returns the path of one of the work tree's siblings.
-func (c Checkout) beside(name string) string { return filepath.Join(filepath.Dir(c.Top), name) }
+func (c Checkout) folder() change.Folder { return change.Folder(c.root()) }
+
+// root returns the checkout's folder.
+func (c Checkout) root() string { return filepath.Dir(c.Region()) }
+
+// beside returns the path of one of work/'s neighbours.
+func (c Checkout) beside(name string) string { return filepath.Join(c.root(), name) }
 
 // GitDir returns the repository, which lies outside the work tree.
 func (c Checkout) GitDir() string { return c.beside("git") }
 
 func (c Checkout) objectDir() string   { return c.beside("objects") }
+func (c Checkout) baseObjects() string { return c.beside("base/objects") }
 func (c Checkout) agentsIndex() string { return filepath.Join(c.GitDir(), "index") }
 func (c Checkout) baseIndex() string   { return c.beside("base.index") }
 

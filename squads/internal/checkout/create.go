@@ -5,18 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
+
+	"squadls/internal/paths"
+	"squadls/squads/internal/mirror"
+	"squadls/squads/internal/toolchain"
 
 	"github.com/sourcegraph/conc/pool"
-
-	"squadls/squads/internal/change"
 )
 
 // A Source says what to copy.
@@ -27,9 +25,11 @@ type Source struct {
 	Copy      []string          // globs or folders of ignored files to bring; they stay out of snapshots
 	Skip      string            // a folder never to copy: the squadls home, which may lie in the project
 	Protected Protection        // untracked files that only Copy can bring
+	Check     *string           // the user's own, if they have set one
+	Env       []string          // the user's, which says where their dependencies are
 }
 
-// Create makes a checkout in dir, the task's own folder, in place of any earlier one.
+// Create makes a checkout in dir. Of an earlier one there it keeps what is still right, and nothing that a task has written.
 func Create(ctx context.Context, dir string, src Source) (c Checkout, err error) {
 	for range maxCopies {
 		if c, err = create(ctx, dir, src); !errors.Is(err, errMoved) {
@@ -52,204 +52,76 @@ func create(ctx context.Context, dir string, src Source) (Checkout, error) {
 	if err != nil {
 		return Checkout{}, err
 	}
-	if err := errors.Join(Remove(dir), os.MkdirAll(dir, 0o700)); err != nil {
-		return Checkout{}, err
-	}
 	c := p.checkoutIn(dir)
-	if err := c.initRepository(p); err != nil {
-		return c, err
+	m, last, err := c.reopen(p)
+	if err == nil {
+		err = c.initRepository(p)
 	}
-
-	files, err := c.survey(ctx, p, src)
 	if err != nil {
 		return c, err
 	}
-	if err := c.addTo(disowned, slices.Collect(maps.Keys(files.extra))...); err != nil {
+
+	var files *survey
+	var around *neighbourhood
+	var refs []byte
+	looks := pool.New().WithErrors().WithFirstError()
+	looks.Go(func() (err error) {
+		if files, err = c.survey(ctx, p, src); err == nil {
+			around, err = c.surveyAround(ctx, files, src)
+		}
+		return err
+	})
+	looks.Go(func() error { return m.Clean(ctx) })
+	if p.head != "" {
+		looks.Go(func() (err error) {
+			refs, err = refsOf(ctx, p.top)
+			return err
+		})
+	}
+	if err := looks.Wait(); err != nil {
 		return c, err
 	}
-	if err := c.fill(ctx, p, files); err != nil {
+	c.Around = around.Surroundings
+	if c.Base, err = c.copyBase(ctx, m, p, last, files); err != nil {
 		return c, err
 	}
+	if err := c.copyExtras(ctx, m, files, around); err != nil {
+		return c, err
+	}
+	c.IsBare = len(files.extra)+len(c.Around.Installed) == 0 && !m.HasAbove(extraLayer)
 	if c.Place, err = p.settled(ctx); err != nil || c.Place.Commit != p.head {
 		return c, cmp.Or(err, errMoved) // The copy may be half of one commit and half of another.
 	}
-	if c.Base, err = c.commitBase(ctx, p); err != nil {
+	if err := errors.Join(os.MkdirAll(c.Dir, 0o777), c.linkRepository(), c.setRefs(ctx, refs), copyIndex(c.baseIndex(), c.agentsIndex())); err != nil {
 		return c, err
 	}
-	return c, os.MkdirAll(c.Dir, 0o777)
+	return c, c.remember(m, p)
 }
 
-// verbatim is the attributes that keep git from converting any file.
-const verbatim = "* -text -eol -filter -ident -working-tree-encoding\n"
-
-// config overrides what a user's global config may set.
-const config = `[core]
-	repositoryFormatVersion = %d
-	bare = false
-	fileMode = %t
-	autocrlf = false
-	fsmonitor = false
-	hooksPath = %s
-	ignoreStat = false
-	trustCtime = true
-	checkStat = default
-	looseCompression = 1
-	sparseCheckout = false
-	splitIndex = false
-	untrackedCache = false
-	precomposeUnicode = true
-[commit]
-	gpgSign = false
-[gc]
-	auto = 0
-[maintenance]
-	auto = false
-`
-
-// initRepository writes a new git directory, which is quicker than asking git to.
-func (c Checkout) initRepository(p project) error {
-	version, extensions := 0, ""
-	if p.objectFormat == "sha256" {
-		version, extensions = 1, "[extensions]\n\tobjectFormat = sha256\n"
-	}
-	files := map[string]string{
-		"HEAD":                    "ref: refs/heads/task\n",
-		"config":                  fmt.Sprintf(config, version, filepath.Separator == '/', os.DevNull) + extensions,
-		"info/attributes":         verbatim,
-		"objects/info/alternates": c.objectDir() + "\n" + p.objects + "\n",
-	}
-	exclude, _ := os.ReadFile(p.exclude) // Both files are optional.
-	files["info/exclude"] = string(exclude) + "\n" + strings.Join(junk, "\n") + "\n"
-	if shallow, err := os.ReadFile(p.shallow); err == nil {
-		files["shallow"] = string(shallow)
-	}
-	gitDir := change.Folder(c.GitDir())
-	var errs []error
-	for _, dir := range []string{c.Top, filepath.Join(c.objectDir(), "pack"), gitDir.Path("objects/pack"), gitDir.Path("info"), gitDir.Path("objects/info"), gitDir.Path("refs/heads")} {
-		errs = append(errs, os.MkdirAll(dir, 0o777))
-	}
-	for name, content := range files {
-		errs = append(errs, os.WriteFile(gitDir.Path(name), []byte(content), 0o666))
-	}
-	return errors.Join(append(errs, c.linkRepository())...)
-}
-
-// linkRepository lets plain git commands in the work tree find the repository.
-func (c Checkout) linkRepository() error {
-	return replace(c.work().Path(".git"), change.Version{Mode: change.Regular, Data: []byte("gitdir: " + c.GitDir() + "\n")})
-}
-
-// fill copies the files, while git indexes those that have arrived. If there is a
-// HEAD to borrow from, that stores no objects.
-func (c Checkout) fill(ctx context.Context, p project, files *survey) error {
-	args := []string{"update-index", "--add"}
-	if p.head != "" {
-		args = append(args, "--info-only")
-	}
-	names, copied := io.Pipe()
-	all := pool.New().WithErrors().WithFirstError()
-	all.Go(func() error {
-		_, err := c.writer(c.agentsIndex()).Feed(ctx, names, append(args, "-z", "--stdin")...)
-		names.CloseWithError(err)
+func (c Checkout) copyExtras(ctx context.Context, m *mirror.Mirror, project *survey, around *neighbourhood) error {
+	if err := m.Remove(m.Names(taskLayer)); err != nil {
 		return err
+	}
+	_, err := m.Sync(ctx, extraLayer, mirror.Origin{Root: c.region(), Link: c.relink}, slices.Collect(maps.Values(around.files)))
+	// A build writes over what is in a folder that it needs, which is no edit to report.
+	lent := slices.DeleteFunc(slices.Collect(maps.Keys(project.extra)), func(name string) bool {
+		return slices.ContainsFunc(c.Plan.Needs.Ignored, func(folder string) bool { return strings.HasSuffix(folder, "/") && strings.HasPrefix(name, folder) })
 	})
-	all.Go(func() error {
-		defer copied.Close()
-		return c.copyAll(ctx, files, copied)
-	})
-	if p.head != "" && len(files.base) <= maxOwnedFiles && files.bytes <= maxOwnedBytes {
-		all.Go(func() error {
-			c.ownObjects(ctx, p.head)
-			return nil
-		})
-	}
-	return all.Wait()
+	return errors.Join(err, c.addTo(disowned, append(lent, c.keptOutput().Visible...)...))
 }
 
-// Up to this size, it costs little not to depend on the user's objects.
-const (
-	maxOwnedFiles = 1000
-	maxOwnedBytes = 16 << 20
-)
-
-// ownObjects copies the files of a commit, which the user may rewrite and prune, or move
-// away with their project. If that fails, as in a partial clone, they are only borrowed.
-func (c Checkout) ownObjects(ctx context.Context, commit string) {
-	_, _ = c.reader(c.baseIndex()).Run(ctx, commit+"^{tree}\n", "pack-objects", "--quiet", "--revs", "--window=0", "--compression=1", filepath.Join(c.objectDir(), "pack", "pack"))
-}
-
-// commitBase records the indexed files as a commit on top of the user's HEAD.
-func (c Checkout) commitBase(ctx context.Context, p project) (Tree, error) {
-	index := c.agentsIndex()
-	if p.head != "" {
-		if err := c.storeUnborrowed(ctx, index, p.head); err != nil {
-			return "", err
-		}
-	}
-	tree, err := writeTree(ctx, c.writer(index))
-	if err != nil {
-		return "", err
-	}
-	if _, err := c.commit(ctx, "refs/heads/task", tree, p.head, "The project when the task began"); err != nil {
-		return "", err
-	}
-	if err := copyIndex(index, index+".new"); err != nil {
-		return "", err
-	}
-	return tree, os.Rename(index+".new", c.baseIndex())
-}
-
-// commit points a ref at a new commit. commit-tree would need to see the parent,
-// and to know who the user is.
-func (c Checkout) commit(ctx context.Context, ref string, tree Tree, parent, message string) (string, error) {
-	if parent != "" {
-		parent = "parent " + parent + "\n"
-	}
-	who := fmt.Sprintf("squadls <squadls@localhost> %d +0000", time.Now().Unix())
-	id, err := c.writer(c.baseIndex()).Line(ctx, fmt.Sprintf("tree %s\n%sauthor %s\ncommitter %[3]s\n\n%s\n", tree, parent, who, message),
-		"hash-object", "-t", "commit", "-w", "--stdin")
-	if err != nil {
-		return "", err
-	}
-	return id, os.WriteFile(filepath.Join(c.GitDir(), ref), []byte(id+"\n"), 0o666)
-}
-
-// storeUnborrowed stores the indexed files that differ from head. What head
-// reaches is safe from the user's garbage collection, unless they rewrite it.
-func (c Checkout) storeUnborrowed(ctx context.Context, index, head string) error {
-	differing, err := c.reader(index).Records(ctx, "diff-index", "--cached", "--name-only", "--diff-filter=d", "-z", head, "--")
-	if err != nil {
-		return err
-	}
-	// Only an index that lacks the files makes git read them again.
-	return updateIndex(ctx, c.writer(index+".unborrowed"), differing, "--add")
-}
-
-// copyIndex keeps the index's time, by which git knows to distrust the entries
-// of files written in the same second. An index that is missing stays so.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return copyFile(from, to, 0o666, info.ModTime())
+// Detect works out the plan of the project as a tree has it, which the work tree must hold.
+func (c Checkout) Detect(ctx context.Context, tree Tree, env []string) (toolchain.Plan, error) {
+	names, err := c.reader(c.baseIndex()).Records(ctx, "ls-tree", "-r", "-z", "--name-only", string(tree))
+	ignored, ignoredErr := c.ignored(ctx)
+	slices.Sort(names)
+	return toolchain.Detect(toolchain.Project{Top: c.Top, Dir: c.Dir, Files: names, Ignored: ignored, Env: env}), errors.Join(err, ignoredErr)
 }
 
 // Fork copies the checkout as it stands, with its dependencies and build output, into dir.
 func (c Checkout) Fork(dir string) (Checkout, error) {
-	if err := Remove(dir); err != nil {
+	if err := paths.RemoveAll(dir); err != nil {
 		return c, err
 	}
-	if err := os.CopyFS(dir, os.DirFS(filepath.Dir(c.Top))); err != nil {
-		return c, err
-	}
-	fork := c.At(dir, c.Project)
-	alternates := filepath.Join(fork.GitDir(), "objects", "info", "alternates")
-	borrowed, err := os.ReadFile(alternates)
-	if err != nil {
-		return c, err
-	}
-	return fork, errors.Join(os.WriteFile(alternates, append([]byte(fork.objectDir()+"\n"), borrowed...), 0o666), fork.linkRepository())
+	return c.At(dir), os.CopyFS(dir, os.DirFS(c.root()))
 }

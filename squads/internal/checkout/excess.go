@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"squadls/internal/git"
+	"squadls/internal/paths"
 	"squadls/squads/internal/change"
+	"squadls/squads/internal/mirror"
 )
 
 // An excess is too large for the database, and its checkout is replaced by the next
@@ -19,10 +21,10 @@ import (
 // SaveExcess puts an excess in dir, in place of any earlier one.
 func (c Checkout) SaveExcess(dir string, x Excess) error {
 	if len(x.entries) == 0 {
-		return Remove(dir)
+		return paths.RemoveAll(dir)
 	}
 	fresh := dir + ".new"
-	if err := errors.Join(Remove(fresh), os.MkdirAll(fresh, 0o700)); err != nil {
+	if err := errors.Join(paths.RemoveAll(fresh), os.MkdirAll(fresh, 0o700)); err != nil {
 		return err
 	}
 	var records []string
@@ -36,7 +38,7 @@ func (c Checkout) SaveExcess(dir string, x Excess) error {
 			}
 		}
 	}
-	if err := errors.Join(os.WriteFile(filepath.Join(fresh, "list"), []byte(git.JoinRecords(records)), 0o600), Remove(dir)); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(fresh, "list"), []byte(git.JoinRecords(records)), 0o600), paths.RemoveAll(dir)); err != nil {
 		return err
 	}
 	return os.Rename(fresh, dir)
@@ -58,10 +60,10 @@ func (c Checkout) RestoreExcess(ctx context.Context, dir, aside string) (clashes
 		id, name, _ := strings.Cut(record, "\t")
 		switch info, missing := os.Lstat(c.work().Path(name)); {
 		case base[name] != id || c.work().Obstacle(name) != "" || missing == nil && info.IsDir():
-			if clashes = append(clashes, change.Name(name)); readable(saved.Path(name)) {
+			if clashes = append(clashes, change.Name(name)); mirror.Readable(saved.Path(name)) {
 				err = errors.Join(err, carry(saved, change.Folder(aside), name))
 			}
-		case readable(saved.Path(name)):
+		case mirror.Readable(saved.Path(name)):
 			err = errors.Join(err, carry(saved, c.work(), name))
 		default:
 			err = errors.Join(err, c.work().Write(name, change.Version{}))
@@ -84,11 +86,11 @@ func (c Checkout) baseIDs(ctx context.Context) (map[string]string, error) {
 // carry copies a file or a symlink to the same place in another folder.
 func carry(from, to change.Folder, name string) error {
 	info, err := os.Lstat(from.Path(name))
-	if err := errors.Join(err, makeParents(to, name), Remove(to.Path(name))); err != nil {
+	if err := errors.Join(err, makeParents(to, name), paths.RemoveAll(to.Path(name))); err != nil {
 		return err
 	}
 	if target, err := os.Readlink(from.Path(name)); err == nil {
 		return os.Symlink(target, to.Path(name))
 	}
-	return copyFile(from.Path(name), to.Path(name), info.Mode().Perm()|0o600, info.ModTime())
+	return mirror.CopyFile(from.Path(name), to.Path(name), info.Mode().Perm()|0o600, info.ModTime())
 }

@@ -23,6 +23,11 @@ func (c Checkout) writer(index string) git.Runner {
 	return c.reader(index).Env("GIT_OBJECT_DIRECTORY=" + c.objectDir())
 }
 
+// baseWriter is a writer of objects that the next task may use too.
+func (c Checkout) baseWriter(index string) git.Runner {
+	return c.reader(index).Env("GIT_OBJECT_DIRECTORY=" + c.baseObjects())
+}
+
 // updateIndex runs update-index on each of names.
 func updateIndex(ctx context.Context, g git.Runner, names []string, flags ...string) error {
 	if len(names) == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"squadls/internal/paths"
 	"squadls/squads/internal/change"
+	"squadls/squads/internal/mirror"
 )
 
 // maxCopiedBytes is the size past which a file is kept as a hard link. A smaller
@@ -20,13 +21,13 @@ func (c Checkout) Keep(aside string, names []string) error {
 	to := change.Folder(aside)
 	for _, name := range names {
 		info, err := os.Lstat(c.work().Path(name))
-		if err != nil || c.work().Obstacle(name) != "" || !readable(c.work().Path(name)) {
+		if err != nil || c.work().Obstacle(name) != "" || !mirror.Readable(c.work().Path(name)) {
 			continue
 		}
 		if kept, err := os.Lstat(to.Path(name)); err == nil && kept.Size() == info.Size() && kept.ModTime().Equal(info.ModTime()) {
 			continue
 		}
-		if info.Size() > maxCopiedBytes && errors.Join(makeParents(to, name), Remove(to.Path(name)), os.Link(c.work().Path(name), to.Path(name))) == nil {
+		if info.Size() > maxCopiedBytes && errors.Join(makeParents(to, name), paths.RemoveAll(to.Path(name)), os.Link(c.work().Path(name), to.Path(name))) == nil {
 			continue
 		}
 		if err := carry(c.work(), to, name); err != nil {

@@ -16,7 +16,7 @@ func TestLitter(t *testing.T) {
 	check := func(name, script, want string) {
 		t.Run(name, func(t *testing.T) {
 			c := mustCreate(t, t.TempDir(), Source{Workspace: project})
-			must(t, c.NoteProvided(t.Context()))
+			must(t, c.Settle(t.Context(), c.Base))
 			sh(t, c.Dir, compile+script)
 			equal(t, "changes", changes(t, c), want)
 		})
@@ -41,7 +41,7 @@ func TestLitter(t *testing.T) {
 
 func TestLitterIsKeptUnlessItIsACache(t *testing.T) {
 	c, aside := mustCreate(t, t.TempDir(), Source{Workspace: newProject(t, "repo pom.xml")}), t.TempDir()
-	must(t, c.NoteProvided(t.Context()))
+	must(t, c.Settle(t.Context(), c.Base))
 	sh(t, c.Dir, compile+"elf app; put .npm/a target/notes target/mine mine.orig")
 	must(t, c.Claim(filepath.Join(c.Dir, "target/mine")))
 	must(t, c.Claim(filepath.Join(c.Dir, "mine.orig")))
@@ -69,7 +69,7 @@ func TestOnlyTheAgentsLitterIsNamed(t *testing.T) {
 
 func BenchmarkTrimBesideAStore(b *testing.B) {
 	c := mustCreate(b, b.TempDir(), Source{Workspace: newProject(b, "repo a")})
-	must(b, c.NoteProvided(b.Context()))
+	must(b, c.Settle(b.Context(), c.Base))
 	for i := range 7000 {
 		dir := filepath.Join(c.Dir, ".pnpm-store", fmt.Sprint(i%256))
 		must(b, os.MkdirAll(dir, 0o777))

@@ -78,6 +78,10 @@ func (c Checkout) Claim(file string) error {
 // Settle ends the setup, and keeps what it did out of the change. Files that it
 // changed since before are restored; new ones stay on disk, but in no snapshot.
 func (c Checkout) Settle(ctx context.Context, before Tree) error {
+	// Until it is there again, no ignored file is taken for an agent's.
+	if err := os.RemoveAll(c.beside(string(provided))); err != nil {
+		return err
+	}
 	now, err := c.Snapshot(ctx)
 	if err != nil {
 		return err
@@ -88,19 +92,27 @@ func (c Checkout) Settle(ctx context.Context, before Tree) error {
 			return err
 		}
 	}
-	return c.NoteProvided(ctx)
+	ignored, err := c.ignored(ctx)
+	return errors.Join(err, c.noteProvided(ignored))
 }
 
 // NoteProvided is all that [Checkout.Settle] has to do if no setup was run.
 func (c Checkout) NoteProvided(ctx context.Context) error {
-	ignored, err := c.ignored(ctx)
-	return errors.Join(err, c.addTo(provided, append(ignored, c.expand(ignored, false)...)...))
+	if c.IsBare {
+		return c.noteProvided(nil)
+	}
+	ignored, err := c.ignoredByGit(ctx)
+	return errors.Join(err, c.noteProvided(ignored))
+}
+
+func (c Checkout) noteProvided(ignored []string) error {
+	return c.addTo(provided, append(ignored, c.expand(ignored, false)...)...)
 }
 
 // Rewind returns to the base, without the ignored files that were built since
 // the setup: they hold the change too. Dependencies stay.
 func (c Checkout) Rewind(ctx context.Context) error {
-	if err := c.Restore(ctx, c.Base); err != nil {
+	if err := errors.Join(c.Restore(ctx, c.Base), c.removeLooseOutput(slices.Clip)); err != nil {
 		return err
 	}
 	ignored, listErr := c.ignored(ctx)
@@ -112,7 +124,7 @@ func (c Checkout) Rewind(ctx context.Context) error {
 	for _, name := range ignored {
 		holdsKept := slices.ContainsFunc(keptNames, func(kept string) bool { return strings.HasPrefix(kept, name) })
 		if base := path.Base(name); !holdsKept && base != "node_modules" && base != ".venv" {
-			err = errors.Join(err, Remove(c.work().Path(name)))
+			err = errors.Join(err, paths.RemoveAll(c.work().Path(name)))
 		}
 	}
 	return err

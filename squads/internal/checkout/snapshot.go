@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squadls/internal/git"
+	"squadls/squads/internal/mirror"
 )
 
 // maxNesting bounds how deep repositories that agents made may lie in each other.
@@ -70,7 +71,7 @@ func (c Checkout) stage(ctx context.Context, index string) (litter, error) {
 	}
 	var present, gone []string
 	for _, name := range names {
-		if c.work().Obstacle(name) == "" && readable(c.work().Path(name)) {
+		if c.work().Obstacle(name) == "" && mirror.Readable(c.work().Path(name)) {
 			present = append(present, name)
 		} else {
 			gone = append(gone, name)

@@ -13,6 +13,7 @@ import (
 
 	"squadls/internal/git"
 	"squadls/squads/internal/change"
+	"squadls/squads/internal/mirror"
 	"squadls/squads/tasks"
 )
 
@@ -98,7 +99,7 @@ func (c Checkout) nameStrays(s strays, claimed map[string]bool) (reasons map[str
 // takeOut removes files, and puts back the base's version of those that have one.
 func (c Checkout) takeOut(ctx context.Context, tree Tree, seen, ignored []string) error {
 	for _, name := range slices.Concat(seen, ignored) {
-		if c.work().Obstacle(name) == "" && readable(c.work().Path(name)) {
+		if c.work().Obstacle(name) == "" && mirror.Readable(c.work().Path(name)) {
 			if err := os.Remove(c.work().Path(name)); err != nil {
 				return err
 			}
@@ -193,7 +194,7 @@ func (c Checkout) findUnseenEdits(ctx context.Context, index string, reasons map
 		delete(names, name)
 	}
 	for name := range names {
-		if readable(c.work().Path(name)) && reasons[name] == "" {
+		if mirror.Readable(c.work().Path(name)) && reasons[name] == "" {
 			reasons[name] = ignoredByGit
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // Uncommitted returns how the user's files in the workspace differ from their last commit.
 func (c Checkout) Uncommitted(ctx context.Context) ([]change.File, error) {
-	return c.Since(ctx, "refs/heads/task^")
+	return c.Since(ctx, cmp.Or(c.Place.Commit, ownBranch+"^")) // Format 3 has the base as a commit, and no place.
 }
 
 // Since returns how the user's files in the workspace differ from one of their commits.

@@ -10,8 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"squadls/internal/paths"
 	"squadls/internal/process"
-	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/ipc"
 	"squadls/squads/internal/store"
 	"squadls/squads/internal/taskstore"
@@ -21,7 +21,7 @@ import (
 // Remove frees disk space. Nothing depends on a work folder once its changes
 // are stored, so failing to remove it fails nothing else.
 func Remove(dir string) {
-	if err := checkout.Remove(dir); err != nil {
+	if err := paths.RemoveAll(dir); err != nil {
 		slog.Warn("cannot remove a task's files", "error", err)
 	}
 }

@@ -33,16 +33,19 @@ func (h *checkHistory) add(check *agent.CheckResult) (needsFix bool) {
 	return !check.FailedBefore || h.failures == 1
 }
 
-// check runs the project's check on a tree. It returns nil if the project has none.
-func (a Attempt) check(ctx context.Context, command string, tree checkout.Tree, history checkHistory) (*agent.CheckResult, error) {
+// check runs the project's check on a tree. It returns nil if the project has none that counts.
+func (a Attempt) check(ctx context.Context, tooling workdir.Tooling, tree checkout.Tree, history checkHistory) (*agent.CheckResult, error) {
 	return busyStage(ctx, a, "check", func() (*agent.CheckResult, error) {
+		command := tooling.Check
 		if command == "" {
 			return nil, nil
 		}
+		if tooling.Doubt != "" {
+			return nil, a.warnOfNoCheck(command, "it might test your code instead of this change: "+tooling.Doubt)
+		}
 		result, err := a.Folder.Check(ctx, command, tree)
 		if errors.Is(err, workdir.ErrNotAllowed) {
-			_, err = a.Task.Update(func(r *tasks.Record) { r.Warn(tasks.CheckWarning, "the check (%s) was not run: %v", command, err) })
-			return nil, err
+			return nil, a.warnOfNoCheck(command, err.Error())
 		}
 		if err != nil {
 			return nil, err
@@ -63,6 +66,11 @@ func (a Attempt) check(ctx context.Context, command string, tree checkout.Tree, 
 		check.LeftOut = shorten.List(record.Result.LeftOut)
 		return check, err
 	})
+}
+
+func (a Attempt) warnOfNoCheck(command, reason string) error {
+	_, err := a.Task.Update(func(r *tasks.Record) { r.Warn(tasks.CheckWarning, "the check (%s) was not run: %s", command, reason) })
+	return err
 }
 
 func noteCheck(r *tasks.Record, check *agent.CheckResult) {

@@ -34,7 +34,7 @@ func (a Attempt) change(ctx context.Context) (tasks.State, error) {
 			return tasks.Done, err
 		}
 
-		check, err := a.check(ctx, terms.Tooling.Check, tree, checks)
+		check, err := a.check(ctx, terms.Tooling, tree, checks)
 		if err != nil {
 			return "", err
 		}

@@ -133,7 +133,7 @@ func (p *publisher) push(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := p.checkBranch(ctx, dir, commit.Parent, in); err != nil {
+	if err := p.checkBranch(ctx, commit.Parent, in); err != nil {
 		return err
 	}
 	// Work that is not approved must not be ready for review even for a moment.

@@ -89,8 +89,8 @@ func (a *asker) askExternal(ctx context.Context, now settings.Snapshot, use mode
 // addReply stores a reply, and notes in it whether it claims a change while the task has none.
 func (a *asker) addReply(reply llm.Message, edits ...taskstore.Edit) (llm.Message, error) {
 	if a.role.works && len(reply.Calls) == 0 && agent.ClaimsChange(reply.Text, a.request) {
-		tree, err := a.folder.Checkout.Snapshot(a.conversation.task.Life)
-		reply.Unfounded = err == nil && a.folder.Unchanged(tree) // Capturing the work reports the error.
+		hasWork, err := a.folder.HasWork(a.conversation.task.Life)
+		reply.Unfounded = err == nil && !hasWork // Capturing the work reports the error.
 	}
 	return a.conversation.add(reply, append(edits, taskstore.Set(func(r *tasks.Record) {
 		if text := strings.TrimSpace(reply.Text); text != "" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"squadls/internal/markdown"
+	"squadls/internal/process"
 	"squadls/internal/shorten"
 	"squadls/squads/internal/llm"
 	"squadls/squads/internal/taskstore"
@@ -74,7 +75,13 @@ func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 	}
 	box := c.folder.Box(now, c.conversation.agent)
 	box.Mentioned = c.tools.brief.usersWords()
-	bounds.Run, bounds.Reach = box.Run, box.Reach
+	bounds.Reach = box.Reach
+	bounds.Run = func(ctx context.Context, command process.Command) (process.Outcome, error) {
+		if err := c.folder.AwaitBuild(ctx); err != nil { // A tool that says it only reads can still be a command.
+			return process.Outcome{}, err
+		}
+		return box.Run(ctx, command)
+	}
 	var outdated bool // The policy changed while the call waited for approval.
 	bounds.Agent, bounds.Reviewing = c.conversation.agent, c.role.access == lockedOut
 	bounds.Restore = c.restoring(now.Policy, bounds.Restore)
@@ -92,6 +99,11 @@ func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 		}
 		runs := ruling == tools.Allowed || ruling == tools.Modified || ruling == tools.Approved
 		hadEffect = runs && judged.Spec.Effect != tools.Read && judged.Spec.Effect != tools.Coordinate
+		if hadEffect {
+			if err := c.folder.AwaitBuild(ctx); err != nil {
+				return err
+			}
+		}
 		return c.audit(call.ID, judged, ruling, hadEffect)
 	}
 	// Tasks that the orchestrator delegates need the keys that this one has.

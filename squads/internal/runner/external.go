@@ -54,6 +54,9 @@ func (e *externalAgent) reply(ctx context.Context, now settings.Snapshot, use mo
 
 func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use modelUse, offered []tools.Info) error {
 	caller, err := e.folder.Caller(now)
+	if err == nil {
+		err = e.folder.AwaitBuild(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -104,7 +104,7 @@ func TestOneAgentHasTwoRunsAtOnce(t *testing.T) {
 	if files := must(r.Task.Get()).Result.Files; len(files) != 1 || files[0].Path != "left" {
 		t.Errorf("the task's diff is %+v", files)
 	}
-	right.Folder.Release(false)
+	right.Folder.Release(false, nil)
 	if _, err := os.Stat(right.Folder.Checkout.Dir); err == nil {
 		t.Error("the fork is still there")
 	}

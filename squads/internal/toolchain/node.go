@@ -1,7 +1,7 @@
 package toolchain
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +10,10 @@ import (
 	"strings"
 
 	"squadls/internal/lazy"
+	"squadls/internal/paths"
 )
+
+type node struct{}
 
 type packageManager struct{ name, lockfile, install string }
 
@@ -23,98 +26,183 @@ var packageManagers = []packageManager{
 	{"npm", "npm-shrinkwrap.json", "npm ci"},
 }
 
-type packageJSON struct {
-	Scripts                       map[string]any
-	Dependencies, DevDependencies map[string]any
-	Workspaces                    any
-	PackageManager                string
+func (m packageManager) run(script string) string {
+	if script == "test" && m.name != "bun" { // "bun test" is bun's own runner.
+		return m.name + " test"
+	}
+	return m.name + " run " + script
 }
 
-func planNode(p project) (Plan, error) {
-	copied, err := copyNodeModules(p)
-	if err != nil || !exists(p.dir, "package.json") {
-		return Plan{}, err
+func (node) layout() layout {
+	l := layout{manifests: []string{"package.json"}, installed: "node_modules"}
+	for _, manager := range packageManagers {
+		l.lockfiles = append(l.lockfiles, manager.lockfile)
 	}
-	var manifest packageJSON
-	_ = json.Unmarshal([]byte(read(p.dir, "package.json")), &manifest) // Fixing it may be the task.
-	manager := chooseManager(p, manifest)
-
-	var plan Plan
-	if !copied && (len(manifest.Dependencies)+len(manifest.DevDependencies) > 0 || manifest.Workspaces != nil) {
-		plan.Setup = manager.install
-	}
-	if test, _ := manifest.Scripts["test"].(string); strings.TrimSpace(test) != "" && !strings.Contains(test, "no test specified") {
-		plan.Check = manager.name + " test"
-		if manager.name == "bun" {
-			plan.Check = "bun run test" // "bun test" is bun's own runner.
-		}
-	}
-	return plan, nil
+	return l
 }
 
-// chooseManager goes by the nearest lockfile, among those of the manager that
-// the manifest names if it names one.
-func chooseManager(p project, manifest packageJSON) packageManager {
-	named, _, _ := strings.Cut(manifest.PackageManager, "@")
+func (n node) detect(f folder) (p part) {
+	if !f.has("package.json") {
+		return p
+	}
+	w := readWorkspace(f)
+	own := w.packageAt(f)
+	w.manager = n.chooseManager(w.root)
+	p.program = w.manager.name
+	p.because("Node, with %s: %s", w.manager.name, f.join("package.json"))
+	p.Setup = f.run(w.root.folder, n.setup(&p, w, f))
+
+	tested := []*nodePackage{own}
+	if own == w.root {
+		tested = w.packages
+	}
+	switch {
+	case own.hasTests():
+		p.Check = w.manager.run("test")
+	case own == w.root:
+		p.Check = n.testEach(w)
+	}
+	for _, pkg := range w.packages {
+		n.followDependencies(&p, w, pkg)
+	}
+	w.planBuilds(&p, own, tested)
+	return p
+}
+
+// chooseManager goes by the nearest lockfile, among those of the manager that the manifest names if it names one.
+func (node) chooseManager(root *nodePackage) packageManager {
+	named, _, _ := strings.Cut(root.PackageManager, "@")
 	if !slices.ContainsFunc(packageManagers, func(m packageManager) bool { return m.name == named }) {
 		named = ""
 	}
-	for _, level := range p.levels {
+	for level := range root.upward() {
 		for _, manager := range packageManagers {
-			if (named == "" || named == manager.name) && exists(level, manager.lockfile) {
+			if (named == "" || named == manager.name) && level.hasLockfile(manager.lockfile) {
+				if manager.name == "yarn" && strings.Contains(head(level.abs("yarn.lock")), "__metadata:") {
+					manager.install = "yarn install --immutable"
+				}
+				if level != root.folder { // That lockfile is another project's.
+					manager.install = manager.name + " install"
+				}
 				return manager
 			}
 		}
 	}
-	if named == "" {
-		named = "npm"
+	if root.has("pnpm-workspace.yaml") {
+		named = cmp.Or(named, "pnpm")
 	}
+	named = cmp.Or(named, "npm")
 	return packageManager{name: named, install: named + " install"}
 }
 
-// copyNodeModules does so for every package in the checkout, and reports whether
-// the workspace itself can now see any modules.
-func copyNodeModules(p project) (bool, error) {
-	dirs := slices.Clone(p.levels)
-	for manifest := range find(p.top, "package.json") {
-		if dir := filepath.Dir(manifest); !slices.Contains(p.levels, dir) {
-			dirs = append(dirs, dir)
+// setup installs what the user has not. Yarn's Plug'n'Play always needs it, since its map leads to the user's cache by relative paths.
+func (node) setup(p *part, w *workspace, f folder) string {
+	if w.root.ignored(".yarn/cache") != "" && exists(w.root.abs(".yarn/cache")) {
+		p.Needs.Ignored = append(p.Needs.Ignored, w.root.join(".yarn/cache")+"/")
+	}
+	if exists(w.root.abs(".pnp.cjs")) {
+		return w.manager.install
+	}
+	for level := range f.upward() {
+		entries, _ := os.ReadDir(level.abs("node_modules"))
+		if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name()[0] != '.' }) {
+			return ""
+		}
+		if level == w.root.folder && level.hasLockfile(w.manager.lockfile) {
+			break // What lies above is another project's.
 		}
 	}
-	visible := false
-	for i, dir := range dirs {
-		copied, err := p.copyInstalled(filepath.Join(dir, "node_modules"), func(path string) bool {
-			name := filepath.Base(path)
-			return name == ".bin" || name[0] == '@'
-		})
-		if err != nil {
-			return false, err
-		}
-		visible = visible || copied && i < len(p.levels)
+	// Yarn 2 and later run no script before an install.
+	if len(w.packages) == 1 && len(w.root.dependencies()) == 0 && !w.root.has(".yarnrc.yml") {
+		return ""
 	}
-	return visible, nil
+	return w.manager.install
+}
+
+// testEach returns a check for a workspace whose root has no test script.
+func (node) testEach(w *workspace) string {
+	var each []string
+	placeholders := false
+	for _, pkg := range w.packages[1:] {
+		if pkg.hasTests() {
+			each = append(each, w.root.run(pkg.folder, w.manager.run("test")))
+		} else if pkg.Scripts["test"] != "" {
+			placeholders = true // They fail.
+		}
+	}
+	switch {
+	case len(each) == 0, placeholders:
+	case w.manager.name == "pnpm":
+		return "pnpm --recursive run test"
+	case w.manager.name == "npm":
+		return "npm test --workspaces --if-present"
+	}
+	return chain(each...)
+}
+
+var localDependency = lazy.Regexp(`^(?:(?:file|link|portal):(?://)?(.+)|(\.\.?/.*|/.+))$`)
+
+// followDependencies finds those that are the user's own folders, in the project or beside it.
+func (node) followDependencies(p *part, w *workspace, pkg *nodePackage) {
+	manifest := pkg.abs("package.json")
+	for name, version := range sortedEntries(pkg.dependencies()) {
+		installed := pkg.abs("node_modules/" + name)
+		if !exists(installed) {
+			installed = w.root.abs("node_modules/" + name)
+		}
+		target := ""
+		if match := localDependency().FindStringSubmatch(version); match != nil {
+			target = match[1] + match[2]
+		} else if i := slices.IndexFunc(w.packages, func(member *nodePackage) bool { return member.Name == name }); i >= 0 && strings.HasPrefix(version, "workspace:") {
+			target = pkg.to(w.packages[i].name)
+		} else if link, _ := os.Readlink(installed); link != "" && !strings.Contains(paths.Real(installed), "node_modules") { // as by npm link
+			target = pkg.to(pkg.show(paths.Real(installed)))
+		}
+		if target == "" {
+			continue
+		}
+		p.follow(pkg.survey, manifest, target, "package.json")
+		if pkg.has(target+"/package.json") && exists(installed) && paths.Real(installed) != pkg.abs(target) {
+			p.Doubt = cmp.Or(p.Doubt, fmt.Sprintf("%s is a copy of your %s, so the tests would not load the task's; have it linked instead, as link: does",
+				pkg.show(installed), pkg.join(target)))
+		}
+	}
 }
 
 var pnpmStoreLine = lazy.Regexp(`(?m)^(\s*"?storeDir"?: *)["']?[^\n]*/(v\d+)["']?`)
 
-// MovePnpmStore says in the node_modules that were copied for dir where commands have pnpm's
-// store, if store returns a place. pnpm adds nothing to those that name another.
-func MovePnpmStore(dir string, store func() string) error {
-	for _, level := range newProject(dir, dir).levels {
-		root, err := os.OpenRoot(level) // The project's own links must not lead this write elsewhere.
-		if err != nil {
-			return err
-		}
-		const name = "node_modules/.modules.yaml"
-		if text, missing := root.ReadFile(name); missing == nil && store() != "" {
-			err = root.WriteFile(name, pnpmStoreLine().ReplaceAllFunc(text, func(line []byte) []byte {
-				match := pnpmStoreLine().FindSubmatch(line)
-				return fmt.Appendf(nil, "%s%q", match[1], filepath.Join(store(), string(match[2])))
-			}), 0o666)
-		}
-		if err = errors.Join(err, root.Close()); err != nil {
-			return err
+// prepare says in the copied node_modules where commands have pnpm's store. pnpm adds nothing to those that name another.
+func (node) prepare(c Copy, plan Plan) error {
+	if c.PnpmStore == "" {
+		return nil
+	}
+	root, err := os.OpenRoot(c.Top) // The project's own links must not lead this write elsewhere.
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, installed := range plan.Needs.Installed {
+		name := installed + "/.modules.yaml"
+		text := read(c.Top, name)
+		moved := pnpmStoreLine().ReplaceAllStringFunc(text, func(line string) string {
+			match := pnpmStoreLine().FindStringSubmatch(line)
+			return fmt.Sprintf("%s%q", match[1], filepath.Join(c.PnpmStore, match[2]))
+		})
+		if moved != text {
+			err = errors.Join(err, root.WriteFile(name, []byte(moved), 0o666))
 		}
 	}
-	return nil
+	return err
+}
+
+func (node) adapt(c Copy, env *environment) {
+	var bins []string
+	for dir := range c.upward() {
+		bins = append(bins, filepath.Join(dir, "node_modules", ".bin"))
+	}
+	env.searchFirst(bins...)
+	// For root, as in a container, Yarn 1 would keep its cache in /usr/local, where a sandbox cannot write.
+	if os.Geteuid() == 0 && env.get("XDG_CACHE_HOME") == "" && env.home() != "" {
+		env.set("XDG_CACHE_HOME", filepath.Join(env.home(), ".cache"))
+	}
 }

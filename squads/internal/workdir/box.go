@@ -14,23 +14,39 @@ import (
 
 // Box returns the bounds of the commands that an agent runs in the folder or, with no name, of setup and the check.
 func (f *Folder) Box(now settings.Snapshot, agent string) confine.Box {
-	box := NewBox(now, f.Checkout, f.scratch(), f.Env())
+	box := newBox(now, f.Checkout, f.dir, f.Env())
 	if !f.Private() {
-		box.ReadOnly, box.Adapt, box.Read = true, slices.Clip, func(command string) []string { return skillFolders(now, command) }
+		box.ReadOnly, box.Write, box.Read = true, nil, func(command string) []string { return skillFolders(now, command) }
+		box.Adapt = func(env []string) []string { return append(slices.Clip(env), markerOf(f.dir)) }
 	}
 	adapt := box.Adapt
-	box.Adapt = func(env []string) []string { return append(adapt(env), f.marker()) }
+	box.Adapt = func(env []string) []string { return append(adapt(env), "SQUADLS_TASK="+f.task.Task()) }
 	box.User = user{task: f.task, slot: f.Slot, agent: agent}
 	return box
 }
 
-// NewBox returns the bounds of what runs in a copy.
-func NewBox(now settings.Snapshot, c checkout.Checkout, scratch string, env []string) confine.Box {
-	return confine.Box{
-		Policy: now.Policy, Dir: c.Dir, Top: c.Top, Project: c.Project, Scratch: scratch, Env: now.Policy.Withhold(now.Models.WithoutKeys(env)),
-		Adapt: func(env []string) []string { return toolchain.Env(c.Dir, c.Env(env)) },
-		Read:  func(command string) []string { return append(c.GitFolders(), skillFolders(now, command)...) },
+// newBox returns the bounds of what runs in a checkout, whose folder is dir.
+func newBox(now settings.Snapshot, c checkout.Checkout, dir string, env []string) confine.Box {
+	box := confine.Box{
+		Policy: now.Policy, Dir: c.Dir, Top: c.Top, Project: c.Project, Scratch: scratchIn(dir), Env: withoutSecrets(now, env),
+		Read: func(command string) []string {
+			return slices.Concat(c.GitFolders(), []string{c.Region()}, c.Around.Read, skillFolders(now, command))
+		},
+		Hide: c.Around.Hide, Write: []string{toolchainHome(dir)},
 	}
+	forToolchain := copyIn(c, box)
+	box.Adapt = func(env []string) []string { return append(toolchain.Env(forToolchain, c.Env(env)), markerOf(dir)) }
+	return box
+}
+
+func withoutSecrets(now settings.Snapshot, env []string) []string {
+	return now.Policy.Withhold(now.Models.WithoutKeys(env))
+}
+
+func toolchainHome(dir string) string { return filepath.Join(dir, "env") }
+
+func copyIn(c checkout.Checkout, box confine.Box) toolchain.Copy {
+	return toolchain.Copy{Top: c.Top, Dir: c.Dir, UserTop: c.Project, Siblings: c.SiblingCopies(), Home: toolchainHome(filepath.Dir(box.Scratch)), Env: box.Env}
 }
 
 // skillFolders returns those whose scripts a command may mean. With no command, that is all.

@@ -17,6 +17,7 @@ import (
 // Capture stores the folder's changes as the task's diff, even if the task has been cancelled, and
 // returns their tree. If that differs from the last, author has had a hand in it.
 func (f *Folder) Capture(author string) (checkout.Tree, error) {
+	f.build.stop() // If it is still running, no agent has written anything.
 	if f.forked {
 		return f.Checkout.Snapshot(f.task.Life)
 	}
@@ -26,7 +27,7 @@ func (f *Folder) Capture(author string) (checkout.Tree, error) {
 		err = errors.Join(err, noteErr)
 	}
 	if err = cmp.Or(err, excess); err != nil && f.task.Worker == "" {
-		err = fmt.Errorf("%w (the work is kept in %s, and a revision starts from it)", err, f.Checkout.Dir)
+		err = fmt.Errorf("%w (the work is kept in %s, and a revision starts from it)", err, f.Checkout.At(Path(f.source.Home, f.task.Task())).Dir)
 	}
 	return tree, err
 }
@@ -53,7 +54,7 @@ func (f *Folder) Undo() error {
 // changedSinceCapture returns the tree of the last capture, or nothing if the folder still holds that.
 func (f *Folder) changedSinceCapture() (checkout.Tree, error) {
 	record, err := f.task.Get()
-	if err != nil {
+	if err != nil || f.build.isRunning() {
 		return "", err
 	}
 	captured := checkout.Tree(record.Result.Tree)

@@ -12,26 +12,28 @@ import (
 	"squadls/internal/shorten"
 	"squadls/squads/internal/change"
 	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/cleanup"
 	"squadls/squads/internal/proposal"
 	"squadls/squads/tasks"
 )
 
-// rescue collects what the attempt before left in the folder, which this one is about
-// to replace. If even that fails, the folder is kept under another name.
+// rescue collects what the attempt before could not, from the folder that was kept
+// for that. If even that fails, the folder is kept under another name.
 func (f *Folder) rescue(ctx context.Context, record tasks.Record) (tasks.Record, error) {
 	if record.Attempt.Number == 1 || record.Attempt.Rescued || record.Kind != tasks.Change || f.task.Worker != "" {
 		return record, nil
 	}
 	old := *f
+	old.dir = Path(f.source.Home, record.ID)
 	var cause error
-	if old.Checkout, cause = checkout.Open(ctx, f.dir, f.source.Workspace); cause == nil && record.Result.Tree != "" {
+	if old.Checkout, cause = checkout.Open(ctx, old.dir, f.source.Workspace); cause == nil && record.Result.Tree != "" {
 		old.Opening.Start = old.Checkout.Base
 		var tree checkout.Tree
 		if tree, cause = old.Checkout.Snapshot(ctx); cause == nil && string(tree) != record.Result.Tree && !old.Unchanged(tree) {
 			_, _, cause = old.collect(ctx, "")
 		}
 	}
-	if _, missing := os.Stat(f.dir); missing != nil || errors.Is(cause, fs.ErrNotExist) && !record.Result.Uncollected {
+	if _, missing := os.Stat(old.dir); missing != nil || errors.Is(cause, fs.ErrNotExist) && !record.Result.Uncollected {
 		cause = nil
 	}
 	kept := f.beside(fmt.Sprint("attempt-", record.Attempt.Number-1))
@@ -39,15 +41,19 @@ func (f *Folder) rescue(ctx context.Context, record tasks.Record) (tasks.Record,
 		return record, errors.Join(err, cause)
 	}
 	if cause != nil {
-		if err := os.Rename(f.dir, kept); err != nil {
+		if err := os.Rename(old.dir, kept); err != nil {
 			return record, err
 		}
 	}
-	return f.task.Update(func(r *tasks.Record) {
+	record, err := f.task.Update(func(r *tasks.Record) {
 		r.Attempt.Rescued = true
 		r.Unwarn(tasks.ExcessWarning)
 		r.WarnIf(cause != nil, tasks.UncollectedWarning, "the last run's work could not be collected (%v), so this one starts without it; it is kept in %s", cause, kept)
 	})
+	if err == nil {
+		cleanup.RemoveLater(f.source.Home, old.dir)
+	}
+	return record, err
 }
 
 // carryOver merges the work of earlier attempts into the folder. Where it conflicts

@@ -12,11 +12,15 @@ import (
 	"squadls/squads/internal/store"
 	"squadls/squads/settings"
 	"squadls/squads/tasks"
+	"squadls/tools/confine"
 )
 
-// Source says what a copy of a workspace holds.
-func Source(now settings.Snapshot, workspace, home string, in proposal.Input) checkout.Source {
-	return checkout.Source{Workspace: workspace, Buffers: in.Files(), Include: in.Accepted, Copy: now.Tasks.Copy, Skip: home, Protected: now.Policy.Protects}
+// sourceOf says what a copy of a workspace holds.
+func sourceOf(now settings.Snapshot, workspace, home string, in proposal.Input, env []string) checkout.Source {
+	return checkout.Source{
+		Workspace: workspace, Buffers: in.Files(), Include: in.Accepted, Copy: now.Tasks.Copy, Skip: home, Protected: now.Policy.Protector(),
+		Check: now.Tasks.CheckCommand, Env: withoutSecrets(now, env),
+	}
 }
 
 func (f *Folder) create(ctx context.Context) error {
@@ -35,7 +39,7 @@ func (f *Folder) create(ctx context.Context) error {
 	if record, err = f.rescue(ctx, record); err != nil {
 		return err
 	}
-	if f.Checkout, err = checkout.Create(ctx, f.dir, Source(now, f.source.Workspace, f.source.Home, in)); err != nil {
+	if f.Checkout, err = checkout.Create(ctx, f.dir, sourceOf(now, f.source.Workspace, f.source.Home, in, f.Env())); err != nil {
 		return err
 	}
 	if from, to, departed := checkout.Departure(ctx, record.Workspace, record.Decision.Place, f.Checkout.Place); departed && f.task.Worker == "" {
@@ -76,12 +80,15 @@ func (f *Folder) reopen(ctx context.Context, record tasks.Record) error {
 	if err != nil {
 		return err
 	}
-	if f.Opening = stored.Opening; f.task.Worker == "" {
-		f.Checkout = stored.Checkout.At(f.dir, stored.Checkout.Project)
-		return nil
+	if f.Opening = stored.Opening; f.task.Worker != "" {
+		return f.rebuild(ctx, record.Attempt)
 	}
-	f.Checkout = stored.Checkout.At(f.dir, f.projectCopy())
-	return f.rebuild(ctx, record.Attempt)
+	f.Checkout = stored.Checkout.At(f.dir)
+	// The last worker may have died during a command.
+	if err := (confine.Box{Top: f.Checkout.Top, Dir: f.Checkout.Dir}).RestoreDir(); err != nil {
+		return err
+	}
+	return f.Checkout.AbandonBuild(ctx, f.Opening.Tree)
 }
 
 func (f *Folder) useProject(record tasks.Record) (err error) {

@@ -1,6 +1,7 @@
 package workdir
 
 import (
+	"context"
 	"path/filepath"
 
 	"squadls/squads/internal/agent"
@@ -22,10 +23,13 @@ type Folder struct {
 	// Slot is given up while a command waits for the user.
 	Slot *slots.Slot
 
+	pool   *Pool
 	task   *taskstore.Claim
 	source settings.Source // its workspace is the project as this machine has it
 	kind   tasks.Kind
 	dir    string
+	lease  *lease // nil unless dir is the pool's
+	build  *build // nil unless one has been started
 	forked bool
 	// sent holds the settings that came with the project, in a fleet.
 	sent *settings.Tasks
@@ -58,9 +62,9 @@ const folderAttachment store.Attachment[storedFolder] = "folder"
 func (f *Folder) Settings() (settings.Snapshot, error) {
 	now, err := f.source.Current(f.source.Workspace)
 	if f.sent != nil {
-		parallel := now.Tasks.Parallel
+		own := now.Tasks
 		now.Tasks = *f.sent
-		now.Tasks.Parallel = parallel
+		now.Tasks.Parallel, now.Tasks.PoolSize = own.Parallel, own.PoolSize
 	}
 	now.Policy.Hide(now.Models.Keys(f.Env())...)
 	return now, err
@@ -72,9 +76,18 @@ func (f *Folder) Private() bool { return f.kind != tasks.Conversation }
 // Unchanged reports whether a tree holds none of the squad's work.
 func (f *Folder) Unchanged(tree checkout.Tree) bool { return tree == f.Opening.Start }
 
+// HasWork reports whether the folder holds any.
+func (f *Folder) HasWork(ctx context.Context) (bool, error) {
+	if f.build.isRunning() {
+		return false, nil
+	}
+	tree, err := f.Checkout.Snapshot(ctx)
+	return !f.Unchanged(tree), err
+}
+
 // Caller returns the bounds of an agent's tools in the folder, but for its commands; see [Folder.Box].
 func (f *Folder) Caller(now settings.Snapshot) (tools.Caller, error) {
-	caller := tools.Caller{Task: f.task.Task(), Dir: f.Checkout.Dir, ReadOnly: !f.Private(), Scratch: f.scratch(), Env: now.Models.WithoutKeys(f.Env())}
+	caller := tools.Caller{Task: f.task.Task(), Dir: f.Checkout.Dir, ReadOnly: !f.Private(), Scratch: scratchIn(f.dir), Env: now.Models.WithoutKeys(f.Env())}
 	if f.Private() {
 		caller.Top = f.Checkout.Top
 		// gh runs git outside the sandbox, and must not follow a .git that a command has replaced.
@@ -83,13 +96,18 @@ func (f *Folder) Caller(now settings.Snapshot) (tools.Caller, error) {
 	return now.Policy.Bound(caller)
 }
 
-func (f *Folder) scratch() string { return filepath.Join(f.dir, "tmp") }
+func scratchIn(dir string) string { return filepath.Join(dir, "tmp") }
 
-// marker is in the environment of all that is started in the folder.
-func (f *Folder) marker() string { return "SQUADLS_CHECKOUT=" + f.dir }
+// markerOf is in the environment of all that is started in a folder.
+func markerOf(dir string) string { return "SQUADLS_CHECKOUT=" + dir }
 
 // leftOut returns the folder for the agents' work that is in no diff.
 func (f *Folder) leftOut() string { return f.beside("left-out") }
 
 // beside returns a folder that outlasts this one.
-func (f *Folder) beside(name string) string { return filepath.Join(filepath.Dir(f.dir), name) }
+func (f *Folder) beside(name string) string {
+	if f.task.Worker != "" {
+		return filepath.Join(FleetFolder(f.source.Home, f.task.Worker), f.task.Task(), name)
+	}
+	return filepath.Join(taskstore.Folder(f.source.Home, f.task.Task()), name)
+}

@@ -5,6 +5,7 @@ package workdir
 import (
 	"context"
 	"path/filepath"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 
@@ -15,7 +16,6 @@ import (
 	"squadls/squads/internal/taskstore"
 	"squadls/squads/settings"
 	"squadls/squads/tasks"
-	"squadls/tools/confine"
 )
 
 // parallelCopies bounds the copying, which the disk limits.
@@ -25,6 +25,9 @@ const parallelCopies = 2
 type Pool struct {
 	source settings.Source
 	copies *semaphore.Weighted
+	// returning is read-locked while a folder is on its way back, so that a task which follows at once gets that one.
+	returning sync.RWMutex
+	reclaim   sync.Once
 }
 
 // NewPool returns a worker's pool.
@@ -32,56 +35,67 @@ func NewPool(source settings.Source) *Pool {
 	return &Pool{source: source, copies: semaphore.NewWeighted(parallelCopies)}
 }
 
-// Path returns where a task's work folder is on the user's machine.
+// Path returns where a task's folder is kept if it has work that is in no diff.
 func Path(home, task string) string { return filepath.Join(taskstore.Folder(home, task), "checkout") }
 
-// Acquire returns an attempt's folder, which must be released. The first call copies the project as
+// Acquire returns an attempt's folder, which must be released even if that fails. The first call copies the project as
 // the user sees it, and puts the work of earlier attempts on top. After a restart it finds that copy
 // again or, on another machine, rebuilds it. env returns the attempt's environment, keys included.
-func (p *Pool) Acquire(ctx context.Context, task *taskstore.Claim, slot *slots.Slot, env func() []string) (_ *Folder, err error) {
+func (p *Pool) Acquire(ctx context.Context, task *taskstore.Claim, slot *slots.Slot, env func() []string) (*Folder, error) {
+	f := &Folder{Env: env, Slot: slot, pool: p, task: task, source: p.source, dir: Path(p.source.Home, task.Task())}
 	record, err := task.Get()
 	if err != nil {
-		return nil, err
+		return f, err
 	}
-	f := &Folder{Env: env, Slot: slot, task: task, source: p.source, kind: record.Kind, dir: Path(p.source.Home, record.ID)}
-	defer func() {
-		if err != nil {
-			f.Release(true)
-		}
-	}()
-	if record.Attempt.Copied {
+	if f.kind = record.Kind; record.Attempt.Copied {
 		ctx = task.Life // There may be work to save, even if the task has been cancelled.
 	}
-	if task.Worker != "" {
-		if err := f.unpack(ctx); err != nil {
-			return nil, err
-		}
+	if err := p.place(ctx, f, record); err != nil {
+		return f, err
 	}
 	if record.State != tasks.Queued {
-		process.EndMarked(f.marker()) // What the last worker started may have outlived it.
+		process.EndMarked(markerOf(f.dir)) // What the last worker started may have outlived it.
 		task.Announce(forgetQuestions)
 	}
 	switch {
 	case record.Kind == tasks.Conversation:
-		err = f.useProject(record)
+		return f, f.useProject(record)
 	case record.Attempt.Copied:
-		if err = f.reopen(ctx, record); err == nil { // The last worker may have died during a command.
-			err = confine.Box{Top: f.Checkout.Top, Dir: f.Checkout.Dir}.RestoreDir()
-		}
-	default:
-		if err = p.copies.Acquire(ctx, 1); err == nil {
-			defer p.copies.Release(1)
-			err = f.create(ctx)
-		}
+		return f, f.reopen(ctx, record)
 	}
-	return f, err
+	if err := p.copies.Acquire(ctx, 1); err != nil {
+		return f, err
+	}
+	defer p.copies.Release(1)
+	return f, f.create(ctx)
+}
+
+// place gives a folder its directory.
+func (p *Pool) place(ctx context.Context, f *Folder, record tasks.Record) (err error) {
+	p.returning.Lock()
+	p.returning.Unlock() //nolint:staticcheck,gocritic // It only waits.
+	if f.task.Worker != "" {
+		return f.unpack(ctx)
+	}
+	if record.Kind == tasks.Conversation {
+		return nil
+	}
+	folders, owner := poolOf(p.source.Home, p.source.Workspace), f.task.Attempt.String()
+	p.reclaim.Do(func() { folders.reclaim(f.task.Life, f.task.Store) })
+	if f.lease, err = folders.find(ctx, owner); f.lease == nil && err == nil && !record.Attempt.Copied {
+		f.lease, err = folders.take(owner)
+	}
+	if f.lease != nil {
+		f.dir = f.lease.dir
+	}
+	return err
 }
 
 // Fork returns a copy of the folder as it stands, for one agent run, which must be released.
 // What changes there is no part of the task's diff.
 func (f *Folder) Fork(run tasks.RunID) (*Folder, error) {
 	fork := *f
-	fork.dir, fork.forked = f.beside("fork-"+ipc.ShortName(string(run))), true
+	fork.dir, fork.lease, fork.forked = f.beside("fork-"+ipc.ShortName(string(run))), nil, true
 	var err error
 	if fork.Checkout, err = f.Checkout.Fork(fork.dir); err != nil {
 		cleanup.Remove(fork.dir)
@@ -90,24 +104,53 @@ func (f *Folder) Fork(run tasks.RunID) (*Folder, error) {
 	return &fork, nil
 }
 
-// Release ends what has been left running in the folder. On the user's machine a folder stays while it has
-// work that awaits a decision, or if the attempt has failed.
-func (f *Folder) Release(failed bool) {
-	process.EndMarked(f.marker())
-	switch {
-	case f.forked:
+// Release ends what has been left running in the folder, calls settle to store how the attempt has ended, and gives
+// the folder back. If the worker is stopping instead, the folder stays the attempt's.
+func (f *Folder) Release(failed bool, settle func()) {
+	f.build.stop()
+	process.EndMarked(markerOf(f.dir))
+	if f.forked {
 		cleanup.Remove(f.dir)
-	case f.task.Worker != "":
+		return
+	}
+	f.pool.returning.RLock()
+	defer f.pool.returning.RUnlock()
+	isKept := f.task.Worker == "" && f.hasUncollected(failed)
+	isHeld := f.task.Life.Err() != nil
+	if isKept && !isHeld && f.lease != nil {
+		isHeld = f.lease.moveTo(Path(f.source.Home, f.task.Task())) != nil
+	}
+	now, _ := f.Settings() // A broken config comes with the defaults.
+	settle()
+	switch isHeld = isHeld || f.task.Life.Err() != nil; {
+	case f.lease != nil && isHeld:
+		f.lease.unlock()
+	case f.lease != nil:
+		f.lease.giveBack(f.task.Life, now.Tasks.PoolSize)
+	case !isKept && !isHeld && f.Checkout.Base != "":
+		cleanup.Remove(f.dir)
+	}
+	if f.task.Worker != "" {
 		f.source.Release(f.source.Workspace)
-		cleanup.Remove(filepath.Dir(f.dir))
+		cleanup.Remove(f.beside(""))
 		cleanup.TrimCaches(f.source.Home)
-	case f.isSpent(failed):
-		cleanup.Remove(f.dir)
+		Trim(f.task.Life, f.source.Home)
 	}
 }
 
-func (f *Folder) isSpent(failed bool) bool {
+// hasUncollected reports whether the folder may have work that is in no diff.
+func (f *Folder) hasUncollected(failed bool) bool {
 	r, err := f.task.Get()
-	empty := len(r.Result.Files) == 0 && !r.Result.Uncollected
-	return err == nil && (r.Kind == tasks.OwnChanges || empty && (!failed || r.Attempt.Stopping))
+	switch {
+	case err != nil:
+		return true
+	case r.Kind != tasks.Change || !r.Attempt.Copied:
+		return false
+	case r.Result.Uncollected || f.Checkout.Top == "":
+		return true
+	case !failed || r.Attempt.Stopping && len(r.Result.Files) == 0:
+		return false
+	}
+	changed, err := f.changedSinceCapture()
+	return err != nil || changed != ""
 }

@@ -5,9 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
+	"squadls/internal/digest"
+	"squadls/internal/paths"
 	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/proposal"
 	"squadls/squads/internal/store"
@@ -23,6 +24,8 @@ import (
 type Bundle struct {
 	Project  checkout.Bundle `json:"project"`
 	Settings settings.Tasks  `json:"settings"`
+	// Origin stands for the user's folder. Tasks from one origin share a worker's pool.
+	Origin string `json:"origin,omitzero"`
 }
 
 const (
@@ -36,14 +39,15 @@ func checkpointAttachment(n int) store.Attachment[checkout.Checkpoint] {
 }
 
 // Pack bundles a workspace, with the unsaved files of in, which then no longer has them.
-func Pack(ctx context.Context, now settings.Snapshot, workspace, home string, in *proposal.Input) (*Bundle, error) {
-	dir, err := os.MkdirTemp(home, "bundle-")
+func Pack(ctx context.Context, now settings.Snapshot, s taskstore.Store, workspace string, in *proposal.Input) (*Bundle, error) {
+	l, err := poolOf(s.Home, workspace).take("")
 	if err != nil {
 		return nil, err
 	}
-	project, err := checkout.Pack(ctx, dir, Source(now, workspace, home, *in))
+	defer l.giveBack(ctx, now.Tasks.PoolSize)
+	project, err := checkout.Pack(ctx, l.dir, sourceOf(now, workspace, s.Home, *in, settings.Env(ctx)))
 	in.Buffers = nil
-	return &Bundle{project, now.Tasks}, err
+	return &Bundle{project, now.Tasks, digest.Of(s.DB.Scope(workspace))}, err
 }
 
 // Enqueue is the edit that puts a task's new attempt in the queue that its settings name.
@@ -55,25 +59,25 @@ func (b *Bundle) Enqueue(ctx context.Context, q store.Queries, r *tasks.Record) 
 	return errors.Join(err, bundleAttachment.Put(ctx, q, r.ID, *b))
 }
 
-// FleetFolder holds all that a fleet's worker has of its tasks.
+// FleetFolder holds what a fleet's worker has of its tasks outside the pool.
 func FleetFolder(home, worker string) string { return filepath.Join(home, "fleet", "workers", worker) }
 
-// projectCopy stands for the user's project on a fleet's worker.
-func (f *Folder) projectCopy() string { return f.dir + "-project" }
-
-// unpack makes the user's project on this machine.
+// unpack takes a folder of the pool, and makes the user's project beside it. It has no owner, since its work is in the database.
 func (f *Folder) unpack(ctx context.Context) error {
-	attempt := f.task.Attempt
-	f.dir = filepath.Join(FleetFolder(f.source.Home, f.task.Worker), attempt.Task, fmt.Sprint(attempt.Number))
-	bundle, err := bundleAttachment.Get(ctx, f.task.Read(), attempt.Task)
+	bundle, err := bundleAttachment.Get(ctx, f.task.Read(), f.task.Task())
 	if err != nil {
 		return err
 	}
-	workspace, err := bundle.Project.Unpack(ctx, f.projectCopy(), filepath.Join(f.source.Home, "fleet", "mirrors"))
-	if err == nil {
-		f.source.Workspace, f.sent = workspace, &bundle.Settings
+	if f.lease, err = poolOf(f.source.Home, cmp.Or(bundle.Origin, f.task.Task())).take(""); err != nil {
+		return err
 	}
-	return err
+	f.dir = f.lease.dir
+	workspace, err := bundle.Project.Unpack(ctx, f.lease.project(), filepath.Join(f.source.Home, "fleet", "mirrors"))
+	if err != nil {
+		return errors.Join(err, paths.RemoveAll(f.lease.project()))
+	}
+	f.source.Workspace, f.sent = workspace, &bundle.Settings
+	return nil
 }
 
 // rebuild brings a new copy to where another worker had got to.
@@ -82,7 +86,8 @@ func (f *Folder) rebuild(ctx context.Context, attempt tasks.Attempt) error {
 	if err != nil {
 		return err
 	}
-	c, err := checkout.Create(ctx, f.dir, Source(now, f.source.Workspace, f.source.Home, proposal.Input{}))
+	f.Checkout, err = checkout.Create(ctx, f.dir, sourceOf(now, f.source.Workspace, f.source.Home, proposal.Input{}, f.Env()))
+	c := f.Checkout
 	for n := 0; n < attempt.Checkpoints.Count && err == nil; n++ {
 		var point checkout.Checkpoint
 		if point, err = checkpointAttachment(n).Get(ctx, f.task.Read(), f.task.Task()); err == nil {
@@ -94,7 +99,7 @@ func (f *Folder) rebuild(ctx context.Context, attempt tasks.Attempt) error {
 		err = c.Restore(ctx, tree)
 	}
 	if err == nil && attempt.Checkpoints.SetUp && !attempt.Stopping {
-		_, err = f.provide(ctx, tree)
+		_, _, err = f.provide(ctx, tree)
 	}
 	return err
 }
@@ -106,7 +111,7 @@ func (f *Folder) Checkpoint() (taskstore.Edit, error) { return f.checkpoint(f.ta
 
 // checkpoint is for a tree, if one is given.
 func (f *Folder) checkpoint(ctx context.Context, tree checkout.Tree) (taskstore.Edit, error) {
-	if f.task.Worker == "" || f.forked {
+	if f.task.Worker == "" || f.forked || f.build.isRunning() {
 		return noEdit, nil
 	}
 	record, err := f.task.Get()

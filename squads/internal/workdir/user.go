@@ -107,19 +107,17 @@ func forgetQuestions(r *tasks.Record) {
 	}
 }
 
-// Absent is the [confine.User] of a task that has stopped. What they have allowed it still counts.
-type Absent tasks.Waits
+// absent is a [confine.User] who is not asked. What they have allowed a task still counts.
+type absent tasks.Waits
 
-// Answered never leaves a question open.
-func (a Absent) Answered(r confine.Request) (allowed, known bool) {
+func (a absent) Answered(r confine.Request) (allowed, known bool) {
 	allowed, _ = answered(tasks.Waits(a), r)
 	return allowed, true
 }
 
-// Ask refuses.
-func (Absent) Ask(_ context.Context, r confine.Request) (bool, error) {
+func (absent) Ask(_ context.Context, r confine.Request) (bool, error) {
 	return false, confine.Refusal{Request: r}
 }
 
 // Tell leaves it to the command's output.
-func (Absent) Tell(string, []string) {}
+func (absent) Tell(string, []string) {}
