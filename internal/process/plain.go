@@ -2,7 +2,10 @@ package process
 
 import (
 	"bytes"
+	"fmt"
 	"io"
+	"slices"
+	"unicode"
 
 	"squadls/internal/lazy"
 )
@@ -14,7 +17,7 @@ var (
 	toFirstColumn = lazy.Regexp(`\x1b\[[01]?G`)
 )
 
-// Plain returns output without a terminal's escapes, and with only the last state of a line that was redrawn.
+// Plain returns output without a terminal's escapes. What a carriage return would overwrite gets a line of its own.
 func Plain(output []byte) []byte {
 	if bytes.IndexByte(output, '\x1b') >= 0 {
 		output = escape().ReplaceAll(toFirstColumn().ReplaceAll(output, []byte("\r")), nil)
@@ -25,15 +28,50 @@ func Plain(output []byte) []byte {
 	var kept []byte
 	for line := range bytes.Lines(output) {
 		text := bytes.TrimRight(line, "\r\n")
-		kept = append(kept, text[bytes.LastIndexByte(text, '\r')+1:]...)
+		if bytes.IndexByte(text, '\r') >= 0 {
+			kept = append(kept, unfold(text)...)
+		} else {
+			kept = append(kept, text...)
+		}
 		switch {
 		case bytes.HasSuffix(line, []byte("\r\n")):
 			kept = append(kept, "\r\n"...)
-		case bytes.HasSuffix(line, []byte("\n")):
+		case len(text) < len(line):
 			kept = append(kept, '\n')
 		}
 	}
 	return kept
+}
+
+// maxAlike is how many states of a line can have the same words before they are taken for a progress bar.
+const maxAlike = 10
+
+// unfold returns the states of a line as lines. Of a progress bar it keeps the last, and counts the rest.
+func unfold(line []byte) []byte {
+	states := slices.DeleteFunc(bytes.Split(line, []byte("\r")), func(state []byte) bool { return len(bytes.TrimSpace(state)) == 0 })
+	var lines [][]byte
+	for len(states) > 0 {
+		words, alike := letters(states[0]), 1
+		for alike < len(states) && bytes.Equal(letters(states[alike]), words) {
+			alike++
+		}
+		if alike > maxAlike {
+			lines = append(lines, fmt.Appendf(nil, "[%d earlier states of the next line are left out]", alike-1), states[alike-1])
+		} else {
+			lines = append(lines, states[:alike]...)
+		}
+		states = states[alike:]
+	}
+	return bytes.Join(lines, []byte("\n"))
+}
+
+func letters(text []byte) []byte {
+	return bytes.Map(func(r rune) rune {
+		if unicode.IsLetter(r) {
+			return r
+		}
+		return -1
+	}, text)
 }
 
 // maxHeldBytes is how much of a line a plainWriter holds back, to see how it ends.

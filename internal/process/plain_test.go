@@ -9,12 +9,15 @@ import (
 
 func TestPlain(t *testing.T) {
 	for output, want := range map[string]string{
-		"\x1b[1;31mred\x1b[m\x1b(B\n":                          "red\n",
-		"\x1b]8;;file:///a\x1b\\a\x1b]8;;\a":                   "a",
-		"\x1b]a title that never ends\nnext":                   "a title that never ends\nnext",
-		"10%\r20%\r\x1b[Kerror\n30%\x1b[2K\x1b[1Gdone\r\x1b[K": "error\ndone",
-		"one\r\ntwo\r\n":                                       "one\r\ntwo\r\n",
-		"\xff\x1b":                                             "\xff",
+		"\x1b[1;31mred\x1b[m\x1b(B\n":                                     "red\n",
+		"\x1b]8;;file:///a\x1b\\a\x1b]8;;\a":                              "a",
+		"\x1b]a title that never ends\nnext":                              "a title that never ends\nnext",
+		"10%\r20%\r\x1b[Kerror\n30%\x1b[2K\x1b[1Gdone\r\x1b[K":            "10%\n20%\nerror\n30%\ndone\n",
+		"secret line\rharmless":                                           "secret line\nharmless",
+		"line 1\rline 2\r":                                                "line 1\nline 2\n",
+		strings.Repeat("\r[=> ] 1 kB", 50) + "\r[==>] 2 kB\r   \rerror\n": "[50 earlier states of the next line are left out]\n[==>] 2 kB\nerror\n",
+		"one\r\ntwo\r\n":                                                  "one\r\ntwo\r\n",
+		"\xff\x1b":                                                        "\xff",
 	} {
 		if got := string(Plain([]byte(output))); got != want {
 			t.Errorf("Plain(%q) = %q, want %q", output, got, want)
