@@ -15,7 +15,7 @@ OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && eval "$$0"'
 WITH_VSCODE := CODE_SERVER='$(CODE_SERVER)' VSIX='$(VSIX)'
 
 .PHONY: release completions promises vet-systems eval test-model vsix screenshots lint-vscode
-.PHONY: test-upgrade replay-merges fuzz test-limits test-race soak
+.PHONY: real-projects test-stacks test-upgrade replay-merges fuzz test-limits test-race soak
 .PHONY: build install demo test test-editors test-servers test-copilot chaos upgrade-fixture conformance bench lint lint-lua
 
 build: ## bin/squadls
@@ -123,6 +123,14 @@ conformance: ## against real people's files, in CORPUS
 replay-merges: ## the two-sided file merges of the repositories in CLONES; those to read go to bin/merges
 	rm -rf bin/merges && mkdir -p bin/merges
 	go test -count=1 -v -timeout 1h -tags replay -run ReplayMerges ./squads/internal/change -clones '$(abspath $(CLONES))' -keep '$(CURDIR)/bin/merges'
+
+# A trial has a HOME of its own, in which rustup would find no toolchain.
+TRIAL := RUSTUP_HOME="$${RUSTUP_HOME:-$$HOME/.rustup}" go run ./internal/testing/trial
+real-projects: ## the check on the projects in CLONES, or those in NAMES; FLAGS=-h lists more, and "go doc ./internal/testing/trial" the format
+	@$(TRIAL) $(FLAGS) '$(CLONES)' $(NAMES)
+
+test-stacks: ## the same on testdata/stacks; needs node 22, npm, pnpm, python3, uv, cargo, mvn, gradle, cmake and cc on PATH
+	@$(TRIAL) -rounds 1 -timed=false -add=false $(FLAGS) testdata/stacks $(NAMES)
 
 BENCH := go test -tags servers -timeout 30m -run NONE -benchtime 1x ./internal/testing/e2e
 bench: ## needs marksman, pg_ctl, and the Copilot CLI's own executable on PATH
