@@ -17,7 +17,7 @@ import (
 // customTools returns the config's tools that can join those in fixed, and what is wrong with the rest.
 func customTools(settings config.Config, offers []mcp.Offer, fixed *tools.Registry) (added []tools.Tool, failures []config.Failure) {
 	sources := map[string]string{}
-	for _, name := range tasks.RoleTools {
+	for _, name := range tasks.ReservedTools {
 		sources[name] = "builtin"
 	}
 	for _, tool := range fixed.List() {

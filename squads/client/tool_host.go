@@ -31,7 +31,7 @@ func checkTools(ctx context.Context, now settings.Snapshot, kind tasks.Kind, req
 		return err
 	}
 	for _, tool := range request.Tools {
-		if slices.Contains(tasks.RoleTools, tool.Spec().Name) {
+		if slices.Contains(tasks.ReservedTools, tool.Spec().Name) {
 			return fault.Invalid.Errorf("squadls has a tool named %q; rename yours", tool.Spec().Name)
 		}
 	}

@@ -66,5 +66,8 @@ type HunkRef struct {
 	Index int    `json:"index"` // from 0
 }
 
-// RoleTools names the tools that agents get from their role in a task. No other tool can have such a name.
-var RoleTools = []string{"squad_decide", "squad_memory", "squad_recall", "squad_route", "submit_review", "read_diff", "wait", "ask_user"}
+// ReservedTools names the tools of roles whose names no other tool can have. It must not grow, or a config that worked would fail.
+var ReservedTools = []string{"squad_decide", "squad_memory", "squad_recall", "squad_route", "submit_review", "wait", "ask_user"}
+
+// RoleTools names the tools that agents get from their role in a task. For that role, each replaces any other of its name.
+var RoleTools = append([]string{"read_diff"}, ReservedTools...)

@@ -8,7 +8,7 @@ import (
 	"squadls/tools"
 )
 
-// keptTools are those that toolNames cannot take away.
+// keptTools are those of a role that toolNames cannot take away.
 var keptTools = []string{routeTool, reviewTool, diffTool, waitTool, askTool}
 
 // WorkspaceTools returns the tools of the workspace that a role starts from.
@@ -68,24 +68,32 @@ func (t *toolbox) registry(ctx context.Context, now settings.Snapshot) (*tools.R
 	return t.callable, err
 }
 
-func (t *toolbox) extend(registry *tools.Registry) (_ *tools.Registry, err error) {
-	if t.role.access == reads {
-		registry = registry.ReadOnly()
-	}
-	if registry, err = registry.With(t.own.ofRole...); err != nil {
+func (t *toolbox) extend(registry *tools.Registry) (*tools.Registry, error) {
+	ofClient, err := t.own.ofClient()
+	if err != nil {
 		return nil, err
 	}
-	registry = registry.Only(func(spec tools.Spec) bool {
-		return t.brief.ToolNames == nil || slices.Contains(t.brief.ToolNames, spec.Name) || slices.Contains(keptTools, spec.Name)
-	})
-	ofClient, err := t.own.ofClient()
-	if err != nil || t.role.access == reads {
-		return registry, err
+	if t.role.access == reads {
+		registry, ofClient = registry.ReadOnly(), nil
 	}
-	// A tool that the config has named since then gives way to the task's own.
+	named := func(spec tools.Spec) bool {
+		return t.brief.ToolNames == nil || slices.Contains(t.brief.ToolNames, spec.Name)
+	}
+	ofRole := slices.DeleteFunc(slices.Clone(t.own.ofRole), func(tool tools.Tool) bool {
+		return !named(tool.Spec()) && !slices.Contains(keptTools, tool.Spec().Name)
+	})
+	// Of tools with one name, the config's gives way to the task's own, and both to the role's.
+	if registry, err = replace(registry.Only(named), ofClient); err != nil {
+		return nil, err
+	}
+	return replace(registry, ofRole)
+}
+
+// replace adds tools to a registry, in place of any that have their names.
+func replace(registry *tools.Registry, added []tools.Tool) (*tools.Registry, error) {
 	return registry.Only(func(spec tools.Spec) bool {
-		return !slices.ContainsFunc(ofClient, func(t tools.Tool) bool { return t.Spec().Name == spec.Name })
-	}).With(ofClient...)
+		return !slices.ContainsFunc(added, func(tool tools.Tool) bool { return tool.Spec().Name == spec.Name })
+	}).With(added...)
 }
 
 // offered returns the part of the registry that the agent is told of.
