@@ -1,41 +1,55 @@
 package cmd
 
 import (
-	"github.com/dustin/go-humanize/english"
+	"os"
 
-	"squadls/internal/assist"
-	"squadls/internal/fileuri"
+	"github.com/spf13/cobra"
+
+	"squadls/squads/tasks"
 )
 
-// A checkedFile is what a check found wrong in one file.
-type checkedFile struct {
-	URI      fileuri.Path     `json:"uri"`
-	Problems []assist.Problem `json:"problems"`
+func (a *app) checkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "check",
+		Short: "Run the setup and the check as a task would, with no model",
+		Long: "check copies the project, and runs its setup and its check there, in the sandbox.\n" +
+			"It says what it has detected, and explains what the copy or the sandbox lacks.",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			a.warnOfConfig()
+			trial, err := a.workspace.Tasks().Check(command.Context(), nil, func(kind tasks.EventKind, script string) {
+				progress := newPrinter(os.Stderr)
+				progress.line("%s", progress.paint(faint, string(kind)+": "+script))
+				_ = progress.Flush() // It is only progress.
+			})
+			if command.Context().Err() != nil {
+				return exitStatus(statusInterrupted)
+			}
+			if err == nil {
+				err = a.print(trial, func(p *printer) { p.trial(trial) })
+			}
+			if err == nil && !trial.Passed() {
+				return exitStatus(statusFailure)
+			}
+			return err
+		},
+	}
 }
 
-// printCheck lists problems as compilers do. An error fails the command and, if strict, so does a warning.
-func (a *app) printCheck(result any, checked string, files []checkedFile, strict bool) error {
-	counts := map[assist.Severity]int{}
-	for _, file := range files {
-		for _, problem := range file.Problems {
-			counts[problem.Severity]++
-		}
+func (p *printer) trial(t tasks.Trial) {
+	for _, reason := range t.Detected {
+		p.line("Detected %s", printable(reason))
 	}
-	err := a.print(result, func(p *printer) {
-		for _, file := range files {
-			p.problems(a.checkedPath(string(file.URI)), file.Problems)
-		}
-		p.line("Checked %s: %s, %s.", checked, english.Plural(counts[assist.Error], "error", ""), english.Plural(counts[assist.Warning], "warning", ""))
-	})
-	if err == nil && (counts[assist.Error] > 0 || strict && counts[assist.Warning] > 0) {
-		return exitStatus(statusFailure)
+	if t.SetupFailure != "" {
+		p.line("%s The setup (%s) failed:", p.paint(yellow, "!"), printable(t.Setup))
+		p.block("    ", plain, t.SetupFailure)
 	}
-	return err
-}
-
-func (p *printer) problems(path string, problems []assist.Problem) {
-	styles := map[assist.Severity]style{assist.Error: red, assist.Warning: yellow, assist.Hint: faint}
-	for _, problem := range problems {
-		p.line("%s", p.paint(styles[problem.Severity], problem.In(path)))
+	if t.Passed() {
+		p.line("%s %s", p.paint(green, "✓"), printable(t.Verdict))
+		return
 	}
+	if t.Check != nil {
+		p.block("    ", plain, t.Check.Output)
+	}
+	p.line("%s %s", p.paint(red, "✗"), printable(t.Verdict))
 }

@@ -71,7 +71,9 @@ func (a *app) doctorCommand() *cobra.Command {
 			report(a.checkDatabase(ctx))
 
 			ok := !slices.ContainsFunc(all, func(c checkup) bool { return c.Status == failing })
-			if err := a.print(map[string]any{"ok": ok, "checks": all}, func(*printer) {}); err != nil || ok {
+			if err := a.print(map[string]any{"ok": ok, "checks": all}, func(p *printer) {
+				p.line(`Next, "squadls check" shows whether this project's tests run in a task.`)
+			}); err != nil || ok {
 				return err
 			}
 			return exitStatus(statusFailure)

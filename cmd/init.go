@@ -125,7 +125,7 @@ func (a *app) writeChoice(choice modelChoice, before config.Config) error {
 	return a.print(result, func(p *printer) {
 		p.line("Set the model to %s in %s", p.paint(bold, result.Model), printable(result.Path))
 		p.block("", yellow, strings.Join(result.Warnings, "\n"))
-		p.line(`Next, "squadls doctor" tries it with one tiny request.`)
+		p.line(`Next, "squadls doctor" tries it with one tiny request, and "squadls check" runs a project's tests as a task would.`)
 	})
 }
 

@@ -24,6 +24,7 @@ const (
 	cancelCommand        = "squadls.cancel"
 	trustCommand         = "squadls.trust"
 	reviewChangesCommand = "squadls.reviewChanges"
+	checkCommand         = "squadls.check"
 
 	lookUpCommand     = "squadls.wiki.lookUp"
 	savePageCommand   = "squadls.wiki.saveSelection"
@@ -44,6 +45,7 @@ var commands = map[string]command{
 	cancelCommand:        takes("Stops a task.", onTask(view.cancelTask)),
 	trustCommand:         takes("Trusts the workspace's config file as it is now.", view.trust),
 	reviewChangesCommand: takes("Has a squad review the user's uncommitted changes.", view.reviewOwnChanges),
+	checkCommand:         takes("Runs the check in a private copy, and shows the verdict and the output of a failure. The argument can be left out.", view.checkAndShow),
 
 	lookUpCommand:     takes("Has the editor show the best wiki page for the target's text.", view.lookUp),
 	savePageCommand:   takes("Saves the target's text as a new wiki page, and shows it.", view.savePage),
@@ -71,6 +73,9 @@ func (v view) executeCommand(_ context.Context, params protocol.ExecuteCommandPa
 	command, ok := commands[params.Command]
 	if !ok {
 		return nil, fault.Invalid.Errorf("squadls has no command %q", params.Command)
+	}
+	if params.Command == checkCommand && len(params.Arguments) == 0 { // No code action carries it: the user types it.
+		params.Arguments = []protocol.LSPAny{nil}
 	}
 	if len(params.Arguments) != 1 {
 		return nil, fault.Invalid.Errorf("%s takes one argument, as its code action gives it", params.Command)

@@ -123,6 +123,9 @@ func (st state) defaultRoot() (string, error) {
 	return paths.Real(dir), err
 }
 
+// isEmpty reports whether the default root is only the folder that the server happened to start in, which may be the whole disk.
+func (st state) isEmpty() bool { return len(st.folders) == 0 && len(st.files) == 0 }
+
 // roots returns the editor's folders, or else the default.
 func (st state) roots() ([]string, error) {
 	if len(st.folders) > 0 {

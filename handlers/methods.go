@@ -16,6 +16,7 @@ var methods = []method{
 	define("squadls/wiki/search", "Searches the wiki, best page first. Any text is a valid query.", searchWiki),
 	define("squadls/models/list", "Returns the model in force, and the providers to choose from. The tool config_update sets one.", listModels),
 	define("squadls/squads/list", "Lists the squads of all projects, oldest first.", listSquads),
+	define("squadls/check", "Runs the setup and the check in a private copy, with unsaved buffers and no model. Progress names each command, under workDoneToken if that is given. Cancelling the request or the progress stops it.", check),
 	define("squadls/tasks/review", "Has a squad review the user's uncommitted changes, and returns at once.", reviewChanges),
 	define("squadls/tasks/delegate", "Hands work to a squad, and returns at once.", delegate),
 	define("squadls/ask", "Asks the orchestrator, and returns at once. Events of the kind delta stream the answer, which ends as the summary.", ask),

@@ -12,7 +12,7 @@ import (
 	"squadls/squads/tasks"
 )
 
-// A progress token is this prefix, a task's id, a slash, and a word that sets each run apart.
+// A task's progress token is this prefix, its id, a slash, and a word that sets each run apart.
 const tokenPrefix = "squadls/task/"
 
 // progressBars shows one bar for each active task of a project.
@@ -26,17 +26,14 @@ func (p progressBars) show(task tasks.Task) {
 	switch {
 	case !p.session.showsProgress:
 	case !task.State.Active():
-		p.send(token, &protocol.WorkDoneProgressEnd{Kind: "end", Message: new(string(task.State))})
+		p.session.sendProgress(token, &protocol.WorkDoneProgressEnd{Kind: "end", Message: new(string(task.State))})
 		delete(p.tokens, task.ID)
 	case begun:
-		p.send(token, &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: new(progressOf(task))})
+		p.session.sendProgress(token, &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: new(progressOf(task))})
 	default:
-		token = protocol.String(tokenPrefix + task.ID + "/" + rand.Text())
-		if p.session.call(protocol.MethodWindowWorkDoneProgressCreate, &protocol.WorkDoneProgressCreateParams{Token: token}, nil) != nil {
-			token = ""
-		}
+		token = p.session.createProgress(tokenPrefix + task.ID + "/")
 		p.tokens[task.ID] = token
-		p.send(token, &protocol.WorkDoneProgressBegin{
+		p.session.sendProgress(token, &protocol.WorkDoneProgressBegin{
 			Kind: "begin", Title: "Squad: " + brief(task.Instruction), Cancellable: new(true), Message: new(progressOf(task)),
 		})
 	}
@@ -44,11 +41,44 @@ func (p progressBars) show(task tasks.Task) {
 
 func (p progressBars) endAll() {
 	for _, token := range p.tokens {
-		p.send(token, &protocol.WorkDoneProgressEnd{Kind: "end"})
+		p.session.sendProgress(token, &protocol.WorkDoneProgressEnd{Kind: "end"})
 	}
 }
 
-func (p progressBars) send(token protocol.String, step any) {
+// beginProgress shows a bar for work that cancel stops. The token is the client's own, or else empty.
+func (s *Session) beginProgress(token protocol.String, title, message string, cancel context.CancelFunc) (report func(message string), end func()) {
+	if token == "" && s.showsProgress {
+		token = s.createProgress("squadls/")
+	}
+	if token == "" {
+		return func(string) {}, func() {}
+	}
+	s.mu.Lock()
+	s.cancels[token] = cancel
+	s.mu.Unlock()
+	s.sendProgress(token, &protocol.WorkDoneProgressBegin{Kind: "begin", Title: title, Cancellable: new(true), Message: &message})
+
+	report = func(message string) {
+		s.sendProgress(token, &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: &message})
+	}
+	return report, func() {
+		s.mu.Lock()
+		delete(s.cancels, token)
+		s.mu.Unlock()
+		s.sendProgress(token, &protocol.WorkDoneProgressEnd{Kind: "end"})
+	}
+}
+
+// createProgress returns the token of a new bar, which is empty if the client refuses it.
+func (s *Session) createProgress(prefix string) protocol.String {
+	token := protocol.String(prefix + rand.Text())
+	if s.call(protocol.MethodWindowWorkDoneProgressCreate, &protocol.WorkDoneProgressCreateParams{Token: token}, nil) != nil {
+		return ""
+	}
+	return token
+}
+
+func (s *Session) sendProgress(token protocol.String, step any) {
 	if token == "" {
 		return
 	}
@@ -57,7 +87,7 @@ func (p progressBars) send(token protocol.String, step any) {
 		log.Printf("cannot report progress: %v", err)
 		return
 	}
-	p.session.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: token, Value: value})
+	s.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: token, Value: value})
 }
 
 func progressOf(task tasks.Task) string {
@@ -73,6 +103,10 @@ func progressOf(task tasks.Task) string {
 
 func (s *Session) cancelProgress(params protocol.WorkDoneProgressCancelParams) error {
 	token, _ := params.Token.(protocol.String)
+	if cancel, ok := s.cancels[token]; ok {
+		cancel()
+		return nil
+	}
 	id, _, _ := strings.Cut(strings.TrimPrefix(string(token), tokenPrefix), "/")
 	if task, ok := s.tasks[id]; ok && task.State.Active() {
 		client := s.openLocked(string(task.Workspace)).Tasks()

@@ -74,7 +74,8 @@ type Session struct {
 	configNotices map[string]string // the last message about each config file
 	listed        []*file           // versions that code actions were lately listed for
 	expected      map[*expectation]struct{}
-	notes         *fsnotify.Watcher // on the folders of opened reviews; nil until the first
+	cancels       map[protocol.String]context.CancelFunc // by the token of a progress bar that is no task's
+	notes         *fsnotify.Watcher                      // on the folders of opened reviews; nil until the first
 }
 
 // state is what requests see of a session. Its files and tasks are replaced, never changed.
@@ -100,6 +101,7 @@ func NewSession(ctx context.Context, client jsonrpc2.Conn, options workspace.Opt
 		problems:      map[uri.URI][]protocol.Diagnostic{},
 		unchecked:     map[uri.URI]bool{},
 		configNotices: map[string]string{},
+		cancels:       map[protocol.String]context.CancelFunc{},
 		expected:      map[*expectation]struct{}{},
 	}
 }

@@ -24,8 +24,7 @@ func (p delegateParams) impliedRoot(st state) (string, error) {
 	switch {
 	case p.Location != nil && p.Location.URI.IsFile():
 		return st.rootOf(paths.Real(p.Location.URI.FsPath())), nil
-	case len(st.folders) == 0 && len(st.files) == 0:
-		// The folder that the server happened to start in may be the whole disk.
+	case st.isEmpty():
 		return "", fault.Invalid.Errorf("no project is open, so nothing was delegated; open a folder, or give a workspace or a location")
 	default:
 		return st.defaultRoot()

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { registerCheck } from "./check";
 import { registerCodeActions } from "./codeActions";
 import { registerConversation } from "./conversation/view";
 import { Drafts } from "./drafts";
@@ -28,6 +29,7 @@ import { registerWikiView } from "./views/wiki";
 
 const features = [
   registerDelegate,
+  registerCheck,
   registerCodeActions,
   registerTaskActions,
   registerNotices,

@@ -17,6 +17,8 @@ export interface Methods {
   "squadls/models/list": {params: {workspace?: string}, result: {model: string, configFile: string, providers: {name: string, example?: string, keyVariable?: string, hasKey: boolean}[]}};
   /** Lists the squads of all projects, oldest first. */
   "squadls/squads/list": {params: {workspace?: string}, result: {squads: Squad[]}};
+  /** Runs the setup and the check in a private copy, with unsaved buffers and no model. Progress names each command, under workDoneToken if that is given. Cancelling the request or the progress stops it. */
+  "squadls/check": {params: {workspace?: string, workDoneToken?: string}, result: Trial};
   /** Has a squad review the user's uncommitted changes, and returns at once. */
   "squadls/tasks/review": {params: {workspace?: string, instruction?: string, squad?: string}, result: Task};
   /** Hands work to a squad, and returns at once. */
@@ -276,6 +278,14 @@ export interface Task {
   created: string;
   started: string;
   updated: string;
+}
+
+export interface Trial {
+  detected: string[];
+  setup?: string;
+  setupFailure?: string;
+  check?: Check;
+  verdict: string;
 }
 
 export interface Usage {

@@ -41,8 +41,21 @@ export class Server {
     return this.failed;
   }
 
-  async call<M extends keyof Methods>(method: M, params: Methods[M]["params"]): Promise<Methods[M]["result"]> {
-    return (await this.client()).sendRequest(method, params);
+  async call<M extends keyof Methods>(
+    method: M,
+    params: Methods[M]["params"],
+    cancellation?: vscode.CancellationToken,
+  ): Promise<Methods[M]["result"]> {
+    const client = await this.client();
+    // The client would send an undefined token as a second parameter.
+    return cancellation ? client.sendRequest(method, params, cancellation) : client.sendRequest(method, params);
+  }
+
+  /** Listens to the progress of a call that is given this `workDoneToken`. */
+  async onProgress(token: string, listener: (message: string) => void): Promise<vscode.Disposable> {
+    return (await this.client()).onProgress(lsp.WorkDoneProgress.type, token, ({ message }) => {
+      if (message) listener(message);
+    });
   }
 
   /** Calls a tool, and throws if it fails. */

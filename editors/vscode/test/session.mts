@@ -51,6 +51,24 @@ async function takeTheTour(): Promise<void> {
   await code.closeAll();
 }
 
+async function checkAnUnsavedMistake(): Promise<void> {
+  await code.open("retry.go");
+  await code.line(/return.firstDelay/).click();
+  await code.press("End");
+  await page.keyboard.insertText(" * 2");
+  await code.line(/firstDelay.\*.2/).waitFor();
+  await code.command("Squad: Run the Check in a Private Copy");
+  await code.toast("fails in a private copy").waitFor();
+  await code.picture("check-verdict");
+  await code.respond("fails in a private copy", "Show Details", code.line(/wrong.first.delay/));
+  await code.line(/Detected/).waitFor();
+  await code.picture("check");
+  await code.open("retry.go");
+  await code.command("File: Revert File");
+  await code.find(".tab.dirty").waitFor({ state: "detached" });
+  await code.closeAll();
+}
+
 async function delegateAndChooseAModel(): Promise<void> {
   await code.open("retry_test.go");
   await code.open("retry.go");
@@ -328,6 +346,7 @@ try {
     restrictedModeHasWikiAndSkills,
     hoverAWikiLink,
     takeTheTour,
+    checkAnUnsavedMistake,
     delegateAndChooseAModel,
     typeMeanwhileAndAnswer,
     seeTheVetoAndRevise,

@@ -56,6 +56,15 @@ func TestHelixFromDelegateToAccept(t *testing.T) {
 	s.wantDisk("client.js", storyEnd)
 }
 
+func TestHelixRunsTheCheck(t *testing.T) {
+	h := newCheckScene(t).helix("limits.js")
+	h.insert("O", "retries = 300")
+	h.press(":lsp-workspace-command squadls.check\r")
+	h.see("fails in a private copy", "too many: [see](command:x)")
+	h.picture("helix-check")
+	h.quit(":quit-all!\r")
+}
+
 func TestHelixRecipeKeepsTheDefaultServers(t *testing.T) {
 	s := newScene(t, "", nil)
 	servers := func(language string) (names []string) {

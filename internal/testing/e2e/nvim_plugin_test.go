@@ -191,6 +191,35 @@ func TestNeovimPluginSetsAModelAndShowsAnApprovalWhole(t *testing.T) {
 	n.quit(":qa!\r")
 }
 
+func TestNeovimPluginRunsTheCheck(t *testing.T) {
+	s := newCheckScene(t)
+	n := s.neovimWithPlugin("limits.js")
+	n.awaitServers(1)
+	n.press(":Squad check\r")
+	n.see("✓ The check (sh check.sh) passes in a private copy.")
+
+	n.press("q:s/Limits/wait forever/\r:Squad check\r")
+	n.see("● check: sh check.sh", "q stop")
+	n.picture("nvim-check-running")
+	n.press("q")
+	n.expect("luaeval('vim.tbl_isempty(vim.lsp.get_clients()[1].requests)')")
+
+	n.press("u:%s/= 3/= 300/\r:Squad check\r")
+	n.see("✗ The check (sh check.sh) fails in a private copy.", "too many: [see](command:x)")
+	n.picture("nvim-check")
+	n.quit(":qa!\r")
+}
+
+func TestNeovimPluginShowsLitterAsANote(t *testing.T) {
+	s := newScene(t, `shell {"command":"cp limits.js limits.js.orig"}`+"\n"+raiseRetries, nil)
+	n := s.neovimWithPlugin("limits.js")
+	n.press(":Squad delegate Raise it\r")
+	n.see("squad: 1 ready")
+	n.press(":Squad diff\r")
+	n.see("\n as usual, what builds")
+	n.quit(":qa!\r")
+}
+
 func TestNeovimPluginWithNoServer(t *testing.T) {
 	s := newScene(t, "", nil)
 	n := s.neovimWithPlugin("--cmd", "let g:squadls = #{cmd: ['no-such-squadls']}", "limits.js")

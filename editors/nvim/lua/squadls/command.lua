@@ -46,6 +46,11 @@ local subcommands = {
       actions.review(call.text)
     end,
   },
+  check = {
+    run = function()
+      require('squadls.views.check').open()
+    end,
+  },
   tasks = {
     run = function()
       require('squadls.views.tasks').open()

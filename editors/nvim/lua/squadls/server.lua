@@ -159,27 +159,44 @@ end
 ---@param params table
 ---@param on_result? fun(result: any)
 ---@param on_failure? fun(failure: squadls.Failure)
+---@return fun()? cancel After it, neither function is called.
 function M.request(method, params, on_result, on_failure)
   on_failure = on_failure or function(failure)
     notify.error(failure.message)
   end
   if not running() then
-    return on_failure({
+    on_failure({
       message = trouble --[[@as string]],
     })
+    return nil
   end
   if params.workspace then
     open(vim.uri_to_fname(params.workspace))
   end
+  local wanted = true
+  local withdraw ---@type fun()? Set while the server is at work on it.
   when_ready(function(ready)
-    ready:request(method --[[@as any]], params, function(err, result)
-      if err then
+    if not wanted then
+      return
+    end
+    local _, id = ready:request(method --[[@as any]], params, function(err, result)
+      withdraw = nil
+      if wanted and err then
         on_failure({ message = err.message, kind = vim.tbl_get(err, 'data', 'kind') })
-      elseif on_result then
+      elseif wanted and on_result then
         on_result(result)
       end
     end)
+    withdraw = id and function()
+      ready:cancel_request(id)
+    end
   end)
+  return function()
+    if wanted and withdraw then
+      withdraw()
+    end
+    wanted = false
+  end
 end
 
 function M.restart()

@@ -14,9 +14,9 @@
 ---@field activity? string
 ---@field summary? string
 ---@field error? string
----@field warnings { message: string }[]
+---@field warnings { kind: string, message: string }[]
 ---@field files squadls.File[]
----@field check? { command: string, passed: boolean, output: string }
+---@field check? squadls.Check
 ---@field reviews squadls.Verdict[]
 ---@field question? squadls.Question
 ---@field usage { inputTokens: integer, outputTokens: integer, cost?: number }
@@ -27,6 +27,18 @@
 ---@field created string
 ---@field started string
 ---@field updated string
+
+---@class squadls.Check
+---@field command string
+---@field passed boolean
+---@field output string
+
+---@class squadls.Trial
+---@field detected string[]
+---@field setup? string
+---@field setupFailure? string
+---@field check? squadls.Check
+---@field verdict string
 
 ---@class squadls.File
 ---@field path string

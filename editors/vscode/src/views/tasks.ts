@@ -116,7 +116,10 @@ function outcomeRows({ id, summary, error, check, reviews, warnings, pullRequest
     );
     rows.push(...findings);
   }
-  for (const { message } of warnings) add(icon("warning", doubtful), message, "", "Warning", message);
+  for (const { kind, message } of warnings) {
+    if (kind === "output") add(icon("info", "descriptionForeground"), message, "", "Note", message);
+    else add(icon("warning", doubtful), message, "", "Warning", message);
+  }
   if (pullRequest) {
     const label = pullRequest.draft ? "Draft pull request" : "Pull request";
     rows.push({

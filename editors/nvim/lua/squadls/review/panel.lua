@@ -77,7 +77,11 @@ function M.draw(review)
     page:gap():text(outcome, task.error and 'SquadlsBad')
   end
   for _, warning in ipairs(task.warnings) do
-    page:text('! ' .. warning.message, 'SquadlsWarning')
+    if warning.kind == 'output' then
+      page:text(warning.message, 'SquadlsDim')
+    else
+      page:text('! ' .. warning.message, 'SquadlsWarning')
+    end
   end
   files(page, review)
   verdicts(page, task)

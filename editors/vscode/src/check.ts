@@ -1,0 +1,43 @@
+import * as vscode from "vscode";
+import { command, notify } from "./commands";
+import { currentFolder } from "./folders";
+import type { Trial } from "./protocol";
+import type { Server } from "./server";
+import type { Services } from "./services";
+import { inert } from "./text";
+
+export function registerCheck({ server, reader }: Services): vscode.Disposable[] {
+  return [
+    command("squad.check", async () => {
+      const trial = await run(server);
+      if (!trial) return;
+      const level = !trial.check?.passed ? "error" : trial.setupFailure ? "warning" : "info";
+      notify(level, trial.verdict, ["Show Details", () => reader.show("Check", detailsOf(trial))]);
+    }),
+  ];
+}
+
+/** Returns nothing if the user cancels. */
+function run(server: Server): Thenable<Trial | undefined> {
+  const options = { location: vscode.ProgressLocation.Notification, title: "Squad check", cancellable: true };
+  return vscode.window.withProgress(options, async (progress, cancellation) => {
+    const workDoneToken = crypto.randomUUID();
+    const listener = await server.onProgress(workDoneToken, (message) => progress.report({ message: inert(message) }));
+    try {
+      return await server.call("squadls/check", { workspace: currentFolder(), workDoneToken }, cancellation);
+    } catch (error) {
+      if (cancellation.isCancellationRequested) return undefined;
+      throw error;
+    } finally {
+      listener.dispose();
+    }
+  });
+}
+
+function detailsOf({ verdict, detected, setup = "", setupFailure, check }: Trial): string {
+  return [
+    [verdict, ...detected.map((reason) => `Detected ${reason}`)].join("\n"),
+    ...(setupFailure ? [`$ ${setup}\n${setupFailure}`] : []),
+    ...(check ? [`$ ${check.command}\n${check.output}`] : []),
+  ].join("\n\n");
+}
