@@ -25,7 +25,7 @@ func (m *Mirror) Record(layer Layer, names []string) (bytes int64) {
 			continue
 		}
 		if stamp := statAt(dir, path.Base(name)); stamp != (Stamp{}) && stamp.Mode&fs.ModeIrregular == 0 {
-			m.entries[name] = &entry{Name: name, Layer: layer, Copy: stamp, Present: true}
+			m.entries[name] = &entry{Layer: layer, Copy: stamp, Present: true}
 			bytes += stamp.Size
 		}
 	}

@@ -5,17 +5,12 @@
 package mirror
 
 import (
-	"bytes"
-	"encoding/gob"
-	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"squadls/internal/atomicfile"
 )
 
 // A Mirror is a folder, and the record of its files. They go by their paths in it, with slashes.
@@ -29,51 +24,15 @@ type Mirror struct {
 type Layer uint8
 
 type entry struct {
-	Name       string
 	Layer      Layer
 	From, Copy Stamp
 	Present    bool // and as Copy says
+	isWanted   bool // during a sync
 }
 
 // New returns a mirror of nothing, whose record is to be the file manifest.
 func New(root, manifest string) *Mirror {
 	return &Mirror{root: root, manifest: manifest, entries: map[string]*entry{}}
-}
-
-// Load returns the mirror that was saved in manifest.
-func Load(root, manifest string) (*Mirror, error) {
-	info, statErr := os.Stat(manifest)
-	data, err := os.ReadFile(manifest)
-	var entries []entry
-	if err = errors.Join(err, statErr); err == nil {
-		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&entries)
-	}
-	if err != nil {
-		return nil, err
-	}
-	m := &Mirror{root: root, manifest: manifest, entries: make(map[string]*entry, len(entries)), saved: info.ModTime()}
-	for i := range entries {
-		m.entries[entries[i].Name] = &entries[i]
-	}
-	return m, nil
-}
-
-// Save writes the record.
-func (m *Mirror) Save() error {
-	entries := make([]*entry, 0, len(m.entries))
-	for _, e := range m.entries {
-		entries = append(entries, e)
-	}
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(entries); err != nil {
-		return err
-	}
-	dir, err := os.OpenRoot(filepath.Dir(m.manifest))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return atomicfile.WriteIn(dir, filepath.Base(m.manifest), data.Bytes(), 0o600)
 }
 
 // Names returns the files of a layer, sorted.

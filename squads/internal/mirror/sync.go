@@ -39,22 +39,21 @@ type Origin struct {
 // Sync makes a layer hold these files and no others, but for those that have gone or cannot be read. It
 // returns the names that the layer has lost. It goes by the record, which [Mirror.Clean] brings up to date.
 func (m *Mirror) Sync(ctx context.Context, layer Layer, from Origin, files []File) (lost []string, err error) {
-	stale := map[string]bool{}
-	for name, e := range m.entries {
-		if e.Layer == layer {
-			stale[name] = true
-		}
+	isFirst, now := true, time.Now()
+	for _, e := range m.entries {
+		e.isWanted, isFirst = e.Layer != layer, isFirst && e.Layer != layer
 	}
-	isFirst, now := len(stale) == 0, time.Now()
 	folders := map[string][]job{}
 	for _, f := range files {
 		e := m.entries[f.Name]
-		delete(stale, f.Name)
+		if e != nil {
+			e.isWanted = true
+		}
 		isSame := e != nil && e.Layer == layer && e.From == f.Stamp && f.Unsaved == nil
 		if isSame && e.Present || e != nil && e.Layer < layer {
 			continue
 		}
-		next := job{File: f, modified: time.Unix(0, f.Stamp.Modified), entry: &entry{Name: f.Name, Layer: layer}}
+		next := job{File: f, modified: time.Unix(0, f.Stamp.Modified), entry: &entry{Layer: layer}}
 		switch {
 		case isSame:
 			next.modified = time.Unix(0, e.Copy.Modified)
@@ -66,7 +65,11 @@ func (m *Mirror) Sync(ctx context.Context, layer Layer, from Origin, files []Fil
 		}
 		folders[path.Dir(f.Name)] = append(folders[path.Dir(f.Name)], next)
 	}
-	lost = slices.Collect(maps.Keys(stale))
+	for name, e := range m.entries {
+		if !e.isWanted {
+			lost = append(lost, name)
+		}
+	}
 	if err := m.Remove(lost); err != nil {
 		return nil, err
 	}
