@@ -40,7 +40,7 @@ func (b Box) copyState(h *home, rules *sandbox.Policy) error {
 		case !filepath.IsAbs(top):
 			return fault.BadConfig.Errorf("its provider's writable has %q, which must start with / or ~/", entry)
 		case !inHome || name == ".": // No copy could take its place.
-			if err := os.MkdirAll(top, 0o700); err != nil && !exists(top) {
+			if err := os.MkdirAll(top, 0o700); err != nil && !paths.Exists(top) {
 				return fmt.Errorf("its provider's writable has %q, which cannot be made: %w", entry, err)
 			}
 			rules.Write = append(rules.Write, top)

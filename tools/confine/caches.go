@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"squadls/internal/digest"
+	"squadls/internal/paths"
 )
 
 // cacheFolders are the parts of a home that the tasks of one project share.
@@ -51,7 +52,7 @@ func (b Box) openCaches() (*caches, error) {
 	}
 	_ = os.Chtimes(c.inUse.Path(), time.Now(), time.Now()) // It only orders the trimming.
 	for _, e := range ecosystems {
-		if e.usedIn(b.Dir) && isDue(filepath.Join(dir, "warmed-"+e.name), time.Hour) {
+		if e.usedIn(b.Dir) && paths.IsDue(filepath.Join(dir, "warmed-"+e.name), time.Hour) {
 			for _, cache := range e.caches {
 				c.warm(cache, cache.path(b))
 			}
@@ -61,14 +62,6 @@ func (b Box) openCaches() (*caches, error) {
 }
 
 func (c *caches) close() { _, _ = c.Close(), c.inUse.Close() }
-
-// isDue reports whether a file is older than an interval, and then renews it.
-func isDue(path string, interval time.Duration) bool {
-	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) < interval {
-		return false
-	}
-	return os.WriteFile(path, []byte{'\n'}, 0o600) == nil
-}
 
 // userCaches returns those that links in the project's caches lead to.
 func (b Box) userCaches() (folders []string) {
@@ -86,7 +79,7 @@ var gradleModules = userCache{name: ".gradle/caches/modules-2", variable: "GRADL
 // cacheLayers returns the variables that let tools read the user's caches where they are.
 func (b Box) cacheLayers() []string {
 	modules := gradleModules.path(b)
-	if !exists(modules) || !b.Sandboxed() || b.homeFolder() == b.userHome() || !keepsDefault(b.Policy.Readable) {
+	if !paths.Exists(modules) || !b.Sandboxed() || b.homeFolder() == b.userHome() || !keepsDefault(b.Policy.Readable) {
 		return nil
 	}
 	return []string{"GRADLE_RO_DEP_CACHE=" + filepath.Dir(modules)}
@@ -96,7 +89,7 @@ func (b Box) cacheLayers() []string {
 // changes, and a copy of the other small ones. Whatever is left out is downloaded again.
 func (c *caches) warm(cache userCache, from string) {
 	const maxCopyBytes, patience = 1 << 20, 20 * time.Second
-	if !exists(from) || c.MkdirAll(cache.name, 0o700) != nil {
+	if !paths.Exists(from) || c.MkdirAll(cache.name, 0o700) != nil {
 		return
 	}
 	deadline := time.Now().Add(patience)
@@ -110,7 +103,7 @@ func (c *caches) warm(cache userCache, from string) {
 		ours, _ := fs.ReadDir(dir.FS(), ".")
 		had := map[string]bool{}
 		for _, entry := range ours {
-			if had[entry.Name()] = true; entry.Type()&fs.ModeSymlink != 0 && !exists(dir.Name(), entry.Name()) {
+			if had[entry.Name()] = true; entry.Type()&fs.ModeSymlink != 0 && !paths.Exists(dir.Name(), entry.Name()) {
 				_ = dir.Remove(entry.Name()) // The user has cleaned their cache.
 			}
 		}
@@ -143,7 +136,7 @@ func TrimCaches(home string, maxBytes int64, remove func(dir string)) {
 		dir  string
 		used time.Time
 	}
-	if !exists(cachesFolder(home)) || !isDue(filepath.Join(cachesFolder(home), "trimmed"), time.Hour) {
+	if !paths.Exists(cachesFolder(home)) || !paths.IsDue(filepath.Join(cachesFolder(home), "trimmed"), time.Hour) {
 		return
 	}
 	var projects []project
@@ -156,7 +149,7 @@ func TrimCaches(home string, maxBytes int64, remove func(dir string)) {
 	slices.SortFunc(projects, func(a, b project) int { return cmp.Or(b.used.Compare(a.used), cmp.Compare(a.dir, b.dir)) })
 	var kept int64
 	for _, p := range projects {
-		size, inUse := sizeOf(p.dir), flock.New(p.dir+".lock")
+		size, inUse := paths.Size(p.dir), flock.New(p.dir+".lock")
 		if kept+size <= maxBytes {
 			kept += size
 		} else if free, _ := inUse.TryLock(); free {
@@ -164,16 +157,4 @@ func TrimCaches(home string, maxBytes int64, remove func(dir string)) {
 			_ = inUse.Close()
 		}
 	}
-}
-
-func sizeOf(dir string) (bytes int64) {
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil {
-			if info, err := entry.Info(); err == nil {
-				bytes += info.Size()
-			}
-		}
-		return nil
-	})
-	return bytes
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squadls/internal/digest"
+	"squadls/internal/paths"
 	"squadls/tools/policy"
 )
 
@@ -90,7 +91,7 @@ func (b Box) consent(ctx context.Context, r Request) error {
 
 func (b Box) grant(r Request) error {
 	path, text := GrantsFile(b.Policy), "\n"+r.Grant()
-	if _, workspace := b.Policy.Places(); !exists(path) {
+	if _, workspace := b.Policy.Places(); !paths.Exists(path) {
 		text = fmt.Sprintf("# What tasks in %q may do without asking. Delete a line to be asked again.", workspace) + text
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"squadls/internal/lazy"
+	"squadls/internal/paths"
 )
 
 // An ecosystem is a package manager's part in the sandbox.
@@ -82,8 +83,8 @@ func (e ecosystem) usedIn(dir string) bool {
 	entries, _ := os.ReadDir(dir)
 	manifests := strings.Fields(e.manifests)
 	return slices.ContainsFunc(entries[:min(len(entries), 100)], func(entry os.DirEntry) bool {
-		return entry.IsDir() && slices.ContainsFunc(manifests, func(name string) bool { return exists(dir, entry.Name(), name) })
-	}) || slices.ContainsFunc(manifests, func(name string) bool { return exists(dir, name) })
+		return entry.IsDir() && slices.ContainsFunc(manifests, func(name string) bool { return paths.Exists(dir, entry.Name(), name) })
+	}) || slices.ContainsFunc(manifests, func(name string) bool { return paths.Exists(dir, name) })
 }
 
 func (e ecosystem) usedBy(command string) bool {

@@ -88,7 +88,7 @@ func (b Box) explainFiles(output string, rules sandbox.Policy) (notes []string) 
 				note = "the squadls home is closed to commands"
 			case filepath.Dir(path) == paths.Real("/tmp"):
 				note = "/tmp is closed to commands; use $TMPDIR"
-			case exists(path) && !rules.CanRead(path) && !writing().MatchString(line):
+			case paths.Exists(path) && !rules.CanRead(path) && !writing().MatchString(line):
 				note = fmt.Sprintf("the sandbox does not let commands read %s; %s", path, allowLine("readable", b.shorten(path)))
 			default:
 				note = fmt.Sprintf("the sandbox does not let commands write %s; %s", path, allowLine("writable", b.shorten(nearestFolder(path))))
@@ -103,7 +103,7 @@ func (b Box) explainFiles(output string, rules sandbox.Policy) (notes []string) 
 
 // nearestFolder returns path if it exists, and else the folder that it would be made in.
 func nearestFolder(path string) string {
-	if exists(path) {
+	if paths.Exists(path) {
 		return path
 	}
 	return filepath.Dir(path)
@@ -128,7 +128,7 @@ func (b Box) explainSettings(output string) (notes []string) {
 			files = append(files, b.inUserHome(name))
 		}
 		for _, path := range files {
-			if exists(path) && !slices.Contains(b.listed(b.Policy.Readable), path) {
+			if paths.Exists(path) && !slices.Contains(b.listed(b.Policy.Readable), path) {
 				notes = append(notes, fmt.Sprintf("commands do not get the logins in %s; if a registry needs one, %s", path, allowLine("readable", b.shorten(path))))
 			}
 		}

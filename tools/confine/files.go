@@ -101,7 +101,7 @@ func (b Box) writable() ([]string, error) {
 		if within(b.Dir, folder) {
 			continue
 		}
-		if !exists(folder) { // The sandbox can allow only what is there.
+		if !paths.Exists(folder) { // The sandbox can allow only what is there.
 			if err := os.MkdirAll(folder, 0o700); err != nil {
 				return nil, fmt.Errorf("policy.writable lists %q, which cannot be made (%w); correct or remove it", entry, err)
 			}
@@ -138,11 +138,6 @@ func (b Box) inUserHome(name string) string {
 func within(folder, path string) bool {
 	_, inside := paths.Within(paths.Real(folder), paths.Real(path))
 	return inside && folder != "" && path != ""
-}
-
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
 }
 
 // RestoreDir removes a link that a command has put in the place of Dir, or of a folder

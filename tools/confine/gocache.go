@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"squadls/internal/paths"
 	"squadls/internal/sandbox"
 )
 
@@ -23,7 +24,7 @@ func (b Box) usersGoCache() string {
 	if given := b.getenv("GOCACHE"); given != "" {
 		return given
 	}
-	if folder := b.inUserHome("Library/Caches/go-build"); exists(folder) {
+	if folder := b.inUserHome("Library/Caches/go-build"); paths.Exists(folder) {
 		return folder
 	}
 	return filepath.Join(cmp.Or(b.getenv("XDG_CACHE_HOME"), b.inUserHome(".cache")), "go-build")
@@ -40,12 +41,12 @@ func (b Box) layerGoCache(h *home, rules *sandbox.Policy) error {
 	if b.UsersCode {
 		layers, rules.Write = layers[1:], append(rules.Write, shared)
 	}
-	if users := b.usersGoCache(); filepath.IsAbs(users) && exists(users) && keepsDefault(b.Policy.Readable) {
+	if users := b.usersGoCache(); filepath.IsAbs(users) && paths.Exists(users) && keepsDefault(b.Policy.Readable) {
 		layers, rules.Unlisted = append(layers, users), append(rules.Unlisted, users)
 	}
 	h.env = append(h.env, "GOCACHE="+own)
 	program, _ := os.Executable()
-	if words := append([]string{program, goCacheFlag}, layers...); exists(program) && !strings.Contains(strings.Join(words, ""), `"`) {
+	if words := append([]string{program, goCacheFlag}, layers...); paths.Exists(program) && !strings.Contains(strings.Join(words, ""), `"`) {
 		rules.Read, h.env = append(rules.Read, program, shared), append(h.env, `GOCACHEPROG="`+strings.Join(words, `" "`)+`"`)
 	}
 	return nil

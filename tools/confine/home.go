@@ -88,7 +88,7 @@ func (b Box) fill(h *home) {
 		h.link(name, b.inUserHome(name))
 	}
 	for _, name := range cacheFolders {
-		if h.caches != nil && !exists(h.own.Name(), name) && h.caches.MkdirAll(name, 0o700) == nil {
+		if h.caches != nil && !paths.Exists(h.own.Name(), name) && h.caches.MkdirAll(name, 0o700) == nil {
 			_, _ = h.own.MkdirAll(filepath.Dir(name), 0o700), h.own.Symlink(filepath.Join(h.caches.Name(), name), name)
 		}
 	}
@@ -117,7 +117,7 @@ func (h *home) link(name, target string) {
 	if h.caches != nil && slices.ContainsFunc(cacheFolders, func(folder string) bool { return strings.HasPrefix(name, folder+"/") }) {
 		root = h.caches.Root
 	}
-	if exists(target) {
+	if paths.Exists(target) {
 		_, _ = root.MkdirAll(filepath.Dir(name), 0o700), root.Symlink(target, name)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"squadls/internal/lazy"
+	"squadls/internal/paths"
 )
 
 // A settingsFile is a toolchain's, by its name in a home. A box's home gets a copy of the user's, without
@@ -170,13 +171,13 @@ func prune(table map[string]any) {
 
 // harmlessSettings returns the user's files that have no credential. Cargo and
 // Yarn look for them in each folder above the work folder, and fail if they cannot read one.
-func (b Box) harmlessSettings() (paths []string) {
+func (b Box) harmlessSettings() (files []string) {
 	for _, name := range []string{".npmrc", ".yarnrc", ".yarnrc.yml", ".cargo/config.toml", ".editorconfig"} {
-		if path := b.inUserHome(name); exists(path) && !holdsCredential(path) {
-			paths = append(paths, path)
+		if path := b.inUserHome(name); paths.Exists(path) && !holdsCredential(path) {
+			files = append(files, path)
 		}
 	}
-	return paths
+	return files
 }
 
 // certificates returns the files of authorities that the settings name.

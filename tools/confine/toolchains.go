@@ -123,9 +123,9 @@ func installationOf(bin, userHome string) string {
 	}
 	top := filepath.Dir(bin)
 	switch {
-	case !slices.Contains([]string{"bin", "sbin", "condabin"}, filepath.Base(bin)), top == filepath.Join(userHome, ".local"), exists(top, ".git"):
+	case !slices.Contains([]string{"bin", "sbin", "condabin"}, filepath.Base(bin)), top == filepath.Join(userHome, ".local"), paths.Exists(top, ".git"):
 		return ""
-	case exists(top, "lib"), exists(top, "libexec"):
+	case paths.Exists(top, "lib"), paths.Exists(top, "libexec"):
 		return top
 	}
 	return ""

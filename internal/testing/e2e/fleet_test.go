@@ -249,3 +249,21 @@ func TestPostgresQueueWithNoWorkerOrNoRemote(t *testing.T) {
 	w.onTask("revise", object{"id": task.ID, "text": "Go on"})
 	w.awaitTask(tasks.Ready)
 }
+
+func TestPostgresWorkerReusesItsFolder(t *testing.T) {
+	const look = `shell {"command":"echo $PWD $(ls) $(git describe --tags) $(git branch --show-current) $(ls -i same) > seen; touch ignored"}` + "\nsay Looked.\n"
+	f := newFleet(t, look+look+look, map[string]string{".gitignore": "ignored\n", "same": "", "gone": ""}, "")
+	f.git("tag", "v1")
+	f.addWorker()
+	var seen []string
+	for range 3 { // The first copy is of files that are too new to be trusted.
+		id := f.reaches(f.delegate("--agent", "Face", "Look"), tasks.Ready).ID
+		_, line, _ := strings.Cut(f.mustRun("task", "diff", id), "\n+/")
+		seen = append(seen, line)
+		f.must(os.RemoveAll(f.path("gone")))
+	}
+	wantText(t, seen[0], " gone same v1 main ")
+	if folder, _, _ := strings.Cut(seen[0], " "); !strings.HasPrefix(seen[1], folder+" same v1 main ") || seen[2] != seen[1] {
+		t.Errorf("the tasks saw %q", seen)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squadls/internal/lazy"
+	"squadls/internal/paths"
 )
 
 type cmake struct{ asIs }
@@ -97,7 +98,7 @@ func (c cmake) options(p *part, f folder) (args string) {
 // usersCache returns the path from Top of a CMakeCache.txt in one of the folder's ignored ones, if there is any.
 func (cmake) usersCache(f folder) string {
 	for _, name := range f.within(f.Ignored) {
-		if strings.HasSuffix(name, "/") && path.Dir(path.Clean(name)) == f.name && exists(f.Top, name, "CMakeCache.txt") {
+		if strings.HasSuffix(name, "/") && path.Dir(path.Clean(name)) == f.name && paths.Exists(f.Top, name, "CMakeCache.txt") {
 			return name + "CMakeCache.txt"
 		}
 	}
@@ -120,7 +121,7 @@ func (c cmake) testPreset(f folder) (chosen cmakePreset, output string) {
 		dir = path.Clean(strings.NewReplacer("${sourceDir}", ".", "${presetName}", test.ConfigurePreset).Replace(dir))
 		switch {
 		case test.Hidden, !filepath.IsLocal(dir), strings.Contains(dir, "$"), len(f.at(f.join(dir)).files()) > 0:
-		case exists(f.abs(dir), "CMakeCache.txt"):
+		case paths.Exists(f.abs(dir), "CMakeCache.txt"):
 			return test, "./" + dir
 		case test.Name == "default", len(file.TestPresets) == 1:
 			chosen, output = test, "./"+dir

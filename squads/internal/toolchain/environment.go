@@ -98,7 +98,7 @@ func (c Copy) upward() iter.Seq[string] {
 // findAbove returns the path of a file in the nearest folder above dir that has it, if any does.
 func findAbove(dir, name string) string {
 	for dir != filepath.Dir(dir) {
-		if dir = filepath.Dir(dir); exists(dir, name) {
+		if dir = filepath.Dir(dir); paths.Exists(dir, name) {
 			return filepath.Join(dir, name)
 		}
 	}

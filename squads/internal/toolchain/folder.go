@@ -201,11 +201,6 @@ func read(path ...string) string {
 	return strings.ReplaceAll(text, "\r\n", "\n")
 }
 
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
-}
-
 func isLink(path string) bool {
 	_, err := os.Readlink(path)
 	return err == nil

@@ -86,7 +86,7 @@ func (g golang) followWorkspace(p *part, f folder) (work string, used []string) 
 			return "", nil // It is about other projects.
 		}
 		p.Needs.Siblings = append(p.Needs.Siblings, work)
-		if exists(work + ".sum") {
+		if paths.Exists(work + ".sum") {
 			p.Needs.Siblings = append(p.Needs.Siblings, work+".sum")
 		}
 	}

@@ -97,10 +97,10 @@ func (node) chooseManager(root *nodePackage) packageManager {
 
 // setup installs what the user has not. Yarn's Plug'n'Play always needs it, since its map leads to the user's cache by relative paths.
 func (node) setup(p *part, w *workspace, f folder) string {
-	if w.root.ignored(".yarn/cache") != "" && exists(w.root.abs(".yarn/cache")) {
+	if w.root.ignored(".yarn/cache") != "" && paths.Exists(w.root.abs(".yarn/cache")) {
 		p.Needs.Ignored = append(p.Needs.Ignored, w.root.join(".yarn/cache")+"/")
 	}
-	if exists(w.root.abs(".pnp.cjs")) {
+	if paths.Exists(w.root.abs(".pnp.cjs")) {
 		return w.manager.install
 	}
 	for level := range f.upward() {
@@ -147,7 +147,7 @@ func (node) followDependencies(p *part, w *workspace, pkg *nodePackage) {
 	manifest := pkg.abs("package.json")
 	for name, version := range sortedEntries(pkg.dependencies()) {
 		installed := pkg.abs("node_modules/" + name)
-		if !exists(installed) {
+		if !paths.Exists(installed) {
 			installed = w.root.abs("node_modules/" + name)
 		}
 		target := ""
@@ -162,7 +162,7 @@ func (node) followDependencies(p *part, w *workspace, pkg *nodePackage) {
 			continue
 		}
 		p.follow(pkg.survey, manifest, target, "package.json")
-		if pkg.has(target+"/package.json") && exists(installed) && paths.Real(installed) != pkg.abs(target) {
+		if pkg.has(target+"/package.json") && paths.Exists(installed) && paths.Real(installed) != pkg.abs(target) {
 			p.Doubt = cmp.Or(p.Doubt, fmt.Sprintf("%s is a copy of your %s, so the tests would not load the task's; have it linked instead, as link: does",
 				pkg.show(installed), pkg.join(target)))
 		}

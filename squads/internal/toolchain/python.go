@@ -88,7 +88,7 @@ func (python) sources(p *part, own pythonProject, env interpreter) (found []stri
 		roots := project.sourceRoots()
 		found = append(found, roots...)
 		for _, module := range copiedModules(record) {
-			isThere := func(root string) bool { return exists(f.Top, root, module) }
+			isThere := func(root string) bool { return paths.Exists(f.Top, root, module) }
 			if !slices.ContainsFunc(roots, isThere) && !project.isCompiled() {
 				p.stale = filepath.Join(filepath.Dir(record), module)
 				p.rebuild = chain(p.rebuild, env.reinstall(own.folder, f))

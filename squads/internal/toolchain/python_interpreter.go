@@ -120,7 +120,7 @@ func pythonOnPath(f folder) string {
 }
 
 func isPythonEnv(prefix string) bool {
-	return exists(prefix, "pyvenv.cfg") || exists(prefix, "conda-meta")
+	return paths.Exists(prefix, "pyvenv.cfg") || paths.Exists(prefix, "conda-meta")
 }
 
 func (i interpreter) isVirtual() bool { return i.prefix != "" && isPythonEnv(i.prefix) }
@@ -137,10 +137,10 @@ func readInterpreter(prefix string, env environment) interpreter {
 	}
 	prefix = paths.Real(prefix)
 	i := interpreter{prefix: prefix, installed: map[string]string{}}
-	if program := filepath.Join(prefix, "bin", "python3"); exists(program) {
+	if program := filepath.Join(prefix, "bin", "python3"); paths.Exists(program) {
 		i.program = paths.Real(program)
 	}
-	if i.version = filepath.Base(i.program); !exists(prefix, "lib", i.version) || !pythonVersion().MatchString(i.version) {
+	if i.version = filepath.Base(i.program); !paths.Exists(prefix, "lib", i.version) || !pythonVersion().MatchString(i.version) {
 		entries, _ := os.ReadDir(filepath.Join(prefix, "lib"))
 		for _, entry := range entries {
 			if entry.IsDir() && pythonVersion().MatchString(entry.Name()) {
@@ -156,7 +156,7 @@ func readInterpreter(prefix string, env environment) interpreter {
 		}
 	}
 	sites, users := sitesOf(prefix), filepath.Join(env.home(), ".local", "lib", i.version, "site-packages")
-	if settings := read(prefix, "pyvenv.cfg"); !exists(prefix, "pyvenv.cfg") {
+	if settings := read(prefix, "pyvenv.cfg"); !paths.Exists(prefix, "pyvenv.cfg") {
 		sites = append([]string{users}, sites...)
 	} else if systemSites().MatchString(settings) {
 		sites = slices.Concat(sites, []string{users}, sitesOf(filepath.Dir(i.home())))
@@ -207,7 +207,7 @@ func (i interpreter) followEditables(p *part, project pythonProject) {
 	required := project.requirements()
 	for name, metadata := range sortedEntries(i.installed) {
 		// Python's own installation serves all the user's projects.
-		if name == project.name || !exists(i.prefix, "pyvenv.cfg") && !slices.Contains(required, name) {
+		if name == project.name || !paths.Exists(i.prefix, "pyvenv.cfg") && !slices.Contains(required, name) {
 			continue
 		}
 		var origin struct {

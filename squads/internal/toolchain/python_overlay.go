@@ -96,7 +96,7 @@ func putSourcesFirst(c Copy, prefix string, folders []string) error {
 	}
 	defer root.Close()
 	site := filepath.Join(prefix, "lib", readInterpreter(filepath.Join(c.Top, prefix), c.Env).version, "site-packages")
-	if !exists(c.Top, site) {
+	if !paths.Exists(c.Top, site) {
 		return nil // Setup has yet to make it.
 	}
 	return root.WriteFile(filepath.Join(site, sourcesFile), []byte(sourcesFirst(folders)), 0o666)
@@ -124,7 +124,7 @@ func writeOverlay(c Copy, name string, base interpreter, sources []string) error
 		}
 	}
 	links := map[string]string{"python": base.program, "python3": base.program, base.version: base.program}
-	if exists(base.prefix, "pyvenv.cfg") { // Its other programs, such as ruff, may not be on PATH.
+	if paths.Exists(base.prefix, "pyvenv.cfg") { // Its other programs, such as ruff, may not be on PATH.
 		entries, _ := os.ReadDir(filepath.Join(base.prefix, "bin"))
 		for _, entry := range entries {
 			program := filepath.Join(base.prefix, "bin", entry.Name())

@@ -20,7 +20,7 @@ func (p *part) follow(s *survey, manifest, target string, wanted ...string) {
 	switch {
 	case leadsInside && filepath.IsAbs(target):
 		p.Doubt = cmp.Or(p.Doubt, fmt.Sprintf("%s names %s by its absolute path, which leads to your code and not the task's; make that path relative", s.show(manifest), target))
-	case leadsInside, !s.mayShare(resolved), !slices.ContainsFunc(wanted, func(name string) bool { return exists(resolved, name) }):
+	case leadsInside, !s.mayShare(resolved), !slices.ContainsFunc(wanted, func(name string) bool { return paths.Exists(resolved, name) }):
 	case filepath.IsAbs(target):
 		p.Needs.Read = append(p.Needs.Read, resolved)
 		p.because("%s is read where it is: %s names it", resolved, s.show(manifest))

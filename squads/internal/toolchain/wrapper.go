@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"squadls/internal/lazy"
+	"squadls/internal/paths"
 )
 
 // A wrapper is a script in a project that downloads the version of Maven or Gradle that it is built with.
@@ -25,20 +26,20 @@ func (w wrapper) command(p *part, f folder) string {
 	}
 	env, script := environment(f.Env), f.join(w.script)
 	version := distribution().FindStringSubmatch(f.read(w.settings))
-	hasJar := exists(f.abs(w.jar))
+	hasJar := paths.Exists(f.abs(w.jar))
 	if version == nil || w.needsJar && !hasJar || strings.Contains(head(f.abs(w.script)), "\r") {
 		p.because("%s: %s lacks its files, or has Windows line breaks", w.program, script)
 		return w.program
 	}
 	downloads := filepath.Join(cmp.Or(env.get(w.homeVariable), filepath.Join(env.home(), w.home)), "wrapper", "dists", version[1])
-	if env.program(w.program) != "" && !exists(downloads) && !exists(downloads+"-bin") && !exists(downloads+"-all") {
+	if env.program(w.program) != "" && !paths.Exists(downloads) && !paths.Exists(downloads+"-bin") && !paths.Exists(downloads+"-all") {
 		p.because("%s: it is installed, and you have never run %s", w.program, script)
 		return w.program
 	}
 	p.program = ""
 	p.because("%s: it pins the version", script)
 	for _, name := range []string{w.settings, w.jar} {
-		if f.ignored(name) != "" && exists(f.abs(name)) {
+		if f.ignored(name) != "" && paths.Exists(f.abs(name)) {
 			p.Needs.Ignored = append(p.Needs.Ignored, f.join(name))
 		}
 	}
