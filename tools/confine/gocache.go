@@ -30,8 +30,8 @@ func (b Box) usersGoCache() string {
 	return filepath.Join(cmp.Or(b.getenv("XDG_CACHE_HOME"), b.inUserHome(".cache")), "go-build")
 }
 
-// layerGoCache has Go read the task's cache, the project's and the user's, and write the first. The cache also holds
-// the results of tests, so the project's is written only by the user's own code.
+// layerGoCache has Go read the task's cache, the project's and the user's, and write the first. Only the user's
+// own code writes the project's, or one task could choose what another's check runs.
 func (b Box) layerGoCache(h *home, rules *sandbox.Policy) error {
 	own, shared := filepath.Join(h.own.Name(), ".go-build"), filepath.Join(b.projectFolder(), "go-build")
 	if err := os.MkdirAll(shared, 0o700); err != nil {

@@ -20,39 +20,42 @@ import (
 func (c Checkout) copyBase(ctx context.Context, m *mirror.Mirror, p project, last lastUse, files *survey) (Tree, error) {
 	// With a new HEAD to borrow from, indexing stores no objects. What HEAD lacks is stored afterwards.
 	borrows := p.head != last.Head
-	if borrows {
-		packs := filepath.Join(c.baseObjects(), "pack")
-		if err := errors.Join(os.RemoveAll(packs), os.Mkdir(packs, 0o777)); err != nil {
-			return "", err
-		}
-	}
-	var changed bool
+	var changed, shrank bool
 	all := pool.New().WithErrors().WithFirstError()
 	all.Go(func() (err error) {
-		changed, err = c.copyAndIndex(ctx, m, files.base, borrows)
+		changed, shrank, err = c.copyAndIndex(ctx, m, files.base, borrows)
 		return err
 	})
-	if borrows && len(files.base) <= maxOwnedFiles && files.bytes <= maxOwnedBytes {
-		all.Go(func() error {
-			c.ownObjects(ctx, p.head)
-			return nil
-		})
+	if borrows {
+		all.Go(func() error { return c.resetObjects(ctx, p.head, files) })
 	}
-	switch err := all.Wait(); {
-	case err != nil:
-		return "", err
-	case borrows:
-		if err := c.storeUnborrowed(ctx, p.head); err != nil {
-			return "", err
-		}
-	case !changed && last.Base != "":
+	err := all.Wait()
+	if err == nil && shrank && !borrows { // The user may have taken that file away from agents.
+		err = c.resetObjects(ctx, p.head, files)
+	}
+	switch {
+	case err == nil && (borrows || shrank):
+		err = c.storeUnborrowed(ctx, p.head)
+	case err == nil && !changed && last.Base != "":
 		return last.Base, nil
+	}
+	if err != nil {
+		return "", err
 	}
 	return writeTree(ctx, c.baseWriter(c.baseIndex()))
 }
 
+// resetObjects drops the objects of earlier bases.
+func (c Checkout) resetObjects(ctx context.Context, head string, files *survey) error {
+	err := errors.Join(removeAllBut(c.baseObjects(), nil), os.Mkdir(filepath.Join(c.baseObjects(), "pack"), 0o777))
+	if err == nil && head != "" && len(files.base) <= maxOwnedFiles && files.bytes <= maxOwnedBytes {
+		c.ownObjects(ctx, head)
+	}
+	return err
+}
+
 // copyAndIndex has git index the files that have arrived while the others are copied.
-func (c Checkout) copyAndIndex(ctx context.Context, m *mirror.Mirror, base []mirror.File, borrows bool) (changed bool, err error) {
+func (c Checkout) copyAndIndex(ctx context.Context, m *mirror.Mirror, base []mirror.File, borrows bool) (changed, shrank bool, err error) {
 	args := []string{"update-index", "--add", "--replace"}
 	if borrows {
 		args = append(args, "--info-only")
@@ -77,9 +80,9 @@ func (c Checkout) copyAndIndex(ctx context.Context, m *mirror.Mirror, base []mir
 		return err
 	}}, files)
 	if err = errors.Join(copied.Close(), indexer.Wait(), err, os.MkdirAll(c.Top, 0o777)); err != nil {
-		return false, err
+		return false, false, err
 	}
-	return changed || len(lost) > 0, updateIndex(ctx, c.baseWriter(c.baseIndex()), c.inWorkTree(lost), "--force-remove")
+	return changed, len(lost) > 0, updateIndex(ctx, c.baseWriter(c.baseIndex()), c.inWorkTree(lost), "--force-remove")
 }
 
 // inWorkTree turns paths in the region into paths in the work tree, and drops those that are outside it.
@@ -101,15 +104,18 @@ const (
 // ownObjects copies the files of a commit, which the user may rewrite and prune, or move
 // away with their project. If that fails, as in a partial clone, they are only borrowed.
 func (c Checkout) ownObjects(ctx context.Context, commit string) {
-	g := c.reader(c.baseIndex())
-	g.Dir = c.root() // The work tree may not be there yet.
+	g := git.In(c.root()).Env("GIT_DIR=" + c.GitDir()) // The work tree may not be there yet.
 	_, _ = g.Run(ctx, commit+"^{tree}\n", "pack-objects", "--quiet", "--revs", "--window=0", "--compression=1", filepath.Join(c.baseObjects(), "pack", "pack"))
 }
 
 // storeUnborrowed stores the indexed files that differ from head. What head
 // reaches is safe from the user's garbage collection, unless they rewrite it.
 func (c Checkout) storeUnborrowed(ctx context.Context, head string) error {
-	differing, err := c.reader(c.baseIndex()).Records(ctx, "diff-index", "--cached", "--name-only", "--diff-filter=d", "-z", head, "--")
+	args := []string{"diff-index", "--cached", "--name-only", "--diff-filter=d", "-z", head, "--"}
+	if head == "" {
+		args = []string{"ls-files", "-z"}
+	}
+	differing, err := c.reader(c.baseIndex()).Records(ctx, args...)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,6 @@ import (
 
 	"squadls/internal/git"
 	"squadls/internal/paths"
-	"squadls/internal/process"
 	"squadls/squads/internal/change"
 	"squadls/squads/internal/toolchain"
 	"squadls/squads/tasks"
@@ -93,17 +92,7 @@ func (c Checkout) Env(env []string) []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return name == "PWD" || name == "OLDPWD" || name == "GIT_CEILING_DIRECTORIES"
 	})
-	// Go looks past a .git file, and would stamp or trip over an enclosing
-	// repository. GOFLAGS hides what "go env -w" set, so it is set only then.
-	if inRepository(filepath.Dir(c.Top)) {
-		env = append(env, "GOFLAGS="+strings.TrimSpace(process.Getenv(env, "GOFLAGS")+" -buildvcs=false"))
-	}
 	return append(env, "PWD="+c.Dir, "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Top))
-}
-
-func inRepository(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, ".git"))
-	return err == nil || dir != filepath.Dir(dir) && inRepository(filepath.Dir(dir))
 }
 
 func (c Checkout) work() change.Folder { return change.Folder(c.Top) }

@@ -10,7 +10,6 @@ import (
 
 	"squadls/internal/fault"
 	"squadls/internal/paths"
-	"squadls/internal/process"
 	"squadls/squads/internal/change"
 )
 
@@ -258,8 +257,6 @@ func TestEnv(t *testing.T) {
 	if want := []string{"GOFLAGS=-race", "PWD=/task/work/sub", "GIT_CEILING_DIRECTORIES=/task"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	nested := Checkout{Top: filepath.Join(newProject(t, "repo a"), "home", "work")}
-	equal(t, "GOFLAGS inside a repository", process.Getenv(nested.Env(env), "GOFLAGS"), "-race -buildvcs=false")
 }
 
 // BenchmarkCreate copies Go's own cmd folder, and compares that with git worktree add.

@@ -54,7 +54,7 @@ func TestReuseEqualsAFreshCopy(t *testing.T) {
 			}
 			reused, fresh := mustCreate(t, dir, src), mustCreate(t, t.TempDir(), src)
 			for _, c := range []Checkout{reused, fresh} {
-				_, err := c.Provide(t.Context(), Recipe{})
+				_, err := c.Provide(t.Context(), Recipe{}, c.Base)
 				must(t, err)
 			}
 			equal(t, "files", contents(t, reused), contents(t, fresh))
@@ -130,14 +130,14 @@ func TestSiblings(t *testing.T) {
 	project := newProject(t, `mkdir -p app lib deep far other; echo 'module other' >other/go.mod
 		(cd deep; echo 'module deep' >go.mod)
 		(cd lib; printf 'module lib\nreplace deep => ../deep\n' >go.mod; echo secrets.yml >.gitignore; repo l.go .env; put secrets.yml)
-		(cd far; echo 'module far' >go.mod; echo secrets.yml >.gitignore; repo f.go; put secrets.yml .env)
-		cd app; printf 'module app\nreplace lib => ../lib\nreplace far => %s/project/far\nreplace up => ..\n' "$HOME" >go.mod; repo a.go; echo 'module up' >../go.mod`)
+		(cd far; echo 'module far' >go.mod; printf 'secrets.yml\ngen\n' >.gitignore; repo f.go; put secrets.yml .env gen/a.pb.go gen/notes)
+		cd app; printf 'module app\nreplace lib => ../lib\nreplace far => %s/project/far\nreplace up => ..\nreplace other => ../other\n' "$HOME" >go.mod; repo a.go; echo 'module up' >../go.mod`)
 	keepUntouched(t, project)
-	c := mustCreate(t, t.TempDir(), Source{Workspace: filepath.Join(project, "app"), Protected: func(name string) bool { return name == ".env" }})
+	c := mustCreate(t, t.TempDir(), Source{Workspace: filepath.Join(project, "app"), Skip: filepath.Join(project, "other"), Protected: func(name string) bool { return name == ".env" }})
 	equal(t, "files", listing(t, filepath.Dir(c.Top)), "app/a.go app/go.mod deep/go.mod lib/.gitignore lib/go.mod lib/l.go")
 	far := filepath.Join(project, "far")
 	equal(t, "read in place", strings.Join(c.Around.Read, " "), far)
-	equal(t, "hidden there", strings.ReplaceAll(strings.Join(c.Around.Hide, " "), far+"/", ""), ".git secrets.yml .env")
+	equal(t, "hidden there", strings.ReplaceAll(strings.Join(c.Around.Hide, " "), far+"/", ""), ".git gen/notes secrets.yml .env")
 	equal(t, "changes", changes(t, c), "")
 }
 
@@ -149,7 +149,7 @@ func TestInstalledLeadToTheCopy(t *testing.T) {
 		echo "#!$PWD/.venv/bin/python" >.venv/bin/tool; printf '%s/src\n%s-other\n' "$PWD" "$PWD" >.venv/lib/python3.12/site-packages/mine.pth`)
 	keepUntouched(t, project)
 	c := mustCreate(t, t.TempDir(), Source{Workspace: project})
-	_, err := c.Provide(t.Context(), Recipe{})
+	_, err := c.Provide(t.Context(), Recipe{}, c.Base)
 	must(t, err)
 	got := sh(t, c.Dir, "echo two >lib/index.js; cd node_modules; test ! -e .cache; cat near/index.js abs/index.js .bin/dep out/x ../.venv/bin/tool ../.venv/lib/*/*/mine.pth")
 	equal(t, "contents", got, "two\ntwo\none\none\n#!"+c.Top+"/.venv/bin/python\n"+c.Top+"/src\n"+project+"-other")
@@ -161,4 +161,14 @@ func TestIncludedOutputIsBuiltAgain(t *testing.T) {
 	equal(t, "by default", listing(t, c.Dir)+": "+c.Plan.Check, ".gitignore package.json: npm test")
 	c = mustCreate(t, t.TempDir(), Source{Workspace: project, Copy: []string{"dist"}})
 	equal(t, "when asked for", listing(t, c.Dir)+": "+c.Plan.Check, ".gitignore dist/a.js package.json: npm run build && npm test")
+}
+
+func TestAFileThatHasGoneLeavesNoObject(t *testing.T) {
+	for _, start := range []string{"repo a", "put a"} {
+		project, dir := newProject(t, start+"; echo private >notes"), t.TempDir()
+		const search = "git cat-file --batch-all-objects --batch | grep -ac private || true"
+		equal(t, "at first", sh(t, mustCreate(t, dir, Source{Workspace: project}).Dir, search), "1")
+		sh(t, project, "echo notes >.gitignore")
+		equal(t, "once it is ignored", sh(t, mustCreate(t, dir, Source{Workspace: project}).Dir, search), "0")
+	}
 }

@@ -112,7 +112,7 @@ func (c Checkout) noteProvided(ignored []string) error {
 // Rewind returns to the base, without the ignored files that were built since
 // the setup: they hold the change too. Dependencies stay.
 func (c Checkout) Rewind(ctx context.Context) error {
-	if err := errors.Join(c.Restore(ctx, c.Base), c.removeLooseOutput(slices.Clip)); err != nil {
+	if err := errors.Join(c.Restore(ctx, c.Base), c.removeOutput(c.doubtful)); err != nil {
 		return err
 	}
 	ignored, listErr := c.ignored(ctx)

@@ -151,7 +151,8 @@ func (n *neighbourhood) mayUse(sibling string) bool {
 		}
 	}
 	_, inProject := paths.Within(n.checkout.Project, sibling)
-	return !inProject
+	_, inHome := paths.Within(paths.Real(n.src.Skip), sibling)
+	return !inProject && !inHome
 }
 
 func (n *neighbourhood) survey(ctx context.Context, sibling string) (*survey, toolchain.Needs, error) {
@@ -175,12 +176,22 @@ func (n *neighbourhood) survey(ctx context.Context, sibling string) (*survey, to
 }
 
 // private returns the paths in a folder that its copy would lack.
-func (s *survey) private(needs toolchain.Needs) (paths []string) {
+func (s *survey) private(needs toolchain.Needs) (hidden []string) {
 	for _, name := range slices.Concat([]string{".git"}, s.ignored, s.withheld) {
-		isNeeded := func(needed string) bool { return strings.HasPrefix(needed+"/", strings.TrimSuffix(name, "/")+"/") }
-		if s.protected(name) || !slices.ContainsFunc(slices.Concat(needs.Ignored, needs.Installed), isNeeded) {
-			paths = append(paths, s.project.Path(name))
+		isInside := func(needed string) bool {
+			return needed == name || strings.HasSuffix(name, "/") && strings.HasPrefix(needed, name)
+		}
+		names := []string{name}
+		if slices.Contains(needs.Installed, path.Clean(name)) {
+			continue
+		} else if slices.ContainsFunc(needs.Ignored, isInside) {
+			names = s.filesIn(names, nil)
+		}
+		for _, name := range names {
+			if s.extra[name].Name == "" {
+				hidden = append(hidden, s.project.Path(name))
+			}
 		}
 	}
-	return paths
+	return hidden
 }

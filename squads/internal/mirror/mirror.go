@@ -46,6 +46,11 @@ func (m *Mirror) Names(layer Layer) (names []string) {
 	return names
 }
 
+// Intact returns those of a layer's files that were as they had been copied, when they were last looked at.
+func (m *Mirror) Intact(layer Layer) []string {
+	return slices.DeleteFunc(m.Names(layer), func(name string) bool { return !m.entries[name].Present })
+}
+
 // HasAbove reports whether any layer above one has a file.
 func (m *Mirror) HasAbove(layer Layer) bool {
 	for _, e := range m.entries {

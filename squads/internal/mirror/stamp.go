@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -61,17 +60,3 @@ func Stat(root string, names []string) []Stamp {
 func folderOf(name string) string { return name[:strings.LastIndexByte(name, '/')+1] }
 
 func parallelism() int { return min(runtime.GOMAXPROCS(0), 8) }
-
-// Touch gives a file the time at which it really got its content, where that is later than it says, as after
-// a rename. A build that goes by times would take it for the file that it has replaced.
-func Touch(file string) error {
-	dir, err := openFolder(filepath.Dir(file))
-	if err != nil {
-		return nil //nolint:nilerr // The file is gone.
-	}
-	defer dir.Close()
-	if stamp := statAt(dir, filepath.Base(file)); stamp != (Stamp{}) && stamp.Mode.IsRegular() && stamp.Changed > stamp.Modified {
-		return os.Chtimes(file, time.Time{}, time.Unix(0, stamp.Changed))
-	}
-	return nil
-}

@@ -77,6 +77,18 @@ func (m *Mirror) Sync(ctx context.Context, layer Layer, from Origin, files []Fil
 	return append(lost, failed...), err
 }
 
+// Repair copies again those of some recorded files that are not intact.
+func (m *Mirror) Repair(ctx context.Context, from Origin, names []string) error {
+	folders := map[string][]job{}
+	for _, name := range names {
+		if e := m.entries[name]; !e.Present {
+			folders[path.Dir(name)] = append(folders[path.Dir(name)], job{File{Name: name, Stamp: e.From}, time.Unix(0, e.Copy.Modified), e})
+		}
+	}
+	_, err := m.copyAll(ctx, from, folders)
+	return err
+}
+
 // A job is one file to copy.
 type job struct {
 	File

@@ -48,8 +48,8 @@ func (g golang) detect(f folder) (p part) {
 	if len(checks) == 0 && f.has("go.mod") {
 		checks = []string{"go test ./..."} // Writing the first package may be the task.
 	}
-	// Go keeps the results of tests too, so the check is the best way to warm up.
 	p.Check, p.Compiles = chain(checks...), len(checks) > 0
+	p.Build = strings.ReplaceAll(p.Check, "go test ./...", "go test -exec=true ./...")
 	return p
 }
 
@@ -109,7 +109,26 @@ func (golang) followReplacements(p *part, s *survey, manifest string, replacemen
 // anyVersion lets a file be read whose versions the go command would first have to resolve.
 func anyVersion(_, version string) (string, error) { return version, nil }
 
-func (golang) adapt(c Copy, env *environment) {
+// flags returns the user's GOFLAGS. The variable hides what "go env -w" has set.
+func (golang) flags(env environment) string {
+	flags := env.get("GOFLAGS")
+	for _, folder := range []string{env.get("XDG_CONFIG_HOME"), env.get("APPDATA"), env.home() + "/.config", env.home() + "/Library/Application Support"} {
+		if flags == "" && filepath.IsAbs(folder) {
+			flags = environment(strings.Split(read(folder, "go", "env"), "\n")).get("GOFLAGS")
+		}
+	}
+	return flags
+}
+
+func (g golang) adapt(c Copy, env *environment) {
+	// Go would repeat a test's last result although a program that it runs, or a file outside its module, has changed.
+	flags := "-count=1 " + g.flags(*env)
+	// It also looks past a .git file, and would stamp or trip over an enclosing repository.
+	if findAbove(c.Top, ".git") != "" {
+		flags += " -buildvcs=false"
+	}
+	env.set("GOFLAGS", strings.Join(strings.Fields(flags), " "))
+
 	isCopied := func(work string) bool {
 		for _, copied := range c.Siblings {
 			if copied == work {

@@ -46,8 +46,8 @@ func (g gradle) detect(f folder) (p part) {
 	if root != f {
 		command += " --project-dir " + quote("./"+root.to(f.name))
 	}
-	// Gradle judges by content and keeps the results of tests, so the check is the best way to warm up.
-	p.Check, p.Compiles = f.run(root, command+" test"), true
+	// Gradle would repeat a test's last result although a file that it reads, and does not declare, has changed.
+	p.Check, p.Build, p.Compiles = f.run(root, command+" --no-build-cache cleanTest test"), f.run(root, command+" testClasses"), true
 	if settings := root.first(gradleSettings...); settings != "" {
 		for _, match := range includedFolder().FindAllStringSubmatch(root.read(settings), -1) {
 			p.follow(f.survey, root.abs(settings), match[1], g.layout().manifests...)

@@ -64,6 +64,9 @@ func (n node) detect(f folder) (p part) {
 	}
 	for _, pkg := range w.packages {
 		n.followDependencies(&p, w, pkg)
+		for _, name := range []string{"preinstall", "install", "postinstall", "prepare"} {
+			p.SetupRunsScripts = p.SetupRunsScripts || p.Setup != "" && pkg.Scripts[name] != "" && !strings.HasPrefix(pkg.Scripts[name], "husky")
+		}
 	}
 	w.planBuilds(&p, own, tested)
 	return p

@@ -90,7 +90,7 @@ func (s *survey) plan(parts []part) Plan {
 	var setups []string
 	for _, p := range parts {
 		setups = append(setups, s.dir.run(p.folder, p.Setup))
-		plan.Compiles = plan.Compiles || p.Compiles
+		plan.Compiles, plan.SetupRunsScripts = plan.Compiles || p.Compiles, plan.SetupRunsScripts || p.SetupRunsScripts
 		if plan.Doubt = cmp.Or(plan.Doubt, p.Doubt); p.stale != "" && p.rebuild == "" && !p.rebuildsIn(parts) {
 			plan.Doubt = cmp.Or(plan.Doubt, p.staleDoubt())
 		}

@@ -77,14 +77,14 @@ func TestMavenAndGradle(t *testing.T) {
 			files: files{"pom.xml": "<project><modules><module>a</module></modules></project>", "a/pom.xml": ""},
 			check: "(cd .. && mvn --batch-mode test --also-make --projects a)",
 		},
-		{name: "wrapper without its jar", files: gradlew, check: "gradle --no-daemon test"},
+		{name: "wrapper without its jar", files: gradlew, check: "gradle --no-daemon --no-build-cache cleanTest test", build: "gradle --no-daemon testClasses"},
 		{
 			name: "included build",
 			files: gradlew.with(files{
 				"gradle/wrapper/gradle-wrapper.jar!": "", "settings.gradle": "includeBuild '../a'\n// includeBuild('../b')\n",
 				"../a/build.gradle.kts": "", "../b/build.gradle": "", "app/build.gradle": "",
 			}),
-			check: "./gradlew --no-daemon test", ignored: "gradle/wrapper/gradle-wrapper.jar", siblings: "../a",
+			check: "./gradlew --no-daemon --no-build-cache cleanTest test", build: "./gradlew --no-daemon testClasses", ignored: "gradle/wrapper/gradle-wrapper.jar", siblings: "../a",
 		},
 	})
 }

@@ -57,6 +57,8 @@ type Project struct {
 // A Plan says how to test a copy of a project. It is stored as JSON with the task.
 type Plan struct {
 	Setup, Check string // shell commands to run in Dir's counterpart; either may be empty
+	// SetupRunsScripts says that Setup runs the project's own code, so that any file may be an input.
+	SetupRunsScripts bool
 	// Rebuild, if any, must run before a check that the user has configured; see [Plan.Guard].
 	Rebuild string
 	// Build, if any, is the part of Check whose output is worth keeping. It runs tests only where their results are kept too.

@@ -96,6 +96,9 @@ func (want detection) verify(t *testing.T, f files) {
 	for _, entry := range want.env {
 		p.Env = append(p.Env, strings.ReplaceAll(entry, "$TOP", p.Top))
 	}
+	if want.build == "" && strings.Contains(want.check, "go test") { // Go's build follows from its check.
+		want.build = strings.ReplaceAll(want.check, "go test", "go test -exec=true")
+	}
 	plan := Detect(p)
 	fromTop := func(list []string) (names []string) {
 		for _, path := range list {
@@ -130,13 +133,13 @@ var (
 func TestSeveralStacks(t *testing.T) {
 	checkDetections(t, []detection{
 		{name: "none", files: files{"README": ""}},
-		{name: "side by side", files: goModule.with(files{"Cargo.toml": ""}), check: "go test ./... && cargo test", build: "go test ./... && cargo test --no-run"},
-		{name: "Maven is not warmed", files: goModule.with(files{"pom.xml": "", "Makefile": "test:\n"}), check: "make test", build: "go test ./..."},
+		{name: "side by side", files: goModule.with(files{"Cargo.toml": ""}), check: "go test ./... && cargo test", build: "go test -exec=true ./... && cargo test --no-run"},
+		{name: "Maven is not warmed", files: goModule.with(files{"pom.xml": "", "Makefile": "test:\n"}), check: "make test", build: "go test -exec=true ./..."},
 		{
 			name:  "in subfolders",
 			files: files{"services/api/Cargo.toml": "", "it's web/package.json": testsScript, "-x/go.mod": "", "-x/a.go": ""},
 			check: `(cd ./-x && go test ./...) && (cd './it'\''s web' && npm test) && (cd ./services/api && cargo test)`,
-			build: "(cd ./-x && go test ./...) && (cd ./services/api && cargo test --no-run)",
+			build: "(cd ./-x && go test -exec=true ./...) && (cd ./services/api && cargo test --no-run)",
 		},
 		{
 			name: "not other people's",

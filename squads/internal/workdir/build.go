@@ -26,7 +26,7 @@ func (p provision) isWorthKeeping() bool {
 
 // keepOutput runs a script on the user's code, if there is one, and keeps what that and the setup have written.
 func (p provision) keepOutput(ctx context.Context, script string) (result process.Outcome, err error) {
-	if err := p.checkout.BeginBuild(ctx, p.recipe); err != nil {
+	if err := p.checkout.BeginBuild(ctx, p.recipe, p.tree); err != nil {
 		return result, err
 	}
 	life := outputLife

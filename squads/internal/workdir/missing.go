@@ -42,10 +42,11 @@ func explainMissing(result *process.Outcome, c checkout.Checkout, now settings.S
 	for _, mention := range outwardPath().FindAllString(complaints, -1) {
 		place := paths.From(c.Dir, strings.TrimRight(mention, "."))
 		_, inRegion := paths.Within(c.Region(), place)
+		isRelative := inRegion || !filepath.IsAbs(mention)
 		name, inProject := paths.Within(c.Top, place)
-		if original := filepath.Join(c.Project, name); inRegion && !inProject && paths.Exists(original) && !paths.Exists(place) {
-			notes = append(notes, fmt.Sprintf("the copy lacks %s, which is outside the repository and named by no manifest; "+
-				"the developer can list it in policy.readable, and have tasks.setup copy it into the project", original))
+		if original := filepath.Join(c.Project, name); isRelative && !inProject && paths.Exists(original) && !paths.Exists(place) {
+			notes = append(notes, fmt.Sprintf("the copy lacks %s, which is outside the repository, and over three levels up or named by no manifest; "+
+				"the developer can name it by its absolute path, and list that in policy.readable", original))
 		}
 	}
 	notes = slices.Compact(notes)

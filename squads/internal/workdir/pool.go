@@ -95,7 +95,7 @@ func (p *Pool) place(ctx context.Context, f *Folder, record tasks.Record) (err e
 // What changes there is no part of the task's diff.
 func (f *Folder) Fork(run tasks.RunID) (*Folder, error) {
 	fork := *f
-	fork.dir, fork.lease, fork.forked = f.beside("fork-"+ipc.ShortName(string(run))), nil, true
+	fork.dir, fork.lease, fork.build, fork.forked = f.beside("fork-"+ipc.ShortName(string(run))), nil, nil, true
 	var err error
 	if fork.Checkout, err = f.Checkout.Fork(fork.dir); err != nil {
 		cleanup.Remove(fork.dir)

@@ -54,7 +54,7 @@ func provide(ctx context.Context, configured settings.Tasks, c checkout.Checkout
 	if err := p.choose(ctx, configured); err != nil {
 		return p, err
 	}
-	if p.isWarm, err = c.Provide(ctx, p.recipe); err != nil {
+	if p.isWarm, err = c.Provide(ctx, p.recipe, tree); err != nil {
 		return p, err
 	}
 	forToolchain := copyIn(c, box)
@@ -95,6 +95,9 @@ func (p *provision) choose(ctx context.Context, configured settings.Tasks) (err 
 	}
 	p.tooling = t
 	p.recipe = checkout.Recipe{Setup: t.Setup, Inputs: digestOf(change.Folder(c.Top), plan.Inputs), CachesOnly: t.Setup != plan.Setup || t.Check != plan.Check}
+	if plan.SetupRunsScripts && !p.recipe.CachesOnly {
+		p.recipe.Inputs += string(p.tree)
+	}
 	if plan.Compiles && t.Check != "" && t.Doubt == "" {
 		p.recipe.Build = cmp.Or(plan.Build, t.Check)
 	}
