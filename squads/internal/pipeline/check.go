@@ -3,6 +3,8 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"path"
+	"slices"
 	"strings"
 
 	"squadls/internal/shorten"
@@ -62,7 +64,11 @@ func (a Attempt) check(ctx context.Context, tooling workdir.Tooling, tree checko
 			}
 			check.FailedBefore = !base.OK()
 		}
-		record, err := a.Task.Update(func(r *tasks.Record) { noteCheck(r, check) })
+		record, err := a.Task.Update(func(r *tasks.Record) {
+			if noteCheck(r, check); check.Passed {
+				warnOfUntested(r, tooling.Tested)
+			}
+		})
 		check.LeftOut = shorten.List(record.Result.LeftOut)
 		return check, err
 	})
@@ -71,6 +77,18 @@ func (a Attempt) check(ctx context.Context, tooling workdir.Tooling, tree checko
 func (a Attempt) warnOfNoCheck(command, reason string) error {
 	_, err := a.Task.Update(func(r *tasks.Record) { r.Warn(tasks.CheckWarning, "the check (%s) was not run: %s", command, reason) })
 	return err
+}
+
+// warnOfUntested names the changed files that lie outside the folders whose tests were run, but for prose.
+func warnOfUntested(r *tasks.Record, tested []string) {
+	var outside []string
+	for _, f := range r.Result.Files {
+		holds := func(folder string) bool { return strings.HasPrefix(f.Path, folder+"/") }
+		if len(tested) > 0 && path.Ext(f.Path) != ".md" && !slices.ContainsFunc(tested, holds) {
+			outside = append(outside, f.Path)
+		}
+	}
+	r.WarnIf(len(outside) > 0, tasks.CheckWarning, "the check ran only the tests in %s, which may not cover %s; tasks.check sets another", shorten.List(tested), shorten.List(outside))
 }
 
 func noteCheck(r *tasks.Record, check *agent.CheckResult) {

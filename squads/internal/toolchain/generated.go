@@ -16,7 +16,7 @@ var (
 	sourceExtensions = strings.Fields(`.go .rs .py .pyi .js .mjs .cjs .jsx .ts .mts .cts .tsx .java .kt .c .cc .cpp .h .hpp`)
 	generatedName    = lazy.Regexp(`^_version\.pyi?$|_pb2(?:_grpc)?\.pyi?$|\.pb(?:\.gw)?\.(?:go|cc|h)$|_pb\.(?:js|ts|d\.ts)$|^zz_generated|^next-env\.d\.ts$`)
 	generatedSuffix  = lazy.Regexp(`[._](?:gen|generated)\.\w+$`)
-	generatedNotice  = lazy.Regexp(`(?im)^\s*(?://|#|/?\*|""").*(?:@generated|\b(?:code|file|automatically|auto)[ -]?(?:is |was )?generated\b|\bgenerated (?:by|from|with|automatically)\b)`)
+	generatedNotice  = lazy.Regexp(`(?im)^\s*(?://|#|/?\*|""").*(?:@generated|\b(?:code|file|automatically|auto)[ -]?(?:is |was )?generated\b|\bgenerated (?:by|from|with|automatically)\b)|^\W*auto[ -]?generated\b`)
 	// privateName matches files that may hold the user's secrets, even if a tool wrote them.
 	privateName = lazy.Regexp(`(?i)secret|credential|passw|settings|config|exports|(?:^|[._-])(?:local|env|environment|keys?)[._-]`)
 	// generatorFolders are where generators usually write. Each file in them must still show that it is generated.

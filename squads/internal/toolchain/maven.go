@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"squadls/internal/paths"
 )
 
 type maven struct{ asIs }
@@ -52,7 +54,11 @@ func (m maven) detect(f folder) (p part) {
 
 // builds reports whether Maven is the way to build a folder, which may have Gradle's files too.
 func (maven) builds(f folder) bool {
-	return f.has("pom.xml") && (f.first(gradle{}.layout().manifests...) == "" || f.has("mvnw") || environment(f.Env).program("mvn") != "")
+	if !f.has("pom.xml") || f.first(gradle{}.layout().manifests...) == "" {
+		return f.has("pom.xml")
+	}
+	usesGradle := paths.Exists(f.abs(".gradle")) && !paths.Exists(f.abs("target"))
+	return !usesGradle && (f.has("mvnw") || environment(f.Env).program("mvn") != "")
 }
 
 // followParent takes only the file, since its folder often holds the project.

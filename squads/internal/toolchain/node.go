@@ -62,6 +62,9 @@ func (n node) detect(f folder) (p part) {
 	case own == w.root:
 		p.Check = n.testEach(w)
 	}
+	if p.Check == "" {
+		p.because("no tests in %s: it has no test script", f.join("package.json"))
+	}
 	for _, pkg := range w.packages {
 		n.followDependencies(&p, w, pkg)
 		for _, name := range []string{"preinstall", "install", "postinstall", "prepare"} {

@@ -19,6 +19,8 @@ type part struct {
 	enter string
 	// stale names something built from the user's code that the tests can load. rebuild, if any, builds it again.
 	stale, rebuild string
+	// isUntried marks a subfolder whose dependencies no stack can install, and that shows no sign of the user having them.
+	isUntried bool
 	// checkRebuilds says that the part's own check does so.
 	checkRebuilds bool
 	// spoils marks a check whose output could mislead a later one, and so must not be kept.
@@ -73,6 +75,11 @@ func (s *survey) parts() (parts []part) {
 			parts = append(parts, p)
 		}
 	}
+	for i, p := range parts {
+		if p.isUntried && slices.ContainsFunc(parts, func(other part) bool { return other.Check != "" && !other.isUntried }) {
+			parts[i] = part{Plan: Plan{Reasons: []string{fmt.Sprintf("not %s: it seems never to have been built here", p.folder.name)}}, folder: p.folder, stack: p.stack}
+		}
+	}
 	return parts
 }
 
@@ -96,6 +103,9 @@ func (s *survey) plan(parts []part) Plan {
 		}
 		plan.Reasons, plan.Python = append(plan.Reasons, p.Reasons...), append(plan.Python, p.Python...)
 		plan.Needs.add(p.Needs)
+		if p.Check != "" {
+			plan.Tested = sortedSet(plan.Tested, []string{s.dir.to(p.folder.name)})
+		}
 	}
 	plan.Setup, plan.Check, plan.Reasons = chain(unique(setups)...), s.check(parts), unique(plan.Reasons)
 	if build := s.build(parts); build != plan.Check {

@@ -60,6 +60,7 @@ func (r recipes) detect(f folder) (p part) {
 			}
 			p.program, p.Check, p.standsForAll = runner.program, command, true
 			p.Compiles = runner.program == "make" && !r.isProject(f) && slices.ContainsFunc(f.files(), isC)
+			p.isUntried = f != f.dir && !p.Compiles && !r.isProject(f) && len(f.within(f.Ignored)) == 0
 			p.because("%s: %s declares it", command, f.join(file))
 			return p
 		}

@@ -61,6 +61,10 @@ func TestMavenAndGradle(t *testing.T) {
 	mvnw := files{"pom.xml": "", "mvnw": "", ".mvn/wrapper/maven-wrapper.properties": "distributionUrl=x/apache-maven-3.9.9-bin.zip\n"}
 	gradlew := files{"build.gradle": "", "gradlew": "", "gradle/wrapper/gradle-wrapper.properties": "distributionUrl=x/gradle-8.5-bin.zip\n"}
 	checkDetections(t, []detection{
+		{
+			name: "both, and Gradle has been run", files: files{"pom.xml": "", "build.gradle": "", ".gradle/!x": ""},
+			check: "gradle --no-daemon --no-build-cache cleanTest test", build: "gradle --no-daemon testClasses",
+		},
 		{name: "both", files: files{"pom.xml": "", "build.gradle": ""}, check: "mvn --batch-mode test"},
 		{name: "unused wrapper", files: mvnw, check: "mvn --batch-mode test"},
 		{name: "used wrapper", files: mvnw.with(files{"../../.m2/wrapper/dists/apache-maven-3.9.9/x": ""}), check: "./mvnw --batch-mode test"},

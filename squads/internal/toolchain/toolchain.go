@@ -57,6 +57,8 @@ type Project struct {
 // A Plan says how to test a copy of a project. It is stored as JSON with the task.
 type Plan struct {
 	Setup, Check string // shell commands to run in Dir's counterpart; either may be empty
+	// Tested holds the folders whose tests Check runs, by path from Dir.
+	Tested []string
 	// SetupRunsScripts says that Setup runs the project's own code, so that any file may be an input.
 	SetupRunsScripts bool
 	// Rebuild, if any, must run before a check that the user has configured; see [Plan.Guard].

@@ -150,6 +150,8 @@ func TestSeveralStacks(t *testing.T) {
 			check: "go test ./...",
 		},
 		{name: "a workspace among examples", files: files{"examples/a/package.json": testsScript}, dir: "examples/a", check: "npm test"},
+		{name: "a Makefile that was never run", files: goModule.with(files{"perl/Makefile": "test:\n"}), check: "go test ./..."},
+		{name: "a notice in a docstring", files: files{"t.py!": "'''\n  AUTO-GENERATED. DO NOT MODIFY.\n"}, ignored: "t.py"},
 		{name: "not without its program", files: goModule.with(files{"android/build.gradle": ""}), check: "go test ./..."},
 		{
 			name:  "no setup for what has no tests",

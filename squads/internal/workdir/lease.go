@@ -72,7 +72,7 @@ func (p projectPool) take(owner string) (*lease, error) {
 		case l.owner() != "":
 			l.unlock()
 		default:
-			if _, cleared := os.Stat(filepath.Join(l.dir, "git")); cleared == nil { // Its last user died.
+			if paths.Exists(scratchIn(l.dir)) { // Its last user died.
 				process.EndMarked(markerOf(l.dir))
 			}
 			if owner != "" {

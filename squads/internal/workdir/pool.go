@@ -72,13 +72,13 @@ func (p *Pool) Acquire(ctx context.Context, task *taskstore.Claim, slot *slots.S
 
 // place gives a folder its directory.
 func (p *Pool) place(ctx context.Context, f *Folder, record tasks.Record) (err error) {
-	p.returning.Lock()
-	p.returning.Unlock() //nolint:staticcheck,gocritic // It only waits.
-	if f.task.Worker != "" {
-		return f.unpack(ctx)
-	}
 	if record.Kind == tasks.Conversation {
 		return nil
+	}
+	p.returning.Lock()
+	p.returning.Unlock() //nolint:staticcheck // It only waits.
+	if f.task.Worker != "" {
+		return f.unpack(ctx)
 	}
 	folders, owner := poolOf(p.source.Home, p.source.Workspace), f.task.Attempt.String()
 	p.reclaim.Do(func() { folders.reclaim(f.task.Life, f.task.Store) })
@@ -113,6 +113,14 @@ func (f *Folder) Release(failed bool, settle func()) {
 		cleanup.Remove(f.dir)
 		return
 	}
+	f.giveBack(failed, settle)
+	if f.task.Worker != "" { // The user's own worker does this when it is idle.
+		cleanup.TrimCaches(f.source.Home)
+		Trim(f.task.Life, f.source.Home)
+	}
+}
+
+func (f *Folder) giveBack(failed bool, settle func()) {
 	f.pool.returning.RLock()
 	defer f.pool.returning.RUnlock()
 	isKept := f.task.Worker == "" && f.hasUncollected(failed)
@@ -133,8 +141,6 @@ func (f *Folder) Release(failed bool, settle func()) {
 	if f.task.Worker != "" {
 		f.source.Release(f.source.Workspace)
 		cleanup.Remove(f.beside(""))
-		cleanup.TrimCaches(f.source.Home)
-		Trim(f.task.Life, f.source.Home)
 	}
 }
 

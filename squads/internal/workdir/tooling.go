@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"squadls/internal/digest"
@@ -27,6 +28,8 @@ type Tooling struct {
 	Check string `json:"check"`
 	// Reasons say how they were found.
 	Reasons []string `json:"reasons,omitzero"`
+	// Tested holds the folders whose tests the check runs, if those are known and are not the whole workspace.
+	Tested []string `json:"tested,omitzero"`
 	// Doubt is why the check might test the user's code and not the task's. It is then not run.
 	Doubt string `json:"doubt,omitzero"`
 	// SetupFailure is the output of a setup that failed. Agents can still do much
@@ -92,6 +95,9 @@ func (p *provision) choose(ctx context.Context, configured settings.Tasks) (err 
 		if plan.Rebuild != "" && t.Check != "" {
 			t.Check = plan.Rebuild + " || exit; " + t.Check
 		}
+	}
+	if configured.CheckCommand == nil && !slices.Contains(plan.Tested, ".") {
+		t.Tested = plan.Tested
 	}
 	p.tooling = t
 	p.recipe = checkout.Recipe{Setup: t.Setup, Inputs: digestOf(change.Folder(c.Top), plan.Inputs), CachesOnly: t.Setup != plan.Setup || t.Check != plan.Check}

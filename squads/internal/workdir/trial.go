@@ -42,19 +42,22 @@ func (t Trial) Run(ctx context.Context) (Tooling, *process.Outcome, error) {
 		return p.tooling, nil, err
 	}
 	t.start(tasks.CheckEvent, p.tooling.Check)
-	var result process.Outcome
-	if t.Change == nil && p.isWorthKeeping() && p.recipe.Build == p.tooling.Check {
-		result, err = p.keepOutput(ctx, p.tooling.Check)
-	} else {
-		if t.Change == nil && p.isWorthKeeping() {
-			_, err = p.keepOutput(ctx, p.recipe.Build)
-		}
-		if err = errors.Join(err, p.checkout.OutdateOutput(ctx, p.tree)); err == nil {
-			result, err = run(ctx, p.box, p.tooling.Check)
-		}
-	}
+	result, err := p.check(ctx, t.Change == nil && l.number < t.Settings.Tasks.PoolSize && p.isWorthKeeping())
 	explainMissing(&result, p.checkout, t.Settings)
 	return p.tooling, &result, errors.Join(err, ctx.Err())
+}
+
+// check runs the check, and with keep also keeps the output of the user's code.
+func (p provision) check(ctx context.Context, keep bool) (process.Outcome, error) {
+	if keep {
+		if result, err := p.keepOutput(ctx, p.recipe.Build); err != nil || p.recipe.Build == p.tooling.Check {
+			return result, err
+		}
+	}
+	if err := p.checkout.OutdateOutput(ctx, p.tree); err != nil {
+		return process.Outcome{}, err
+	}
+	return run(ctx, p.box, p.tooling.Check)
 }
 
 func (t Trial) provide(ctx context.Context, dir string) (provision, error) {
