@@ -87,6 +87,7 @@ type Result struct {
 	Summary string   `json:"summary,omitzero"`
 	Files   []File   `json:"files,omitzero"`
 	Check   *Check   `json:"check,omitzero"`
+	Proof   *Proof   `json:"proof,omitzero"`
 	Reviews []Review `json:"reviews,omitzero"`
 	// LeftOut names the changed files that are not in the diff, each with its reason.
 	LeftOut []string `json:"leftOut,omitzero"`
@@ -146,7 +147,7 @@ func (r *Record) Fail(cause error) {
 }
 
 // ForgetVerdicts drops what was said about an earlier version of the diff.
-func (r *Record) ForgetVerdicts() { r.Result.Check, r.Result.Reviews = nil, nil }
+func (r *Record) ForgetVerdicts() { r.Result.Check, r.Result.Proof, r.Result.Reviews = nil, nil, nil }
 
 // Show sets the task's activity. What a waiting task waits for matters more.
 func (r *Record) Show(activity string) {

@@ -3,6 +3,8 @@ package tasks
 import (
 	"fmt"
 	"strings"
+
+	"squadls/internal/shorten"
 )
 
 // A Review is one agent's verdict on the present diff.
@@ -18,10 +20,22 @@ type Review struct {
 	Verdict  string    `json:"verdict"`
 	Comments string    `json:"comments"`
 	Findings []Finding `json:"findings"`
+	// TestChanges holds the reviewer's reasons for the files in a proof's ChangedFiles.
+	TestChanges []TestChange `json:"testChanges,omitzero"`
+	// Unjustified names those of them that a veto holder has given none for.
+	Unjustified []string `json:"unjustified,omitzero"`
+}
+
+// A TestChange justifies the change to a file of tests, or of the check.
+type TestChange struct {
+	Path   string `json:"path" jsonschema:"The file, relative to the project."`
+	Reason string `json:"reason" jsonschema:"Why the developer's request calls for this change to it."`
 }
 
 func (r Review) verdict() string {
 	switch {
+	case r.Approved && len(r.Unjustified) > 0:
+		return "did not justify the change to " + shorten.List(r.Unjustified)
 	case r.Approved && r.Veto:
 		return "approved"
 	case r.Approved:
@@ -36,7 +50,7 @@ func (r Review) verdict() string {
 func (r Review) String() string { return r.verdict() + ": " + r.Comments }
 
 // Blocks reports whether the review keeps the task from being ready.
-func (r Review) Blocks() bool { return r.Veto && !r.Approved }
+func (r Review) Blocks() bool { return r.Veto && (!r.Approved || len(r.Unjustified) > 0) }
 
 // Mark returns ⭐ for the lead, 🛡️ for QA, and nothing for advice.
 func (r Review) Mark() string { return Mark(r.Lead, r.QA) }
@@ -58,6 +72,19 @@ type Finding struct {
 	Path    string `json:"path" jsonschema:"The file, relative to the project."`
 	Line    int    `json:"line" jsonschema:"The line in the changed file, from 1."`
 	Message string `json:"message" jsonschema:"What is wrong there, and what would fix it."`
+	Command string `json:"command,omitempty" jsonschema:"A shell command of yours that shows it, exactly as you ran it."`
+	// Output is what that printed, whatever the reviewer says it did.
+	Output string `json:"output,omitempty" jsonschema:"Leave it out: what the command printed is added for you."`
 }
 
-func (f Finding) String() string { return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, f.Message) }
+// Evidence returns the command and its output as a terminal shows them, if there is one.
+func (f Finding) Evidence() string {
+	if f.Command == "" {
+		return ""
+	}
+	return strings.TrimSpace("$ " + f.Command + "\n" + f.Output)
+}
+
+func (f Finding) String() string {
+	return strings.TrimSpace(fmt.Sprintf("%s:%d: %s\n%s", f.Path, f.Line, f.Message, f.Evidence()))
+}

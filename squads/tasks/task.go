@@ -26,12 +26,14 @@ type Task struct {
 	Warnings []Warning `json:"warnings"`
 	Files    []File    `json:"files"`
 	// AcceptedEarlier names the files of which a part was accepted before the last revision, and so is no longer in Files.
-	AcceptedEarlier []string     `json:"acceptedEarlier,omitzero"`
-	Check           *Check       `json:"check,omitzero"`
-	Reviews         []Review     `json:"reviews"`
-	Question        *Question    `json:"question,omitzero"`
-	Usage           Usage        `json:"usage"`
-	PullRequest     *PullRequest `json:"pullRequest,omitzero"`
+	AcceptedEarlier []string `json:"acceptedEarlier,omitzero"`
+	Check           *Check   `json:"check,omitzero"`
+	// Proof is missing until the diff has been checked, and from the tasks of earlier releases.
+	Proof       *Proof       `json:"proof,omitzero"`
+	Reviews     []Review     `json:"reviews"`
+	Question    *Question    `json:"question,omitzero"`
+	Usage       Usage        `json:"usage"`
+	PullRequest *PullRequest `json:"pullRequest,omitzero"`
 	// OwnChanges is set if the files are the user's own work, which the squad only reviews.
 	OwnChanges bool `json:"ownChanges,omitzero"`
 	// Conversation is set for a talk with the orchestrator, whose latest answer is the summary.
@@ -57,7 +59,7 @@ func (r Record) View() Task {
 		OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
 		State: r.State, Activity: r.Activity, Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage,
 		Error: r.Attempt.Error, Queue: r.Attempt.Queue, Worker: r.Attempt.Worker,
-		Summary: r.Result.Summary, Files: append([]File{}, r.Result.Files...), Check: r.Result.Check, Reviews: reviews,
+		Summary: r.Result.Summary, Files: append([]File{}, r.Result.Files...), Check: r.Result.Check, Proof: r.Result.Proof.view(), Reviews: reviews,
 		AcceptedEarlier: r.Decision.Earlier, PullRequest: r.Decision.PullRequest, Expired: r.Decision.Expired,
 		Created: r.Created, Started: r.Attempt.Started, Updated: r.Updated,
 	}
@@ -82,8 +84,13 @@ func (t Task) Team() string {
 // Objections returns what keeps a vetoed task from being ready, one reason each.
 func (t Task) Objections() []string {
 	var reasons []string
-	if t.Check != nil && !t.Check.Passed && len(t.Reviews) == 0 {
+	switch {
+	case t.Proof.Is(Disproved):
+		reasons = append(reasons, t.Proof.Reason)
+	case t.Proof == nil && t.Check != nil && !t.Check.Passed && len(t.Reviews) == 0:
 		reasons = append(reasons, "the change breaks the check ("+t.Check.Command+")")
+	case t.Proof != nil && len(t.Proof.ChangedFiles) > 0 && !slices.ContainsFunc(t.Reviews, func(r Review) bool { return r.Veto }):
+		reasons = append(reasons, "it weakens your tests in "+shorten.List(t.Proof.ChangedFiles)+", and nobody with a veto has justified that")
 	}
 	for _, review := range t.Reviews {
 		if review.Blocks() {

@@ -46,6 +46,7 @@ const (
 
 // Warnings about a decision.
 const (
+	StaleWarning       WarningKind = "stale" // its proof is of files that have changed since
 	ConflictWarning    WarningKind = "conflict"
 	ElsewhereWarning   WarningKind = "elsewhere" // the project is on another branch, or is another clone
 	MovedWarning       WarningKind = "moved"     // it has been taken there all the same

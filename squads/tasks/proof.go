@@ -1,0 +1,69 @@
+package tasks
+
+import "slices"
+
+// A Proof is what the tests say of the present diff. It comes from runs that squadls made, never from a model's word.
+type Proof struct {
+	Level Level `json:"level"`
+	// Summary is the line that a result starts with. It is stored empty.
+	Summary string `json:"summary"`
+	// Reason is the words of the summary that follow the level.
+	Reason string `json:"reason"`
+
+	// Fixed names the tests that fail without the change, and pass with it. Like the other lists of tests, it has the first 200.
+	Fixed []string `json:"fixed"`
+	// Unbuilt names those of them that fail no assertion there, but do not compile or load.
+	Unbuilt []string `json:"unbuilt,omitzero"`
+	// Broken names what fails with the change, and did not without it.
+	Broken       []string `json:"broken"`
+	StillFailing []string `json:"stillFailing"`
+	// Flaky names the tests that both passed and failed on the same code.
+	Flaky []string `json:"flaky,omitzero"`
+	// ChangedTests names the user's tests that were deleted, skipped, or rewritten so that their version fails.
+	ChangedTests []string `json:"changedTests"`
+	// ChangedFiles names the files in which that was done. Each veto holder must justify each.
+	ChangedFiles []string `json:"changedFiles,omitzero"`
+
+	// Stale is set while the user's saved files differ from those that were checked.
+	Stale bool `json:"stale,omitzero"`
+}
+
+// A Level says how much the tests show.
+type Level string
+
+// The levels of a proof.
+const (
+	Proved    Level = "proved"    // a test fails without the change and passes with it, and nothing broke
+	Checked   Level = "checked"   // tests ran and nothing broke, but none tells the change from the base
+	Unchecked Level = "unchecked" // no test ran
+	Disproved Level = "failed"    // something broke, or the check fails and cannot be compared with the base
+)
+
+// Is reports whether there is a proof, at one of some levels.
+func (p *Proof) Is(levels ...Level) bool { return p != nil && slices.Contains(levels, p.Level) }
+
+// Label returns the level for a list of tasks, or nothing if there is no proof.
+func (p *Proof) Label() string {
+	switch {
+	case p == nil:
+		return ""
+	case p.Stale:
+		return string(p.Level) + " (stale)"
+	}
+	return string(p.Level)
+}
+
+func (p *Proof) String() string { return p.Label() + ": " + p.Reason }
+
+// view returns the proof for clients, whose lists are never null.
+func (p *Proof) view() *Proof {
+	if p == nil {
+		return nil
+	}
+	shown := *p
+	for _, list := range []*[]string{&shown.Fixed, &shown.Broken, &shown.StillFailing, &shown.ChangedTests} {
+		*list = append([]string{}, *list...)
+	}
+	shown.Summary = p.String()
+	return &shown
+}
