@@ -37,6 +37,7 @@ var allowedImports = []struct{ from, to string }{
 	{"~/llm", "tools"},
 	{"~/analysis", "~/toolchain"},
 	{"~/toolchain", ""},
+	{"~/testreport", ""},
 	{"~/teamfile", ""},
 	{"~/forge", "~/change"},
 	{"~/checkout", "~/mirror ~/toolchain ~/change squads/tasks"},

@@ -1,0 +1,61 @@
+package testreport
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// reportsVariable names the folder for reports, and turns the hooks on. The hook of a runner
+// clears it, so that a runner that a test starts is not recorded.
+const reportsVariable = "SQUADLS_TEST_REPORTS"
+
+const reportsFolder = "reports"
+
+// readers has a function for each extension of the files that hooks write.
+var readers = map[string]func(*results, io.Reader){
+	".go-test": readGo,
+}
+
+// A Recorder has the runners of one command write their reports, and reads them.
+type Recorder struct {
+	dir, workspace folder
+}
+
+// NewRecorder prepares dir, a new folder that the command can read, write and run programs from.
+func NewRecorder(dir, workspace string) (*Recorder, error) {
+	if err := errors.Join(os.MkdirAll(filepath.Join(dir, reportsFolder), 0o777), writeHooks(dir)); err != nil {
+		return nil, fmt.Errorf("cannot prepare to record tests: %w", err)
+	}
+	own, dirErr := newFolder(dir)
+	project, workspaceErr := newFolder(workspace)
+	if err := errors.Join(dirErr, workspaceErr); err != nil {
+		return nil, fmt.Errorf("cannot prepare to record tests: %w", err)
+	}
+	return &Recorder{dir: own, workspace: project}, nil
+}
+
+// Env adapts the command's whole environment.
+func (r *Recorder) Env(env []string) []string {
+	adapted := environment(env).with(reportsVariable, filepath.Join(r.dir.path, reportsFolder))
+	return withWrappers(adapted, r.dir.path)
+}
+
+// Output is to be given all that the command prints.
+func (r *Recorder) Output() io.Writer { return io.Discard }
+
+// Report is for after the command has ended. What cannot be read is left out.
+func (r *Recorder) Report() Report {
+	found, budget := newResults(r.workspace), &budget{bytes: maxBytes, files: maxFiles}
+	r.dir.walk(reportsFolder, func(root *os.Root, name string, _ fs.DirEntry) bool {
+		if read := readers[filepath.Ext(name)]; read != nil {
+			budget.read(root, name, func(file io.Reader) { read(found, file) })
+		}
+		return !strings.Contains(name, "/")
+	})
+	return found.report()
+}
