@@ -46,7 +46,7 @@ func (a *app) decision(use, summary string, decide func(ctx context.Context, id 
 		return a.print(task, func(p *printer) {
 			p.heading(task)
 			p.files(task)
-			p.warnings(task, tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning, tasks.SplitWarning, tasks.LeftOutWarning)
+			p.warnings(task, tasks.StaleWarning, tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning, tasks.SplitWarning, tasks.LeftOutWarning)
 			p.pullRequest(task.PullRequest)
 			p.nextSteps(task)
 		})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"squadls/internal/shorten"
 	"squadls/squads/tasks"
 )
 
@@ -18,6 +19,16 @@ var stateStyles = map[tasks.State]style{
 	tasks.Waiting: yellow, tasks.Cancelled: yellow, tasks.Discarded: faint,
 }
 
+func styleOf(proof *tasks.Proof) style {
+	switch {
+	case proof.Is(tasks.Disproved):
+		return red
+	case proof == nil, proof.Stale, proof.Is(tasks.Unchecked), len(proof.ChangedTests) > 0:
+		return yellow
+	}
+	return green
+}
+
 // task writes all that a person needs to decide on a task. The patch comes
 // first, so that a long one does not push the verdicts off the screen.
 func (p *printer) task(task tasks.Task, patch string) {
@@ -26,6 +37,9 @@ func (p *printer) task(task tasks.Task, patch string) {
 		p.line("")
 	}
 	p.heading(task)
+	if proof := task.Proof; proof != nil {
+		p.block("  ", styleOf(proof), proof.Summary)
+	}
 	for _, part := range []struct {
 		style style
 		text  string
@@ -47,7 +61,7 @@ func (p *printer) task(task tasks.Task, patch string) {
 			p.block("  ", yellow, "⚠️ "+warning.Message)
 		}
 	}
-	p.check(task.Check)
+	p.check(task.Check, task.Proof)
 	for _, review := range task.Reviews {
 		p.review(review)
 	}
@@ -115,14 +129,21 @@ func (p *printer) files(task tasks.Task) {
 	}
 }
 
-func (p *printer) check(check *tasks.Check) {
+func (p *printer) check(check *tasks.Check, proof *tasks.Proof) {
 	switch {
 	case check == nil:
+	case check.Passed && proof.Is(tasks.Unchecked):
+		p.line("  %s check ran no test: %s", p.paint(yellow, "!"), p.paint(plain, check.Command))
 	case check.Passed:
 		p.line("  %s check passed: %s", p.paint(green, "✓"), p.paint(plain, check.Command))
+	case proof.Is(tasks.Proved, tasks.Checked):
+		p.line("  %s check failed, for no fault of this change: %s", p.paint(yellow, "!"), p.paint(plain, check.Command))
 	default:
 		p.line("  %s check failed: %s", p.paint(red, "✗"), p.paint(plain, check.Command))
 		p.block("      ", faint, check.Output)
+	}
+	for _, list := range proof.Lists() {
+		p.block("      ", plain, list.Title+": "+shorten.List(list.Names))
 	}
 }
 
@@ -138,6 +159,12 @@ func (p *printer) review(review tasks.Review) {
 	p.block("      ", plain, review.Comments)
 	for _, finding := range review.Findings {
 		p.block("      ", plain, fmt.Sprintf("%s:%d: %s", finding.Path, finding.Line, finding.Message))
+		if evidence := finding.Evidence(); evidence != "" {
+			p.block("        ", faint, evidence)
+		}
+	}
+	for _, justified := range review.TestChanges {
+		p.block("      ", plain, justified.String())
 	}
 }
 
@@ -175,7 +202,7 @@ func (p *printer) taskList(all []tasks.Task, workspace string) {
 	var rows [][]string
 	for _, task := range all {
 		rows = append(rows, []string{
-			p.paint(bold, task.ID), p.paint(stateStyles[task.State], string(task.State)),
+			p.paint(bold, task.ID), p.paint(stateStyles[task.State], string(task.State)), p.paint(styleOf(task.Proof), task.Proof.Label()),
 			p.paint(faint, humanize.Time(task.Created)), p.paint(plain, firstLine(task.Instruction)),
 		})
 	}

@@ -14,6 +14,9 @@ func review(task tasks.Task, patch string) string {
 	var page paragraphs
 	page.add(reviewHeading + task.ID)
 	page.add(fmt.Sprintf("**%s.** %s", task.State, nextStep(task.State)))
+	if task.Proof != nil {
+		page.block("text", task.Proof.Summary)
+	}
 	page.section("Instruction", task.Instruction)
 	page.section("Error", task.Error)
 	if task.Question != nil {
@@ -46,17 +49,25 @@ func review(task tasks.Task, patch string) string {
 		page.add(codeSpan(check.Command) + " **failed**.")
 		page.block("text", check.Output)
 	}
+	for _, list := range task.Proof.Lists() {
+		page.add("### " + list.Title)
+		page.block("text", strings.Join(list.Names, "\n"))
+	}
 
 	page.add("## Verdicts")
 	if len(task.Reviews) == 0 {
 		page.add("Nobody reviewed this.")
 	}
 	for _, r := range task.Reviews {
-		page.add("### " + strings.TrimSpace(codeSpan(r.Reviewer)+" "+r.Mark()) + " " + r.Verdict)
+		page.add("### " + strings.TrimSpace(codeSpan(r.Reviewer)+" "+r.Mark()) + " " + markdown.Text(printable(r.Verdict)))
 		page.block("text", r.Comments)
 		for _, finding := range r.Findings {
 			page.add(codeSpan(fmt.Sprintf("%s:%d", finding.Path, finding.Line)))
 			page.block("text", finding.Message)
+			page.block("console", finding.Evidence())
+		}
+		for _, justified := range r.TestChanges {
+			page.block("text", justified.String())
 		}
 	}
 

@@ -32,6 +32,12 @@ func (s *Session) didSave(params protocol.DidSaveTextDocumentParams) error {
 		s.files[f.uri] = &f
 		s.editsEnded(previous)
 	}
+	for _, p := range s.projects {
+		s.inBackground(func(ctx context.Context) error {
+			p.workspace.Tasks().NoteSaved(ctx)
+			return nil
+		})
+	}
 	return nil
 }
 

@@ -101,6 +101,9 @@ func status(task tasks.Task) string {
 	name := "Task " + task.ID
 	switch task.State {
 	case tasks.Ready:
+		if task.Proof != nil {
+			return fmt.Sprintf("%s is ready: %s; %s", name, extent(task.Files), sentence(task.Proof.Summary))
+		}
 		return fmt.Sprintf("%s is ready: %s", name, extent(task.Files))
 	case tasks.Vetoed:
 		return fmt.Sprintf("%s was vetoed: %s", name, sentence(strings.Join(task.Objections(), "; ")))

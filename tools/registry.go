@@ -152,6 +152,21 @@ func (r *Registry) ReadOnly() *Registry {
 	return (&Registry{hooks: r.hooks, tools: all}).Only(func(spec Spec) bool { return spec.Effect == Read })
 }
 
+// Shell names the tool that runs a command.
+const Shell = "shell"
+
+// Reviewing returns a registry of the tools that a reviewer can call.
+func (r *Registry) Reviewing() *Registry {
+	kept := r.Only(Spec.SuitsReviewer)
+	maps.Copy(kept.tools, r.ReadOnly().tools)
+	return kept
+}
+
+// SuitsReviewer reports whether a tool leaves the work under review alone. A reviewer's shell has a copy of its own.
+func (s Spec) SuitsReviewer() bool {
+	return s.Effect == Read || s.Effect == Coordinate || s.Name == Shell && s.Source == "builtin"
+}
+
 // List returns the tools, sorted by name.
 func (r *Registry) List() []Info {
 	infos := make([]Info, len(r.tools))

@@ -35,6 +35,8 @@ type Command struct {
 	Timeout   time.Duration   // zero for none
 	MaxOutput int             // characters to keep, from head and tail; zero for 8,000
 
+	LowPriority bool // where the system has nice
+
 	// Held, if set, returns how long the command has waited for a person, which does not count towards Timeout.
 	Held func() time.Duration
 

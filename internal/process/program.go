@@ -36,6 +36,11 @@ func (c Command) program() (*exec.Cmd, error) {
 		}
 		cmd = &exec.Cmd{Path: path, Args: c.Args}
 	}
+	if c.LowPriority {
+		if nice, missing := exec.LookPath("nice"); missing == nil {
+			cmd = exec.Command(nice, append([]string{cmd.Path}, cmd.Args[1:]...)...)
+		}
+	}
 	cmd.Dir = c.Dir
 	cmd.Env = slices.Concat(c.Env, unattended, terminalType(c.Env))
 	Detach(cmd)

@@ -18,12 +18,12 @@ func (c *Client) Check(ctx context.Context, editor tasks.Editor, starting func(k
 	if err != nil {
 		return tasks.Trial{}, err
 	}
-	trial := workdir.Trial{Settings: now, Home: c.source.Home, Workspace: c.source.Workspace, Env: settings.Env(ctx), Starting: starting}
-	now.Policy.Hide(now.Models.Keys(trial.Env)...)
-	if _, _, err := c.gather(ctx, &trial.Input, tasks.Record{Workspace: trial.Workspace}, now.Policy, tasks.Request{Editor: editor}); err != nil {
+	origin := workdir.Origin{Settings: now, Home: c.source.Home, Workspace: c.source.Workspace, Env: settings.Env(ctx)}
+	now.Policy.Hide(now.Models.Keys(origin.Env)...)
+	if _, _, err := c.gather(ctx, &origin.Input, tasks.Record{Workspace: origin.Workspace}, now.Policy, tasks.Request{Editor: editor}); err != nil {
 		return tasks.Trial{}, err
 	}
-	tooling, result, err := trial.Run(ctx)
+	tooling, result, err := workdir.Trial{Origin: origin, Starting: starting}.Run(ctx)
 	report := tasks.Trial{Detected: append([]string{}, tooling.Reasons...), Setup: tooling.Setup, SetupFailure: tooling.SetupFailure}
 	switch {
 	case errors.Is(err, workdir.ErrNotAllowed):
@@ -31,7 +31,7 @@ func (c *Client) Check(ctx context.Context, editor tasks.Editor, starting func(k
 	case err != nil:
 		return tasks.Trial{}, err
 	case tooling.Check == "":
-		report.Verdict = `No check was found, so tasks are not tested. To set one, put check = "COMMAND" under [tasks] in .squadls/config.toml, and run "squadls trust".`
+		report.Verdict = "No check was found, so tasks are not tested. To set one, " + workdir.HowToSetCheck + "."
 	case result == nil:
 		report.Verdict = fmt.Sprintf("The check (%s) was not run, since it might test your code instead of a task's: %s.", tooling.Check, tooling.Doubt)
 	default:

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"squadls/internal/fault"
 	"squadls/squads"
@@ -26,6 +27,11 @@ type Client struct {
 	source    settings.Source
 	build     ipc.Build
 	databases databases
+
+	saves struct {
+		sync.Mutex
+		isWaiting atomic.Bool
+	}
 
 	mu    sync.Mutex
 	hosts map[ipc.Folder]*toolHost // by the runtime folder of a workspace
@@ -67,6 +73,9 @@ func (c *Client) Get(ctx context.Context, id string) (tasks.Task, error) {
 	if err == nil {
 		err = c.reconcileUnlessDeciding(ctx, s, r.Workspace)
 	}
+	if err == nil && r.State.Undecided() {
+		c.markStale(ctx, s, r.Workspace)
+	}
 	if err == nil {
 		r, err = s.Get(ctx, id)
 	}
@@ -85,7 +94,7 @@ func (c *Client) List(ctx context.Context, limit int) ([]tasks.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if limit <= 0 {
+	if c.markStale(ctx, s, c.source.Workspace); limit <= 0 {
 		limit = math.MaxInt32
 	}
 	records, err := store.NewestTasks[tasks.Record](ctx, s.DB.Read(), c.source.Workspace, limit)

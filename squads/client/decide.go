@@ -40,16 +40,24 @@ func (c *Client) decide(ctx context.Context, id string, decision func(taskstore.
 	return r.View(), nil
 }
 
+// move is a decision that changes the user's files, and so makes the proofs of their other tasks stale.
+func (c *Client) move(ctx context.Context, id string, decision func(taskstore.Store, tasks.Record) (tasks.Record, error)) (tasks.Task, error) {
+	return c.decide(ctx, id, func(s taskstore.Store, r tasks.Record) (tasks.Record, error) {
+		defer c.markStale(ctx, s, r.Workspace)
+		return c.project(s, r.Workspace).Across(ctx, r, func(r tasks.Record) (tasks.Record, error) { return decision(s, r) })
+	})
+}
+
 // Accept merges a task's change into the user's project: all that was asked for, or nothing. The editor may be nil.
 func (c *Client) Accept(ctx context.Context, id string, a tasks.Acceptance, editor tasks.Editor) (tasks.Task, error) {
-	return c.decide(ctx, id, func(s taskstore.Store, r tasks.Record) (tasks.Record, error) {
+	return c.move(ctx, id, func(s taskstore.Store, r tasks.Record) (tasks.Record, error) {
 		return proposal.Accept(ctx, s, r, a, editor)
 	})
 }
 
 // Revert takes back all that was accepted of a task. With force it does so on any branch. The editor may be nil.
 func (c *Client) Revert(ctx context.Context, id string, force bool, editor tasks.Editor) (tasks.Task, error) {
-	return c.decide(ctx, id, func(s taskstore.Store, r tasks.Record) (tasks.Record, error) {
+	return c.move(ctx, id, func(s taskstore.Store, r tasks.Record) (tasks.Record, error) {
 		return proposal.Revert(ctx, s, r, force, editor)
 	})
 }

@@ -64,6 +64,7 @@ func (c *Client) watchAll(ctx context.Context, s taskstore.Store, report func(ta
 		w.note(r)
 		report(tasks.Update{Task: r.View()})
 	}
+	background.Go(func() { c.markStale(ctx, s, workspace) })
 	return w.run(ctx, func(r tasks.Record, events []tasks.Event) bool {
 		if r.Decision.Underway { // Whoever is deciding may die halfway.
 			background.Go(func() { c.Reconcile(ctx) })

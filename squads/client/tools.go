@@ -30,7 +30,7 @@ func (c *Client) Tools() []tools.Tool {
 			return tools.Result{Success: true, Text: describe(task), Data: task}, err
 		}),
 		tools.Define(tools.Spec{
-			Name: "squad_task_status", Description: "Give a task's state, summary, files and cost.", Effect: tools.Read,
+			Name: "squad_task_status", Description: "Give a task's state, proof, summary, files and cost.", Effect: tools.Read,
 		}, func(ctx context.Context, args taskArgs) (tools.Result, error) {
 			task, err := c.Get(ctx, args.ID)
 			return tools.Result{Success: true, Text: describe(task), Data: task}, err
@@ -46,6 +46,9 @@ func (c *Client) Tools() []tools.Tool {
 
 func describe(task tasks.Task) string {
 	lines := []string{fmt.Sprintf("Task %s, with %s, is %s.", task.ID, task.Team(), task.State)}
+	if task.Proof != nil {
+		lines = append(lines, task.Proof.Summary)
+	}
 	if text := cmp.Or(task.Activity, task.Error, task.Summary); text != "" {
 		lines = append(lines, text)
 	}

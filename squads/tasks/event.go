@@ -33,6 +33,7 @@ const (
 	SummaryEvent   EventKind = "summary"  // of a conversation that had grown too long
 	SetupEvent     EventKind = "setup"    // the command, or its failure
 	CheckEvent     EventKind = "check"    // the command, or its outcome
+	ProofEvent     EventKind = "proof"    // its summary
 	SandboxEvent   EventKind = "sandbox"  // what a command was refused
 	ReviewEvent    EventKind = "review"   // a verdict
 	RevisionEvent  EventKind = "revision" // what is to be done again

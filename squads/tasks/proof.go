@@ -55,6 +55,24 @@ func (p *Proof) Label() string {
 
 func (p *Proof) String() string { return p.Label() + ": " + p.Reason }
 
+// A TestList is one of a proof's lists, with its heading.
+type TestList struct {
+	Title string
+	Names []string
+}
+
+// Lists returns those that are not empty, the most urgent first.
+func (p *Proof) Lists() []TestList {
+	if p == nil {
+		return nil
+	}
+	asserted := slices.DeleteFunc(slices.Clone(p.Fixed), func(name string) bool { return slices.Contains(p.Unbuilt, name) })
+	return slices.DeleteFunc([]TestList{
+		{"Broken", p.Broken}, {"Deleted, skipped or rewritten", p.ChangedTests}, {"Fixed", asserted},
+		{"Fixed, but did not compile or load before", p.Unbuilt}, {"Still failing", p.StillFailing}, {"Flaky", p.Flaky},
+	}, func(list TestList) bool { return len(list.Names) == 0 })
+}
+
 // view returns the proof for clients, whose lists are never null.
 func (p *Proof) view() *Proof {
 	if p == nil {
@@ -66,4 +84,48 @@ func (p *Proof) view() *Proof {
 	}
 	shown.Summary = p.String()
 	return &shown
+}
+
+// A Basis says which of the user's files a proof is about.
+type Basis struct {
+	// Saved is a fingerprint of their saved files, and Tree the base that was made of those and the unsaved ones.
+	Saved string `json:"saved,omitzero"`
+	Tree  string `json:"tree,omitzero"`
+	// Tried is the fingerprint of files on which it could not be proved again.
+	Tried string `json:"tried,omitzero"`
+	// WasReady is set once a later proof has had a say in the state of a task that was ready.
+	WasReady bool `json:"wasReady,omitzero"`
+}
+
+// Outcome returns the state that a reviewed change has earned.
+func (r Result) Outcome() State {
+	hasVeto := slices.ContainsFunc(r.Reviews, func(review Review) bool { return review.Veto })
+	if r.Proof.Is(Disproved) || slices.ContainsFunc(r.Reviews, Review.Blocks) || r.Proof != nil && len(r.Proof.ChangedFiles) > 0 && !hasVeto {
+		return Vetoed
+	}
+	return Ready
+}
+
+// CanGoStale reports whether a check has been run on the task's diff, with known files of the user's.
+func (r Record) CanGoStale() bool {
+	return r.Result.Proof != nil && r.Result.Check != nil && r.Result.Basis.Saved != "" && len(r.Result.Files) > 0 && !r.Decision.Expired
+}
+
+// SetStale says whether the user's saved files differ from those that were checked.
+func (r *Record) SetStale(isStale bool) {
+	if r.Result.Proof.Stale = isStale; !isStale {
+		r.Unwarn(StaleWarning)
+	}
+}
+
+// Reprove replaces the proof of an undecided task. One that was ready is vetoed for as long as that fails.
+func (r *Record) Reprove(proof Proof) {
+	r.Result.Proof = &proof
+	for i, review := range r.Result.Reviews {
+		r.Result.Reviews[i] = review.Against(proof.ChangedFiles)
+	}
+	r.Log(ProofEvent, "", "on your files as they are now, "+proof.String())
+	if r.Result.Basis.WasReady = r.Result.Basis.WasReady || r.State == Ready; r.Result.Basis.WasReady {
+		r.Enter(r.Result.Outcome())
+	}
 }

@@ -88,6 +88,7 @@ type Result struct {
 	Files   []File   `json:"files,omitzero"`
 	Check   *Check   `json:"check,omitzero"`
 	Proof   *Proof   `json:"proof,omitzero"`
+	Basis   Basis    `json:"basis,omitzero"`
 	Reviews []Review `json:"reviews,omitzero"`
 	// LeftOut names the changed files that are not in the diff, each with its reason.
 	LeftOut []string `json:"leftOut,omitzero"`
@@ -136,6 +137,7 @@ func (r *Record) Begin() {
 	}
 	r.Result.LeftOut = nil
 	r.ForgetVerdicts()
+	r.Unwarn(StaleWarning)
 	r.Enter(Queued)
 }
 

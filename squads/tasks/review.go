@@ -2,6 +2,8 @@ package tasks
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"squadls/internal/shorten"
@@ -32,6 +34,8 @@ type TestChange struct {
 	Reason string `json:"reason" jsonschema:"Why the developer's request calls for this change to it."`
 }
 
+func (c TestChange) String() string { return "on the tests in " + c.Path + ": " + c.Reason }
+
 func (r Review) verdict() string {
 	switch {
 	case r.Approved && len(r.Unjustified) > 0:
@@ -51,6 +55,16 @@ func (r Review) String() string { return r.verdict() + ": " + r.Comments }
 
 // Blocks reports whether the review keeps the task from being ready.
 func (r Review) Blocks() bool { return r.Veto && (!r.Approved || len(r.Unjustified) > 0) }
+
+// Against returns the review with its Unjustified set, given the files in which tests were changed.
+func (r Review) Against(files []string) Review {
+	if r.Unjustified = nil; r.Veto && r.Approved {
+		r.Unjustified = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+			return slices.ContainsFunc(r.TestChanges, func(c TestChange) bool { return path.Clean(c.Path) == file && strings.TrimSpace(c.Reason) != "" })
+		})
+	}
+	return r
+}
 
 // Mark returns ⭐ for the lead, 🛡️ for QA, and nothing for advice.
 func (r Review) Mark() string { return Mark(r.Lead, r.QA) }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"log/slog"
 
+	"squadls/internal/nudge"
 	"squadls/squads"
 	"squadls/squads/internal/durable"
 	"squadls/squads/internal/pipeline"
+	"squadls/squads/internal/proof"
 	"squadls/squads/internal/runner"
 	"squadls/squads/internal/slots"
 	"squadls/squads/internal/store"
@@ -40,7 +42,10 @@ func (w *worker) carryOut(id tasks.AttemptID, journal durable.Journal) error {
 		folder.Release(true, func() {})
 		return cause
 	}
-	folder.Release(cause != nil, func() { err = finish(task, state, cause) })
+	isStale := w.name == "" && w.markStale(task)
+	if folder.Release(cause != nil, func() { err = finish(task, state, cause) }); isStale {
+		nudge.Send(w.mayBeStale)
+	}
 	return err
 }
 
@@ -61,6 +66,9 @@ func (w *worker) runPipeline(ctx context.Context, task *taskstore.Claim, kind ta
 	}
 	return pipeline.Run(ctx, pipeline.Attempt{
 		ID: task.Attempt, Kind: kind, Brief: brief, Journal: journal, Task: task, Folder: folder, Agents: agents, Slot: slot,
+		Prover: func(ctx context.Context, command string) pipeline.Prover {
+			return proof.New(ctx, folder.Tester(command), command)
+		},
 	})
 }
 

@@ -12,8 +12,10 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"squadls/internal/nudge"
 	"squadls/internal/process"
 	"squadls/squads/internal/cleanup"
 	"squadls/squads/internal/ipc"
@@ -35,10 +37,11 @@ const (
 
 // A local hosts the one worker that runs a workspace's tasks on this machine.
 type local struct {
-	worker  *worker
-	runtime ipc.Folder
-	build   ipc.Build
-	idle    *time.Timer
+	worker       *worker
+	runtime      ipc.Folder
+	build        ipc.Build
+	idle         *time.Timer
+	isRechecking atomic.Bool
 	// The worker's mutex guards successor: a newer build, which this one is making way for.
 	successor *ipc.Build
 }
@@ -96,6 +99,7 @@ func (l *local) serve() error {
 	context.AfterFunc(w.life, func() { _ = listener.Close() })
 	l.idle = time.NewTimer(idleTimeout)
 	w.routines.Go(l.stopWhenIdle)
+	w.routines.Go(l.keepProofsTrue)
 	w.routines.Go(func() { cleanup.RemoveOrphans(w.life, w.store) })
 	if w.env != nil {
 		if err := l.look(ipc.Hello{Env: w.env}); err != nil {
@@ -173,6 +177,9 @@ func (l *local) look(hello ipc.Hello) error {
 		return err
 	}
 	w.attend(active)
+	if hello.Task == "" { // Or else it has come to delegate, which must not be slowed.
+		nudge.Send(w.mayBeStale)
+	}
 	return nil
 }
 
@@ -212,6 +219,10 @@ func (l *local) stopUnlessNeeded() {
 	w := l.worker
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if l.isRechecking.Load() || len(w.mayBeStale) > 0 {
+		l.idle.Reset(idleTimeout)
+		return
+	}
 	for id, attempt := range w.attempts {
 		if r, err := w.store.Get(w.life, id.Task); attempt.supervised && (err != nil || !r.State.Active() || r.NeedsWorker()) {
 			return

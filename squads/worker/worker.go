@@ -32,6 +32,8 @@ type worker struct {
 	folders  *workdir.Pool
 	slots    *slots.Pool
 	routines conc.WaitGroup
+	// mayBeStale is told when the user's files may have moved on from a task.
+	mayBeStale chan struct{}
 	// life ends when the worker is to stop. Its tasks are then left as they are, for the next.
 	life context.Context
 	stop context.CancelCauseFunc
@@ -55,7 +57,7 @@ type running struct {
 func newWorker(ctx context.Context, source settings.Source, store taskstore.Store, name string, env []string) *worker {
 	w := &worker{source: source, name: name, store: store, env: env, folders: workdir.NewPool(source), attempts: map[tasks.AttemptID]*running{}}
 	w.life, w.stop = context.WithCancelCause(ctx)
-	w.slots = slots.NewPool(w.life)
+	w.slots, w.mayBeStale = slots.NewPool(w.life), make(chan struct{}, 1)
 	return w
 }
 

@@ -31,6 +31,8 @@ type Box struct {
 	Top, Project string
 	// ReadOnly keeps commands from changing the work folder.
 	ReadOnly bool
+	// LowPriority lets all other work on the machine go first.
+	LowPriority bool
 	// Adapt adds what the work folder needs to the environment.
 	Adapt func(env []string) []string
 	// Read returns more that a command needs to read, given its text.
@@ -72,7 +74,7 @@ func (b Box) RunRepeatable(ctx context.Context, command process.Command) (proces
 
 func (b Box) run(ctx context.Context, command process.Command) (outcome process.Outcome, late bool, err error) {
 	text := cmp.Or(command.Script, shellquote.Join(command.Args...))
-	if !b.Sandboxed() {
+	if command.LowPriority = b.LowPriority; !b.Sandboxed() {
 		outcome, err = b.runBare(ctx, command, text)
 		return outcome, false, err
 	}

@@ -27,10 +27,10 @@ func (p Policy) Hooks() tools.Hooks {
 }
 
 func reviewerLockout(_ context.Context, call tools.Call) tools.Verdict {
-	if effect := call.Spec.Effect; !call.Caller.Reviewing || effect == tools.Read || effect == tools.Coordinate {
+	if !call.Caller.Reviewing || call.Spec.SuitsReviewer() {
 		return tools.Allow()
 	}
-	return tools.Block("a reviewer cannot use %s, which could change the work under review; say in your review what should be changed or run", call.Spec.Name)
+	return tools.Block("a reviewer cannot use %s, which could change the work under review; say in your review what should be changed, or try it with shell", call.Spec.Name)
 }
 
 // fileGuard refuses what the file tools themselves would, but soon enough for the

@@ -57,6 +57,7 @@ func play(t *testing.T, dir string, newDatabase func() (string, error), moreEnv 
 			"delegate":  command((*scenario).delegate),
 			"await":     command((*scenario).await),
 			"waits":     command((*scenario).waits),
+			"shows":     command((*scenario).shows),
 			"newest":    command((*scenario).newest),
 			"held":      command((*scenario).held),
 			"release":   command((*scenario).release),
@@ -164,6 +165,13 @@ func (s *scenario) waits(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Fatalf("the task has stopped")
 		}
 		return strings.Contains(shown, " is waiting") && regexp.MustCompile(args[0]).MatchString(shown)
+	})
+}
+
+func (s *scenario) shows(ts *testscript.TestScript, _ bool, args []string) {
+	eventually(ts, "the task shows "+args[0], func() bool {
+		s.squadls(ts, false, []string{"task", "show", ts.Getenv("ID")})
+		return regexp.MustCompile(args[0]).MatchString(ts.ReadFile("stdout"))
 	})
 }
 

@@ -54,3 +54,16 @@ func ClaimsChange(report string, request Request) bool {
 	}
 	return false
 }
+
+// sameBehaviour is how a report, or the start of a request, says that there is nothing new to test.
+var (
+	sameBehaviour = lazy.Regexp(`(?i)\b(?:no|without(?: any)?|not?|n['’]t) (?:\w+ ){0,2}(?:chang|alter|affect)\w* (?:\w+ ){0,2}behaviou?r|\bno (?:behaviou?r\w*|functional) change|` +
+		`\bbehaviou?r (?:is |stays |remains )?(?:the same|unchanged|preserved|identical)|\b(?:pure|only a|just a) refactor`)
+	refactoring = lazy.Regexp(`(?i)^\W*(?:please )?(?:refactor|rename|extract|inline|move|split|simplify|tidy|clean|reformat|format|reorgani[sz]e|restructure|deduplicate|document)\b`)
+)
+
+// IsRefactoring reports whether the developer asked for a change that keeps behaviour, or its author says that it does.
+func IsRefactoring(report string, request Request) bool {
+	asked := request.Texts()
+	return refactoring().MatchString(asked[len(asked)-1]) || sameBehaviour().MatchString(report+"\n"+asked[len(asked)-1])
+}

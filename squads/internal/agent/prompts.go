@@ -124,17 +124,24 @@ type Route struct {
 type Objections struct {
 	Check    *CheckResult
 	Verdicts []Verdict
+	// LacksTest is set if no test tells the change from the base.
+	LacksTest bool
 }
 
-// A CheckResult is a run of the project's check.
+// A CheckResult is what the project's check has shown.
 type CheckResult struct {
 	Command, Output string
 	Passed          bool
-	FailedBefore    bool   // it also fails without the change
 	LeftOut         string // what the author changed that is not in the diff
+
+	// Proof is the summary of the proof. Failures and BaseFailures say why tests fail, with the change and without it.
+	Proof, Failures, BaseFailures string
+	// ChangedTests names the developer's tests that the change has weakened, and ChangedFiles where.
+	ChangedTests string
+	ChangedFiles []string
 }
 
-// A Verdict is a review, as its author reads it.
+// A Verdict is a review, as agents read it.
 type Verdict struct {
 	Reviewer string
 	Blocking bool

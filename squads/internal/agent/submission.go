@@ -15,7 +15,11 @@ type Submission struct {
 	OwnChanges bool // the developer wrote it
 	Report     string
 	Check      *CheckResult
-	Diff       Diff
+	// FailedChecks holds the summaries of those that earlier versions failed.
+	FailedChecks []string
+	// Earlier is the reviewer's own last verdict, which Report answers.
+	Earlier *Verdict
+	Diff    Diff
 	// These are not in the diff: what the author changed, and what tools made.
 	LeftOut, Output string
 }
@@ -75,9 +79,22 @@ func (s Submission) abridged(budget int) Submission {
 		check = *s.Check
 		s.Check = &check
 	}
+	texts := []*string{&s.Report, &s.LeftOut, &s.Output, &check.Command, &check.Output, &check.Proof, &check.Failures, &check.BaseFailures, &check.ChangedTests}
+	if s.FailedChecks != nil {
+		s.FailedChecks = []string{strings.Join(s.FailedChecks, "\n")}
+		texts = append(texts, &s.FailedChecks[0])
+	}
+	if s.Earlier != nil {
+		s.Earlier = &Verdict{Blocking: s.Earlier.Blocking, Comments: strings.Join(append([]string{s.Earlier.Comments}, s.Earlier.Findings...), "\n- ")}
+		texts = append(texts, &s.Earlier.Comments)
+	}
 	asked := render("loaded", s.Skills) + render("request", s.Request)
-	limit := fairShare(max(0, budget), asked, s.Report, check.Command, check.Output, s.LeftOut, s.Output)
-	for _, text := range []*string{&s.Report, &check.Command, &check.Output, &s.LeftOut, &s.Output} {
+	all := []string{asked}
+	for _, text := range texts {
+		all = append(all, *text)
+	}
+	limit := fairShare(max(0, budget), all...)
+	for _, text := range texts {
 		*text = bothEnds(*text, limit)
 	}
 	if len(asked) > limit { // The developer's own words matter more than what came with them.

@@ -35,6 +35,7 @@ type Bundle struct {
 	Refs      string `json:"refs,omitzero"`   // their branches and tags, as in packed-refs
 	Subfolder string `json:"subfolder"`       // the workspace, within the repository
 	Format    string `json:"format,omitzero"` // of git's objects
+	Saved     string `json:"saved,omitzero"`  // see [Checkout.Saved]
 	// Extras are the ignored files that the checkout has too, by their path in the repository.
 	Extras map[string]change.Version `json:"extras,omitzero"`
 }
@@ -49,7 +50,7 @@ func Pack(ctx context.Context, dir string, src Source) (bundle Bundle, err error
 	if err != nil {
 		return bundle, err
 	}
-	bundle = Bundle{Head: p.head, Branch: c.Place.Branch, Format: p.objectFormat, Extras: map[string]change.Version{}}
+	bundle = Bundle{Head: p.head, Branch: c.Place.Branch, Format: p.objectFormat, Saved: c.Saved, Extras: map[string]change.Version{}}
 	bundle.Subfolder, _ = paths.Within(p.top, p.workspace)
 	var pushed []string
 	if p.head != "" {

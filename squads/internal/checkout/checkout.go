@@ -37,6 +37,8 @@ type Checkout struct {
 	Base    Tree        // the project as the user saw it
 	Place   tasks.Place `json:",omitzero"` // where the project was then
 
+	// Saved is a fingerprint of the saved files that it was made from.
+	Saved string `json:",omitzero"`
 	// Nest is the path of Top in work/.
 	Nest   string         `json:",omitzero"`
 	Plan   toolchain.Plan `json:",omitzero"`
@@ -112,6 +114,9 @@ func (c Checkout) objectDir() string   { return c.beside("objects") }
 func (c Checkout) baseObjects() string { return c.beside("base/objects") }
 func (c Checkout) agentsIndex() string { return filepath.Join(c.GitDir(), "index") }
 func (c Checkout) baseIndex() string   { return c.beside("base.index") }
+
+// FromTop turns a path in the workspace into one from the top of the work tree.
+func (c Checkout) FromTop(name string) string { return c.prefix() + name }
 
 // prefix is what turns a path in the workspace into a path in the work tree.
 func (c Checkout) prefix() string {

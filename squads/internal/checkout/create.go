@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"squadls/internal/paths"
 	"squadls/squads/internal/mirror"
 	"squadls/squads/internal/toolchain"
 
@@ -116,12 +115,4 @@ func (c Checkout) Detect(ctx context.Context, tree Tree, env []string) (toolchai
 	ignored, ignoredErr := c.ignored(ctx)
 	slices.Sort(names)
 	return toolchain.Detect(toolchain.Project{Top: c.Top, Dir: c.Dir, Files: names, Ignored: ignored, Env: env}), errors.Join(err, ignoredErr)
-}
-
-// Fork copies the checkout as it stands, with its dependencies and build output, into dir.
-func (c Checkout) Fork(dir string) (Checkout, error) {
-	if err := paths.RemoveAll(dir); err != nil {
-		return c, err
-	}
-	return c.At(dir), os.CopyFS(dir, os.DirFS(c.root()))
 }

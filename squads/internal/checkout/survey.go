@@ -66,6 +66,7 @@ func (c *Checkout) survey(ctx context.Context, p project, src Source) (*survey, 
 	if err := s.list(ctx, p.objects != ""); err != nil {
 		return nil, err
 	}
+	c.Saved = fingerprint(s.base)
 	for _, name := range src.Include {
 		if err := s.include(c.prefix() + name); err != nil {
 			return nil, err

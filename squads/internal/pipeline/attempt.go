@@ -3,9 +3,9 @@ package pipeline
 import (
 	"context"
 
-	"squadls/internal/process"
 	"squadls/squads/internal/change"
 	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/proof"
 	"squadls/squads/internal/runner"
 	"squadls/squads/internal/slots"
 	"squadls/squads/internal/workdir"
@@ -23,6 +23,7 @@ type Attempt struct {
 	Task    Task
 	Folder  Folder
 	Agents  Agents
+	Prover  func(ctx context.Context, command string) Prover
 	Slot    *slots.Slot
 }
 
@@ -40,11 +41,16 @@ type Task interface {
 type Folder interface {
 	Settings() (settings.Snapshot, error)
 	SetUp(ctx context.Context) (workdir.Tooling, error)
-	Check(ctx context.Context, command string, tree checkout.Tree) (process.Outcome, error)
-	CheckBase(ctx context.Context, command string, tree checkout.Tree) (process.Outcome, error)
 	Unchanged(tree checkout.Tree) bool
 	CaptureOwn(ctx context.Context) (changed bool, err error)
 	Diff(ctx context.Context) ([]change.File, error)
+}
+
+// A Prover compares the tests with and without a change; see [proof.Prover].
+type Prover interface {
+	Start()
+	Prove(ctx context.Context, files []change.File) (proof.Result, error)
+	Close()
 }
 
 // Agents runs an agent in the folder; see [runner.Runner].

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -10,73 +11,111 @@ import (
 	"squadls/internal/shorten"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/proof"
 	"squadls/squads/internal/workdir"
 	"squadls/squads/tasks"
 )
 
-// A checkHistory is what an attempt has learnt from its checks so far.
-type checkHistory struct {
-	passed bool // on some version of the change
-	// failures counts the checks that failed, and failedBefore says if the check
-	// fails without the change too.
-	failures     int
-	failedBefore bool
+// checked is what the tests have shown of one version of the change.
+type checked struct {
+	Tree   checkout.Tree      `json:"tree"`
+	Result *agent.CheckResult `json:"result"`
+	Proof  *tasks.Proof       `json:"proof"`
+	Next   step               `json:"next"`
 }
 
-// add notes a result, and reports whether the author should fix the change. A
-// check that was failing anyway is worth one try.
-func (h *checkHistory) add(check *agent.CheckResult) (needsFix bool) {
-	if check == nil || check.Passed {
-		h.passed = true
-		return false
-	}
-	h.failures++
-	h.failedBefore = check.FailedBefore
-	return !check.FailedBefore || h.failures == 1
-}
+// A step is what follows a check.
+type step string
 
-// check runs the project's check on a tree. It returns nil if the project has none that counts.
-func (a Attempt) check(ctx context.Context, tooling workdir.Tooling, tree checkout.Tree, history checkHistory) (*agent.CheckResult, error) {
-	return busyStage(ctx, a, "check", func() (*agent.CheckResult, error) {
-		command := tooling.Check
-		if command == "" {
-			return nil, nil
+const (
+	fix     step = "fix"
+	addTest step = "add test"
+	giveUp  step = "give up"
+	review  step = "review"
+)
+
+// check proves a tree, given the attempt's earlier checks.
+func (a Attempt) check(ctx context.Context, prover Prover, tooling workdir.Tooling, tree checkout.Tree, earlier []checked) (checked, error) {
+	return busyStage(ctx, a, "check", func() (c checked, err error) {
+		isRepeat := len(earlier) > 0 && earlier[len(earlier)-1].Tree == tree
+		if isRepeat && earlier[len(earlier)-1].Next == addTest { // The author has said why there is none.
+			c = earlier[len(earlier)-1]
+			c.Next = review
+			_, err = a.Task.Update(c.note)
+			return c, err
 		}
-		if tooling.Doubt != "" {
-			return nil, a.warnOfNoCheck(command, "it might test your code instead of this change: "+tooling.Doubt)
-		}
-		result, err := a.Folder.Check(ctx, command, tree)
-		if errors.Is(err, workdir.ErrNotAllowed) {
-			return nil, a.warnOfNoCheck(command, err.Error())
-		}
+		result, command, err := a.prove(ctx, prover, tooling)
 		if err != nil {
-			return nil, err
+			return c, err
 		}
-		check := &agent.CheckResult{Command: command, Output: strings.TrimSpace(result.String()), Passed: result.OK()}
-		switch {
-		case check.Passed || history.passed: // What passed once was broken by the squad.
-		case history.failures > 0:
-			check.FailedBefore = history.failedBefore
-		default:
-			base, err := a.Folder.CheckBase(ctx, command, tree)
-			if err != nil {
-				return nil, err
-			}
-			check.FailedBefore = !base.OK()
-		}
+		c = checked{Tree: tree, Proof: &result.Proof, Result: checkResult(command, result), Next: review}
 		record, err := a.Task.Update(func(r *tasks.Record) {
-			if noteCheck(r, check); check.Passed {
+			c.note(r)
+			c.log(r)
+			if c.Proof.Is(tasks.Proved, tasks.Checked) {
 				warnOfUntested(r, tooling.Tested)
 			}
 		})
-		check.LeftOut = shorten.List(record.Result.LeftOut)
-		return check, err
+		c.Result.LeftOut = shorten.List(record.Result.LeftOut)
+		wasAsked := slices.ContainsFunc(earlier, func(c checked) bool { return c.Next == addTest })
+		switch {
+		case c.Proof.Is(tasks.Disproved) && isRepeat && earlier[len(earlier)-1].Next == fix:
+			c.Next = giveUp
+		case c.Proof.Is(tasks.Disproved):
+			c.Next = fix
+		case result.LacksTest && !wasAsked && !agent.IsRefactoring(record.Result.Summary, a.Brief.Request):
+			c.Next = addTest
+		}
+		return c, err
 	})
 }
 
-func (a Attempt) warnOfNoCheck(command, reason string) error {
-	_, err := a.Task.Update(func(r *tasks.Record) { r.Warn(tasks.CheckWarning, "the check (%s) was not run: %s", command, reason) })
-	return err
+// prove returns no command if none was run.
+func (a Attempt) prove(ctx context.Context, prover Prover, tooling workdir.Tooling) (result proof.Result, command string, err error) {
+	notRun := func(reason string) (proof.Result, string, error) {
+		return proof.Result{Proof: proof.NotRun(reason)}, "", nil
+	}
+	switch {
+	case tooling.Check == "":
+		return notRun("the project has no check; to set one, " + workdir.HowToSetCheck)
+	case tooling.Doubt != "":
+		return notRun(fmt.Sprintf("the check (%s) might test your code instead of this change: %s", tooling.Check, tooling.Doubt))
+	}
+	files, err := a.Folder.Diff(ctx)
+	if err == nil {
+		result, err = prover.Prove(ctx, files)
+	}
+	if errors.Is(err, workdir.ErrNotAllowed) {
+		return notRun(fmt.Sprintf("the check (%s) was not run: %v", tooling.Check, err))
+	}
+	return result, tooling.Check, err
+}
+
+func checkResult(command string, r proof.Result) *agent.CheckResult {
+	result := &agent.CheckResult{
+		Proof: r.Proof.String(), Failures: r.Failures, BaseFailures: r.BaseFailures,
+		ChangedTests: shorten.List(r.Proof.ChangedTests), ChangedFiles: r.Proof.ChangedFiles,
+	}
+	if command != "" {
+		result.Command, result.Output, result.Passed = command, strings.TrimSpace(r.Outcome.String()), r.Outcome.OK()
+	}
+	return result
+}
+
+func (c checked) note(r *tasks.Record) {
+	if r.Result.Proof = c.Proof; c.Result.Command != "" {
+		r.Result.Check = &tasks.Check{Command: c.Result.Command, Passed: c.Result.Passed, Output: c.Result.Output}
+	}
+}
+
+func (c checked) log(r *tasks.Record) {
+	switch {
+	case c.Result.Passed:
+		r.Log(tasks.CheckEvent, "", "passed")
+	case c.Result.Command != "":
+		r.Log(tasks.CheckEvent, "", "failed: "+c.Result.Output)
+	}
+	r.Log(tasks.ProofEvent, "", c.Proof.String())
 }
 
 // warnOfUntested names the changed files that lie outside the folders whose tests were run, but for prose.
@@ -89,14 +128,4 @@ func warnOfUntested(r *tasks.Record, tested []string) {
 		}
 	}
 	r.WarnIf(len(outside) > 0, tasks.CheckWarning, "the check ran only the tests in %s, which may not cover %s; tasks.check sets another", shorten.List(tested), shorten.List(outside))
-}
-
-func noteCheck(r *tasks.Record, check *agent.CheckResult) {
-	r.Result.Check = &tasks.Check{Command: check.Command, Passed: check.Passed, Output: check.Output}
-	r.WarnIf(check.FailedBefore, tasks.CheckWarning, "the check (%s) fails with this change, and also without it", check.Command)
-	if check.Passed {
-		r.Log(tasks.CheckEvent, "", "passed")
-	} else {
-		r.Log(tasks.CheckEvent, "", "failed: "+check.Output)
-	}
 }

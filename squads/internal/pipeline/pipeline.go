@@ -1,4 +1,4 @@
-// Package pipeline takes an attempt through its stages: set up, work, check, review, and round again.
+// Package pipeline takes an attempt through its stages: set up, work, prove, review, and round again.
 package pipeline
 
 import (
@@ -25,36 +25,42 @@ func (a Attempt) change(ctx context.Context) (tasks.State, error) {
 	if err != nil {
 		return "", err
 	}
-	var checks checkHistory
+	prover := a.Prover(ctx, terms.Tooling.Check)
+	defer prover.Close()
+	var past history
 	var objections *agent.Objections
-	for round := 0; ; round++ {
-		canRevise := round < terms.MaxRevisions
-		tree, err := a.work(ctx, round, terms.Tooling, objections)
+	for round, revisions := 0, 0; ; round++ {
+		tree, err := a.work(ctx, round, prover, terms.Tooling, objections)
 		if err != nil || a.Folder.Unchanged(tree) {
 			return tasks.Done, err
 		}
 
-		check, err := a.check(ctx, terms.Tooling, tree, checks)
+		check, err := a.check(ctx, prover, terms.Tooling, tree, past.checks)
 		if err != nil {
 			return "", err
 		}
-		switch needsFix := checks.add(check); {
-		case needsFix && canRevise:
-			objections = &agent.Objections{Check: check}
+		switch past.checks = append(past.checks, check); check.Next {
+		case addTest: // That counts as no revision.
+			objections = &agent.Objections{LacksTest: true}
 			continue
-		case needsFix && !check.FailedBefore:
+		case giveUp:
+			return tasks.Vetoed, nil
+		case fix:
+			objections = &agent.Objections{Check: check.Result}
+		case review:
+			if past.verdicts, err = a.review(ctx, round, terms.Tooling, past); err != nil || !past.verdicts.reject() {
+				return past.verdicts.outcome(check), err
+			}
+			objections = past.verdicts.objections()
+		}
+		if revisions++; revisions > terms.MaxRevisions {
 			return tasks.Vetoed, nil
 		}
-
-		verdicts, err := a.review(ctx, round, terms.Tooling, check)
-		switch {
-		case err != nil:
-			return "", err
-		case verdicts.approve():
-			return tasks.Ready, nil
-		case !verdicts.reject() || !canRevise:
-			return tasks.Vetoed, nil // A missing verdict gives the author nothing to fix.
-		}
-		objections = verdicts.objections()
 	}
+}
+
+// A history is what has been said of an attempt's versions so far.
+type history struct {
+	checks   []checked
+	verdicts verdicts // the last
 }

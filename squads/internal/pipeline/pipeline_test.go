@@ -10,10 +10,10 @@ import (
 	"sync"
 	"testing"
 
-	"squadls/internal/process"
 	"squadls/squads"
 	"squadls/squads/internal/change"
 	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/proof"
 	"squadls/squads/internal/runner"
 	"squadls/squads/internal/slots"
 	"squadls/squads/internal/workdir"
@@ -23,26 +23,28 @@ import (
 
 // In a story, each round is what the author makes and then what QA says of it.
 var stories = map[string]struct {
-	base   string
 	rounds []string
 	want   tasks.State
 	steps  string
 }{
-	"approved":                 {"good", []string{"good yes"}, tasks.Ready, "Lead check review"},
-	"no change":                {"good", []string{"start"}, tasks.Done, "Lead"},
-	"veto goes to the author":  {"good", []string{"good no", "good yes"}, tasks.Ready, "Lead check review Author check review"},
-	"veto outlasts the rounds": {"good", []string{"good no", "good no"}, tasks.Vetoed, "Lead check review Author check review"},
-	"no verdict":               {"good", []string{"good nothing"}, tasks.Vetoed, "Lead check review"},
-	"broken, then fixed":       {"good", []string{"bad", "good yes"}, tasks.Ready, "Lead check base Author check review"},
-	"stays broken":             {"good", []string{"bad", "bad"}, tasks.Vetoed, "Lead check base Author check"},
-	"broken by a revision":     {"bad", []string{"good no", "bad"}, tasks.Vetoed, "Lead check review Author check"},
-	"was failing anyway":       {"bad", []string{"bad", "bad yes"}, tasks.Ready, "Lead check base Author check review"},
+	"approved":                 {[]string{"good yes"}, tasks.Ready, "Lead check review"},
+	"no change":                {[]string{"start"}, tasks.Done, "Lead"},
+	"veto goes to the author":  {[]string{"good no", "good yes"}, tasks.Ready, "Lead check review Author check review"},
+	"veto outlasts the rounds": {[]string{"good no", "good no"}, tasks.Vetoed, "Lead check review Author check review"},
+	"no verdict":               {[]string{"good nothing"}, tasks.Vetoed, "Lead check review"},
+	"broken, then fixed":       {[]string{"bad", "good yes"}, tasks.Ready, "Lead check Author check review"},
+	"stays broken":             {[]string{"bad", "bad"}, tasks.Vetoed, "Lead check Author check"},
+	"broken by a revision":     {[]string{"good no", "bad"}, tasks.Vetoed, "Lead check review Author check"},
+	"no test, and no need":     {[]string{"untested", "untested yes"}, tasks.Ready, "Lead check Author review"},
+	"a test costs no revision": {[]string{"untested", "good no", "untested yes"}, tasks.Ready, "Lead check Author check review Author check review"},
+	"weakened":                 {[]string{"weak yes"}, tasks.Vetoed, "Lead check review"},
+	"weakened for a reason":    {[]string{"weak yes justified"}, tasks.Ready, "Lead check review"},
 }
 
 func TestStories(t *testing.T) {
 	for name, story := range stories {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(story.base, story.rounds)
+			w := newWorld(story.rounds)
 			state, err := w.run(t.Context(), -1)
 			if steps := strings.Join(w.steps, " "); err != nil || state != story.want || steps != story.steps {
 				t.Errorf("got %s after %q (%v), want %s after %q", state, steps, err, story.want, story.steps)
@@ -54,7 +56,7 @@ func TestStories(t *testing.T) {
 func TestNoStageIsRepeatedAfterARestart(t *testing.T) {
 	for name, story := range stories {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(story.base, story.rounds)
+			w := newWorld(story.rounds)
 			state, err := w.run(t.Context(), 1)
 			for errors.Is(err, errStopped) {
 				state, err = w.run(t.Context(), 1)
@@ -68,7 +70,6 @@ func TestNoStageIsRepeatedAfterARestart(t *testing.T) {
 
 // A world stands in for all that the stages touch.
 type world struct {
-	base   string
 	rounds []string
 
 	mu     sync.Mutex
@@ -80,8 +81,8 @@ type world struct {
 	next, stages int
 }
 
-func newWorld(base string, rounds []string) *world {
-	w := &world{base: base, rounds: rounds, round: -1}
+func newWorld(rounds []string) *world {
+	w := &world{rounds: rounds, round: -1}
 	w.record.Begin()
 	return w
 }
@@ -93,6 +94,7 @@ func (w *world) run(ctx context.Context, stages int) (tasks.State, error) {
 	state, err := Run(ctx, Attempt{
 		Brief:   runner.Brief{Starter: lead, Roster: squads.Squad{Agents: []squads.Agent{lead, {Name: "Author"}, {Name: "QA", QA: true}}}},
 		Journal: w, Task: w, Folder: w, Agents: w, Slot: slots.NewPool(ctx).Slot(nil),
+		Prover: func(context.Context, string) Prover { return w },
 	})
 	if err == nil {
 		_, err = w.Update(func(r *tasks.Record) { r.Enter(state) })
@@ -134,15 +136,17 @@ func (w *world) Run(_ context.Context, a runner.Assignment) (runner.Report, erro
 		w.steps, w.record.Result.Authors = append(w.steps, a.Agent.Name), []string{"Author"}
 		return runner.Report{Tree: checkout.Tree(strings.Fields(w.rounds[w.round])[0])}, nil
 	}
-	if !a.Agent.QA {
-		return runner.Report{Text: `{"approved":true}`}, nil
-	}
-	w.steps = append(w.steps, "review")
 	says := strings.Fields(w.rounds[w.round])
-	if slices.Contains(says, "nothing") {
-		return runner.Report{}, errors.New("the model is down")
+	verdict := runner.Verdict{Approved: !a.Agent.QA || slices.Contains(says, "yes")}
+	if !a.Agent.QA || slices.Contains(says, "justified") {
+		verdict.TestChanges = []tasks.TestChange{{Path: "a", Reason: "asked for"}}
 	}
-	return runner.Report{Text: fmt.Sprintf(`{"approved":%t}`, slices.Contains(says, "yes"))}, nil
+	if a.Agent.QA {
+		if w.steps = append(w.steps, "review"); slices.Contains(says, "nothing") {
+			return runner.Report{}, errors.New("the model is down")
+		}
+	}
+	return runner.Report{Verdict: verdict}, nil
 }
 
 func (*world) Settings() (settings.Snapshot, error) {
@@ -153,19 +157,17 @@ func (*world) SetUp(context.Context) (workdir.Tooling, error) {
 	return workdir.Tooling{Check: "test"}, nil
 }
 
-func (w *world) Check(_ context.Context, _ string, tree checkout.Tree) (process.Outcome, error) {
-	return w.outcome("check", string(tree)), nil
-}
+func (*world) Start() {}
+func (*world) Close() {}
 
-func (w *world) CheckBase(context.Context, string, checkout.Tree) (process.Outcome, error) {
-	return w.outcome("base", w.base), nil
-}
-
-func (w *world) outcome(step, code string) process.Outcome {
-	if w.steps = append(w.steps, step); code == "bad" {
-		return process.Outcome{ExitCode: 1}
-	}
-	return process.Outcome{}
+func (w *world) Prove(context.Context, []change.File) (proof.Result, error) {
+	w.steps = append(w.steps, "check")
+	return map[string]proof.Result{
+		"good":     {Proof: tasks.Proof{Level: tasks.Proved}},
+		"bad":      {Proof: tasks.Proof{Level: tasks.Disproved}},
+		"untested": {Proof: tasks.Proof{Level: tasks.Checked}, LacksTest: true},
+		"weak":     {Proof: tasks.Proof{Level: tasks.Checked, ChangedFiles: []string{"a"}}},
+	}[strings.Fields(w.rounds[w.round])[0]], nil
 }
 
 func (*world) Unchanged(tree checkout.Tree) bool        { return tree == "start" }

@@ -18,7 +18,7 @@ import (
 )
 
 // review has the diff judged, by all reviewers at once.
-func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling, check *agent.CheckResult) (verdicts, error) {
+func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling, past history) (verdicts, error) {
 	return stage(a, "review", func() (verdicts, error) {
 		now, err := a.Folder.Settings()
 		if err = cmp.Or(ctx.Err(), err); err != nil {
@@ -35,31 +35,33 @@ func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling,
 		if len(files) == 0 {
 			return nil, errors.New("nothing is left of the change but files that the check generates")
 		}
-		submission := submit(record, files, check)
+		submission := submit(record, files, past.checks)
 
 		reviewers := a.Brief.Roster.Reviewers(record.Result.Authors, now.Tasks.PeerReviewers)
 		if len(reviewers) == 0 && a.Kind == tasks.OwnChanges {
 			reviewers = []squads.Agent{a.Brief.Starter}
 		}
 		all := verdicts(iter.Mapper[squads.Agent, verdict]{MaxGoroutines: len(reviewers)}.Map(reviewers, func(reviewer *squads.Agent) verdict {
+			own := *submission
+			own.Earlier = past.verdicts.of(reviewer.Name)
 			report, err := a.Agents.Run(ctx, runner.Assignment{
-				ID: a.ID.Run(round).Child("review").Child(reviewer.Name), Agent: *reviewer, Role: runner.Reviewer, Tooling: tooling, Submission: submission,
+				ID: a.ID.Run(round).Child("review").Child(reviewer.Name), Agent: *reviewer, Role: runner.Reviewer, Tooling: tooling, Submission: &own,
 			})
-			return verdictOf(*reviewer, report, err)
+			return verdictOf(*reviewer, report.Verdict, record.Result.Proof, err)
 		}))
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 
 		record, err = a.Task.Update(all.note)
-		if err == nil && !all.approve() && !all.reject() {
+		if err == nil && all.lackOne() && !all.reject() {
 			err = record.Attempt.Spent.Within(now.Tasks.MaxTurns, now.Tasks.MaxTokens) // If that is why verdicts are missing, say so.
 		}
 		return all, err
 	})
 }
 
-func submit(record tasks.Record, files []change.File, check *agent.CheckResult) *agent.Submission {
+func submit(record tasks.Record, files []change.File, checks []checked) *agent.Submission {
 	changed := make([]agent.ChangedFile, len(files))
 	for i, f := range files {
 		added, removed := f.Lines()
@@ -72,17 +74,23 @@ func submit(record tasks.Record, files []change.File, check *agent.CheckResult) 
 		}
 	}
 	work, output := record.Result.DivideLeftOut()
-	return &agent.Submission{
-		Report: record.Result.Summary, Check: check, OwnChanges: record.Kind == tasks.OwnChanges,
+	s := &agent.Submission{
+		Report: record.Result.Summary, OwnChanges: record.Kind == tasks.OwnChanges,
 		Diff: agent.NewDiff(changed), LeftOut: shorten.List(work), Output: shorten.List(output),
 	}
+	for _, c := range checks {
+		if s.Check = c.Result; c.Next == fix {
+			s.FailedChecks = append(s.FailedChecks, strings.TrimSpace(c.Result.Proof+"\n"+cmp.Or(c.Result.Failures, c.Result.Output)))
+		}
+	}
+	return s
 }
 
 // reviewOwnChanges has the user's uncommitted work judged.
 func (a Attempt) reviewOwnChanges(ctx context.Context) error {
 	changed, err := busyStage(ctx, a, "compare", func() (bool, error) { return a.Folder.CaptureOwn(ctx) })
 	if err == nil && changed {
-		_, err = a.review(ctx, 0, workdir.Tooling{}, nil)
+		_, err = a.review(ctx, 0, workdir.Tooling{}, history{})
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"encoding/json"
 	"reflect"
 	"slices"
 
@@ -17,46 +16,61 @@ type verdict struct {
 	Missing bool         `json:"missing,omitzero"`
 }
 
-func verdictOf(reviewer squads.Agent, report runner.Report, err error) verdict {
-	var given runner.Verdict
-	if err == nil {
-		err = json.Unmarshal([]byte(report.Text), &given)
-	}
+func verdictOf(reviewer squads.Agent, given runner.Verdict, proof *tasks.Proof, err error) verdict {
 	if err != nil {
 		given = runner.Verdict{Comments: "no verdict: " + err.Error()}
 	}
-	return verdict{Missing: err != nil, Review: tasks.Review{
-		Reviewer: reviewer.Name, Veto: reviewer.HoldsVeto(), Lead: reviewer.Lead, QA: reviewer.QA,
-		Approved: given.Approved, Comments: given.Comments, Findings: append([]tasks.Finding{}, given.Findings...),
-	}}
+	var changedFiles []string
+	if proof != nil {
+		changedFiles = proof.ChangedFiles
+	}
+	return verdict{Missing: err != nil, Review: given.Review(reviewer, changedFiles)}
 }
 
 // verdicts are all those on one version of the diff.
 type verdicts []verdict
 
-// approve reports whether every veto holder approved.
-func (all verdicts) approve() bool {
-	return !slices.ContainsFunc(all, func(v verdict) bool { return v.Review.Blocks() })
+// outcome is for verdicts that give the author nothing to fix.
+func (all verdicts) outcome(c checked) tasks.State {
+	result := tasks.Result{Proof: c.Proof}
+	for _, v := range all {
+		result.Reviews = append(result.Reviews, v.Review)
+	}
+	return result.Outcome()
+}
+
+// lackOne reports whether some veto holder gave no verdict.
+func (all verdicts) lackOne() bool {
+	return slices.ContainsFunc(all, func(v verdict) bool { return v.Review.Veto && v.Missing })
 }
 
 // reject reports whether some veto holder gave reasons against the change.
 func (all verdicts) reject() bool {
-	return slices.ContainsFunc(all, func(v verdict) bool { return v.Review.Blocks() && !v.Missing })
+	return slices.ContainsFunc(all, func(v verdict) bool { return v.Review.Veto && !v.Review.Approved && !v.Missing })
 }
 
 func (all verdicts) objections() *agent.Objections {
 	var objections agent.Objections
 	for _, v := range all {
-		if v.Missing || v.Review.Approved && len(v.Review.Findings) == 0 {
-			continue
+		if told := all.of(v.Review.Reviewer); told != nil {
+			objections.Verdicts = append(objections.Verdicts, *told)
 		}
-		told := agent.Verdict{Reviewer: v.Review.Reviewer, Blocking: v.Review.Blocks(), Comments: v.Review.Comments}
-		for _, finding := range v.Review.Findings {
-			told.Findings = append(told.Findings, finding.String())
-		}
-		objections.Verdicts = append(objections.Verdicts, told)
 	}
 	return &objections
+}
+
+// of returns a reviewer's verdict, if it had any fault to find.
+func (all verdicts) of(reviewer string) *agent.Verdict {
+	i := slices.IndexFunc(all, func(v verdict) bool { return v.Review.Reviewer == reviewer && !v.Missing })
+	if i < 0 || all[i].Review.Approved && len(all[i].Review.Findings) == 0 {
+		return nil
+	}
+	review := all[i].Review
+	told := &agent.Verdict{Reviewer: reviewer, Blocking: review.Veto && !review.Approved, Comments: review.Comments}
+	for _, finding := range review.Findings {
+		told.Findings = append(told.Findings, finding.String())
+	}
+	return told
 }
 
 // note puts the verdicts in the task's record. If the stage is being run again, it may have logged them.

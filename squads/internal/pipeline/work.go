@@ -12,7 +12,7 @@ import (
 )
 
 // work has the squad make the change, or meet objections to it, and returns what the folder then holds.
-func (a Attempt) work(ctx context.Context, round int, tooling workdir.Tooling, objections *agent.Objections) (checkout.Tree, error) {
+func (a Attempt) work(ctx context.Context, round int, prover Prover, tooling workdir.Tooling, objections *agent.Objections) (checkout.Tree, error) {
 	return stage(a, "work", func() (checkout.Tree, error) {
 		record, err := a.Task.Update(func(r *tasks.Record) {
 			r.Proceed(tasks.Running)
@@ -20,6 +20,9 @@ func (a Attempt) work(ctx context.Context, round int, tooling workdir.Tooling, o
 		})
 		if err != nil {
 			return "", err
+		}
+		if tooling.Check != "" && tooling.Doubt == "" {
+			prover.Start()
 		}
 		// Only the lead knows whose part an objection is about, if several wrote it.
 		next := a.Brief.Starter

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -150,4 +151,20 @@ func canAccept(r tasks.Record, force bool) error {
 		return fault.Vetoed.Errorf("cannot accept task %s: %s\n(%w)", r.ID, strings.Join(r.View().Objections(), "; "), next)
 	}
 	return fault.WrongState.Errorf("cannot accept task %s: it is %s, so its work is unfinished and not approved\n(%w)", r.ID, r.State, next)
+}
+
+// ApplyToCopy merges what has not been accepted of a task into a copy of the user's project, and returns the files that it wrote.
+func ApplyToCopy(ctx context.Context, q store.Queries, r tasks.Record, folder change.Folder) (written []string, err error) {
+	project := change.Project{Folder: folder, Blobs: q.Blobs(r.ID)}
+	j, err := planAccept(ctx, q, r, project, tasks.Acceptance{})
+	if err != nil {
+		return nil, err
+	}
+	if len(j.Plan.Conflicts) > 0 {
+		return nil, fmt.Errorf("you and the squad both changed %s", j.Plan.Conflicts)
+	}
+	for _, u := range j.Plan.Updates {
+		written = append(written, u.Disk.Path())
+	}
+	return written, project.Apply(ctx, j.Plan, io.Discard)
 }

@@ -23,7 +23,8 @@ func (p *publisher) checkBranch(ctx context.Context, parent string, in proposal.
 		return nil
 	}
 	_, result, err := workdir.Trial{
-		Settings: p.now, Home: p.store.Home, Workspace: p.task.Workspace, Env: p.env, Waits: p.task.Waits, Check: p.task.Result.Check.Command,
+		Origin: workdir.Origin{Settings: p.now, Home: p.store.Home, Workspace: p.task.Workspace, Env: p.env, Waits: p.task.Waits},
+		Check:  p.task.Result.Check.Command,
 		Change: func(c checkout.Checkout) error { return p.makeBranch(ctx, c, parent, in) },
 	}.Run(ctx)
 	if err != nil {

@@ -12,7 +12,10 @@ import (
 // does. A record has verdicts on its present diff alone: see [tasks.Record.ForgetVerdicts].
 func whyDraft(r tasks.Record, roster squads.Squad) string {
 	var reasons []string
-	if r.Result.Check != nil && !r.Result.Check.Passed {
+	switch {
+	case r.Result.Proof.Is(tasks.Unchecked):
+		reasons = append(reasons, "no test ran")
+	case r.Result.Proof.Is(tasks.Disproved), r.Result.Check != nil && !r.Result.Check.Passed:
 		reasons = append(reasons, "the check failed")
 	}
 	if !slices.ContainsFunc(roster.Agents, squads.Agent.HoldsVeto) {
@@ -25,7 +28,7 @@ func whyDraft(r tasks.Record, roster squads.Squad) string {
 		switch i := slices.IndexFunc(r.Result.Reviews, func(v tasks.Review) bool { return v.Reviewer == member.Name }); {
 		case i < 0:
 			reasons = append(reasons, member.Name+" gave no verdict on this diff")
-		case !r.Result.Reviews[i].Approved:
+		case r.Result.Reviews[i].Blocks():
 			reasons = append(reasons, member.Name+" "+r.View().Reviews[i].Verdict)
 		}
 	}

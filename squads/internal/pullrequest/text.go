@@ -24,10 +24,22 @@ const (
 func (p *publisher) redacted() tasks.Task {
 	redact, r := p.now.Policy.Redact, p.task.View()
 	r.Instruction, r.Summary = redact(r.Instruction), redact(r.Summary)
+	if r.Proof != nil {
+		shown := *r.Proof
+		shown.Stale = false // That is about the user's files, and not the branch.
+		if shown.Is(tasks.Unchecked) {
+			shown.Reason = "no test ran" // Why not may name the user's folders.
+		}
+		r.Proof.Summary = redact(shown.String())
+	}
 	for i, review := range r.Reviews {
 		review.Comments, review.Findings = redact(review.Comments), slices.Clone(review.Findings)
 		for j := range review.Findings {
 			review.Findings[j].Message = redact(review.Findings[j].Message)
+		}
+		review.TestChanges = slices.Clone(review.TestChanges)
+		for j := range review.TestChanges {
+			review.TestChanges[j].Reason = redact(review.TestChanges[j].Reason)
 		}
 		r.Reviews[i] = review
 	}
@@ -51,8 +63,15 @@ func commitMessage(t tasks.Task) string {
 }
 
 func description(t tasks.Task) string {
-	return fmt.Sprintf("**Asked:** %s\n\n**Done:** %s\n\nWritten and reviewed by AI agents, in squadls task %s. The comments below cover each version.\n",
+	return proofOf(t) + fmt.Sprintf("**Asked:** %s\n\n**Done:** %s\n\nWritten and reviewed by AI agents, in squadls task %s. The comments below cover each version.\n",
 		prose(t.Instruction), prose(t.Summary), markdown.Code(t.ID))
+}
+
+func proofOf(t tasks.Task) string {
+	if t.Proof == nil {
+		return ""
+	}
+	return "**Tests:** " + prose(t.Proof.Summary) + "\n\n"
 }
 
 // reviewComment reports the verdicts on the diff that a commit holds.
@@ -62,7 +81,7 @@ func reviewComment(r tasks.Task, commit, whyDraft string) string {
 	if whyDraft != "" {
 		fmt.Fprintf(&b, "**Still a draft:** %s.\n\n", prose(whyDraft))
 	}
-	fmt.Fprintf(&b, "**Done:** %s\n\n", prose(r.Summary))
+	fmt.Fprintf(&b, "%s**Done:** %s\n\n", proofOf(r), prose(r.Summary))
 	switch {
 	case r.Check == nil:
 		b.WriteString("**No check** was run.\n")
@@ -72,9 +91,12 @@ func reviewComment(r tasks.Task, commit, whyDraft string) string {
 		b.WriteString("**The check failed.**\n")
 	}
 	for _, review := range r.Reviews {
-		fmt.Fprintf(&b, "\n**%s %s:** %s\n", prose(review.Mark()+" "+review.Reviewer), review.Verdict, prose(review.Comments))
+		fmt.Fprintf(&b, "\n**%s %s:** %s\n", prose(review.Mark()+" "+review.Reviewer), prose(review.Verdict), prose(review.Comments))
 		for _, f := range review.Findings {
 			fmt.Fprintf(&b, "- Line %d of %s: %s\n", f.Line, prose(f.Path), prose(f.Message))
+		}
+		for _, justified := range review.TestChanges {
+			fmt.Fprintf(&b, "- %s\n", prose(justified.String()))
 		}
 	}
 	return markdown.Abridge(b.String(), maxBodyBytes)

@@ -69,6 +69,11 @@ func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 	if err != nil {
 		return result, false, err
 	}
+	if _, has := registry.Lookup(call.Name); has && call.Name == tools.Shell {
+		if err := c.folder.Separate(ctx); err != nil {
+			return tools.Result{Text: "The command was not run, since your copy could not be made: " + err.Error()}, false, ctx.Err()
+		}
+	}
 	bounds, err := c.folder.Caller(now)
 	if err != nil {
 		return result, false, err
@@ -83,7 +88,7 @@ func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 		return box.Run(ctx, command)
 	}
 	var outdated bool // The policy changed while the call waited for approval.
-	bounds.Agent, bounds.Reviewing = c.conversation.agent, c.role.access == lockedOut
+	bounds.Agent, bounds.Reviewing = c.conversation.agent, c.role.access == forks
 	bounds.Restore = c.restoring(now.Policy, bounds.Restore)
 	bounds.Approve = func(ctx context.Context, call tools.Call, reason string) error {
 		err := c.pauses.approve(ctx, call, reason)

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -53,10 +54,10 @@ func (e *externalAgent) reply(ctx context.Context, now settings.Snapshot, use mo
 }
 
 func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use modelUse, offered []tools.Info) error {
-	caller, err := e.folder.Caller(now)
-	if err == nil {
-		err = e.folder.AwaitBuild(ctx)
+	if err := errors.Join(e.folder.AwaitBuild(ctx), e.folder.Separate(ctx)); err != nil {
+		return err
 	}
+	caller, err := e.folder.Caller(now)
 	if err != nil {
 		return err
 	}
@@ -64,7 +65,7 @@ func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use mo
 	if !e.folder.Private() && !box.Sandboxed() {
 		return fmt.Errorf("without a sandbox, %s could write in your project; set models.high to a model that is not an external agent", use.model.Ref)
 	}
-	box.ReadOnly = e.role.access != writes
+	box.ReadOnly = e.role.access != writes && e.role.access != forks
 	served := slices.DeleteFunc(slices.Clone(offered), func(tool tools.Info) bool { return slices.Contains(broughtTools, tool.Name) })
 	name := e.conversation.agent
 	config := external.Config{

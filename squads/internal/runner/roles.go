@@ -3,7 +3,6 @@ package runner
 import (
 	"squadls/squads"
 	"squadls/squads/internal/agent"
-	"squadls/tools"
 )
 
 // A Role is the part that an agent plays in one run: what it is told, what it can do, and what ends the run.
@@ -12,8 +11,7 @@ type Role struct {
 	words  func(agent.Assignment) string // how it is given the request; nil if it gets a submission instead
 	access access
 	memory memory
-	// own holds its own tools. endsWith names one whose call ends its run, in place of a report in words.
-	own      []tools.Tool
+	// endsWith names a tool whose call ends its run, in place of a report in words.
 	endsWith string
 
 	works   bool // on the change: it is shown the project's files, and its report is held against the diff
@@ -28,7 +26,7 @@ type Role struct {
 var (
 	Lead         = &Role{prompt: "lead", words: agent.Assignment.Prompt, access: reads, memory: remembers, works: true, routes: true, asks: true, resumes: true}
 	Specialist   = &Role{prompt: "specialist", words: agent.Assignment.Prompt, access: writes, memory: remembers, works: true, asks: true, resumes: true}
-	Reviewer     = &Role{prompt: "reviewer", access: lockedOut, memory: recalls, own: []tools.Tool{submitReview}, endsWith: reviewTool}
+	Reviewer     = &Role{prompt: "reviewer", access: forks, memory: recalls, endsWith: reviewTool}
 	Orchestrator = &Role{prompt: "orchestrator", words: agent.Assignment.Question, access: confined, asks: true, manages: true, streams: true, resumes: true}
 )
 
@@ -44,9 +42,9 @@ func WorkingRole(a squads.Agent) *Role {
 type access int
 
 const (
-	reads     access = iota // it has only the tools that read
-	lockedOut               // it is offered only those, and a call of another is told why not
-	confined                // it has all tools, in a folder that cannot be written
+	reads    access = iota // it has only the tools that read
+	forks                  // it is offered those, and a shell in a copy that is thrown away; a call of another is told why not
+	confined               // it has all tools, in a folder that cannot be written
 	writes
 )
 

@@ -46,6 +46,8 @@ type Report struct {
 	Text string
 	// Tree is what the folder holds afterwards, if the role is one that works on the change.
 	Tree checkout.Tree
+	// Verdict is that on a submission.
+	Verdict Verdict
 }
 
 // Run carries out an assignment. However that ends, what the agent has changed is stored.
@@ -55,11 +57,18 @@ func (r Runner) Run(ctx context.Context, a Assignment) (report Report, err error
 		return report, err
 	}
 	r.Squads.Notify()
+	if a.Role.access == forks {
+		r.Folder = r.Folder.Fork()
+		defer r.Folder.Close()
+	}
 	turns := r.turns(a, conversation)
 	if err = r.assign(ctx, a, conversation, turns.tools); err == nil {
 		report.Text, err = agent.Work(ctx, turns, conversation.sinceAssignment(), a.Role.endsWith)
 	}
 	turns.model.external.close()
+	if err == nil && a.Submission != nil {
+		report.Verdict, err = verdictIn(report.Text, conversation.sinceAssignment())
+	}
 	if r.Task.Lost(err) {
 		return report, errors.Join(err, r.Task.Life.Err()) // The next worker goes on.
 	}

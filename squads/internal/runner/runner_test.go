@@ -77,7 +77,8 @@ func TestOneAgentHasTwoRunsAtOnce(t *testing.T) {
 !if LEFT file_ops {"operation":"write","path":"left","content":"L"}
 !if RIGHT file_ops {"operation":"write","path":"right","content":"R"}`)
 	left, right := r, r
-	right.Folder = must(r.Folder.Fork(r.Task.Attempt.Run("RIGHT")))
+	right.Folder = r.Folder.Fork()
+	must(0, right.Folder.Separate(t.Context()))
 
 	var runs sync.WaitGroup
 	runs.Go(func() { must(left.Run(t.Context(), part(r, "LEFT"))) })
@@ -104,9 +105,9 @@ func TestOneAgentHasTwoRunsAtOnce(t *testing.T) {
 	if files := must(r.Task.Get()).Result.Files; len(files) != 1 || files[0].Path != "left" {
 		t.Errorf("the task's diff is %+v", files)
 	}
-	right.Folder.Release(false, nil)
-	if _, err := os.Stat(right.Folder.Checkout.Dir); err == nil {
-		t.Error("the fork is still there")
+	right.Folder.Close()
+	if _, err := os.Stat(filepath.Join(right.Folder.Checkout.Dir, "right")); err == nil {
+		t.Error("the fork's work is still there")
 	}
 }
 
@@ -122,7 +123,7 @@ func TestALaterRunResumesTheConversation(t *testing.T) {
 func TestARunThatHasEndedCostsNothingToRepeat(t *testing.T) {
 	r, model := newRunner(t, `file_ops {"operation":"write","path":"a","content":"A"}`)
 	first := must(r.Run(t.Context(), part(r, "ONE")))
-	if again := must(r.Run(t.Context(), part(r, "ONE"))); again != first || len(model.Requests()) != 2 {
+	if again := must(r.Run(t.Context(), part(r, "ONE"))); again.Text != first.Text || again.Tree != first.Tree || len(model.Requests()) != 2 {
 		t.Errorf("got %+v and then %+v, after %d requests", first, again, len(model.Requests()))
 	}
 }

@@ -29,12 +29,12 @@ type ownTools struct {
 }
 
 func (r Runner) ownTools(a Assignment, c *conversation, pauses *pauser) *ownTools {
-	own := &ownTools{ofRole: slices.Clone(a.Role.own), ofClient: func() ([]tools.Tool, error) { return r.Brief.ClientTools.define(pauses) }}
+	own := &ownTools{ofClient: func() ([]tools.Tool, error) { return r.Brief.ClientTools.define(pauses) }}
 	if a.Role.asks {
 		own.ofRole = append(own.ofRole, pauses.waitTool(), pauses.askTool())
 	}
 	if a.Submission != nil {
-		own.ofRole = append(own.ofRole, r.diffTool(a, c))
+		own.ofRole = append(own.ofRole, r.diffTool(a, c), verdictTool(a, c))
 	}
 	if a.Role.routes {
 		own.ofRole = append(own.ofRole, r.routeTool(a, c, &own.routeFailure))
@@ -99,10 +99,10 @@ func replace(registry *tools.Registry, added []tools.Tool) (*tools.Registry, err
 // offered returns the part of the registry that the agent is told of.
 func (t *toolbox) offered(ctx context.Context, now settings.Snapshot) (*tools.Registry, error) {
 	registry, err := t.registry(ctx, now)
-	if err != nil || t.role.access != lockedOut {
+	if err != nil || t.role.access != forks {
 		return registry, err
 	}
-	return registry.ReadOnly().With(t.role.own...)
+	return registry.Reviewing(), nil
 }
 
 // list describes the offered tools as they were when it was first called.

@@ -80,18 +80,22 @@ func (b *build) stop() {
 	}
 }
 
-// AwaitBuild must be called before an agent writes in the folder, or runs a command there.
-func (f *Folder) AwaitBuild(ctx context.Context) error {
-	if f.build == nil {
+func (b *build) wait(ctx context.Context) error {
+	if b == nil {
 		return nil
 	}
-	if f.build.isRunning() {
-		f.task.Announce(func(r *tasks.Record) { r.Show("building your code, so that later tasks start warm") })
-	}
 	select {
-	case <-f.build.done:
-		return f.build.err
+	case <-b.done:
+		return b.err
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// AwaitBuild must be called before an agent writes in the folder, or runs a command there.
+func (f *Folder) AwaitBuild(ctx context.Context) error {
+	if f.build.isRunning() {
+		f.task.Announce(func(r *tasks.Record) { r.Show("building your code, so that later tasks start warm") })
+	}
+	return f.build.wait(ctx)
 }

@@ -54,7 +54,7 @@ func (f *Folder) Undo() error {
 // changedSinceCapture returns the tree of the last capture, or nothing if the folder still holds that.
 func (f *Folder) changedSinceCapture() (checkout.Tree, error) {
 	record, err := f.task.Get()
-	if err != nil || f.build.isRunning() {
+	if err != nil || f.forked || f.build.isRunning() {
 		return "", err
 	}
 	captured := checkout.Tree(record.Result.Tree)

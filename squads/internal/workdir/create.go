@@ -70,6 +70,9 @@ func (f *Folder) save(ctx context.Context) error {
 			r.Log(tasks.RevisionEvent, "", "These changes of the earlier version conflict with your edits, and are to be redone:\n"+f.Opening.Lost)
 		}
 		r.Result.Tree, r.Attempt.Copied, r.Activity = string(f.Opening.Tree), true, "waiting for its turn"
+		if f.task.Worker == "" { // A fleet's worker has not seen the user's own files.
+			r.Result.Basis = tasks.Basis{Saved: f.Checkout.Saved, Tree: string(f.Checkout.Base)}
+		}
 		return folderAttachment.Put(ctx, q, r.ID, storedFolder{f.Checkout, f.Opening})
 	})
 	return err

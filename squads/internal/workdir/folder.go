@@ -31,6 +31,7 @@ type Folder struct {
 	lease  *lease // nil unless dir is the pool's
 	build  *build // nil unless one has been started
 	forked bool
+	own    *fork // nil until a fork has files of its own
 	// sent holds the settings that came with the project, in a fleet.
 	sent *settings.Tasks
 }

@@ -11,7 +11,6 @@ import (
 
 	"squadls/internal/process"
 	"squadls/squads/internal/cleanup"
-	"squadls/squads/internal/ipc"
 	"squadls/squads/internal/slots"
 	"squadls/squads/internal/taskstore"
 	"squadls/squads/settings"
@@ -91,28 +90,11 @@ func (p *Pool) place(ctx context.Context, f *Folder, record tasks.Record) (err e
 	return err
 }
 
-// Fork returns a copy of the folder as it stands, for one agent run, which must be released.
-// What changes there is no part of the task's diff.
-func (f *Folder) Fork(run tasks.RunID) (*Folder, error) {
-	fork := *f
-	fork.dir, fork.lease, fork.build, fork.forked = f.beside("fork-"+ipc.ShortName(string(run))), nil, nil, true
-	var err error
-	if fork.Checkout, err = f.Checkout.Fork(fork.dir); err != nil {
-		cleanup.Remove(fork.dir)
-		return nil, err
-	}
-	return &fork, nil
-}
-
 // Release ends what has been left running in the folder, calls settle to store how the attempt has ended, and gives
 // the folder back. If the worker is stopping instead, the folder stays the attempt's.
 func (f *Folder) Release(failed bool, settle func()) {
 	f.build.stop()
 	process.EndMarked(markerOf(f.dir))
-	if f.forked {
-		cleanup.Remove(f.dir)
-		return
-	}
 	f.giveBack(failed, settle)
 	if f.task.Worker != "" { // The user's own worker does this when it is idle.
 		cleanup.TrimCaches(f.source.Home)

@@ -54,6 +54,7 @@ func Pack(ctx context.Context, now settings.Snapshot, s taskstore.Store, workspa
 func (b *Bundle) Enqueue(ctx context.Context, q store.Queries, r *tasks.Record) error {
 	queue := b.Settings.Queue
 	r.Attempt.Queue, r.Attempt.Checkpoints.Commit, r.Activity = queue, b.Project.Commit, "waiting for a worker of the queue "+queue
+	r.Result.Basis = tasks.Basis{Saved: b.Project.Saved}
 	workers, err := q.Workers(ctx, queue, taskstore.Lease)
 	r.WarnIf(len(workers) == 0, tasks.QueueWarning, `no worker is serving the queue %s; start one with "squadls worker --queue %[1]s"`, queue)
 	return errors.Join(err, bundleAttachment.Put(ctx, q, r.ID, *b))

@@ -121,10 +121,15 @@ func digestOf(folder change.Folder, names []string) string {
 
 // run runs a script of the project's. If there is no sandbox and the user has not allowed that, it fails with [ErrNotAllowed].
 func run(ctx context.Context, box confine.Box, script string) (process.Outcome, error) {
+	return runCommand(ctx, box, process.Command{Script: script})
+}
+
+func runCommand(ctx context.Context, box confine.Box, command process.Command) (process.Outcome, error) {
 	if err := os.MkdirAll(box.Scratch, 0o700); err != nil {
 		return process.Outcome{}, err
 	}
-	result, err := box.RunRepeatable(ctx, process.Command{Script: script, Dir: box.Dir, Timeout: commandTimeout, MaxOutput: maxCommandOutput})
+	command.Dir, command.Timeout, command.MaxOutput = box.Dir, min(cmp.Or(command.Timeout, commandTimeout), commandTimeout), maxCommandOutput
+	result, err := box.RunRepeatable(ctx, command)
 	if _, refused := errors.AsType[confine.Refusal](err); refused {
 		return result, ErrNotAllowed
 	}
@@ -134,3 +139,6 @@ func run(ctx context.Context, box confine.Box, script string) (process.Outcome, 
 
 // ErrNotAllowed is the error of a command that needed the user's consent.
 var ErrNotAllowed = errors.New("there is no sandbox here, and it has not been allowed to run without one")
+
+// HowToSetCheck is for a project in which none was found.
+const HowToSetCheck = `put check = "COMMAND" under [tasks] in .squadls/config.toml, and run "squadls trust"`

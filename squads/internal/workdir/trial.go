@@ -7,19 +7,12 @@ import (
 
 	"squadls/internal/process"
 	"squadls/squads/internal/checkout"
-	"squadls/squads/internal/proposal"
-	"squadls/squads/settings"
 	"squadls/squads/tasks"
 )
 
 // A Trial runs a project's setup and check as a task would, with no agent.
 type Trial struct {
-	Settings        settings.Snapshot
-	Home, Workspace string
-	Env             []string
-	// Input has the unsaved files, and Waits what the user has allowed. Nothing more is asked of them.
-	Input proposal.Input
-	Waits tasks.Waits
+	Origin Origin
 	// Check, if not empty, is run in place of the project's.
 	Check string
 	// Change, if not nil, edits the copy first.
@@ -30,21 +23,20 @@ type Trial struct {
 
 // Run returns no outcome if there is no check, or it is in doubt. A trial of the user's own code warms the folder for their tasks.
 func (t Trial) Run(ctx context.Context) (Tooling, *process.Outcome, error) {
-	l, err := poolOf(t.Home, t.Workspace).take("")
+	k, err := t.Origin.copy(ctx)
 	if err != nil {
 		return Tooling{}, nil, err
 	}
-	defer Trim(ctx, t.Home)
-	defer l.giveBack(context.WithoutCancel(ctx), t.Settings.Tasks.PoolSize)
-	defer process.EndMarked(markerOf(l.dir))
-	p, err := t.provide(ctx, l.dir)
-	if p.tooling.Check = cmp.Or(t.Check, p.tooling.Check); err != nil || p.tooling.Check == "" || p.tooling.Doubt != "" {
-		return p.tooling, nil, err
+	defer Trim(ctx, t.Origin.Home)
+	defer k.release(ctx)
+	err = t.provide(ctx, k)
+	if k.tooling.Check = cmp.Or(t.Check, k.tooling.Check); err != nil || k.tooling.Check == "" || k.tooling.Doubt != "" {
+		return k.tooling, nil, err
 	}
-	t.start(tasks.CheckEvent, p.tooling.Check)
-	result, err := p.check(ctx, t.Change == nil && l.number < t.Settings.Tasks.PoolSize && p.isWorthKeeping())
-	explainMissing(&result, p.checkout, t.Settings)
-	return p.tooling, &result, errors.Join(err, ctx.Err())
+	t.start(tasks.CheckEvent, k.tooling.Check)
+	result, err := k.check(ctx, t.Change == nil && k.staysWarm())
+	explainMissing(&result, k.checkout, t.Origin.Settings)
+	return k.tooling, &result, errors.Join(err, ctx.Err())
 }
 
 // check runs the check, and with keep also keeps the output of the user's code.
@@ -60,25 +52,22 @@ func (p provision) check(ctx context.Context, keep bool) (process.Outcome, error
 	return run(ctx, p.box, p.tooling.Check)
 }
 
-func (t Trial) provide(ctx context.Context, dir string) (provision, error) {
-	c, err := checkout.Create(ctx, dir, sourceOf(t.Settings, t.Workspace, t.Home, t.Input, t.Env))
-	tree := c.Base
-	if err == nil && t.Change != nil {
-		if err = t.Change(c); err == nil {
-			tree, err = c.Snapshot(ctx)
+func (t Trial) provide(ctx context.Context, k *fork) (err error) {
+	if t.Change != nil {
+		if err = t.Change(k.checkout); err == nil {
+			k.tree, err = k.checkout.Snapshot(ctx)
 		}
 	}
 	if err != nil {
-		return provision{}, err
+		return err
 	}
-	box := newBox(t.Settings, c, dir, t.Env)
-	box.User = absent(t.Waits)
-	return provide(ctx, t.Settings.Tasks, c, tree, box, func(script string) (process.Outcome, error) {
+	k.provision, err = provide(ctx, t.Origin.Settings.Tasks, k.checkout, k.tree, k.box, func(script string) (process.Outcome, error) {
 		t.start(tasks.SetupEvent, script)
-		result, err := run(ctx, box, script)
-		explainMissing(&result, c, t.Settings)
+		result, err := run(ctx, k.box, script)
+		explainMissing(&result, k.checkout, t.Origin.Settings)
 		return result, err
 	})
+	return err
 }
 
 func (t Trial) start(kind tasks.EventKind, script string) {

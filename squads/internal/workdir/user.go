@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"squadls/internal/digest"
 	"squadls/internal/markdown"
@@ -121,3 +122,16 @@ func (absent) Ask(_ context.Context, r confine.Request) (bool, error) {
 
 // Tell leaves it to the command's output.
 func (absent) Tell(string, []string) {}
+
+// unasked is an absent user who notes whether there was anything to ask.
+type unasked struct {
+	absent
+	hadQuestion atomic.Bool
+}
+
+func (u *unasked) Answered(r confine.Request) (allowed, known bool) {
+	if allowed, known = answered(tasks.Waits(u.absent), r); !known {
+		u.hadQuestion.Store(true)
+	}
+	return allowed, true
+}

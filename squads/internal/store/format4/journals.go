@@ -93,11 +93,24 @@ func (m *migration) convertSteps(task oldTask, attempt string) (copied bool) {
 		application_version = application_name || '-2' WHERE workflow_uuid = $1`), attempt, id)
 	m.exec(m.dbos.Replace(`UPDATE dbos.workflow_input SET workflow_uuid = $2 WHERE workflow_uuid = $1`), attempt, id)
 	m.exec(m.dbos.Replace(`DELETE FROM dbos.operation_outputs WHERE workflow_uuid IN ($1, $2) AND (function_id = 0 OR function_name = 'finish')`), attempt, id)
+	var maxRevisions, round, failures int
+	m.decode(site["maxRevisions"], &maxRevisions)
 	for i, step := range steps[1:] {
 		var o outcome
 		switch m.decodeValue(step[1], &o); step[0] {
 		case "setup":
 			o.Value = m.encode(object{"tooling": o.Value, "maxRevisions": site["maxRevisions"]})
+		case "check":
+			var check *struct{ Passed, FailedBefore bool }
+			m.decode(o.Value, &check)
+			next := "review"
+			if check != nil && !check.Passed { // One that was failing anyway was worth one try.
+				if failures++; !check.FailedBefore || failures == 1 && round < maxRevisions {
+					next = "fix"
+				}
+			}
+			round++
+			o.Value = m.encode(object{"result": o.Value, "next": m.encode(next)})
 		case "review":
 			var verdicts []object
 			m.decode(o.Value, &verdicts)

@@ -1,0 +1,95 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squadls/internal/git"
+	"squadls/squads/internal/change"
+	"squadls/squads/internal/mirror"
+)
+
+// BaseWith returns the tree of the base with some files changed. It leaves the work tree alone.
+func (c Checkout) BaseWith(ctx context.Context, files []change.File) (tree Tree, err error) {
+	if len(files) == 0 {
+		return c.Base, nil
+	}
+	err = c.withIndex(func(index string) error {
+		entries, err := c.store(ctx, index, files)
+		if err == nil {
+			_, err = c.writer(index).Run(ctx, git.JoinRecords(entries), "update-index", "--replace", "-z", "--index-info")
+		}
+		if err == nil {
+			tree, err = writeTree(ctx, c.writer(index))
+		}
+		return err
+	})
+	return tree, err
+}
+
+// store writes the objects of files, by way of the index's folder, and returns their entries for it.
+func (c Checkout) store(ctx context.Context, index string, files []change.File) (entries []string, err error) {
+	var contents strings.Builder
+	for i, f := range files {
+		file := fmt.Sprint(index, "-", i)
+		if err := os.WriteFile(file, f.After.Data, 0o600); err != nil {
+			return nil, err
+		}
+		contents.WriteString(file + "\n")
+	}
+	ids, err := c.writer(index).Line(ctx, contents.String(), "hash-object", "-w", "--no-filters", "--stdin-paths")
+	if err != nil {
+		return nil, err
+	}
+	for i, id := range strings.Split(ids, "\n") {
+		entries = append(entries, gitModes[files[i].After.Mode]+" "+id+"\t"+c.prefix()+files[i].Path)
+	}
+	return entries, nil
+}
+
+// Follow makes the work tree equal a tree of another checkout, whose change "git diff" then shows.
+func (c Checkout) Follow(ctx context.Context, other Checkout, tree Tree) error {
+	alternates := filepath.Join(c.GitDir(), "objects", "info", "alternates")
+	borrowed, err := os.ReadFile(alternates)
+	if err == nil {
+		err = os.WriteFile(alternates, append(borrowed, other.objectDir()+"\n"...), 0o666)
+	}
+	if err == nil && other.Base != c.Base {
+		_, err = c.reader(c.agentsIndex()).Run(ctx, "", "read-tree", string(other.Base))
+	}
+	if err != nil || tree == c.Base {
+		return err
+	}
+	return c.Restore(ctx, tree)
+}
+
+// CopyInstalled adds the packages that have been installed in another checkout, and in its toolchains' home.
+func (c Checkout) CopyInstalled(ctx context.Context, other Checkout, otherHome, home string) error {
+	err := addPackages(ctx, otherHome, home, ".")
+	for _, folder := range append(slices.Clone(other.Around.Installed), other.inRegion(other.prefix()+"node_modules"), other.inRegion(other.prefix()+".venv")) {
+		err = errors.Join(err, addPackages(ctx, other.Region(), c.Region(), folder))
+	}
+	return err
+}
+
+// addPackages copies what a folder lacks. What it has names its own paths, and so stays.
+func addPackages(ctx context.Context, from, to, folder string) error {
+	if change.Folder(from).Obstacle(folder+"/file") != "" { // A command has put a link there.
+		return nil
+	}
+	var files []mirror.File
+	names := slices.DeleteFunc(mirror.Leaves(from, folder, nil), func(name string) bool { return holds(change.Folder(to), ".", name) })
+	for i, stamp := range mirror.Stat(from, names) {
+		if isFile(stamp) {
+			files = append(files, mirror.File{Name: path.Clean(names[i]), Stamp: stamp})
+		}
+	}
+	_, err := mirror.New(to, "").Sync(ctx, installedLayer, mirror.Origin{Root: from}, files)
+	return err
+}

@@ -1,0 +1,104 @@
+package workdir
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"squadls/internal/atomicfile"
+	"squadls/internal/digest"
+	"squadls/internal/paths"
+	"squadls/internal/process"
+	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/proof"
+	"squadls/squads/internal/testreport"
+	"squadls/tools/confine"
+)
+
+// runTests runs a check, and reads the result of each test. With no limit, it has that of any command.
+func runTests(ctx context.Context, box confine.Box, script string, limit time.Duration) (r proof.Run, err error) {
+	if err := os.MkdirAll(box.Scratch, 0o700); err != nil {
+		return r, err
+	}
+	dir, err := os.MkdirTemp(box.Scratch, "tests-")
+	if err != nil {
+		return r, err
+	}
+	defer paths.RemoveAll(dir) //nolint:errcheck // A leftover goes with the folder.
+	recorder, err := testreport.NewRecorder(dir, box.Dir)
+	if err != nil {
+		return r, err
+	}
+	adapt, start := box.Adapt, time.Now()
+	box.Adapt = func(env []string) []string { return recorder.Env(adapt(env)) }
+	r.Outcome, err = runCommand(ctx, box, process.Command{Script: script, Timeout: limit, Tee: recorder.Output()})
+	r.Report, r.Took = recorder.Report(), time.Since(start)
+	for i := range r.Report.Tests {
+		t := &r.Report.Tests[i]
+		t.Name, t.Output = box.Policy.Redact(t.Name), box.Policy.Redact(t.Output)
+	}
+	for i := range r.Report.Unbuilt {
+		r.Report.Unbuilt[i].Output = box.Policy.Redact(r.Report.Unbuilt[i].Output)
+	}
+	return r, err
+}
+
+// runAside runs a check in a fork, on a version of a checkout.
+func (o Origin) runAside(ctx context.Context, of checkout.Checkout, script string, v proof.Version) (proof.Run, error) {
+	tree, err := of.BaseWith(ctx, v.Files)
+	if err != nil {
+		return proof.Run{}, err
+	}
+	k, err := o.fork(ctx, of, tree)
+	if err != nil {
+		return proof.Run{}, err
+	}
+	defer k.release(ctx)
+	return k.runTests(ctx, o, script, v)
+}
+
+func (k *fork) runTests(ctx context.Context, o Origin, script string, v proof.Version) (proof.Run, error) {
+	box, user := k.box, &unasked{absent: absent(o.Waits)}
+	box.User = user
+	r, err := runTests(ctx, box, script, v.Limit)
+	r.Doubtful = user.hadQuestion.Load() || k.lacksDependencies || k.tooling.SetupFailure != ""
+	return r, err
+}
+
+// A memory holds the last run of a project's base, for as long as that and its check stay the same.
+type memory struct{ file, key string }
+
+func (o Origin) memory(base checkout.Tree, script string) memory {
+	return memory{filepath.Join(poolOf(o.Home, o.Workspace).dir, "base-run.json"), digest.Of([]any{base, script})}
+}
+
+type remembered struct {
+	Key string    `json:"key"`
+	Run proof.Run `json:"run"`
+}
+
+// memoryLife is short, since dependencies and tools change without the tree.
+const memoryLife = 24 * time.Hour
+
+func (m memory) Recall() (proof.Run, bool) {
+	var last remembered
+	if info, err := os.Stat(m.file); err != nil || time.Since(info.ModTime()) > memoryLife {
+		return last.Run, false
+	}
+	data, _ := os.ReadFile(m.file) // Then it is not JSON.
+	known := json.Unmarshal(data, &last) == nil && last.Key == m.key
+	return last.Run, known
+}
+
+func (m memory) Remember(base proof.Run) {
+	data, err := json.Marshal(remembered{m.key, base})
+	if err == nil {
+		err = atomicfile.Write(m.file, data, 0o600)
+	}
+	if err != nil {
+		slog.Warn("cannot remember a run of the check", "error", err)
+	}
+}

@@ -1,0 +1,91 @@
+package workdir
+
+import (
+	"context"
+	"errors"
+
+	"squadls/internal/process"
+	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/proof"
+	"squadls/squads/tasks"
+	"squadls/tools/confine"
+)
+
+// Tester returns what runs a check on the diff that was captured last, and on other versions of the project.
+func (f *Folder) Tester(command string) proof.Tester {
+	return tester{Origin{Home: f.source.Home, Workspace: f.source.Workspace}.memory(f.Checkout.Base, command), f, command}
+}
+
+type tester struct {
+	memory
+	folder  *Folder
+	command string
+}
+
+func (t tester) RunAside(ctx context.Context, v proof.Version) (proof.Run, error) {
+	f := t.folder
+	if err := f.build.wait(ctx); err != nil { // Agents wait for that, so it comes first.
+		return proof.Run{}, err
+	}
+	o, err := f.origin(ctx)
+	if err != nil {
+		return proof.Run{}, err
+	}
+	f.task.Announce(func(r *tasks.Record) { r.Log(tasks.CheckEvent, "", t.command+string(v.Kind)) })
+	return o.runAside(ctx, f.Checkout, t.command, v)
+}
+
+func (t tester) Run(ctx context.Context, v proof.Version) (r proof.Run, err error) {
+	c := t.folder.Checkout
+	record, err := t.folder.task.Get()
+	if err != nil {
+		return r, err
+	}
+	captured := checkout.Tree(record.Result.Tree)
+	if v.Kind == proof.Change {
+		return t.runOnChange(ctx, captured)
+	}
+	tree, err := c.BaseWith(ctx, v.Files)
+	if err == nil {
+		err = errors.Join(c.Rewind(ctx), c.Restore(ctx, tree))
+	}
+	if err == nil {
+		r, err = t.run(ctx, v)
+	}
+	ctx = context.WithoutCancel(ctx)
+	return r, errors.Join(err, c.Rewind(ctx), c.Restore(ctx, captured))
+}
+
+// runOnChange keeps what the check generates out of the change.
+func (t tester) runOnChange(ctx context.Context, tree checkout.Tree) (r proof.Run, err error) {
+	f, c := t.folder, t.folder.Checkout
+	// A worker that died during a check may have left anything there.
+	if err := errors.Join(c.Restore(ctx, tree), c.OutdateOutput(ctx, tree)); err != nil {
+		return r, err
+	}
+	generated, listErr := c.Generated(ctx, tree, func() { r, err = t.run(ctx, proof.Version{Kind: proof.Change}) })
+	err = errors.Join(err, listErr, c.Restore(context.WithoutCancel(ctx), tree))
+	if err != nil || len(generated) == 0 {
+		return r, err
+	}
+	// An agent ran the check before, so its output had become part of the change.
+	if err := c.Keep(f.leftOut(), generated); err != nil {
+		return r, err
+	}
+	if _, err := f.Capture(""); err != nil {
+		return r, err
+	}
+	for i := range generated {
+		generated[i] += " (the check writes it)"
+	}
+	_, err = f.task.Update(func(r *tasks.Record) { r.LeaveOut(generated) })
+	return r, err
+}
+
+func (t tester) run(ctx context.Context, v proof.Version) (r proof.Run, err error) {
+	r.Outcome, err = t.folder.run(tasks.CheckEvent, t.command, string(v.Kind), func(box confine.Box) (process.Outcome, error) {
+		r, err = runTests(ctx, box, t.command, v.Limit)
+		return r.Outcome, err
+	})
+	return r, err
+}
