@@ -18,6 +18,7 @@ const (
 	maxBytes = 512 << 20 // of all of a command's reports
 	maxFiles = 100_000
 	maxLine  = 64 << 10
+	maxPath  = 1000
 )
 
 // A folder is one that the command can write to, and so fill with links or replace.
@@ -61,7 +62,7 @@ func (f folder) walk(top string, visit func(root *os.Root, name string, entry fs
 // name returns the path from the folder, with slashes, or "" for what lies outside.
 func (f folder) name(path string) string {
 	for _, top := range []string{f.real, f.path} {
-		if name, err := filepath.Rel(top, path); err == nil && filepath.IsLocal(name) {
+		if name, err := filepath.Rel(top, path); err == nil && filepath.IsLocal(name) && len(name) <= maxPath {
 			return filepath.ToSlash(name)
 		}
 	}

@@ -19,6 +19,7 @@ const reportsFolder = "reports"
 // readers has a function for each extension of the files that hooks write.
 var readers = map[string]func(*results, io.Reader){
 	".go-test": readGo,
+	".events":  readEvents,
 }
 
 // A Recorder has the runners of one command write their reports, and reads them.
@@ -42,6 +43,7 @@ func NewRecorder(dir, workspace string) (*Recorder, error) {
 // Env adapts the command's whole environment.
 func (r *Recorder) Env(env []string) []string {
 	adapted := environment(env).with(reportsVariable, filepath.Join(r.dir.path, reportsFolder))
+	adapted = adapted.withFirst("PYTHONPATH", filepath.Join(r.dir.path, "hooks", "python"))
 	return withWrappers(adapted, r.dir.path)
 }
 

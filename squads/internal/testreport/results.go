@@ -18,6 +18,8 @@ const (
 // outsideTests names the failure of a suite that is not that of any of its tests.
 const outsideTests = "(outside any test)"
 
+const endedEarly = "The process ended while this test was running."
+
 // results merges what all runs of all runners have said.
 type results struct {
 	workspace folder

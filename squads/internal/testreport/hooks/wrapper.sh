@@ -1,14 +1,27 @@
 # Each wrapper starts with this. It must work in bash 3.2, which macOS has.
 set +eu # SHELLOPTS may have passed these on.
 here=${0%/*} program=${0##*/} reports=$SQUADLS_TEST_REPORTS
+hooks=${here%/*}
+
+# Takes the folders that start with $2 out of the list named $1.
+leave_out() {
+  local rest=${!1}: kept=
+  while [[ $rest ]]; do
+    [[ ${rest%%:*} == "$2"* || ${rest%%:*} -ef $2 ]] || kept+=${rest%%:*}:
+    rest=${rest#*:}
+  done
+  if [[ ${kept%:} ]]; then export "$1=${kept%:}"; else unset "$1"; fi
+}
+
+# Keeps what a runner's tests start from being recorded.
+stop_recording() {
+  leave_out PATH "$hooks/"
+  leave_out PYTHONPATH "$hooks/"
+  unset SQUADLS_TEST_REPORTS
+}
 
 # With the wrapper off PATH, its name means the real program, also to a version manager's shim.
-rest=$PATH: kept=
-while [[ $rest ]]; do
-  [[ ${rest%%:*} -ef $here ]] || kept+=${rest%%:*}:
-  rest=${rest#*:}
-done
-PATH=${kept%:}
+leave_out PATH "$here"
 
 [[ -d $reports && -w $reports ]] || exec "$program" "$@"
 report=$reports/$$-$RANDOM
