@@ -15,7 +15,7 @@ OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && eval "$$0"'
 WITH_VSCODE := CODE_SERVER='$(CODE_SERVER)' VSIX='$(VSIX)'
 
 .PHONY: release completions promises vet-systems eval test-model vsix screenshots lint-vscode
-.PHONY: real-projects test-stacks test-upgrade replay-merges fuzz test-limits test-race soak
+.PHONY: real-projects test-stacks test-runners test-upgrade replay-merges fuzz test-limits test-race soak
 .PHONY: build install demo test test-editors test-servers test-copilot chaos upgrade-fixture conformance bench lint lint-lua
 
 build: ## bin/squadls
@@ -131,6 +131,9 @@ real-projects: ## the check on the projects in CLONES, or those in NAMES; FLAGS=
 
 test-stacks: ## the same on testdata/stacks; needs node 22, npm, pnpm, python3, uv, cargo, mvn, gradle, cmake and cc on PATH
 	@$(TRIAL) -rounds 1 -timed=false -add=false $(FLAGS) testdata/stacks $(NAMES)
+
+test-runners: ## each test runner's results; needs what test-stacks does, and pytest with xdist, django-admin, jest, vitest and mocha on PATH
+	go test -count=1 -tags runners -run '^TestRunner' ./squads/internal/testreport
 
 BENCH := go test -tags servers -timeout 30m -run NONE -benchtime 1x ./internal/testing/e2e
 bench: ## needs marksman, pg_ctl, and the Copilot CLI's own executable on PATH
