@@ -69,6 +69,16 @@ func (f folder) name(path string) string {
 	return ""
 }
 
+func (f folder) has(name string) bool {
+	root, err := f.open()
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	_, err = root.Lstat(name)
+	return err == nil
+}
+
 // A budget is how much more may be read.
 type budget struct {
 	bytes int64

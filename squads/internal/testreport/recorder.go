@@ -18,8 +18,9 @@ const reportsFolder = "reports"
 
 // readers has a function for each extension of the files that hooks write.
 var readers = map[string]func(*results, io.Reader){
-	".go-test": readGo,
-	".events":  readEvents,
+	".go-test":    readGo,
+	".cargo-test": readCargo,
+	".events":     readEvents,
 }
 
 // A Recorder has the runners of one command write their reports, and reads them.
