@@ -18,7 +18,7 @@ type event struct {
 	Status, Output string
 }
 
-var hookedRunners = []string{"pytest", "unittest"}
+var hookedRunners = []string{"pytest", "unittest", "jest", "vitest", "node:test", "mocha"}
 
 func readEvents(found *results, file io.Reader) {
 	running := map[testID]Test{}

@@ -45,7 +45,7 @@ func NewRecorder(dir, workspace string) (*Recorder, error) {
 func (r *Recorder) Env(env []string) []string {
 	adapted := environment(env).with(reportsVariable, filepath.Join(r.dir.path, reportsFolder))
 	adapted = adapted.withFirst("PYTHONPATH", filepath.Join(r.dir.path, "hooks", "python"))
-	return withWrappers(adapted, r.dir.path)
+	return withWrappers(withNodeHook(adapted, r.dir.path), r.dir.path)
 }
 
 // Output is to be given all that the command prints.

@@ -17,7 +17,9 @@ leave_out() {
 stop_recording() {
   leave_out PATH "$hooks/"
   leave_out PYTHONPATH "$hooks/"
-  unset SQUADLS_TEST_REPORTS
+  NODE_OPTIONS=${NODE_OPTIONS/"$SQUADLS_NODE_OPTION"/}
+  [[ ${NODE_OPTIONS// /} ]] || unset NODE_OPTIONS
+  unset SQUADLS_TEST_REPORTS SQUADLS_NODE_OPTION
 }
 
 # With the wrapper off PATH, its name means the real program, also to a version manager's shim.

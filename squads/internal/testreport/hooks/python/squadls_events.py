@@ -23,6 +23,8 @@ class Run:
             return
         self.write(runner=runner)
         self.hide("SQUADLS_TEST_REPORTS", "")
+        self.hide("NODE_OPTIONS", os.environ.get("NODE_OPTIONS", "").replace(os.environ.get("SQUADLS_NODE_OPTION", ""), "").strip())
+        self.hide("SQUADLS_NODE_OPTION", "")
         for name in "PATH", "PYTHONPATH":
             folders = os.environ.get(name, "").split(os.pathsep)
             self.hide(name, os.pathsep.join(f for f in folders if not f.startswith(HOOKS)))
