@@ -149,6 +149,8 @@ export interface Finding {
   path: string;
   line: number;
   message: string;
+  command?: string;
+  output?: string;
 }
 
 export interface Hit {
@@ -191,6 +193,20 @@ export interface Problem {
   message: string;
 }
 
+export interface Proof {
+  level: string;
+  summary: string;
+  reason: string;
+  fixed: string[];
+  unbuilt?: string[];
+  broken: string[];
+  stillFailing: string[];
+  flaky?: string[];
+  changedTests: string[];
+  changedFiles?: string[];
+  stale?: boolean;
+}
+
 export interface PullRequest {
   url: string;
   draft: boolean;
@@ -222,6 +238,8 @@ export interface Review {
   verdict: string;
   comments: string;
   findings: Finding[];
+  testChanges?: TestChange[];
+  unjustified?: string[];
 }
 
 export interface Route {
@@ -266,6 +284,7 @@ export interface Task {
   files: File[];
   acceptedEarlier?: string[];
   check?: Check;
+  proof?: Proof;
   reviews: Review[];
   question?: Question;
   usage: Usage;
@@ -278,6 +297,11 @@ export interface Task {
   created: string;
   started: string;
   updated: string;
+}
+
+export interface TestChange {
+  path: string;
+  reason: string;
 }
 
 export interface Trial {

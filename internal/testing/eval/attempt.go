@@ -43,6 +43,9 @@ func (r result) ending() string {
 	if r.passed && r.task.State != tasks.Ready {
 		ending += "*"
 	}
+	if r.task.Proof != nil {
+		ending += ", " + r.task.Proof.Label()
+	}
 	return ending
 }
 

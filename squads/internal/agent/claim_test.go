@@ -47,3 +47,18 @@ func TestReportsThatClaimNoChange(t *testing.T) {
 	)
 	checkClaims(t, "What does the diff do?", false, "- Added a limit\n- The loop was removed", "This change fixes the overflow.")
 }
+
+func TestIsRefactoring(t *testing.T) {
+	for words, want := range map[[2]string]bool{
+		{"Rename Add to Sum", "Done."}:                               true,
+		{"Make it faster", "It does not change the behavior."}:       true,
+		{"Make it faster", "Cached, with no change in behaviour."}:   true,
+		{"Make it faster", "Behaviour is unchanged."}:                true,
+		{"Retry on 503", "This changes the behaviour of the client"}: false,
+		{"Fix the rename command", "Fixed."}:                         false,
+	} {
+		if got := IsRefactoring(words[1], Request{Instruction: words[0]}); got != want {
+			t.Errorf("%q: got %t", words, got)
+		}
+	}
+}

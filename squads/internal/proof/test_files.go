@@ -43,9 +43,9 @@ func isOfCheck(f change.File, command string) bool {
 	return slices.ContainsFunc(append(f.AddedLines(), f.Reverse().AddedLines()...), func(line string) bool { return checkWords().MatchString(line) || isRecipe(line) })
 }
 
-// script finds what a command runs, and not the files that it only passes on.
-var script = lazy.Regexp(`(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:(?:exec|source|\.|(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl)\s+(?:-\w+\s+)*)?["']?([^\s;&|()"']+)`)
+// program finds what a command runs, and not the files that it only passes on.
+var program = lazy.Regexp(`(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:(?:exec|source|\.|(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl)\s+(?:-\w+\s+)*)?["']?([^\s;&|()"']+)`)
 
 func runs(command string, f change.File) bool {
-	return slices.ContainsFunc(script().FindAllStringSubmatch(command, -1), func(match []string) bool { return path.Clean(match[1]) == f.Path })
+	return slices.ContainsFunc(program().FindAllStringSubmatch(command, -1), func(match []string) bool { return path.Clean(match[1]) == f.Path })
 }
