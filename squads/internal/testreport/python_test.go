@@ -4,21 +4,14 @@ package testreport
 
 import "testing"
 
-const retryPytest = `pytest
-	skipped api/test_retry.py | TestLimits.test_known
-	skipped api/test_retry.py | TestLimits.test_later
-	failed api/test_retry.py | TestLimits.test_leaks ~ leaked
-	passed api/test_retry.py | test_retry[200]
-	failed api/test_retry.py | test_retry[503] ~ gave up`
-
 func TestRunnerPytest(t *testing.T) {
 	t.Parallel()
 	require(t, "pytest", "make")
 	check(t, unpack(t, "python"), []scenario{
-		{name: "own report", command: "pytest -q --tb=line api/test_retry.py --junitxml=own.xml; rm own.xml", want: retryPytest},
-		{name: "does not import", command: "cd api && python3 -m pytest test_broken.py test_retry.py", differs: true, want: retryPytest + `
+		{name: "own report", command: "pytest -q --tb=line api/test_retry.py --junitxml=own.xml; rm own.xml", want: "pytest" + retryPytest},
+		{name: "does not import", command: "cd api && python3 -m pytest test_broken.py test_retry.py", differs: true, want: "pytest" + retryPytest + `
 			unbuilt api/test_broken.py ~ No module named`},
-		{name: "workers", command: "pytest -n 1 api/test_broken.py api/test_retry.py", differs: true, want: retryPytest + `
+		{name: "workers", command: "pytest -n 1 api/test_broken.py api/test_retry.py", differs: true, want: "pytest" + retryPytest + `
 			unbuilt api/test_broken.py ~ No module named`},
 		{name: "make", command: "make test", want: `pytest
 			passed api/test_good.py | test_starts_pytest

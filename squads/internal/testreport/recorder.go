@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // reportsVariable names the folder for reports, and turns the hooks on. The hook of a runner
@@ -25,7 +24,8 @@ var readers = map[string]func(*results, io.Reader){
 
 // A Recorder has the runners of one command write their reports, and reads them.
 type Recorder struct {
-	dir, workspace folder
+	dir    folder
+	output *output
 }
 
 // NewRecorder prepares dir, a new folder that the command can read, write and run programs from.
@@ -38,27 +38,38 @@ func NewRecorder(dir, workspace string) (*Recorder, error) {
 	if err := errors.Join(dirErr, workspaceErr); err != nil {
 		return nil, fmt.Errorf("cannot prepare to record tests: %w", err)
 	}
-	return &Recorder{dir: own, workspace: project}, nil
+	return &Recorder{dir: own, output: &output{found: newResults(project)}}, nil
 }
 
 // Env adapts the command's whole environment.
 func (r *Recorder) Env(env []string) []string {
 	adapted := environment(env).with(reportsVariable, filepath.Join(r.dir.path, reportsFolder))
 	adapted = adapted.withFirst("PYTHONPATH", filepath.Join(r.dir.path, "hooks", "python"))
-	return withWrappers(withNodeHook(adapted, r.dir.path), r.dir.path)
+	adapted = withGradleContinuing(withNodeHook(adapted, r.dir.path))
+	return withWrappers(adapted, r.dir.path)
 }
 
 // Output is to be given all that the command prints.
-func (r *Recorder) Output() io.Writer { return io.Discard }
+func (r *Recorder) Output() io.Writer { return r.output }
 
 // Report is for after the command has ended. What cannot be read is left out.
 func (r *Recorder) Report() Report {
-	found, budget := newResults(r.workspace), &budget{bytes: maxBytes, files: maxFiles}
+	r.output.mu.Lock()
+	defer r.output.mu.Unlock()
+	found, budget := r.output.found, &budget{bytes: maxBytes, files: maxFiles}
+	r.output.ctest.flush(found)
+
+	// With --quiet, a project's own script leaves no other sign that it has run.
+	usesJVM := r.output.maven.hasRun || r.output.gradle.hasRun || found.workspace.has("mvnw") || found.workspace.has("gradlew")
 	r.dir.walk(reportsFolder, func(root *os.Root, name string, _ fs.DirEntry) bool {
 		if read := readers[filepath.Ext(name)]; read != nil {
 			budget.read(root, name, func(file io.Reader) { read(found, file) })
 		}
-		return !strings.Contains(name, "/")
+		usesJVM = usesJVM || filepath.Ext(name) == ".jvm"
+		return name == reportsFolder
 	})
+	if usesJVM {
+		readJVM(found, budget, r.dir.identity.ModTime()) // The file system's clock, which may lag ours.
+	}
 	return found.report()
 }
