@@ -8,7 +8,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"squadls/internal/shorten"
 	"squadls/squads/tasks"
 )
 
@@ -142,8 +141,8 @@ func (p *printer) check(check *tasks.Check, proof *tasks.Proof) {
 		p.line("  %s check failed: %s", p.paint(red, "✗"), p.paint(plain, check.Command))
 		p.block("      ", faint, check.Output)
 	}
-	for _, list := range proof.Lists() {
-		p.block("      ", plain, list.Title+": "+shorten.List(list.Names))
+	if proof != nil && proof.Details != "" {
+		p.block("      ", plain, proof.Details)
 	}
 }
 

@@ -3,6 +3,7 @@ package handlers
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -46,9 +47,9 @@ func (s *Session) watch(ctx context.Context, p *project) {
 			return
 		}
 		before := last[task.ID]
-		last[task.ID] = tasks.Task{State: task.State, Question: task.Question}
+		last[task.ID] = tasks.Task{State: task.State, Question: task.Question, Proof: task.Proof}
 		moved := before.State != task.State || task.Question != nil && (before.Question == nil || before.Question.ID != task.Question.ID)
-		if moved {
+		if moved || !reflect.DeepEqual(before.Proof, task.Proof) {
 			refreshReview(ctx, client, task.ID)
 		}
 		s.track(ctx, client, task)

@@ -1,12 +1,18 @@
 package tasks
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"squadls/internal/shorten"
+)
 
 // A Proof is what the tests say of the present diff. It comes from runs that squadls made, never from a model's word.
 type Proof struct {
 	Level Level `json:"level"`
-	// Summary is the line that a result starts with. It is stored empty.
+	// Summary is the line that a result starts with, and Details has the lists in words, a line each. Both are stored empty.
 	Summary string `json:"summary"`
+	Details string `json:"details,omitzero"`
 	// Reason is the words of the summary that follow the level.
 	Reason string `json:"reason"`
 
@@ -82,7 +88,11 @@ func (p *Proof) view() *Proof {
 	for _, list := range []*[]string{&shown.Fixed, &shown.Broken, &shown.StillFailing, &shown.ChangedTests} {
 		*list = append([]string{}, *list...)
 	}
-	shown.Summary = p.String()
+	var details []string
+	for _, list := range p.Lists() {
+		details = append(details, list.Title+": "+shorten.List(list.Names))
+	}
+	shown.Summary, shown.Details = p.String(), strings.Join(details, "\n")
 	return &shown
 }
 

@@ -86,8 +86,8 @@ func (c comparison) missing() []test {
 
 // mayBeRenamed reports whether a missing test has been seen only once. Its name may hold a time or a random number.
 func (c comparison) mayBeRenamed() bool {
-	return !c.base.isRepeated && c.change.isGreen() && slices.ContainsFunc(c.missing(), func(t test) bool {
-		return c.change.status(t) == "" && (c.usersTests == nil || c.usersTests.status(t) == "")
+	return !c.base.isRepeated && slices.ContainsFunc(c.missing(), func(t test) bool {
+		return c.change.omits(t) && (c.usersTests == nil || c.usersTests.status(t) == "")
 	})
 }
 

@@ -100,6 +100,7 @@ func TestProve(t *testing.T) {
 		"flaky on the base":        {&script{base: "-A B|A B", change: "A B"}, nil, "checked: 2 tests pass, and none needs this change; A is flaky"},
 		"flaky beside new tests":   {&script{base: "X", change: "X N", newTests: "-X N|X N"}, both, "checked: 2 tests pass, and none needs this change; X is flaky"},
 		"a random name":            {&script{base: "A r1|A r2", change: "A r3"}, nil, "checked: 2 tests pass, and none needs this change"},
+		"a random name, and a red": {&script{base: "-A r1|-A r2", change: "-A r3"}, nil, "checked: 1 test passes, and none needs this change; A still fails, as without it"},
 		"skipped by the code":      {&script{base: "A B", change: "A ~B"}, nil, "checked: 1 test passes, and none needs this change; B was deleted, skipped or rewritten"},
 		"the runner is gone":       {&script{base: "A", change: "plain", newTests: "plain", usersTests: "A"}, rewritten, "unchecked: the check (check) ran no test; A was deleted, skipped or rewritten"},
 		"a rename":                 {&script{base: "A", change: "A", newTests: "!src", usersTests: "!src"}, rewritten, "checked: 1 test passes, and none needs this change; the build of src was deleted, skipped or rewritten"},

@@ -81,7 +81,7 @@ func (r *results) with(next *results) *results {
 		}
 	}
 	for _, t := range both.tests {
-		both.unsteady[idOf(t)] = r.isGreen() && r.status(t) == "" || next.isGreen() && next.status(t) == ""
+		both.unsteady[idOf(t)] = r.omits(t) || next.omits(t)
 	}
 	return both
 }
@@ -93,6 +93,9 @@ func (r *results) status(t test) testreport.Status {
 	}
 	return ""
 }
+
+// omits reports whether a test was not reported, though nothing kept it from being.
+func (r *results) omits(t test) bool { return r.status(t) == "" && !r.unexplained && !r.lacks(t.Suite) }
 
 func (r *results) having(status testreport.Status) []test {
 	return filter(r.tests, func(t test) bool { return t.Status == status })

@@ -34,9 +34,12 @@ type fork struct {
 	lacksDependencies bool
 }
 
+// firstFork leaves the warmest folder free for the next task.
+const firstFork = 1
+
 // copy takes a folder, and makes a checkout there that has no dependencies yet.
-func (o Origin) copy(ctx context.Context) (*fork, error) {
-	l, err := poolOf(o.Home, o.Workspace).take("")
+func (o Origin) copy(ctx context.Context, firstFolder int) (*fork, error) {
+	l, err := poolOf(o.Home, o.Workspace).takeFrom(firstFolder, "")
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +56,7 @@ func (o Origin) copy(ctx context.Context) (*fork, error) {
 // fork returns a folder that holds a tree of another checkout. It starts as the user's project, which the
 // pool has built already, since a copy of the other's output would name the wrong paths, and could be forged.
 func (o Origin) fork(ctx context.Context, of checkout.Checkout, tree checkout.Tree) (k *fork, err error) {
-	if k, err = o.copy(ctx); err != nil {
+	if k, err = o.copy(ctx, firstFork); err != nil {
 		return nil, err
 	}
 	inputs := slices.Concat(k.checkout.Plan.Inputs, of.Plan.Inputs)

@@ -59,11 +59,13 @@ func (p projectPool) folders() (all []*lease) {
 }
 
 // take leases the first free folder, which is the most used and so the warmest. With no owner, it is free again once this process ends.
-func (p projectPool) take(owner string) (*lease, error) {
+func (p projectPool) take(owner string) (*lease, error) { return p.takeFrom(0, owner) }
+
+func (p projectPool) takeFrom(first int, owner string) (*lease, error) {
 	if err := os.MkdirAll(p.dir, 0o700); err != nil {
 		return nil, err
 	}
-	for number := 0; ; number++ {
+	for number := first; ; number++ {
 		l := p.folder(number)
 		switch locked, err := l.lock.TryLock(); {
 		case err != nil:

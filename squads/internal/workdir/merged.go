@@ -25,7 +25,7 @@ type Copy struct {
 
 // Copy takes a folder of the pool.
 func (o Origin) Copy(ctx context.Context) (*Copy, error) {
-	k, err := o.copy(ctx)
+	k, err := o.copy(ctx, firstFork)
 	return &Copy{origin: o, fork: k}, err
 }
 

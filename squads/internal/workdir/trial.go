@@ -23,7 +23,7 @@ type Trial struct {
 
 // Run returns no outcome if there is no check, or it is in doubt. A trial of the user's own code warms the folder for their tasks.
 func (t Trial) Run(ctx context.Context) (Tooling, *process.Outcome, error) {
-	k, err := t.Origin.copy(ctx)
+	k, err := t.Origin.copy(ctx, 0)
 	if err != nil {
 		return Tooling{}, nil, err
 	}

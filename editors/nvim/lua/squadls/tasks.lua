@@ -46,7 +46,8 @@ local function announce(task)
     local verb = task.question.tool and 'needs approval' or 'asks'
     notify.warn(('%s %s (:Squad answer): %s'):format(task.question.agent, verb, task.question.text))
   elseif task.state == 'ready' then
-    notify.info(('%s is ready (:Squad diff): %s'):format(name, format.title(task)))
+    local level = task.proof and ', ' .. task.proof.level or ''
+    notify.info(('%s is ready (:Squad diff): %s%s'):format(name, format.title(task), level))
   elseif task.state == 'vetoed' then
     notify.warn(('%s was vetoed (:Squad diff): %s'):format(name, format.title(task)))
   elseif task.state == 'failed' then

@@ -17,6 +17,7 @@
 ---@field warnings { kind: string, message: string }[]
 ---@field files squadls.File[]
 ---@field check? squadls.Check
+---@field proof? squadls.Proof
 ---@field reviews squadls.Verdict[]
 ---@field question? squadls.Question
 ---@field usage { inputTokens: integer, outputTokens: integer, cost?: number }
@@ -32,6 +33,13 @@
 ---@field command string
 ---@field passed boolean
 ---@field output string
+
+---@class squadls.Proof
+---@field level 'proved'|'checked'|'unchecked'|'failed'
+---@field summary string
+---@field details? string
+---@field changedFiles? string[]
+---@field stale? boolean
 
 ---@class squadls.Trial
 ---@field detected string[]
@@ -57,11 +65,15 @@
 ---@field verdict string
 ---@field comments string
 ---@field findings squadls.Finding[]
+---@field testChanges? { path: string, reason: string }[]
+---@field unjustified? string[]
 
 ---@class squadls.Finding
 ---@field path string
 ---@field line integer
 ---@field message string
+---@field command? string
+---@field output? string
 
 ---@class squadls.Question
 ---@field id integer

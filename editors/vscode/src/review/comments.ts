@@ -3,7 +3,7 @@ import { command, execute } from "../commands";
 import type { Finding, Task } from "../protocol";
 import type { Services } from "../services";
 import { scopeOf, taskCommand } from "../tasks/command";
-import { marked, offers, titleOf } from "../tasks/describe";
+import { marked, textOf, offers, titleOf } from "../tasks/describe";
 import { count } from "../text";
 import { placeInFront } from "./hunks";
 import { afterScheme, placeOf, projectFile, uriOf } from "./reviews";
@@ -129,7 +129,7 @@ function remarksOn(task: Task, pending: Finding[], root: vscode.Uri): Remark[] {
   const remark = (finding: Finding, name: string, label: string, contextValue?: string): Remark => ({
     task: task.id,
     finding,
-    body: finding.message,
+    body: textOf(finding),
     author: { name, iconPath: vscode.Uri.joinPath(root, "media", contextValue ? "user.svg" : "reviewer.svg") },
     label,
     contextValue,

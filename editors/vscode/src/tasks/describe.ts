@@ -1,5 +1,5 @@
 import { ThemeColor, ThemeIcon } from "vscode";
-import type { File, State, Task } from "../protocol";
+import type { File, Finding, Proof, Review, State, Task } from "../protocol";
 import { brief, compact } from "../text";
 
 export function isActive(task: Task): boolean {
@@ -79,13 +79,31 @@ export function marked(name: string, { lead, qa }: { lead?: boolean; qa?: boolea
   return [name, lead && "⭐", qa && "🛡️"].filter(Boolean).join(" ");
 }
 
-export function objectionsTo(task: Task): string[] {
-  return [
-    ...(task.check && !task.check.passed ? [`The check failed: ${task.check.command}`] : []),
-    ...task.reviews
-      .filter((review) => review.veto && !review.approved)
-      .map((review) => `${review.reviewer}: ${review.comments}`),
-  ];
+/** Reports whether a review keeps its task from being ready. */
+export function blocks(review: Review): boolean {
+  return review.veto && (!review.approved || review.unjustified !== undefined);
+}
+
+export function objectionsTo({ proof, check, reviews }: Task): string[] {
+  const faults = reviews
+    .filter(blocks)
+    .map((review) => `${review.reviewer}: ${review.approved ? review.verdict : review.comments}`);
+  if (proof) return proof.level === "failed" || proof.changedFiles ? [`${proof.summary}.`, ...faults] : faults;
+  return check && !check.passed ? [`The check failed: ${check.command}`, ...faults] : faults;
+}
+
+export function colorOf(proof: Proof): string {
+  if (proof.level === "failed") return bad;
+  return proof.stale || proof.changedFiles || proof.level === "unchecked" ? doubtful : good;
+}
+
+export function levelOf({ proof }: Task): string | undefined {
+  return proof?.stale ? `${proof.level} (stale)` : proof?.level;
+}
+
+/** Returns a finding's words, and the command that shows it. */
+export function textOf({ message, command, output }: Finding): string {
+  return command ? `${message}\n\n$ ${command}\n${output ?? ""}`.trimEnd() : message;
 }
 
 export function extentOf(files: File[]): string {

@@ -12,7 +12,8 @@ export function registerNews({ tasks }: Services): vscode.Disposable[] {
     tasks.onDidChange(({ task, before }) => {
       // A task that fails at once may never be seen at work.
       const wasActive = before ? isActive(before) : Date.parse(task.created) > opened;
-      if (wasActive && !task.conversation) announce(task);
+      const hasBroken = before?.state === "ready" && task.state === "vetoed";
+      if ((wasActive || hasBroken) && !task.conversation) announce(task);
     }),
   ];
 }
@@ -21,7 +22,9 @@ function announce(task: Task): void {
   const name = `“${titleOf(task, 50)}”`;
   const show = () => execute("squad.show", task);
   if (task.state === "ready") {
-    notify("info", `${name} is ready: ${count(task.files.length, "file")}, ${extentOf(task.files)}.`, ["Review", show]);
+    const extent = `${count(task.files.length, "file")}, ${extentOf(task.files)}`;
+    const proof = task.proof ? `; ${brief(task.proof.summary, 200)}` : "";
+    notify("info", `${name} is ready: ${extent}${proof}.`, ["Review", show]);
   } else if (task.state === "vetoed") {
     notify("warning", `${name} was vetoed. ${brief(objectionsTo(task).join(" "), 200)}`, ["Review", show]);
   } else if (task.state === "done") {

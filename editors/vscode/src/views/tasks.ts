@@ -51,7 +51,8 @@ function taskRow(task: Task): Row {
     ? [activityRow(task)]
     : [...outcomeRows(task), ...task.files.map((file) => fileRow(task, file))];
   const folder = folders().length > 1 && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(task.workspace))?.name;
-  const facts = dotted(folder, task.state, active && describe.elapsedOf(task), describe.tokensOf(task));
+  const progress = active ? describe.elapsedOf(task) : describe.levelOf(task);
+  const facts = dotted(folder, task.state, progress, describe.tokensOf(task));
   return {
     id: `${id} ${String(decided)}`,
     value: { id },
@@ -77,7 +78,7 @@ function activityRow(task: Task): Row {
   };
 }
 
-function outcomeRows({ id, summary, error, check, reviews, warnings, pullRequest }: Task): Row[] {
+function outcomeRows({ id, summary, error, proof, check, reviews, warnings, pullRequest }: Task): Row[] {
   const rows: Row[] = [];
   const add = (iconPath: vscode.ThemeIcon, label: string, description: string, title: string, text: string) =>
     rows.push({
@@ -88,31 +89,37 @@ function outcomeRows({ id, summary, error, check, reviews, warnings, pullRequest
       command: onClick("squad.read", `${title} (${id})`, text),
     });
 
+  if (proof) {
+    const text = [proof.summary, proof.details].filter(Boolean).join("\n\n");
+    add(icon("verified", describe.colorOf(proof)), proof.summary, "", "Proof", text);
+  }
   if (error) add(icon("error", bad), error, "", "Error", error);
   if (summary) add(icon("note"), summary, "", "Summary", summary);
   if (check) {
-    const [symbol, outcome] = check.passed ? [icon("beaker", good), "passed"] : [icon("beaker", bad), "failed"];
+    const symbol = icon("beaker", proof?.level === "unchecked" ? doubtful : check.passed ? good : bad);
+    const outcome = check.passed ? "passed" : "failed";
     add(symbol, `Check ${outcome}`, check.command, "Check", `$ ${check.command}\n${check.output}`);
   }
   for (const review of reviews) {
-    const symbol = review.approved
-      ? icon("check", good)
-      : review.veto
-        ? icon("circle-slash", bad)
+    const symbol = describe.blocks(review)
+      ? icon("circle-slash", bad)
+      : review.approved
+        ? icon("check", good)
         : icon("comment", doubtful);
-    const findings = review.findings.map(({ path, line, message }) => ({
-      label: brief(`${path}:${line}`),
-      description: brief(message),
-      tooltip: message,
+    const findings = review.findings.map((finding) => ({
+      label: brief(`${finding.path}:${finding.line}`),
+      description: brief(finding.message),
+      tooltip: describe.textOf(finding),
       iconPath: icon("comment"),
-      command: onClick("squad.showFile", id, path, line),
+      command: onClick("squad.showFile", id, finding.path, finding.line),
     }));
+    const reasons = (review.testChanges ?? []).map(({ path, reason }) => `On the tests in ${path}: ${reason}`);
     add(
       symbol,
       `${describe.marked(review.reviewer, review)} ${review.verdict}`,
       review.comments,
       review.reviewer,
-      review.comments,
+      [review.comments, ...reasons].join("\n\n"),
     );
     rows.push(...findings);
   }

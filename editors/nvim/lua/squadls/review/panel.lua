@@ -37,6 +37,9 @@ local function places(page, list, group)
   for _, note in ipairs(list) do
     local place = ('  %s:%d '):format(note.path, note.line)
     page:add({ { place, group }, { note.message, 'SquadlsDim' } }, { path = note.path, line = note.line })
+    if note.command then
+      page:text(('$ %s\n%s'):format(note.command, note.output or ''), 'SquadlsDim', '    ')
+    end
   end
 end
 
@@ -54,14 +57,21 @@ local function verdicts(page, task)
       page:text(table.concat(output, '\n', math.max(1, #output - max_check_lines + 1)), 'SquadlsDim', '  ')
     end
   end
+  if task.proof and task.proof.details then
+    page:text(task.proof.details, nil, '  ')
+  end
   for _, verdict in ipairs(task.reviews) do
-    local group = verdict.approved and 'SquadlsGood' or 'SquadlsWarning'
+    local approves = verdict.approved and not verdict.unjustified
+    local group = approves and 'SquadlsGood' or 'SquadlsWarning'
     page:add({
-      { verdict.approved and '✓ ' or '✗ ', group },
+      { approves and '✓ ' or '✗ ', group },
       { verdict.reviewer .. format.roles(verdict), 'SquadlsName' },
       { ' ' .. verdict.verdict, group },
     })
     page:text(verdict.comments, nil, '  ')
+    for _, change in ipairs(verdict.testChanges or {}) do
+      page:text(('On the tests in %s: %s'):format(change.path, change.reason), nil, '  ')
+    end
     places(page, verdict.findings, 'SquadlsKey')
   end
 end
@@ -72,6 +82,9 @@ function M.draw(review)
   local icon, group = format.state(task)
   page:add({ { format.title(task, 200), 'SquadlsTitle' } })
   page:add({ { ('%s %s'):format(icon, task.state), group }, { ' · ' .. format.cost(task, false), 'SquadlsDim' } })
+  if task.proof then
+    page:gap():text(task.proof.summary, format.proof_group(task.proof))
+  end
   local outcome = task.error or task.summary
   if outcome then
     page:gap():text(outcome, task.error and 'SquadlsBad')

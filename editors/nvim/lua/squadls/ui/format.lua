@@ -71,6 +71,15 @@ local states = {
   failed = { '✗', 'SquadlsBad' },
 }
 
+---@param proof squadls.Proof
+---@return string group
+function M.proof_group(proof)
+  if proof.level == 'failed' then
+    return 'SquadlsBad'
+  end
+  return (proof.stale or proof.changedFiles or proof.level == 'unchecked') and 'SquadlsWarning' or 'SquadlsGood'
+end
+
 ---@param task squadls.Task
 ---@return string icon
 ---@return string group

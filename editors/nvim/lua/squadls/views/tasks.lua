@@ -26,7 +26,9 @@ local function detail(task)
   for _, file in ipairs(task.files) do
     added, removed = added + file.added, removed + file.removed
   end
-  return ('%s +%d -%d'):format(#task.files == 1 and task.files[1].path or #task.files .. ' files', added, removed)
+  local files = #task.files == 1 and task.files[1].path or #task.files .. ' files'
+  local level = task.proof and task.proof.level .. (task.proof.stale and ' (stale)' or '') .. ' · ' or ''
+  return ('%s%s +%d -%d'):format(level, files, added, removed)
 end
 
 ---@param width integer
