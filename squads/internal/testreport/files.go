@@ -3,6 +3,7 @@ package testreport
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"io/fs"
 	"iter"
@@ -111,7 +112,7 @@ func lines(file io.Reader) iter.Seq[[]byte] {
 			if !isRest && len(line) > 0 && !yield(bytes.TrimRight(line, "\r\n")) {
 				return
 			}
-			if isRest = err == bufio.ErrBufferFull; err != nil && !isRest {
+			if isRest = errors.Is(err, bufio.ErrBufferFull); err != nil && !isRest {
 				return
 			}
 		}

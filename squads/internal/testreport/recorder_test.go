@@ -49,9 +49,9 @@ func check(t *testing.T, workspace string, scenarios []scenario) {
 	}
 }
 
-var timeless = func(varying *regexp.Regexp) func(string) string {
-	return func(text string) string { return varying.ReplaceAllString(text, "") }
-}(regexp.MustCompile(`(?m) *\(?[\d.]+ ?(m?s|sec|seconds)\b\)?|(duration_ms|Start at|Duration|Time:|Finished at).*|\(cached\)`))
+var times = regexp.MustCompile(` * *\(?[\d.]+ ?(m?s|sec|seconds)\b\)?|(duration_ms|Start at|Duration|Time:).*|\(cached\)`)
+
+func timeless(output string) string { return times.ReplaceAllString(withoutColor(output), "") }
 
 func newRecorder(t *testing.T, workspace string) *Recorder {
 	t.Helper()
