@@ -10,7 +10,7 @@ import (
 func TestRunnerMaven(t *testing.T) {
 	t.Parallel()
 	require(t, "mvn")
-	checkOnce(t, "mvn --batch-mode test", wholeMaven)
+	checkOnce(t, "mvn --batch-mode --fail-at-end test", wholeMaven)
 }
 
 func TestRunnerGradle(t *testing.T) {

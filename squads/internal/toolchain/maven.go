@@ -31,7 +31,7 @@ func (m maven) detect(f folder) (p part) {
 			root = level
 		}
 	}
-	p.Check = mavenWrapper.command(&p, root) + " --batch-mode test"
+	p.Check = mavenWrapper.command(&p, root) + " --batch-mode --fail-at-end test"
 	if root != f { // Alone, a module would be tested with the installed versions of the others.
 		p.Check = f.run(root, p.Check+" --also-make --projects "+quote(root.to(f.name)))
 	}

@@ -65,21 +65,21 @@ func TestMavenAndGradle(t *testing.T) {
 			name: "both, and Gradle has been run", files: files{"pom.xml": "", "build.gradle": "", ".gradle/!x": ""},
 			check: "gradle --no-daemon --no-build-cache cleanTest test", build: "gradle --no-daemon testClasses",
 		},
-		{name: "both", files: files{"pom.xml": "", "build.gradle": ""}, check: "mvn --batch-mode test"},
-		{name: "unused wrapper", files: mvnw, check: "mvn --batch-mode test"},
-		{name: "used wrapper", files: mvnw.with(files{"../../.m2/wrapper/dists/apache-maven-3.9.9/x": ""}), check: "./mvnw --batch-mode test"},
+		{name: "both", files: files{"pom.xml": "", "build.gradle": ""}, check: "mvn --batch-mode --fail-at-end test"},
+		{name: "unused wrapper", files: mvnw, check: "mvn --batch-mode --fail-at-end test"},
+		{name: "used wrapper", files: mvnw.with(files{"../../.m2/wrapper/dists/apache-maven-3.9.9/x": ""}), check: "./mvnw --batch-mode --fail-at-end test"},
 		{
 			name: "outside",
 			files: files{
 				"pom.xml":    `<?xml version="1.0" encoding="ISO-8859-1"?><project><parent/><modules><module>../a</module></modules></project>`,
 				"../pom.xml": "<project/>", "../a/pom.xml": "",
 			},
-			check: "mvn --batch-mode test", siblings: "../a ../pom.xml",
+			check: "mvn --batch-mode --fail-at-end test", siblings: "../a ../pom.xml",
 		},
 		{
 			name: "module", dir: "a",
 			files: files{"pom.xml": "<project><modules><module>a</module></modules></project>", "a/pom.xml": ""},
-			check: "(cd .. && mvn --batch-mode test --also-make --projects a)",
+			check: "(cd .. && mvn --batch-mode --fail-at-end test --also-make --projects a)",
 		},
 		{name: "wrapper without its jar", files: gradlew, check: "gradle --no-daemon --no-build-cache cleanTest test", build: "gradle --no-daemon testClasses"},
 		{

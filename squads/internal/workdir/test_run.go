@@ -3,6 +3,7 @@ package workdir
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -20,14 +21,10 @@ import (
 
 // runTests runs a check, and reads the result of each test. With no limit, it has that of any command.
 func runTests(ctx context.Context, box confine.Box, script string, limit time.Duration) (r proof.Run, err error) {
-	if err := os.MkdirAll(box.Scratch, 0o700); err != nil {
+	dir := filepath.Join(box.Scratch, "squadls-tests") // It is on PATH, and builds remember that.
+	if err := errors.Join(paths.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
 		return r, err
 	}
-	dir, err := os.MkdirTemp(box.Scratch, "tests-")
-	if err != nil {
-		return r, err
-	}
-	defer paths.RemoveAll(dir) //nolint:errcheck // A leftover goes with the folder.
 	recorder, err := testreport.NewRecorder(dir, box.Dir)
 	if err != nil {
 		return r, err
