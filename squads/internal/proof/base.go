@@ -7,9 +7,10 @@ import (
 
 // baseRuns runs the check on the base, at most twice for all versions of a change.
 type baseRuns struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	tester Tester
+	ctx     context.Context
+	cancel  context.CancelFunc
+	tester  Tester
+	version Version
 
 	start  func()
 	ready  chan struct{} // closes once once has been set
@@ -18,8 +19,8 @@ type baseRuns struct {
 	second func() *results
 }
 
-func newBaseRuns(ctx context.Context, tester Tester) *baseRuns {
-	b := &baseRuns{tester: tester, ready: make(chan struct{})}
+func newBaseRuns(ctx context.Context, tester Tester, version Version) *baseRuns {
+	b := &baseRuns{tester: tester, version: version, ready: make(chan struct{})}
 	b.ctx, b.cancel = context.WithCancel(ctx)
 	b.second = sync.OnceValue(b.run)
 	b.start = sync.OnceFunc(func() {
@@ -41,7 +42,7 @@ func newBaseRuns(ctx context.Context, tester Tester) *baseRuns {
 
 // run remembers only a base that passes. One that fails may have lacked a server that is there by now.
 func (b *baseRuns) run() *results {
-	r := aside(b.ctx, b.tester, Version{Kind: Base})
+	r := aside(b.ctx, b.tester, b.version)
 	if r.isGreen() {
 		b.tester.Remember(r.run)
 	}

@@ -14,11 +14,6 @@ type comparison struct {
 	base, change, newTests, usersTests *results
 }
 
-// needsUsersTests is false if tests have only been added, unless that may be what mends the base.
-func (c comparison) needsUsersTests() bool {
-	return len(c.parts.edited) > 0 || len(c.parts.tests) > 0 && !c.base.isGreen()
-}
-
 // withUsersTests returns the results of the changed code with the tests as the user had them.
 func (c comparison) withUsersTests() *results {
 	switch {
@@ -106,7 +101,7 @@ func (c comparison) rewritten() []test {
 // fixedSinceBase returns the user's own tests that the change makes pass.
 func (c comparison) fixedSinceBase() []test {
 	theirs := c.withUsersTests()
-	if c.base.unexplained && c.change.isGreen() && !theirs.unexplained {
+	if c.base.failsAsOne() && c.change.isGreen() && !theirs.unexplained {
 		return []test{theCommand}
 	}
 	return filter(c.change.having(passed), func(t test) bool {
@@ -123,12 +118,12 @@ func (c comparison) fixed() (all, unbuilt []test) {
 	switch {
 	case without == nil:
 	case !c.change.isItemised():
-		if without.unexplained && c.base.isGreen() && c.change.isGreen() {
+		if without.failsAsOne() && c.base.isGreen() && c.change.isGreen() {
 			all = []test{theCommand}
 		}
 	default:
 		// A check may compile the tests, or check their types, before it starts their runner.
-		stoppedEarly := without.unexplained && !without.run.Outcome.TimedOut && len(without.tests) == 0 && !c.base.unexplained
+		stoppedEarly := without.failsAsOne() && len(without.tests) == 0 && !c.base.unexplained
 		for _, t := range c.change.having(passed) {
 			switch status := without.status(t); {
 			case status == failed:

@@ -26,7 +26,7 @@ func (p *Prover) rerun(ctx context.Context, earlier *results, v Version) (*resul
 
 func (p *Prover) confirmBase(ctx context.Context, c *comparison) (err error) {
 	if c.base.isDoubtful() {
-		c.base, err = p.rerun(ctx, c.base, Version{Kind: Base})
+		c.base, err = p.rerun(ctx, c.base, p.base.version)
 		p.base.once = c.base // Later versions of the change need not repeat that.
 	} else if c.base.isRecalled && !c.isClean() {
 		return p.replaceRecalled(ctx, c)
@@ -48,14 +48,14 @@ func (p *Prover) replaceRecalled(ctx context.Context, c *comparison) error {
 
 func (p *Prover) confirmChange(ctx context.Context, c *comparison) (err error) {
 	if len(c.broken()) > 0 && len(c.newlyUnbuilt()) == 0 && !c.change.run.Outcome.TimedOut {
-		c.change, err = p.rerun(ctx, c.change, Version{Kind: Change})
+		c.change, err = p.rerun(ctx, c.change, theChange)
 	}
 	return err
 }
 
 func (p *Prover) confirmUsersTests(ctx context.Context, c *comparison) (err error) {
 	if r := c.usersTests; r != nil && len(c.broken()) == 0 && (r.isDoubtful() || len(c.rewritten()) > 0 && len(r.unbuilt) == 0) {
-		c.usersTests, err = p.rerun(ctx, r, Version{UsersTests, c.parts.code, c.base.limit()})
+		c.usersTests, err = p.rerun(ctx, r, p.limit.version(UsersTests, c.parts.code))
 	}
 	return err
 }
@@ -68,7 +68,7 @@ func (p *Prover) confirmNewTests(ctx context.Context, c *comparison) (err error)
 	}
 	isUntouched := func(t test) bool { return c.base.status(t) == passed && len(c.parts.holding(t)) == 0 }
 	if r.isDoubtful() || !r.isGreen() && len(c.flaky()) > 0 || slices.ContainsFunc(r.having(failed), isUntouched) {
-		c.newTests, err = p.rerun(ctx, r, Version{NewTests, c.parts.tests, c.base.limit()})
+		c.newTests, err = p.rerun(ctx, r, p.limit.version(NewTests, c.parts.tests))
 	}
 	return err
 }

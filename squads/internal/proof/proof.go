@@ -34,8 +34,8 @@ type Tester interface {
 type Version struct {
 	Kind  VersionKind
 	Files []change.File
-	// Limit, if not zero, ends a test that never would.
-	Limit time.Duration
+	// Bound returns the context for the check itself, once its folder is ready.
+	Bound func(context.Context) (context.Context, context.CancelFunc)
 }
 
 // A VersionKind says which version it is, in words that follow the check's command.
@@ -75,12 +75,14 @@ type Result struct {
 type Prover struct {
 	tester  Tester
 	command string
+	limit   *limit
 	base    *baseRuns
 }
 
 // New returns a prover that has not run anything yet. What it runs in the background ends with ctx.
 func New(ctx context.Context, tester Tester, command string) *Prover {
-	return &Prover{tester: tester, command: command, base: newBaseRuns(ctx, tester)}
+	limit := newLimit()
+	return &Prover{tester: tester, command: command, limit: limit, base: newBaseRuns(ctx, tester, limit.version(Base, nil))}
 }
 
 // Start runs the check on the base meanwhile, so that no change has to wait for that.
@@ -106,27 +108,28 @@ func (p *Prover) runAtOnce(ctx context.Context, c *comparison) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var others conc.WaitGroup
+	isMixed := !c.parts.isTestsAlone() // Or else the last two versions are the change and the base.
+	if isMixed && len(c.parts.tests) > 0 {
+		others.Go(func() { c.newTests = aside(ctx, p.tester, p.limit.version(NewTests, c.parts.tests)) })
+	}
 	others.Go(func() {
-		c.base = p.base.first(ctx)
-		limit := c.base.limit()
-		if c.parts.isTestsAlone() {
-			return // Then the other two versions are the change and the base.
-		}
-		if len(c.parts.tests) > 0 {
-			others.Go(func() { c.newTests = aside(ctx, p.tester, Version{NewTests, c.parts.tests, limit}) })
-		}
-		if c.needsUsersTests() {
-			c.usersTests = aside(ctx, p.tester, Version{UsersTests, c.parts.code, limit})
+		// Tests that have only been added weaken none, unless they are what mends the base.
+		if isMixed && (len(c.parts.edited) > 0 || len(c.parts.tests) > 0 && !p.base.first(ctx).isGreen()) {
+			c.usersTests = aside(ctx, p.tester, p.limit.version(UsersTests, c.parts.code))
 		}
 	})
-	run, err := p.tester.Run(ctx, Version{Kind: Change})
+	run, err := p.tester.Run(ctx, theChange)
 	if err != nil {
 		cancel()
 	}
-	others.Wait()
 	c.change = resultsOf(run)
+	p.limit.learn(c.change)
+	c.base = p.base.first(ctx)
+	others.Wait()
 	return err
 }
+
+var theChange = Version{Kind: Change, Bound: context.WithCancel}
 
 // aside turns a copy that cannot be made into a doubtful run, which is made up for in the change's own folder.
 func aside(ctx context.Context, tester Tester, v Version) *results {
@@ -134,6 +137,6 @@ func aside(ctx context.Context, tester Tester, v Version) *results {
 	if err != nil {
 		run = Run{Outcome: process.Outcome{ExitCode: 1, Output: err.Error()}, Doubtful: true}
 	}
-	run.Doubtful = run.Doubtful || mayHaveClashed(run)
+	run.Doubtful = run.Doubtful || run.Outcome.TimedOut || mayHaveClashed(run) // The copy may have been cold.
 	return resultsOf(run)
 }

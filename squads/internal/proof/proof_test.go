@@ -17,7 +17,7 @@ import (
 
 // A script says what each run of each version reports, and its last run repeats. A run is words:
 // a test that passes, -fails or ~skips; !suite, which does not compile; exit, for a failure of the
-// command alone; plain, for no runner; and doubtful.
+// command alone; plain, for no runner; doubtful; and hangs.
 type script struct {
 	base, change, newTests, usersTests, recalled string
 
@@ -28,12 +28,18 @@ type script struct {
 
 func (s *script) Run(ctx context.Context, v Version) (Run, error) { return s.RunAside(ctx, v) }
 
-func (s *script) RunAside(_ context.Context, v Version) (Run, error) {
+func (s *script) RunAside(ctx context.Context, v Version) (Run, error) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	runs := strings.Split(map[VersionKind]string{Base: s.base, Change: s.change, NewTests: s.newTests, UsersTests: s.usersTests}[v.Kind], "|")
 	s.counts[v.Kind]++
-	return runOf(runs[min(s.counts[v.Kind], len(runs))-1]), nil
+	run := runOf(runs[min(s.counts[v.Kind], len(runs))-1])
+	s.mu.Unlock()
+	if run.Outcome.TimedOut {
+		ctx, cancel := v.Bound(ctx)
+		defer cancel()
+		<-ctx.Done()
+	}
+	return run, nil
 }
 
 func (s *script) Recall() (Run, bool) { return runOf(s.recalled), s.recalled != "" }
@@ -47,6 +53,8 @@ func runOf(words string) (r Run) {
 			r.Report.Runners = nil
 		case word == "doubtful":
 			r.Doubtful = true
+		case word == "hangs":
+			r.Outcome.TimedOut = true
 		case word == "exit":
 			r.Outcome.ExitCode = 1
 		case word[0] == '!':
@@ -73,6 +81,7 @@ var (
 func (s *script) prove(t rapid.TB, files ...change.File) Result {
 	s.counts = map[VersionKind]int{}
 	p := New(context.Background(), s, "check")
+	p.limit.least = 0
 	defer p.Close()
 	result, err := p.Prove(context.Background(), files)
 	if err != nil {
@@ -99,6 +108,8 @@ func TestProve(t *testing.T) {
 		"a red test ends the run":  {&script{base: "-A B", change: "-A"}, nil, "failed: this change breaks B; A still fails, as without it"},
 		"flaky on the base":        {&script{base: "-A B|A B", change: "A B"}, nil, "checked: 2 tests pass, and none needs this change; A is flaky"},
 		"flaky beside new tests":   {&script{base: "X", change: "X N", newTests: "-X N|X N"}, both, "checked: 2 tests pass, and none needs this change; X is flaky"},
+		"a new test hangs":         {&script{base: "A", change: "A N", newTests: "A -N hangs"}, both, "proved: N fails without this change and passes with it; 1 other still passes"},
+		"the base is only slow":    {&script{base: "plain hangs", change: "A"}, nil, "checked: 1 test passes, and none needs this change"},
 		"a random name":            {&script{base: "A r1|A r2", change: "A r3"}, nil, "checked: 2 tests pass, and none needs this change"},
 		"a random name, and a red": {&script{base: "-A r1|-A r2", change: "-A r3"}, nil, "checked: 1 test passes, and none needs this change; A still fails, as without it"},
 		"skipped by the code":      {&script{base: "A B", change: "A ~B"}, nil, "checked: 1 test passes, and none needs this change; B was deleted, skipped or rewritten"},

@@ -3,7 +3,6 @@ package proof
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"squadls/internal/lazy"
 	"squadls/squads/internal/testreport"
@@ -123,13 +122,8 @@ func mayHaveClashed(run Run) bool {
 
 func (r *results) isDoubtful() bool { return r.run.Doubtful && !r.isGreen() }
 
-// limit is how long other versions may take, given this one. Without the change, a new test may never end.
-func (r *results) limit() time.Duration {
-	if r.unexplained || len(r.unbuilt) > 0 {
-		return 0 // It has not shown how long the tests take.
-	}
-	return time.Minute + 5*r.run.Took
-}
+// failsAsOne reports whether the command's own failure can prove a change. Being slow does not.
+func (r *results) failsAsOne() bool { return r.unexplained && !r.run.Outcome.TimedOut }
 
 func filter[T any](all []T, keep func(T) bool) (kept []T) {
 	for _, item := range all {

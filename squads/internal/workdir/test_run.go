@@ -19,8 +19,8 @@ import (
 	"squadls/tools/confine"
 )
 
-// runTests runs a check, and reads the result of each test. With no limit, it has that of any command.
-func runTests(ctx context.Context, box confine.Box, script string, limit time.Duration) (r proof.Run, err error) {
+// runTests runs a check, and reads the result of each test.
+func runTests(ctx context.Context, box confine.Box, script string, v proof.Version) (r proof.Run, err error) {
 	dir := filepath.Join(box.Scratch, "squadls-tests") // It is on PATH, and builds remember that.
 	if err := errors.Join(paths.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
 		return r, err
@@ -31,7 +31,11 @@ func runTests(ctx context.Context, box confine.Box, script string, limit time.Du
 	}
 	adapt, start := box.Adapt, time.Now()
 	box.Adapt = func(env []string) []string { return recorder.Env(adapt(env)) }
-	r.Outcome, err = runCommand(ctx, box, process.Command{Script: script, Timeout: limit, Tee: recorder.Output()})
+	ctx, cancel := v.Bound(ctx)
+	defer cancel()
+	if r.Outcome, err = runCommand(ctx, box, process.Command{Script: script, Tee: recorder.Output()}); err != nil && errors.Is(context.Cause(ctx), proof.ErrOverdue) {
+		r.Outcome.TimedOut, err = true, nil
+	}
 	r.Report, r.Took = recorder.Report(), time.Since(start)
 	for i := range r.Report.Tests {
 		t := &r.Report.Tests[i]
@@ -60,7 +64,7 @@ func (o Origin) runAside(ctx context.Context, of checkout.Checkout, script strin
 func (k *fork) runTests(ctx context.Context, o Origin, script string, v proof.Version) (proof.Run, error) {
 	box, user := k.box, &unasked{absent: absent(o.Waits)}
 	box.User = user
-	r, err := runTests(ctx, box, script, v.Limit)
+	r, err := runTests(ctx, box, script, v)
 	r.Doubtful = user.hadQuestion.Load() || k.lacksDependencies || k.tooling.SetupFailure != ""
 	return r, err
 }

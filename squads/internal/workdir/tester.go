@@ -43,7 +43,7 @@ func (t tester) Run(ctx context.Context, v proof.Version) (r proof.Run, err erro
 	}
 	captured := checkout.Tree(record.Result.Tree)
 	if v.Kind == proof.Change {
-		return t.runOnChange(ctx, captured)
+		return t.runOnChange(ctx, v, captured)
 	}
 	tree, err := c.BaseWith(ctx, v.Files)
 	if err == nil {
@@ -57,13 +57,13 @@ func (t tester) Run(ctx context.Context, v proof.Version) (r proof.Run, err erro
 }
 
 // runOnChange keeps what the check generates out of the change.
-func (t tester) runOnChange(ctx context.Context, tree checkout.Tree) (r proof.Run, err error) {
+func (t tester) runOnChange(ctx context.Context, v proof.Version, tree checkout.Tree) (r proof.Run, err error) {
 	f, c := t.folder, t.folder.Checkout
 	// A worker that died during a check may have left anything there.
 	if err := errors.Join(c.Restore(ctx, tree), c.OutdateOutput(ctx, tree)); err != nil {
 		return r, err
 	}
-	generated, listErr := c.Generated(ctx, tree, func() { r, err = t.run(ctx, proof.Version{Kind: proof.Change}) })
+	generated, listErr := c.Generated(ctx, tree, func() { r, err = t.run(ctx, v) })
 	err = errors.Join(err, listErr, c.Restore(context.WithoutCancel(ctx), tree))
 	if err != nil || len(generated) == 0 {
 		return r, err
@@ -84,7 +84,7 @@ func (t tester) runOnChange(ctx context.Context, tree checkout.Tree) (r proof.Ru
 
 func (t tester) run(ctx context.Context, v proof.Version) (r proof.Run, err error) {
 	r.Outcome, err = t.folder.run(tasks.CheckEvent, t.command, string(v.Kind), func(box confine.Box) (process.Outcome, error) {
-		r, err = runTests(ctx, box, t.command, v.Limit)
+		r, err = runTests(ctx, box, t.command, v)
 		return r.Outcome, err
 	})
 	return r, err

@@ -128,7 +128,7 @@ func runCommand(ctx context.Context, box confine.Box, command process.Command) (
 	if err := os.MkdirAll(box.Scratch, 0o700); err != nil {
 		return process.Outcome{}, err
 	}
-	command.Dir, command.Timeout, command.MaxOutput = box.Dir, min(cmp.Or(command.Timeout, commandTimeout), commandTimeout), maxCommandOutput
+	command.Dir, command.Timeout, command.MaxOutput = box.Dir, commandTimeout, maxCommandOutput
 	result, err := box.RunRepeatable(ctx, command)
 	if _, refused := errors.AsType[confine.Refusal](err); refused {
 		return result, ErrNotAllowed
