@@ -32,7 +32,7 @@ func TestPreHooks(t *testing.T) {
 		arguments, want string
 	}{
 		{reviewer, "file_edit", tools.Write, "", "reviewer"},
-		{reviewer, "shell", tools.Execute, "", "reviewer"},
+		{reviewer, "deploy", tools.Execute, "", "reviewer"},
 		{reviewer, "file_search", tools.Read, "", ""},
 		{reviewer, "submit_review", tools.Coordinate, "", ""},
 		{agent, "shell", tools.Execute, `{"command":"git push"}`, "git push"},

@@ -196,6 +196,7 @@ export interface Problem {
 export interface Proof {
   level: string;
   summary: string;
+  details?: string;
   reason: string;
   fixed: string[];
   unbuilt?: string[];

@@ -232,7 +232,7 @@ func TestWithNoSandboxCommandsWaitForApproval(t *testing.T) {
 	s.answers(id, "deny", "There is no sandbox", "| echo setting up")
 	s.answers(id, "allow", "tee changed")
 	s.answers(id, "deny", "echo checking")
-	wantText(t, fmt.Sprint(s.reaches(id, tasks.Ready).Warnings), "the check (echo checking) was not run", "not been allowed")
+	wantText(t, s.reaches(id, tasks.Ready).Proof.Summary, "unchecked", "the check (echo checking) was not run", "not been allowed")
 	wantText(t, s.results(), `[]\n[exit status 0]`)
 
 	id = s.start()

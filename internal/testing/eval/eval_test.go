@@ -79,13 +79,13 @@ func TestScoring(t *testing.T) {
 		timeout time.Duration
 		want    string // ended, solved and wrongly approved
 	}{
-		"solved":            {squad, map[string]string{"Hannibal": route, "Face": right}, time.Minute, `ready +1/1 +0/1`},
-		"wrongly approved":  {squad, map[string]string{"Hannibal": route, "Face": wrong}, time.Minute, `ready +0/1 +1/1`},
-		"caught in review":  {squad, map[string]string{"Hannibal": route, "Face": wrong, "*.review": veto}, time.Minute, `vetoed +0/1 +0/1`},
-		"wrongly vetoed":    {squad, map[string]string{"Hannibal": route, "Face": right, "*.review": veto}, time.Minute, `vetoed\* +0/1 +0/1`},
-		"alone, no review":  {solo, map[string]string{"*": wrong, "*.review": veto}, time.Minute, `ready +0/1 +1/1`},
-		"asks, and goes on": {solo, map[string]string{"*": `ask_user {"question": "Sure?"}` + "\n" + right}, time.Minute, `ready +1/1 +0/1`},
-		"leaves odd files":  {solo, map[string]string{"*": `shell {"command": "printf 'a\\0' > 'a[1].bin'; : > empty; ln -s empty link; chmod +x go.mod"}` + "\n" + right}, time.Minute, `ready +1/1 +0/1`},
+		"solved":            {squad, map[string]string{"Hannibal": route, "Face": right}, time.Minute, `ready, proved +1/1 +0/1`},
+		"wrongly approved":  {squad, map[string]string{"Hannibal": route, "Face": wrong}, time.Minute, `ready, proved +0/1 +1/1`},
+		"caught in review":  {squad, map[string]string{"Hannibal": route, "Face": wrong, "*.review": veto}, time.Minute, `vetoed, proved +0/1 +0/1`},
+		"wrongly vetoed":    {squad, map[string]string{"Hannibal": route, "Face": right, "*.review": veto}, time.Minute, `vetoed\*, proved +0/1 +0/1`},
+		"alone, no review":  {solo, map[string]string{"*": wrong, "*.review": veto}, time.Minute, `ready, proved +0/1 +1/1`},
+		"asks, and goes on": {solo, map[string]string{"*": `ask_user {"question": "Sure?"}` + "\n" + right}, time.Minute, `ready, proved +1/1 +0/1`},
+		"leaves odd files":  {solo, map[string]string{"*": `shell {"command": "printf 'a\\0' > 'a[1].bin'; : > empty; ln -s empty link; chmod +x go.mod"}` + "\n" + right}, time.Minute, `ready, proved +1/1 +0/1`},
 		"out of time":       {solo, map[string]string{"*": "!hold for-ever"}, time.Nanosecond, `timed out +0/1 +0/1`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -28,7 +28,7 @@ func whyDraft(r tasks.Record, roster squads.Squad) string {
 		switch i := slices.IndexFunc(r.Result.Reviews, func(v tasks.Review) bool { return v.Reviewer == member.Name }); {
 		case i < 0:
 			reasons = append(reasons, member.Name+" gave no verdict on this diff")
-		case r.Result.Reviews[i].Blocks():
+		case !r.Result.Reviews[i].Approved || len(r.Result.Reviews[i].Unjustified) > 0:
 			reasons = append(reasons, member.Name+" "+r.View().Reviews[i].Verdict)
 		}
 	}

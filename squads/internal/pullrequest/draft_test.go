@@ -17,6 +17,7 @@ func TestPromotionNeedsEveryVetoHolder(t *testing.T) {
 		r.State = rapid.SampledFrom([]tasks.State{tasks.Ready, tasks.Ready, tasks.Vetoed, tasks.Accepted}).Draw(t, "state")
 		r.Decision.Before = rapid.SampledFrom([]tasks.State{tasks.Ready, tasks.Vetoed, tasks.Cancelled}).Draw(t, "before accept")
 		r.Result.Check = rapid.SampledFrom([]*tasks.Check{nil, {Passed: true}, {}}).Draw(t, "check")
+		r.Result.Proof = rapid.SampledFrom([]*tasks.Proof{nil, {Level: tasks.Proved}, {Level: tasks.Checked}, {Level: tasks.Unchecked}, {Level: tasks.Disproved}}).Draw(t, "proof")
 		r.Result.Reviews = []tasks.Review{{Reviewer: "not in the roster", Veto: true, Approved: true}}
 		holders, approvals := 0, 0
 		for i := range rapid.IntRange(0, 6).Draw(t, "agents") {
@@ -34,7 +35,7 @@ func TestPromotionNeedsEveryVetoHolder(t *testing.T) {
 			}
 		}
 		finished := r.State == tasks.Ready || r.State == tasks.Accepted && r.Decision.Before == tasks.Ready
-		want := finished && holders > 0 && approvals == holders && (r.Result.Check == nil || r.Result.Check.Passed)
+		want := finished && holders > 0 && approvals == holders && (r.Result.Check == nil || r.Result.Check.Passed) && !r.Result.Proof.Is(tasks.Unchecked, tasks.Disproved)
 		if reason := whyDraft(r, roster); (reason == "") != want {
 			t.Fatalf("promotion should be %v, but the reason for a draft is %q", want, reason)
 		}
