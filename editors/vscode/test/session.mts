@@ -122,6 +122,7 @@ async function typeMeanwhileAndAnswer(): Promise<void> {
 
 async function seeTheVetoAndRevise(): Promise<void> {
   await code.row("B.A. Baracus 🛡️ did not approve").waitFor();
+  await code.row("proved: TestDelay fails without this change").waitFor();
   await code.row("Check passed").waitFor();
   await code.row(/tokens · \$0\.\d\d/).waitFor();
   await clickFor(code.find(".codelens-decoration a", "was vetoed"), code.find(".tab", "Review"));

@@ -210,6 +210,24 @@ func TestNeovimPluginRunsTheCheck(t *testing.T) {
 	n.quit(":qa!\r")
 }
 
+func TestNeovimPluginKeepsTheProofTrue(t *testing.T) {
+	s := newScene(t, raiseRetries, map[string]string{"limits.js": limits, "wanted.txt": "retries = 5\n"})
+	s.must(s.Configure(testbed.ScriptedConfig(s.model.URL()) + "[tasks]\ncheck = 'grep -f wanted.txt limits.js'\n"))
+	s.model.Append("B.A. Baracus.review", `shell {"command":"grep -c retries limits.js"}
+submit_review {"approved":true,"comments":"Fine.","findings":[{"path":"limits.js","line":2,"message":"Used once.","command":"grep -c retries limits.js"}]}`)
+	n := s.neovimWithPlugin("wanted.txt")
+	n.press(":Squad delegate Raise it\r")
+	n.see("squad: 1 ready")
+	n.press(":Squad diff\r")
+	n.see("proved: grep -f wanted.txt", "Fixed: grep", "$ grep -c retries limits.js")
+	n.picture("nvim-proof")
+	n.press("q:s/5/3/|w\r")
+	n.see("was vetoed", "squad: 1 vetoed")
+	n.press(":Squad tasks\r")
+	n.see("failed · limits.js")
+	n.quit(":qa!\r")
+}
+
 func TestNeovimPluginShowsLitterAsANote(t *testing.T) {
 	s := newScene(t, `shell {"command":"cp limits.js limits.js.orig"}`+"\n"+raiseRetries, nil)
 	n := s.neovimWithPlugin("limits.js")

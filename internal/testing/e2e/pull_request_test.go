@@ -94,7 +94,7 @@ stderr 'you accepted part of it before a revision'
 shell {"command": "echo 1 > one.txt; echo 2 > two.txt"}
 -- config.toml --
 [tasks]
-check = "sh main.sh"
+check = "sh -c '. ./main.sh'"
 -- helper.sh --
 true
 -- project/main.sh --
@@ -121,7 +121,7 @@ stdout '\ADeveloper: Raise the limit, fixes issue #7\n\nlimit.txt\n\z'
 exec git -C $REMOTE show $BRANCH:limit.txt
 stdout '\Alimit = 5\ndebug = no\n\z'
 github
-stdout '(?s)\APullRequestCreate .*draft:true.*CommentCreate .*Baracus approved.*PullRequestReadyForReview '
+stdout '(?s)\APullRequestCreate .*draft:true.*CommentCreate .*Tests:.* proved: .*Baracus approved.*PullRequestReadyForReview '
 ! stdout '@everyone|[^\\]<img'
 
 # Asking again changes nothing.
@@ -157,6 +157,7 @@ github
 -- config.toml --
 [tasks]
 max_revisions = 0
+check = "! grep -q 3 limit.txt"
 -- project/limit.txt --
 limit = 3
 debug = no
