@@ -130,12 +130,16 @@ func (r *Record) SetStale(isStale bool) {
 
 // Reprove replaces the proof of an undecided task. One that was ready is vetoed for as long as that fails.
 func (r *Record) Reprove(proof Proof) {
+	if r.HasAccepted() {
+		proof.Reason += "; this is of the part that you have not accepted"
+	}
 	r.Result.Proof = &proof
 	for i, review := range r.Result.Reviews {
 		r.Result.Reviews[i] = review.Against(proof.ChangedFiles)
 	}
 	r.Log(ProofEvent, "", "on your files as they are now, "+proof.String())
-	if r.Result.Basis.WasReady = r.Result.Basis.WasReady || r.State == Ready; r.Result.Basis.WasReady {
+	if r.State == Ready || r.Result.Basis.WasReady {
+		r.Result.Basis.WasReady = true
 		r.Enter(r.Result.Outcome())
 	}
 }

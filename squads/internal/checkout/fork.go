@@ -53,6 +53,28 @@ func (c Checkout) store(ctx context.Context, index string, files []change.File) 
 	return entries, nil
 }
 
+// visitFile is there while the work tree holds another version than the task's.
+const visitFile = "visiting"
+
+// Visit puts another version in the work tree, without what has been built from the task's.
+func (c Checkout) Visit(ctx context.Context, tree Tree) error {
+	if err := os.WriteFile(c.beside(visitFile), nil, 0o600); err != nil {
+		return err
+	}
+	return errors.Join(c.Rewind(ctx), c.Restore(ctx, tree))
+}
+
+// EndVisit puts the task's tree back if another is there, which must not be taken for an agent's work.
+func (c Checkout) EndVisit(ctx context.Context, tree Tree) error {
+	if !holds(c.folder(), ".", visitFile) {
+		return nil
+	}
+	if err := errors.Join(c.Rewind(ctx), c.Restore(ctx, tree)); err != nil {
+		return err
+	}
+	return os.Remove(c.beside(visitFile))
+}
+
 // Follow makes the work tree equal a tree of another checkout, whose change "git diff" then shows.
 func (c Checkout) Follow(ctx context.Context, other Checkout, tree Tree) error {
 	alternates := filepath.Join(c.GitDir(), "objects", "info", "alternates")

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/checkout"
@@ -50,7 +51,14 @@ func (a Attempt) converse(ctx context.Context) error {
 func (a Attempt) report(ctx context.Context, assignment runner.Assignment) (runner.Report, error) {
 	report, err := a.Agents.Run(ctx, assignment)
 	if err == nil {
-		_, err = a.Task.Update(func(r *tasks.Record) { r.Result.Summary = report.Text })
+		_, err = a.Task.Update(func(r *tasks.Record) {
+			switch o := assignment.Objections; {
+			case o == nil || !o.LacksTest:
+				r.Result.Summary = report.Text
+			case !strings.HasSuffix(r.Result.Summary, report.Text): // It only answers a question.
+				r.Result.Summary += "\n\n" + report.Text
+			}
+		})
 	}
 	return report, cmp.Or(err, ctx.Err())
 }

@@ -7,56 +7,64 @@ import (
 
 // baseRuns runs the check on the base, at most twice for all versions of a change.
 type baseRuns struct {
-	ctx     context.Context
-	cancel  context.CancelFunc
-	tester  Tester
-	version Version
-
-	start  func()
-	ready  chan struct{} // closes once once has been set
+	cancel context.CancelFunc
 	done   sync.WaitGroup
-	once   *results
-	second func() *results
+
+	start    func()
+	hasFirst chan struct{} // closes when firstRun has been set
+	firstRun *observed
+	// second goes on past the tests that were red in the first.
+	second func() *observed
 }
 
-func newBaseRuns(ctx context.Context, tester Tester, version Version) *baseRuns {
-	b := &baseRuns{tester: tester, version: version, ready: make(chan struct{})}
-	b.ctx, b.cancel = context.WithCancel(ctx)
-	b.second = sync.OnceValue(b.run)
+func newBaseRuns(ctx context.Context, tester Tester, limit *limit) *baseRuns {
+	b := &baseRuns{hasFirst: make(chan struct{})}
+	ctx, b.cancel = context.WithCancel(ctx)
+	// A base that fails is not remembered, since it may have lacked a server that is there by now.
+	run := func(goesOn bool) *observed {
+		r := aside(ctx, tester, limit.version(Base, nil, goesOn))
+		if r.isGreen() {
+			tester.Remember(r.run)
+		}
+		return r
+	}
+	b.second = sync.OnceValue(func() *observed { return run(true) })
 	b.start = sync.OnceFunc(func() {
 		b.done.Go(func() {
-			if run, known := tester.Recall(); known {
-				b.once = resultsOf(run)
-				b.once.isRecalled = true
+			if recalled, known := tester.Recall(); known {
+				b.firstRun = observe(recalled)
+				b.firstRun.isRecalled = true
 			} else {
-				b.once = b.run()
+				b.firstRun = run(false)
 			}
-			mayBeFixed := !b.once.isGreen() && !b.once.isDoubtful()
-			if close(b.ready); mayBeFixed {
-				b.second() // One failure may be chance, and so proves nothing.
+			needsSecond := !b.firstRun.isGreen() && !b.firstRun.isDoubtful()
+			close(b.hasFirst)
+			if needsSecond {
+				b.second()
 			}
 		})
 	})
 	return b
 }
 
-// run remembers only a base that passes. One that fails may have lacked a server that is there by now.
-func (b *baseRuns) run() *results {
-	r := aside(b.ctx, b.tester, b.version)
-	if r.isGreen() {
-		b.tester.Remember(r.run)
-	}
-	return r
-}
-
 // first returns an empty run if ctx ends before it has.
-func (b *baseRuns) first(ctx context.Context) *results {
+func (b *baseRuns) first(ctx context.Context) *observed {
 	b.start()
 	select {
-	case <-b.ready:
-		return b.once
+	case <-b.hasFirst:
+		return b.firstRun
 	case <-ctx.Done():
-		return resultsOf(Run{})
+		return observe(Run{})
+	}
+}
+
+// isKnownRed does not wait for the first run.
+func (b *baseRuns) isKnownRed() bool {
+	select {
+	case <-b.hasFirst:
+		return b.firstRun.hasRedTests() && !b.firstRun.isDoubtful()
+	default:
+		return false
 	}
 }
 

@@ -3,6 +3,7 @@ package proof
 import (
 	"slices"
 
+	"squadls/internal/lazy"
 	"squadls/squads/internal/testreport"
 )
 
@@ -11,11 +12,13 @@ type comparison struct {
 	command string
 	parts   parts
 
-	base, change, newTests, usersTests *results
+	goesOn bool
+
+	base, change, newTests, usersTests, diffAlone *observed
 }
 
 // withUsersTests returns the results of the changed code with the tests as the user had them.
-func (c comparison) withUsersTests() *results {
+func (c comparison) withUsersTests() *observed {
 	switch {
 	case c.usersTests != nil:
 		return c.usersTests
@@ -56,24 +59,31 @@ func (c comparison) broken() []test {
 	return broken
 }
 
+// stoppingRunner is one whose failure cannot be kept from the command, before a further stage.
+var stoppingRunner = lazy.Regexp(`\b(?:gradlew?|ctest)\b.*(?:&&|;)`)
+
 // isIncomparable reports whether the check fails on both sides in a way that could hide a new fault.
 func (c comparison) isIncomparable() bool {
-	return c.change.unexplained || slices.ContainsFunc(c.change.unbuilt, func(u testreport.Unbuilt) bool {
+	hidesStages := !c.change.run.Outcome.OK() && stoppingRunner().MatchString(c.command)
+	return c.change.unexplained || hidesStages || slices.ContainsFunc(c.change.unbuilt, func(u testreport.Unbuilt) bool {
 		return u.Suite == "" || u.Path == "" || c.parts.touch(u.Path)
 	})
 }
 
 func (c comparison) stillFailing() []test {
-	still := append(suites(c.change.unbuilt), c.change.having(failed)...)
-	if still = filter(still, func(t test) bool { return c.base.status(t) == failed || t.Status == notBuilt && c.base.lacks(t.Suite) }); c.change.unexplained && c.base.unexplained {
+	still := append(
+		filter(suites(c.change.unbuilt), func(suite test) bool { return c.base.lacks(suite.Suite) }),
+		filter(c.change.having(failed), func(t test) bool { return c.base.status(t) == failed })...)
+	if c.change.unexplained && c.base.unexplained {
 		return append(still, theCommand)
 	}
 	return still
 }
 
-// missing returns the user's tests that no longer run.
+// missing returns the user's tests that no longer run. Those that do not load without the change are known from a run with it.
 func (c comparison) missing() []test {
-	return filter(c.base.tests, func(t test) bool {
+	later := filter(c.withUsersTests().tests, func(t test) bool { return c.base.lacks(t.Suite) })
+	return filter(slices.Concat(c.base.tests, later), func(t test) bool {
 		now := c.change.status(t)
 		return t.Status != skipped && (now == "" && !c.base.unsteady[idOf(t)] || now == skipped)
 	})
@@ -91,7 +101,7 @@ func (c comparison) rewritten() []test {
 	theirs := c.withUsersTests()
 	rewritten := append(
 		filter(suites(theirs.unbuilt), func(suite test) bool { return !c.change.lacks(suite.Suite) }),
-		filter(theirs.having(failed), func(t test) bool { return c.change.status(t) == passed })...)
+		filter(theirs.having(failed), func(t test) bool { return c.change.status(t) != failed && !c.change.omits(t) })...)
 	if theirs.unexplained && !c.change.unexplained {
 		return append(rewritten, theCommand)
 	}
@@ -118,7 +128,7 @@ func (c comparison) fixed() (all, unbuilt []test) {
 	switch {
 	case without == nil:
 	case !c.change.isItemised():
-		if without.failsAsOne() && c.base.isGreen() && c.change.isGreen() {
+		if without.failsAsOne() && c.base.isGreen() && c.change.isGreen() && c.parts.hasTest() {
 			all = []test{theCommand}
 		}
 	default:
@@ -134,12 +144,17 @@ func (c comparison) fixed() (all, unbuilt []test) {
 		}
 	}
 	flaky := idsOf(c.flaky())
-	isSteady := func(t test) bool { return !flaky[idOf(t)] }
-	return filter(all, isSteady), filter(unbuilt, isSteady)
+	counts := func(t test) bool { return !flaky[idOf(t)] && c.passesWithDiffAlone(t) }
+	return filter(all, counts), filter(unbuilt, counts)
+}
+
+func (c comparison) passesWithDiffAlone(t test) bool {
+	r := c.diffAlone
+	return r == nil || r.isDoubtful() || r.status(t) == passed || t == theCommand && r.isGreen()
 }
 
 func (c comparison) flaky() (flaky []test) {
-	for _, r := range []*results{c.base, c.change, c.newTests, c.usersTests} {
+	for _, r := range []*observed{c.base, c.change, c.newTests, c.usersTests} {
 		if r != nil {
 			flaky = append(flaky, r.flaky...)
 		}

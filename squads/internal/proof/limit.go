@@ -24,7 +24,7 @@ type limit struct {
 func newLimit() *limit { return &limit{least: time.Minute, known: make(chan struct{})} }
 
 // learn goes by the first run that has come to its tests.
-func (l *limit) learn(r *results) {
+func (l *limit) learn(r *observed) {
 	if !r.unexplained && len(r.unbuilt) == 0 {
 		l.once.Do(func() {
 			l.value = l.least + 5*r.run.Took
@@ -51,6 +51,6 @@ func (l *limit) bound(ctx context.Context) (context.Context, context.CancelFunc)
 	return ctx, func() { cancel(nil) }
 }
 
-func (l *limit) version(kind VersionKind, files []change.File) Version {
-	return Version{Kind: kind, Files: files, Bound: l.bound}
+func (l *limit) version(kind VersionKind, files []change.File, goesOn bool) Version {
+	return Version{Kind: kind, Files: files, GoesOn: goesOn, Bound: l.bound}
 }

@@ -23,8 +23,11 @@ func split(files []change.File, command string) parts {
 	p := parts{all: files}
 	for _, f := range files {
 		tests, code := f, change.File{}
-		isCheck := isOfCheck(f, command)
-		if !isCheck && !isTest(f.Path) {
+		isCheck := isManifest(f.Path) || isOfCheck(f.Path, command)
+		switch {
+		case isManifest(f.Path) && !testFolder().MatchString(f.Path):
+			tests, code = splitManifest(f)
+		case !isCheck && !isTest(f):
 			tests, code = splitInline(f)
 		}
 		if !code.Before.Equal(code.After) {
@@ -33,7 +36,8 @@ func split(files []change.File, command string) parts {
 		if tests.Before.Equal(tests.After) {
 			continue
 		}
-		if p.tests = append(p.tests, tests); isCheck || f.Before.Mode != change.Absent {
+		p.tests = append(p.tests, tests)
+		if isCheck || f.Before.Mode != change.Absent {
 			p.edited = append(p.edited, tests)
 		}
 	}
@@ -41,6 +45,13 @@ func split(files []change.File, command string) parts {
 }
 
 func (p parts) isTestsAlone() bool { return len(p.code) == 0 }
+
+// hasTest reports whether more has changed than how the tests are run.
+func (p parts) hasTest() bool {
+	return slices.ContainsFunc(p.tests, func(f change.File) bool {
+		return !isManifest(f.Path) && !checkSettings().MatchString(path.Base(f.Path))
+	})
+}
 
 // touch reports whether the change is to a file, or to one in a folder.
 func (p parts) touch(place string) bool {
@@ -58,7 +69,7 @@ func (p parts) holding(t test) []change.File {
 	match := rootName().FindStringSubmatch(t.Name)
 	return filter(p.edited, func(f change.File) bool {
 		isNear := t.Path == "" || path.Dir(f.Path) == t.Path
-		if match == nil {
+		if match == nil || t.Status == notBuilt {
 			return isNear && t.Path != ""
 		}
 		return isNear && bytes.Contains(f.Before.Data, []byte(match[1]+match[2]))
@@ -78,7 +89,7 @@ func (p parts) suspects() []change.File {
 // altersCode reports whether more has changed than tests, prose, manifests, comments and layout.
 func (p parts) altersCode() bool {
 	return slices.ContainsFunc(p.code, func(f change.File) bool {
-		return slices.Contains(codeExtensions, strings.ToLower(path.Ext(f.Path))) && !isManifest(f.Path) && statements(f.Before) != statements(f.After)
+		return isCode(f.Path) && !isManifest(f.Path) && statements(f.Before) != statements(f.After)
 	})
 }
 

@@ -15,9 +15,9 @@ func TestWhichFilesAreTests(t *testing.T) {
 		{"a/b_test.go", "x", true}, {"test_a.py", "x", true}, {"src/a.spec.ts", "x", true}, {"src/test/java/A.java", "x", true},
 		{"AppTest.java", "x", true}, {"pkg/testdata/a.json", "x", true}, {"src/__snapshots__/a.snap", "x", true}, {"src/tests.rs", "x", true},
 		{"conftest.py", "x", true}, {"vitest.config.ts", "x", true}, {"ci/verify.sh", "x", true},
-		{"package.json", `"test": "true"`, true}, {"Makefile", "\t-go vet", true}, {"pom.xml", "<skip>true</skip>", true},
+		{"package.json", `"test": "jest || true"`, true}, {"Makefile", "\tgo vet || true", true}, {"scripts/verify.py", "x", true}, {".eslintrc.json", "x", true}, {"spec/a.yml", "x", true}, {"pom.xml", "<skip>true</skip>", true},
 		{"package.json", `"left-pad": "1"`, false}, {"Cargo.toml", `itoa = "1"`, false}, {"Makefile", "OBJECTS += b.o", false},
-		{"latest.go", "x", false}, {"contest.py", "x", false}, {"Latest.java", "x", false}, {"limit.txt", "x", false},
+		{"latest.go", "x", false}, {"lib/spec/a.py", "x", false}, {"package.json", `"lint": "eslint"`, false}, {"contest.py", "x", false}, {"Latest.java", "x", false}, {"limit.txt", "x", false},
 	} {
 		p := split([]change.File{{Path: c.path, Before: text("old\n"), After: text("old\n" + c.line + "\n")}}, "CI=1 sh ./ci/verify.sh && grep x limit.txt")
 		if got := len(p.tests) == 1; got != c.want || len(p.tests)+len(p.code) != 1 {
@@ -47,5 +47,15 @@ func TestWhatAltersCode(t *testing.T) {
 		if got := split([]change.File{{Path: "a.c", Before: text("x = 1\n"), After: text(after)}}, "").altersCode(); got != want {
 			t.Errorf("%q: got %t", after, got)
 		}
+	}
+}
+
+func TestAManifestIsSplitByHunk(t *testing.T) {
+	manifest := func(dependency, forTests string) change.Version {
+		return text("[dependencies]\n" + dependency + "\n[features]\n\n[dev-dependencies]\n" + forTests)
+	}
+	p := split([]change.File{{Path: "Cargo.toml", Before: manifest("", ""), After: manifest("itoa = 1\n", "proptest = 1\n")}}, "")
+	if !p.tests[0].After.Equal(manifest("", "proptest = 1\n")) || !p.code[0].After.Equal(manifest("itoa = 1\n", "")) {
+		t.Errorf("the tests get\n%s\nand the code\n%s", p.tests[0].After.Data, p.code[0].After.Data)
 	}
 }

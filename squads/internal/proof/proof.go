@@ -34,6 +34,8 @@ type Tester interface {
 type Version struct {
 	Kind  VersionKind
 	Files []change.File
+	// GoesOn keeps a red test from stopping the check; see [testreport.Recorder.GoOn].
+	GoesOn bool
 	// Bound returns the context for the check itself, once its folder is ready.
 	Bound func(context.Context) (context.Context, context.CancelFunc)
 }
@@ -47,6 +49,7 @@ const (
 	Base       VersionKind = " (without the change)"
 	NewTests   VersionKind = " (the change's tests, on your code)"
 	UsersTests VersionKind = " (your tests, on the changed code)"
+	DiffAlone  VersionKind = " (the change, in a fresh copy)"
 )
 
 // A Run is one run of the check.
@@ -56,6 +59,8 @@ type Run struct {
 	Took    time.Duration     `json:"took"`
 	// Doubtful is set if a failure may be its copy's, which lacked a new dependency or the user's consent.
 	Doubtful bool `json:"doubtful,omitzero"`
+	// HasLeftovers is set if its folder has files of the author's that are not in the diff.
+	HasLeftovers bool `json:"-"`
 }
 
 // A Result is a proof, with what authors and reviewers need to act on it.
@@ -82,7 +87,7 @@ type Prover struct {
 // New returns a prover that has not run anything yet. What it runs in the background ends with ctx.
 func New(ctx context.Context, tester Tester, command string) *Prover {
 	limit := newLimit()
-	return &Prover{tester: tester, command: command, limit: limit, base: newBaseRuns(ctx, tester, limit.version(Base, nil))}
+	return &Prover{tester: tester, command: command, limit: limit, base: newBaseRuns(ctx, tester, limit)}
 }
 
 // Start runs the check on the base meanwhile, so that no change has to wait for that.
@@ -93,7 +98,7 @@ func (p *Prover) Close() { p.base.close() }
 
 // Prove judges a change.
 func (p *Prover) Prove(ctx context.Context, files []change.File) (Result, error) {
-	c := comparison{command: p.command, parts: split(files, p.command)}
+	c := comparison{command: p.command, parts: split(files, p.command), goesOn: p.base.isKnownRed()}
 	if err := p.runAtOnce(ctx, &c); err != nil {
 		return Result{}, err
 	}
@@ -110,33 +115,38 @@ func (p *Prover) runAtOnce(ctx context.Context, c *comparison) error {
 	var others conc.WaitGroup
 	isMixed := !c.parts.isTestsAlone() // Or else the last two versions are the change and the base.
 	if isMixed && len(c.parts.tests) > 0 {
-		others.Go(func() { c.newTests = aside(ctx, p.tester, p.limit.version(NewTests, c.parts.tests)) })
+		others.Go(func() { c.newTests = aside(ctx, p.tester, p.limit.version(NewTests, c.parts.tests, c.goesOn)) })
 	}
 	others.Go(func() {
 		// Tests that have only been added weaken none, unless they are what mends the base.
 		if isMixed && (len(c.parts.edited) > 0 || len(c.parts.tests) > 0 && !p.base.first(ctx).isGreen()) {
-			c.usersTests = aside(ctx, p.tester, p.limit.version(UsersTests, c.parts.code))
+			c.usersTests = aside(ctx, p.tester, p.limit.version(UsersTests, c.parts.code, c.goesOn))
 		}
 	})
-	run, err := p.tester.Run(ctx, theChange)
+	if c.goesOn { // The change is likely to be for a test that is red.
+		others.Go(func() { c.diffAlone = aside(ctx, p.tester, p.limit.version(DiffAlone, c.parts.all, true)) })
+	}
+	run, err := p.tester.Run(ctx, theChange(c.goesOn))
 	if err != nil {
 		cancel()
 	}
-	c.change = resultsOf(run)
+	c.change = observe(run)
 	p.limit.learn(c.change)
 	c.base = p.base.first(ctx)
 	others.Wait()
 	return err
 }
 
-var theChange = Version{Kind: Change, Bound: context.WithCancel}
+func theChange(goesOn bool) Version {
+	return Version{Kind: Change, GoesOn: goesOn, Bound: context.WithCancel}
+}
 
 // aside turns a copy that cannot be made into a doubtful run, which is made up for in the change's own folder.
-func aside(ctx context.Context, tester Tester, v Version) *results {
+func aside(ctx context.Context, tester Tester, v Version) *observed {
 	run, err := tester.RunAside(ctx, v)
 	if err != nil {
 		run = Run{Outcome: process.Outcome{ExitCode: 1, Output: err.Error()}, Doubtful: true}
 	}
 	run.Doubtful = run.Doubtful || run.Outcome.TimedOut || mayHaveClashed(run) // The copy may have been cold.
-	return resultsOf(run)
+	return observe(run)
 }

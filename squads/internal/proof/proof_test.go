@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,9 +18,10 @@ import (
 
 // A script says what each run of each version reports, and its last run repeats. A run is words:
 // a test that passes, -fails or ~skips; !suite, which does not compile; exit, for a failure of the
-// command alone; plain, for no runner; doubtful; and hangs.
+// command alone; plain, for no runner; doubtful; and hangs. && starts a later stage, and suite:name names a suite.
 type script struct {
 	base, change, newTests, usersTests, recalled string
+	diffAlone                                    string // the change's, if empty
 
 	mu         sync.Mutex
 	counts     map[VersionKind]int
@@ -30,9 +32,14 @@ func (s *script) Run(ctx context.Context, v Version) (Run, error) { return s.Run
 
 func (s *script) RunAside(ctx context.Context, v Version) (Run, error) {
 	s.mu.Lock()
-	runs := strings.Split(map[VersionKind]string{Base: s.base, Change: s.change, NewTests: s.newTests, UsersTests: s.usersTests}[v.Kind], "|")
+	runs := strings.Split(map[VersionKind]string{Base: s.base, Change: s.change, NewTests: s.newTests, UsersTests: s.usersTests, DiffAlone: cmp.Or(s.diffAlone, s.change)}[v.Kind], "|")
 	s.counts[v.Kind]++
-	run := runOf(runs[min(s.counts[v.Kind], len(runs))-1])
+	words, rest, hasStages := strings.Cut(runs[min(s.counts[v.Kind], len(runs))-1], "&&")
+	run := runOf(words)
+	if wentOn := v.GoesOn && !run.Outcome.OK(); hasStages && (wentOn || run.Outcome.OK()) {
+		run = runOf(words + rest)
+		run.Report.WentOn, run.Outcome.ExitCode = wentOn, strings.Count(rest, "exit")
+	}
 	s.mu.Unlock()
 	if run.Outcome.TimedOut {
 		ctx, cancel := v.Bound(ctx)
@@ -59,6 +66,9 @@ func runOf(words string) (r Run) {
 			r.Outcome.ExitCode = 1
 		case word[0] == '!':
 			r.Outcome.ExitCode, r.Report.Unbuilt = 1, append(r.Report.Unbuilt, testreport.Unbuilt{Suite: word[1:], Path: word[1:]})
+		case strings.Contains(word, ":"):
+			suite, name, _ := strings.Cut(word, ":")
+			r.Report.Tests = append(r.Report.Tests, test{Suite: suite, Name: name, Status: passed})
 		case status == "":
 			r.Report.Tests = append(r.Report.Tests, test{Suite: "src", Name: word, Status: passed})
 		default:
@@ -97,28 +107,34 @@ func TestProve(t *testing.T) {
 		files []change.File
 		want  string
 	}{
-		"a new test":               {&script{base: "A B", change: "A B N", newTests: "A B -N"}, both, "proved: N fails without this change and passes with it; 2 others still pass"},
-		"types are checked first":  {&script{base: "A", change: "A N", newTests: "plain exit"}, both, "proved: N does not compile or load without this change, and passes with it; 1 other still passes"},
-		"a test that came first":   {&script{base: "!src", change: "A"}, nil, "proved: A does not compile or load without this change, and passes with it"},
-		"a new test that fails":    {&script{base: "A", change: "A -N", newTests: "A -N"}, both, "failed: N fails with this change"},
-		"a linter after red tests": {&script{base: "A -B", change: "A B exit"}, nil, "failed: this change breaks check"},
-		"a linter that was red":    {&script{base: "A exit", change: "A exit"}, nil, "failed: the check (check) fails with this change and without it, in a way that cannot be compared"},
-		"another suite is unbuilt": {&script{base: "A !other", change: "A !other"}, nil, "checked: 1 test passes, and none needs this change; the build of other still fails, as without it"},
-		"this suite is unbuilt":    {&script{base: "A !src", change: "A !src"}, nil, "failed: the check (check) fails with this change and without it, in a way that cannot be compared"},
-		"a red test ends the run":  {&script{base: "-A B", change: "-A"}, nil, "failed: this change breaks B; A still fails, as without it"},
-		"flaky on the base":        {&script{base: "-A B|A B", change: "A B"}, nil, "checked: 2 tests pass, and none needs this change; A is flaky"},
-		"flaky beside new tests":   {&script{base: "X", change: "X N", newTests: "-X N|X N"}, both, "checked: 2 tests pass, and none needs this change; X is flaky"},
-		"a new test hangs":         {&script{base: "A", change: "A N", newTests: "A -N hangs"}, both, "proved: N fails without this change and passes with it; 1 other still passes"},
-		"the base is only slow":    {&script{base: "plain hangs", change: "A"}, nil, "checked: 1 test passes, and none needs this change"},
-		"a random name":            {&script{base: "A r1|A r2", change: "A r3"}, nil, "checked: 2 tests pass, and none needs this change"},
-		"a random name, and a red": {&script{base: "-A r1|-A r2", change: "-A r3"}, nil, "checked: 1 test passes, and none needs this change; A still fails, as without it"},
-		"skipped by the code":      {&script{base: "A B", change: "A ~B"}, nil, "checked: 1 test passes, and none needs this change; B was deleted, skipped or rewritten"},
-		"the runner is gone":       {&script{base: "A", change: "plain", newTests: "plain", usersTests: "A"}, rewritten, "unchecked: the check (check) ran no test; A was deleted, skipped or rewritten"},
-		"a rename":                 {&script{base: "A", change: "A", newTests: "!src", usersTests: "!src"}, rewritten, "checked: 1 test passes, and none needs this change; the build of src was deleted, skipped or rewritten"},
-		"a red test is rewritten":  {&script{base: "-A", change: "A", newTests: "A", usersTests: "-A"}, rewritten, "checked: 1 test passes, and none needs this change; A was deleted, skipped or rewritten"},
-		"a new dependency":         {&script{base: "A", change: "A N", newTests: "!src doubtful|A N", usersTests: "!src doubtful|A"}, rewritten, "checked: 2 tests pass, and none needs this change"},
-		"a base without consent":   {&script{base: "-A doubtful|A", change: "-A"}, nil, "failed: this change breaks A"},
-		"the machine has changed":  {&script{recalled: "A B", base: "A -B", change: "A -B"}, nil, "checked: 1 test passes, and none needs this change; B still fails, as without it"},
+		"a new test":                  {&script{base: "A B", change: "A B N", newTests: "A B -N"}, both, "proved: N fails without this change and passes with it; 2 others still pass"},
+		"types are checked first":     {&script{base: "A", change: "A N", newTests: "plain exit"}, both, "proved: N does not compile or load without this change, and passes with it; 1 other still passes"},
+		"a test that came first":      {&script{base: "!src", change: "A"}, nil, "proved: A does not compile or load without this change, and passes with it"},
+		"a new test that fails":       {&script{base: "A", change: "A -N", newTests: "A -N"}, both, "failed: N fails with this change"},
+		"a linter after red tests":    {&script{base: "A -B", change: "A B exit"}, nil, "failed: this change breaks check"},
+		"a linter that was red":       {&script{base: "A exit", change: "A exit"}, nil, "failed: the check (check) fails with this change and without it, in a way that cannot be compared"},
+		"another suite is unbuilt":    {&script{base: "A !other", change: "A !other"}, nil, "checked: 1 test passes, and none needs this change; the build of other still fails, as without it"},
+		"this suite is unbuilt":       {&script{base: "A !src", change: "A !src"}, nil, "failed: the check (check) fails with this change and without it, in a way that cannot be compared"},
+		"a red test ends the run":     {&script{base: "-A B", change: "-A"}, nil, "failed: this change breaks B; A still fails, as without it"},
+		"flaky on the base":           {&script{base: "-A B|A B", change: "A B"}, nil, "checked: 2 tests pass, and none needs this change; A is flaky"},
+		"flaky beside new tests":      {&script{base: "X", change: "X N", newTests: "-X N|X N"}, both, "checked: 2 tests pass, and none needs this change; X is flaky"},
+		"a new test hangs":            {&script{base: "A", change: "A N", newTests: "A -N hangs"}, both, "proved: N fails without this change and passes with it; 1 other still passes"},
+		"the base is only slow":       {&script{base: "plain hangs", change: "A"}, nil, "checked: 1 test passes, and none needs this change"},
+		"a stage behind a red test":   {&script{base: "-A B && C", change: "-A B && -C"}, nil, "failed: this change breaks C; A still fails, as without it"},
+		"a linter behind one":         {&script{base: "-A B &&", change: "-A B && exit"}, nil, "failed: this change breaks check; A still fails, as without it"},
+		"a red test behind one":       {&script{base: "-A && -C", change: "A -C &&"}, nil, "proved: A fails without this change and passes with it; C still fails, as without it"},
+		"one of the first tests goes": {&script{base: "!src", change: "A", newTests: "!src", usersTests: "A -B"}, rewritten, "proved: A does not compile or load without this change, and passes with it; B was deleted, skipped or rewritten"},
+		"only the folder is fixed":    {&script{base: "-A B", change: "A B", diffAlone: "-A B"}, nil, "checked: 2 tests pass, and none needs this change"},
+		"tests are moved":             {&script{base: "old:A", change: "new:A", newTests: "!new", usersTests: "old:A"}, rewritten, "checked: 1 test passes, and none needs this change"},
+		"a random name":               {&script{base: "A r1|A r2", change: "A r3"}, nil, "checked: 2 tests pass, and none needs this change"},
+		"a random name, and a red":    {&script{base: "-A r1|-A r2", change: "-A r3"}, nil, "checked: 1 test passes, and none needs this change; A still fails, as without it"},
+		"skipped by the code":         {&script{base: "A B", change: "A ~B"}, nil, "checked: 1 test passes, and none needs this change; B was deleted, skipped or rewritten"},
+		"the runner is gone":          {&script{base: "A", change: "plain", newTests: "plain", usersTests: "A"}, rewritten, "unchecked: the check (check) ran no test; A was deleted, skipped or rewritten"},
+		"a rename":                    {&script{base: "A", change: "A", newTests: "!src", usersTests: "!src"}, rewritten, "checked: 1 test passes, and none needs this change; a test in src was deleted, skipped or rewritten"},
+		"a red test is rewritten":     {&script{base: "-A", change: "A", newTests: "A", usersTests: "-A"}, rewritten, "checked: 1 test passes, and none needs this change; A was deleted, skipped or rewritten"},
+		"a new dependency":            {&script{base: "A", change: "A N", newTests: "!src doubtful|A N", usersTests: "!src doubtful|A"}, rewritten, "checked: 2 tests pass, and none needs this change"},
+		"a base without consent":      {&script{base: "-A doubtful|A", change: "-A"}, nil, "failed: this change breaks A"},
+		"the machine has changed":     {&script{recalled: "A B", base: "A -B", change: "A -B"}, nil, "checked: 1 test passes, and none needs this change; B still fails, as without it"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if c.files == nil {

@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,12 +25,16 @@ func (c comparison) result() Result {
 	case len(broken) > 0:
 		p.Level, p.Broken, r.Failures = tasks.Disproved, name(broken), c.explain(broken)
 		p.Reason = c.sayBroken(broken, name)
+		// New tests cannot load where the code that they test does not.
+		r.Inconclusive = r.Inconclusive || len(c.base.unbuilt) > 0 && c.countOthers(nil) == len(c.base.having(passed))
 	case c.isIncomparable():
 		p.Level, r.Inconclusive = tasks.Disproved, true
 		p.Reason = fmt.Sprintf("the check (%s) fails with this change and without it, in a way that cannot be compared", c.command)
 		return r.bounded()
 	case c.ranNoTest():
 		p.Level, p.Reason = tasks.Unchecked, fmt.Sprintf("the check (%s) ran no test", c.command)
+	case c.change.isItemised() && len(c.change.having(passed)) == 0:
+		p.Level, p.Reason = tasks.Unchecked, "no test passes"
 	case len(fixed) > 0:
 		p.Level, p.Fixed, p.Unbuilt = tasks.Proved, name(fixed), name(unbuilt)
 		p.Reason = sayFixed(p.Fixed, p.Unbuilt, c.countOthers(fixed))
@@ -69,6 +72,11 @@ func (c comparison) countOthers(fixed []test) int {
 // changedTests returns those that were deleted, skipped or rewritten. Where tests cannot be told apart, a file stands for its own.
 func (c comparison) changedTests() []test {
 	changed := append(c.missing(), c.rewritten()...)
+	for i, t := range changed {
+		if t.Status == notBuilt {
+			changed[i].Name = strings.TrimSuffix("a test in "+t.Suite, " in ")
+		}
+	}
 	for _, f := range c.parts.edited {
 		if f.After.Mode == change.Absent && !c.base.isItemised() {
 			changed = append(changed, test{Name: change.Name(f.Path), Path: f.Path})
@@ -125,12 +133,14 @@ func (c comparison) namer() func([]test) []string {
 
 func (c comparison) nameOf(t test) string {
 	switch {
+	case t.Name != "":
+		return t.Name
 	case t.Status == notBuilt && t.Suite == "":
 		return "the build"
 	case t.Status == notBuilt:
 		return "the build of " + t.Suite
 	}
-	return cmp.Or(t.Name, c.command)
+	return c.command
 }
 
 // explain returns what the first of some failures printed.

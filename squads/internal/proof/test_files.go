@@ -10,42 +10,44 @@ import (
 )
 
 var (
-	testFolder = lazy.Regexp(`(?i)(?:^|/)(?:tests?|testing|specs?|e2e|test[-_]?(?:data|suite|cases|utils?)|(?:unit|integration)[-_]?tests?|testFixtures|fixtures|__(?:tests|mocks|snapshots|fixtures)__)/`)
+	testFolder = lazy.Regexp(`(?i)(?:^|/)(?:tests?|test[-_]?(?:data|suite|cases|utils?)|(?:unit|integration)[-_]?tests?|testFixtures|__(?:tests|mocks|snapshots|fixtures)__)/`)
+	// dataFolder holds data for tests, but any code in it may be the product's.
+	dataFolder = lazy.Regexp(`(?i)(?:^|/)(?:testing|specs?|e2e|fixtures)/`)
 	testFile   = lazy.Regexp(`^(?:(?i:tests?[-_.]|.*[-_.](?:tests?|spec|test-d|unittest)\.)|.*[a-z0-9](?:Tests?|IT|Spec)\.(?:java|kt|scala|groovy|cs|php|swift|c|cc|cpp)$|.*\.(?:snap|golden|feature)$)`)
+	// testSource finds tests in a file of any name.
+	testSource = lazy.Regexp(`(?m)TestCase\):[\s\S]*^\s+def test|^def test\w*\(.*\n(?:\s.*\n|\n)*?\s+assert |^(?:describe|it|test)\(['"\x60]|["']node:test["']|^\s*@Test\b`)
 
-	// runnerSettings are about nothing but tests.
-	runnerSettings = lazy.Regexp(`(?i)^(?:conftest\.py|(?:site|user)customize\.py|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|(?:jest|vitest|ava|karma|playwright)\.\w.*|\.mocharc.*|nextest\.toml|setupTests\..*|run[-_]?tests?\..*)$`)
-	// manifests say how to build the code too. Only a line that could be about the check makes one a file of the check.
-	manifests  = lazy.Regexp(`(?i)^(?:package\.json|pyproject\.toml|setup\.(?:cfg|py)|Cargo\.toml|pom\.xml|.*\.gradle(?:\.kts)?|gradle\.properties|CMakeLists\.txt|CMakePresets\.json|.*\.cmake|(?:GNU)?makefile|.*\.mk|\.?justfile|Taskfile\.ya?ml|vite\.config\..*|maven\.config)$`)
-	checkWords = lazy.Regexp(`(?i)test|check|lint|skip|ignore|exclude|addopts|\bexit\b|\|\|`)
+	// checkSettings are about nothing but tests, lint and types.
+	checkSettings = lazy.Regexp(`(?i)^(?:conftest\.py|(?:site|user)customize\.py|\.?(?:pytest|ruff|mypy|clippy|nextest|golangci|biome)\.(?:ini|toml|ya?ml|jsonc?)|tox\.ini|noxfile\.py|\.flake8|` +
+		`(?:jest|vitest|ava|karma|playwright|eslint)\.(?:config|conf|setup|workspace)\..*|\.?\w*(?:lint|mocha|coverage|nyc|c8)rc(?:\..*)?|\.eslintignore|tsconfig.*\.json|setupTests\..*|run[-_]?tests?\..*)$`)
+	// checkScript is one that a Makefile or a package's script is likely to call.
+	checkScript = lazy.Regexp(`(?i)(?:^|/)(?:(?:scripts?|\.?ci|hack)/` + checkName + `|` + checkName + `\.(?:ba)?sh)$`)
 
 	codeExtensions = strings.Fields(`.c .cc .cjs .cpp .cs .cts .cxx .go .h .hpp .java .js .jsx .kt .mjs .mts .php .py .rb .rs .scala .svelte .swift .ts .tsx .vue`)
 )
 
-// isTest reports whether a file holds tests, or their data.
-func isTest(name string) bool {
-	return testFolder().MatchString(name) || testFile().MatchString(path.Base(name))
+const checkName = `(?:[\w.-]*[-_])?(?:tests?|checks?|lint|verify|validate|ci)(?:[-_.][\w.-]*)?`
+
+func isCode(name string) bool {
+	return slices.Contains(codeExtensions, strings.ToLower(path.Ext(name)))
 }
 
-func isManifest(name string) bool { return manifests().MatchString(path.Base(name)) }
-
-// isOfCheck reports whether a change is to how the tests are run.
-func isOfCheck(f change.File, command string) bool {
-	if runnerSettings().MatchString(path.Base(f.Path)) || runs(command, f) {
+// isTest reports whether a file holds tests, or their data.
+func isTest(f change.File) bool {
+	switch {
+	case testFolder().MatchString(f.Path), testFile().MatchString(path.Base(f.Path)):
 		return true
+	case isCode(f.Path):
+		return path.Ext(f.Path) != ".go" && (testSource().Match(f.Before.Data) || f.Before.Mode == change.Absent && testSource().Match(f.After.Data))
 	}
-	if !isManifest(f.Path) {
-		return false
-	}
-	isRecipe := func(line string) bool {
-		return line[0] == '\t' && strings.Contains(strings.ToLower(f.Path), "makefile")
-	}
-	return slices.ContainsFunc(append(f.AddedLines(), f.Reverse().AddedLines()...), func(line string) bool { return checkWords().MatchString(line) || isRecipe(line) })
+	return dataFolder().MatchString(f.Path)
+}
+
+// isOfCheck reports whether a file only says how the code is checked.
+func isOfCheck(name, command string) bool {
+	isRun := func(match []string) bool { return path.Clean(match[1]) == name }
+	return checkSettings().MatchString(path.Base(name)) || checkScript().MatchString(name) || slices.ContainsFunc(program().FindAllStringSubmatch(command, -1), isRun)
 }
 
 // program finds what a command runs, and not the files that it only passes on.
 var program = lazy.Regexp(`(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:(?:exec|source|\.|(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl)\s+(?:-\w+\s+)*)?["']?([^\s;&|()"']+)`)
-
-func runs(command string, f change.File) bool {
-	return slices.ContainsFunc(program().FindAllStringSubmatch(command, -1), func(match []string) bool { return path.Clean(match[1]) == f.Path })
-}

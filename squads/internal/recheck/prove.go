@@ -27,7 +27,8 @@ func (p Project) Prove(ctx context.Context, r tasks.Record, env []string) error 
 		if !now.State.Undecided() || now.AttemptID() != r.AttemptID() || now.Decision.Underway || !now.CanGoStale() || !now.Result.Proof.Stale {
 			return
 		}
-		if now.Result.Basis.Tried = saved; cause != nil {
+		if cause != nil {
+			now.Result.Basis.Tried = saved
 			now.Warn(tasks.StaleWarning, "your files have changed since this was checked, and it cannot be checked again: %v", cause)
 			return
 		}
@@ -82,7 +83,7 @@ func (p Project) origin(ctx context.Context, r tasks.Record, env []string) (o wo
 	in, err := proposal.InputAttachment.Get(ctx, p.Store.DB.Read(), r.ID)
 	o.Input = proposal.Input{Buffers: map[string][]byte{}, Accepted: r.FilesInProject()}
 	for name, data := range in.Files() {
-		if info, missing := os.Stat(change.Folder(p.Workspace).Path(name)); missing == nil && info.ModTime().Before(r.Attempt.Started) {
+		if info, missing := os.Stat(change.Folder(p.Workspace).Path(name)); missing != nil || info.ModTime().Before(r.Attempt.Started) {
 			o.Input.Put(name, change.Version{Data: data})
 		}
 	}

@@ -3,6 +3,7 @@ package testreport
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -21,14 +22,15 @@ type event struct {
 var hookedRunners = []string{"pytest", "unittest", "jest", "vitest", "node:test", "mocha"}
 
 func readEvents(found *results, file io.Reader) {
-	running := map[testID]Test{}
+	running, repeats := map[testID]Test{}, map[testID]int{}
+	hasFreeNames := false // Two tests of a file can have the same.
 	for line := range lines(file) {
 		var e event
 		if json.Unmarshal(line, &e) != nil {
 			continue
 		}
 		if slices.Contains(hookedRunners, e.Runner) {
-			found.runners[e.Runner] = true
+			found.runners[e.Runner], hasFreeNames = true, e.Runner != "pytest" && e.Runner != "unittest"
 		}
 		path := found.workspace.name(e.File)
 		suite := path
@@ -44,6 +46,11 @@ func readEvents(found *results, file io.Reader) {
 			running[id] = test
 		default:
 			delete(running, id)
+			if hasFreeNames && e.Name != "" && weight[test.Status] > 0 && len(repeats) < maxTests {
+				if repeats[id]++; repeats[id] > 1 {
+					test.Name += fmt.Sprint(" #", repeats[id])
+				}
+			}
 			found.add(test)
 		}
 	}

@@ -26,11 +26,13 @@ func (e *excerpt) add(text string) {
 }
 
 func (e *excerpt) String() string {
-	gap := ""
-	if e.isCut {
-		gap = "\n…\n"
+	head, tail := string(e.head), string(e.tail)
+	if e.isCut { // Half of a key would not be recognised, and so not redacted.
+		const spaces = " \t\n"
+		head = head[:max(0, strings.LastIndexAny(head, spaces))] + "\n…\n"
+		tail = strings.TrimLeftFunc(tail, func(r rune) bool { return !strings.ContainsRune(spaces, r) })
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(string(e.head)+gap+string(e.tail), ""))
+	return strings.TrimSpace(strings.ToValidUTF8(head+tail, ""))
 }
 
 func excerptOf(text string) string {

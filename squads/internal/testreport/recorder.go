@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // reportsVariable names the folder for reports, and turns the hooks on. The hook of a runner
@@ -26,6 +28,7 @@ var readers = map[string]func(*results, io.Reader){
 type Recorder struct {
 	dir    folder
 	output *output
+	goesOn bool
 }
 
 // NewRecorder prepares dir, a new folder that the command can read, write and run programs from.
@@ -41,11 +44,23 @@ func NewRecorder(dir, workspace string) (*Recorder, error) {
 	return &Recorder{dir: own, output: &output{found: newResults(project)}}, nil
 }
 
+// goOnFile tells hooks to hide a failure that they have recorded. They write in it when they do.
+const goOnFile = "go-on"
+
+// GoOn keeps a red test from stopping the command, so that the stages after its runner are run too.
+func (r *Recorder) GoOn() error {
+	r.goesOn = true
+	return os.WriteFile(filepath.Join(r.dir.path, reportsFolder, goOnFile), nil, 0o600)
+}
+
 // Env adapts the command's whole environment.
 func (r *Recorder) Env(env []string) []string {
 	adapted := environment(env).with(reportsVariable, filepath.Join(r.dir.path, reportsFolder))
 	adapted = adapted.withFirst("PYTHONPATH", filepath.Join(r.dir.path, "hooks", "python"))
 	adapted = withGradleContinuing(withNodeHook(adapted, r.dir.path))
+	if r.goesOn {
+		adapted = adapted.with("MAVEN_OPTS", strings.TrimSpace(adapted.get("MAVEN_OPTS")+" -Dmaven.test.failure.ignore=true"))
+	}
 	return withWrappers(adapted, r.dir.path)
 }
 
@@ -71,5 +86,8 @@ func (r *Recorder) Report() Report {
 	if usesJVM {
 		readJVM(found, budget, r.dir.identity.ModTime()) // The file system's clock, which may lag ours.
 	}
-	return found.report()
+	report := found.report()
+	marker, err := os.Lstat(filepath.Join(r.dir.path, reportsFolder, goOnFile))
+	report.WentOn = r.goesOn && (err == nil && marker.Size() > 0 || found.runners["maven"] && slices.ContainsFunc(report.Tests, func(t Test) bool { return t.Status == Failed }))
+	return report
 }

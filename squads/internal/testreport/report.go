@@ -9,6 +9,8 @@ type Report struct {
 	// Tests has each suite and name once.
 	Tests   []Test    `json:"tests,omitzero"`
 	Unbuilt []Unbuilt `json:"unbuilt,omitzero"`
+	// WentOn is set if a runner has kept its failures from the command, which then failed for something else, if at all.
+	WentOn bool `json:"wentOn,omitzero"`
 }
 
 // A Test is the result of one test. Its suite and name are the same in every copy of a project, and when its lines move.

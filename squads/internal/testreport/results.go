@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"squadls/internal/digest"
+	"squadls/internal/lazy"
 )
 
 const (
@@ -59,10 +60,16 @@ func (r *results) addUnbuilt(suite Unbuilt) {
 	}
 }
 
+// address is part of how Python shows an object.
+var address = lazy.Regexp(` at 0x[0-9a-f]+`)
+
 // stable takes the workspace's path out of a name, as that of a test for each file of a folder has it, and bounds it.
 func (r *results) stable(name string) string {
 	for _, top := range []string{r.workspace.real, r.workspace.path} {
 		name = strings.ReplaceAll(name, top+string(filepath.Separator), "")
+	}
+	if strings.Contains(name, " at 0x") {
+		name = address().ReplaceAllString(name, "")
 	}
 	if len(name) > maxName {
 		name = name[:maxName] + "…" + digest.Of(name)[:8]

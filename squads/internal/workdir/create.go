@@ -2,6 +2,7 @@ package workdir
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 
@@ -91,7 +92,7 @@ func (f *Folder) reopen(ctx context.Context, record tasks.Record) error {
 	if err := (confine.Box{Top: f.Checkout.Top, Dir: f.Checkout.Dir}).RestoreDir(); err != nil {
 		return err
 	}
-	return f.Checkout.AbandonBuild(ctx, f.Opening.Tree)
+	return errors.Join(f.Checkout.AbandonBuild(ctx, f.Opening.Tree), f.Checkout.EndVisit(ctx, checkout.Tree(record.Result.Tree)))
 }
 
 func (f *Folder) useProject(record tasks.Record) (err error) {

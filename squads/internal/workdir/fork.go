@@ -65,7 +65,8 @@ func (o Origin) fork(ctx context.Context, of checkout.Checkout, tree checkout.Tr
 	if err == nil && k.staysWarm() {
 		_, err = k.keepOutput(ctx, k.recipe.Build)
 	}
-	if k.tree = tree; err == nil {
+	if err == nil {
+		k.tree = tree
 		err = errors.Join(k.checkout.Follow(ctx, of, tree), k.checkout.OutdateOutput(ctx, tree))
 	}
 	if err != nil {

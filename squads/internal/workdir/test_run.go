@@ -26,6 +26,9 @@ func runTests(ctx context.Context, box confine.Box, script string, v proof.Versi
 		return r, err
 	}
 	recorder, err := testreport.NewRecorder(dir, box.Dir)
+	if err == nil && v.GoesOn {
+		err = recorder.GoOn()
+	}
 	if err != nil {
 		return r, err
 	}
@@ -39,10 +42,11 @@ func runTests(ctx context.Context, box confine.Box, script string, v proof.Versi
 	r.Report, r.Took = recorder.Report(), time.Since(start)
 	for i := range r.Report.Tests {
 		t := &r.Report.Tests[i]
-		t.Name, t.Output = box.Policy.Redact(t.Name), box.Policy.Redact(t.Output)
+		t.Suite, t.Name, t.Output = box.Policy.Redact(t.Suite), box.Policy.Redact(t.Name), box.Policy.Redact(t.Output)
 	}
 	for i := range r.Report.Unbuilt {
-		r.Report.Unbuilt[i].Output = box.Policy.Redact(r.Report.Unbuilt[i].Output)
+		u := &r.Report.Unbuilt[i]
+		u.Suite, u.Output = box.Policy.Redact(u.Suite), box.Policy.Redact(u.Output)
 	}
 	return r, err
 }

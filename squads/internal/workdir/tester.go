@@ -43,17 +43,18 @@ func (t tester) Run(ctx context.Context, v proof.Version) (r proof.Run, err erro
 	}
 	captured := checkout.Tree(record.Result.Tree)
 	if v.Kind == proof.Change {
-		return t.runOnChange(ctx, v, captured)
+		r, err = t.runOnChange(ctx, v, captured)
+		r.HasLeftovers = len(record.Result.LeftOut) > 0
+		return r, err
 	}
 	tree, err := c.BaseWith(ctx, v.Files)
 	if err == nil {
-		err = errors.Join(c.Rewind(ctx), c.Restore(ctx, tree))
+		err = c.Visit(ctx, tree)
 	}
 	if err == nil {
 		r, err = t.run(ctx, v)
 	}
-	ctx = context.WithoutCancel(ctx)
-	return r, errors.Join(err, c.Rewind(ctx), c.Restore(ctx, captured))
+	return r, errors.Join(err, c.EndVisit(context.WithoutCancel(ctx), captured))
 }
 
 // runOnChange keeps what the check generates out of the change.

@@ -36,3 +36,11 @@ filter() {
     LC_ALL=C awk -W interactive "$@"
   fi
 }
+
+# Exits with the status $1. If the command is to go on, that is 0 once the report $2 has a failure, which matches $3.
+finish() {
+  if [[ $1 != 0 && -f $reports/go-on ]] && grep -q -e "$3" "$2" && echo >>"$reports/go-on"; then
+    exit 0
+  fi
+  exit "$1"
+}

@@ -13,6 +13,7 @@ class Run:
     def __init__(self, runner: str) -> None:
         self.file = -1
         self.hidden = {}
+        self.has_failure = self.goes_on = False
         reports = os.environ.get("SQUADLS_TEST_REPORTS")
         if not reports:
             return
@@ -21,6 +22,8 @@ class Run:
             self.file = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         except OSError:
             return
+        self.marker = os.path.join(reports, "go-on")
+        self.goes_on = os.path.exists(self.marker)
         self.write(runner=runner)
         self.hide("SQUADLS_TEST_REPORTS", "")
         self.hide("NODE_OPTIONS", os.environ.get("NODE_OPTIONS", "").replace(os.environ.get("SQUADLS_NODE_OPTION", ""), "").strip())
@@ -38,12 +41,21 @@ class Run:
     def write(self, output: str = "", **event: str) -> None:
         if self.file < 0:
             return
+        self.has_failure = self.has_failure or event.get("status") in ("failed", "unbuilt")
         if len(output) > 4000:
             output = output[:2000] + output[-2000:]
         try:
             write(self.file, (dumps(dict(event, output=output)) + "\n").encode())
         except Exception:
             pass
+
+    def hides_failure(self) -> bool:
+        """Says whether the runner is to end as if all had passed, and notes that it has."""
+        if not (self.goes_on and self.has_failure):
+            return False
+        with open(self.marker, "a") as marker:
+            marker.write("\n")
+        return True
 
     def close(self) -> None:
         os.environ.update(self.hidden)

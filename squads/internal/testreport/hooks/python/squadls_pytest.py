@@ -36,6 +36,8 @@ class Recorder:
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
         self.would_stop = not config.option.continue_on_collection_errors and not config.getoption("numprocesses", None)
         config.option.continue_on_collection_errors = True
+        if self.run.goes_on:
+            config.option.maxfail = 0
 
     def write(self, nodeid: str, status: str, output: str = "") -> None:
         file, _, name = nodeid.partition("::")
@@ -64,5 +66,7 @@ class Recorder:
 
     @hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: Any) -> None:
+        if session.exitstatus == 1 and self.run.hides_failure():
+            session.exitstatus = 0
         if self.would_stop and self.has_unbuilt and session.exitstatus == 1:
             session.exitstatus = 2  # That of a run which stops at collection errors.

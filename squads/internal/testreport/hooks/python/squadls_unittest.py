@@ -30,8 +30,12 @@ def install(unittest: Any) -> None:
         if recording.file < 0:
             return run_tests(runner, test)
         runner._makeResult = lambda: listen(make_result(), recording)
+        runner.failfast = runner.failfast and not recording.goes_on
         try:
-            return run_tests(runner, test)
+            result = run_tests(runner, test)
+            if recording.hides_failure():
+                result.failures, result.errors, result.unexpectedSuccesses = [], [], []
+            return result
         finally:
             runner._makeResult = make_result
             recording.close()
@@ -54,6 +58,9 @@ def listen(result: Any, run: Run) -> Any:
         def call(test: Any, *args: Any, **options: Any) -> Any:
             try:
                 record(run, method, test, args[-1] if args else None)
+                if method == "addSubTest":
+                    file, name = identify(test)
+                    run.write(file=file, name=name + args[0].id()[len(test.id()) :], status="failed" if args[1] else "passed")
             except Exception:
                 pass
             return original(test, *args, **options)
