@@ -13,6 +13,7 @@ type comparison struct {
 	parts   parts
 
 	goesOn bool
+	moves  map[string]string // the suites whose tests are now in others
 
 	base, change, newTests, usersTests, diffAlone *observed
 }

@@ -50,7 +50,7 @@ func (p *Prover) goPastRedTests(ctx context.Context, c *comparison) error {
 		return nil
 	}
 	base := c.base
-	*c = comparison{command: c.command, parts: c.parts, goesOn: true}
+	*c = comparison{command: c.command, parts: c.parts, goesOn: true, moves: c.moves}
 	err := p.runAtOnce(ctx, c)
 	c.base = base
 	return err

@@ -10,7 +10,7 @@ func (c *comparison) followMoves() {
 			arrivals[t.Name] = append(arrivals[t.Name], t.Suite)
 		}
 	}
-	moves, shared := map[string]string{}, map[[2]string]int{}
+	moves, shared := c.moves, map[[2]string]int{}
 	for _, t := range c.base.tests {
 		if c.change.suites[t.Suite] || c.change.lacks(t.Suite) {
 			continue

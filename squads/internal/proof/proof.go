@@ -98,7 +98,7 @@ func (p *Prover) Close() { p.base.close() }
 
 // Prove judges a change.
 func (p *Prover) Prove(ctx context.Context, files []change.File) (Result, error) {
-	c := comparison{command: p.command, parts: split(files, p.command), goesOn: p.base.isKnownRed()}
+	c := comparison{command: p.command, parts: split(files, p.command), goesOn: p.base.isKnownRed(), moves: map[string]string{}}
 	if err := p.runAtOnce(ctx, &c); err != nil {
 		return Result{}, err
 	}

@@ -66,13 +66,13 @@ func runOf(words string) (r Run) {
 			r.Outcome.ExitCode = 1
 		case word[0] == '!':
 			r.Outcome.ExitCode, r.Report.Unbuilt = 1, append(r.Report.Unbuilt, testreport.Unbuilt{Suite: word[1:], Path: word[1:]})
-		case strings.Contains(word, ":"):
-			suite, name, _ := strings.Cut(word, ":")
-			r.Report.Tests = append(r.Report.Tests, test{Suite: suite, Name: name, Status: passed})
-		case status == "":
-			r.Report.Tests = append(r.Report.Tests, test{Suite: "src", Name: word, Status: passed})
 		default:
-			if r.Report.Tests = append(r.Report.Tests, test{Suite: "src", Name: word[1:], Status: status}); status == failed {
+			suite, name, hasSuite := strings.Cut(strings.TrimLeft(word, "-~"), ":")
+			if !hasSuite {
+				suite, name = "src", suite
+			}
+			r.Report.Tests = append(r.Report.Tests, test{Suite: suite, Name: name, Status: cmp.Or(status, passed)})
+			if status == failed {
 				r.Outcome.ExitCode = 1
 			}
 		}
@@ -126,6 +126,7 @@ func TestProve(t *testing.T) {
 		"one of the first tests goes": {&script{base: "!src", change: "A", newTests: "!src", usersTests: "A -B"}, rewritten, "proved: A does not compile or load without this change, and passes with it; B was deleted, skipped or rewritten"},
 		"only the folder is fixed":    {&script{base: "-A B", change: "A B", diffAlone: "-A B"}, nil, "checked: 2 tests pass, and none needs this change"},
 		"tests are moved":             {&script{base: "old:A", change: "new:A", newTests: "!new", usersTests: "old:A"}, rewritten, "checked: 1 test passes, and none needs this change"},
+		"a red test is moved":         {&script{base: "-A B", change: "new:B -new:A", newTests: "new:B -new:A", usersTests: "-A B"}, rewritten, "checked: 1 test passes, and none needs this change; A still fails, as without it"},
 		"a random name":               {&script{base: "A r1|A r2", change: "A r3"}, nil, "checked: 2 tests pass, and none needs this change"},
 		"a random name, and a red":    {&script{base: "-A r1|-A r2", change: "-A r3"}, nil, "checked: 1 test passes, and none needs this change; A still fails, as without it"},
 		"skipped by the code":         {&script{base: "A B", change: "A ~B"}, nil, "checked: 1 test passes, and none needs this change; B was deleted, skipped or rewritten"},

@@ -39,3 +39,8 @@ func TestGo(t *testing.T) {
 		{name: "other commands", command: "go list ./good && go vet ./untested && go test -c -o /dev/null ./good && go test -list . ./good"},
 	})
 }
+
+func TestGoGoesOn(t *testing.T) {
+	t.Parallel()
+	checkGoesOn(t, unpack(t, "go"), "go test ./retry")
+}

@@ -12,6 +12,7 @@ func retryJS(runner, file string) string {
 	return runner + strings.ReplaceAll(`
 		failed FILE | (outside any test) ~ leaked
 		failed FILE | retry > gives up ~ gave up
+		passed FILE | retry > gives up #2
 		skipped FILE | retry > later
 		passed FILE | retry > waits
 		`, "FILE", file)

@@ -34,6 +34,8 @@ func TestRunnerUnittest(t *testing.T) {
 			failed unit/tests/test_retry.py | RetryTest.tearDownClass ~ leaked
 			passed unit/tests/test_retry.py | RetryTest.test_200
 			failed unit/tests/test_retry.py | RetryTest.test_503 ~ gave up
+			passed unit/tests/test_retry.py | RetryTest.test_503 [200]
+			failed unit/tests/test_retry.py | RetryTest.test_503 [503]
 			skipped unit/tests/test_retry.py | RetryTest.test_known
 			skipped unit/tests/test_retry.py | RetryTest.test_later
 			unbuilt unit/tests/test_broken.py ~ SyntaxError`},

@@ -49,6 +49,20 @@ func check(t *testing.T, workspace string, scenarios []scenario) {
 	}
 }
 
+// checkGoesOn runs a command that has a red test, and then a further stage.
+func checkGoesOn(t *testing.T, workspace, command string) {
+	t.Helper()
+	recorder := newRecorder(t, workspace)
+	if err := recorder.GoOn(); err != nil {
+		t.Fatal(err)
+	}
+	output, status := run(t, workspace, command+" && exit 42", recorder.Env(os.Environ()), recorder.Output())
+	report := recorder.Report()
+	if status != 42 || !report.WentOn || !slices.ContainsFunc(report.Tests, func(t Test) bool { return t.Status == Failed }) {
+		t.Errorf("%s ended with %d, and reported %+v after:\n%s", command, status, report, output)
+	}
+}
+
 var times = regexp.MustCompile(` * *\(?[\d.]+ ?(m?s|sec|seconds)\b\)?|(duration_ms|Start at|Duration|Time:).*|\(cached\)`)
 
 func timeless(output string) string { return times.ReplaceAllString(withoutColor(output), "") }

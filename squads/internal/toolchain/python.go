@@ -28,7 +28,7 @@ func (python) layout() layout {
 
 func (py python) detect(f folder) (p part) {
 	manifest := f.first(pythonManifests...)
-	if p.Check = py.check(f); manifest == "" && p.Check == "" {
+	if p.Check = py.check(f, true); manifest == "" && p.Check == "" {
 		return p
 	}
 	p.because("Python: %s", cmp.Or(manifest, "its tests"))
@@ -37,6 +37,9 @@ func (py python) detect(f folder) (p part) {
 		project.runner = "pytest"
 	}
 	env, found := findPythonEnv(project)
+	if _, hasPytest := env.installed["pytest"]; found && env.isVirtual() && !hasPytest {
+		p.Check = py.check(f, false)
+	}
 	name, inside := paths.Within(f.Top, env.prefix)
 	switch {
 	case !found:
@@ -119,7 +122,8 @@ func (python) planExtensions(p *part, project pythonProject, env interpreter) {
 	}
 }
 
-func (python) check(f folder) string {
+// check returns pytest, even if the user has none, where no other runner would do.
+func (python) check(f folder, hasPytest bool) string {
 	var tests []string
 	hasConftest := false
 	for _, name := range f.files() {
@@ -143,7 +147,7 @@ func (python) check(f folder) string {
 		return !strings.HasPrefix(path.Base(test), "test") || !strings.Contains(f.read(test), "TestCase")
 	}
 	switch {
-	case configured, hasConftest, slices.ContainsFunc(pythonManifests, namesPytest):
+	case hasConftest, configured && (hasPytest || len(tests) == 0), hasPytest && slices.ContainsFunc(pythonManifests, namesPytest):
 		return "python3 -m pytest"
 	case f.has("manage.py"):
 		return "python3 manage.py test"

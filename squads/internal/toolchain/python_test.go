@@ -63,6 +63,10 @@ func TestPython(t *testing.T) {
 			check: "python3 -m pip install --force-reinstall --quiet --no-deps -e ./ && " + pytest, installed: ".venv",
 			ignored: "src/my_app/fast.cpython-312-x86_64-linux-gnu.so",
 		},
+		{
+			name: "no pytest, and no need of it", check: "python3 -m unittest discover", installed: ".venv",
+			files: fakeEnv(".venv/!").with(files{"tox.ini": "deps = pytest", "test_a.py": "class A(TestCase): pass"}),
+		},
 		{name: "extension module with no build", files: fakeEnv(".venv/!").with(files{"test_a.py": "", "a.abi3.so!": ""}), check: pytest, installed: ".venv", ignored: "a.abi3.so", doubt: "a.abi3.so"},
 		{
 			name: "in a subfolder", files: fakeEnv("api/.venv/!").with(files{"api/pytest.ini": ""}), installed: "api/.venv",
