@@ -136,10 +136,12 @@ func (c comparison) fixed() (all, unbuilt []test) {
 		// A check may compile the tests, or check their types, before it starts their runner.
 		stoppedEarly := without.failsAsOne() && len(without.tests) == 0 && !c.base.unexplained
 		for _, t := range c.change.having(passed) {
-			switch status := without.status(t); {
-			case status == failed:
+			isNewAndUnrun := without.status(t) == "" && c.base.status(t) == ""
+			crash := test{Suite: t.Suite, Name: testreport.OutsideTests}
+			switch {
+			case without.status(t) == failed, isNewAndUnrun && without.status(crash) == failed && c.base.status(crash) != failed:
 				all = append(all, t)
-			case status == "" && c.base.status(t) == "" && (without.lacks(t.Suite) || stoppedEarly):
+			case isNewAndUnrun && (without.lacks(t.Suite) || stoppedEarly):
 				all, unbuilt = append(all, t), append(unbuilt, t)
 			}
 		}

@@ -83,14 +83,20 @@ func (r *observed) with(next *observed) *observed {
 		both.flaky = append(both.flaky, theCommand)
 	}
 	for _, t := range next.tests {
+		_, isKnown := r.index[idOf(t)]
 		switch earlier := r.status(t); {
 		case earlier == "":
 			both.add(t)
+		case !isKnown: // It has failed outside its tests, which it had not.
+			both.flaky = append(both.flaky, t)
 		case earlier == failed && t.Status == passed, earlier == passed && t.Status == failed:
 			both.flaky, both.tests[r.index[idOf(t)]].Status = append(both.flaky, t), passed
 		}
 	}
-	for _, t := range both.tests {
+	for i, t := range both.tests {
+		if t.Name == testreport.OutsideTests && t.Status == failed && next.status(t) == passed {
+			both.flaky, both.tests[i].Status = append(both.flaky, t), passed
+		}
 		both.unsteady[idOf(t)] = r.omits(t) || next.omits(t)
 	}
 	return both
@@ -100,6 +106,9 @@ func (r *observed) with(next *observed) *observed {
 func (r *observed) status(t test) testreport.Status {
 	if i, found := r.index[idOf(t)]; found {
 		return r.tests[i].Status
+	}
+	if t.Name == testreport.OutsideTests && r.suites[t.Suite] { // Only its failure is reported.
+		return passed
 	}
 	return ""
 }

@@ -18,7 +18,7 @@ import (
 
 // A script says what each run of each version reports, and its last run repeats. A run is words:
 // a test that passes, -fails or ~skips; !suite, which does not compile; exit, for a failure of the
-// command alone; plain, for no runner; doubtful; and hangs. && starts a later stage, and suite:name names a suite.
+// command alone; plain, for no runner; doubtful; hangs; and crash, outside any test. && starts a later stage, and suite:name names a suite.
 type script struct {
 	base, change, newTests, usersTests, recalled string
 	diffAlone                                    string // the change's, if empty
@@ -60,6 +60,8 @@ func runOf(words string) (r Run) {
 			r.Report.Runners = nil
 		case word == "doubtful":
 			r.Doubtful = true
+		case word == "crash":
+			r.Outcome.ExitCode, r.Report.Tests = 1, append(r.Report.Tests, test{Suite: "src", Name: testreport.OutsideTests, Status: failed})
 		case word == "hangs":
 			r.Outcome.TimedOut = true
 		case word == "exit":
@@ -127,6 +129,9 @@ func TestProve(t *testing.T) {
 		"only the folder is fixed":    {&script{base: "-A B", change: "A B", diffAlone: "-A B"}, nil, "checked: 2 tests pass, and none needs this change"},
 		"tests are moved":             {&script{base: "old:A", change: "new:A", newTests: "!new", usersTests: "old:A"}, rewritten, "checked: 1 test passes, and none needs this change"},
 		"a red test is moved":         {&script{base: "-A B", change: "new:B -new:A", newTests: "new:B -new:A", usersTests: "-A B"}, rewritten, "checked: 1 test passes, and none needs this change; A still fails, as without it"},
+		"a new test crashes":          {&script{base: "A", change: "A N", newTests: "A crash"}, both, "proved: N fails without this change and passes with it; 1 other still passes"},
+		"a crash is mended":           {&script{base: "A crash", change: "A"}, nil, "checked: 1 test passes, and none needs this change"},
+		"a crash by chance":           {&script{base: "A", change: "A crash|A"}, nil, "checked: 1 test passes, and none needs this change; (outside any test) is flaky"},
 		"a random name":               {&script{base: "A r1|A r2", change: "A r3"}, nil, "checked: 2 tests pass, and none needs this change"},
 		"a random name, and a red":    {&script{base: "-A r1|-A r2", change: "-A r3"}, nil, "checked: 1 test passes, and none needs this change; A still fails, as without it"},
 		"skipped by the code":         {&script{base: "A B", change: "A ~B"}, nil, "checked: 1 test passes, and none needs this change; B was deleted, skipped or rewritten"},

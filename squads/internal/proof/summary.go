@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"squadls/squads/internal/testreport"
 	"squadls/squads/tasks"
 )
 
@@ -37,7 +38,7 @@ func (c comparison) sayChecked() string {
 	if !c.change.isItemised() {
 		return fmt.Sprintf("the check (%s) passes, which does not tell this change from your code", c.command)
 	}
-	return count(len(c.change.having(passed)), "test passes", "tests pass") + ", and none needs this change"
+	return count(len(filter(c.change.having(passed), func(t test) bool { return t.Name != testreport.OutsideTests })), "test passes", "tests pass") + ", and none needs this change"
 }
 
 // sayRest returns the clauses that can follow at any level.

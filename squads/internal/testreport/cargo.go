@@ -163,7 +163,7 @@ func (r *cargoRun) endSuite(hasFailed bool) {
 
 	suite, path := r.locate(cmp.Or(s.source, "(doc)"))
 	if hasFailed {
-		r.add(Test{Suite: suite, Name: outsideTests, Status: Failed, Path: path, Output: s.output.String()})
+		r.add(Test{Suite: suite, Name: OutsideTests, Status: Failed, Path: path, Output: s.output.String()})
 	}
 }
 

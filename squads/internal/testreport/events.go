@@ -37,7 +37,7 @@ func readEvents(found *results, file io.Reader) {
 		if path == "" && e.File != "" {
 			suite = filepath.Base(e.File) // The folder of an installed package differs between copies.
 		}
-		test := Test{Suite: suite, Name: cmp.Or(e.Name, outsideTests), Status: Status(e.Status), Path: path, Output: e.Output}
+		test := Test{Suite: suite, Name: cmp.Or(e.Name, OutsideTests), Status: Status(e.Status), Path: path, Output: e.Output}
 		id := testID{test.Suite, test.Name}
 		switch {
 		case e.Status == "unbuilt":

@@ -141,7 +141,7 @@ func (r *goRun) failPackage(pkg *goPackage, failedBuild string) {
 		return
 	}
 	if r.failRunning(pkg); !pkg.hasFailure {
-		r.add(Test{Suite: pkg.name, Name: outsideTests, Status: Failed, Path: pkg.folder, Output: output})
+		r.add(Test{Suite: pkg.name, Name: OutsideTests, Status: Failed, Path: pkg.folder, Output: output})
 	}
 }
 

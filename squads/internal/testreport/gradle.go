@@ -29,7 +29,7 @@ func (g *gradleOutput) readLine(found *results, line string) {
 		g.failedTask, _, _ = strings.Cut(task, "'")
 	} else if strings.HasPrefix(line, "> Process 'Gradle Test Executor") || strings.HasPrefix(line, "> Test process encountered") {
 		found.runners["gradle"] = true
-		found.add(Test{Suite: g.failedTask, Name: outsideTests, Status: Failed, Output: line})
+		found.add(Test{Suite: g.failedTask, Name: OutsideTests, Status: Failed, Output: line})
 	}
 }
 

@@ -57,7 +57,7 @@ func readClasses(found *results, root *os.Root, module string, file io.Reader) {
 		if source == "" || each.class != class {
 			class, source = each.class, sourceOf(root, module, each.class)
 		}
-		test := Test{Suite: class, Name: outsideTests, Status: each.status, Path: source, Output: each.output.String()}
+		test := Test{Suite: class, Name: OutsideTests, Status: each.status, Path: source, Output: each.output.String()}
 		if module != "." {
 			test.Suite = module + ":" + class
 		}

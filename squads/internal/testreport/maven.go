@@ -22,7 +22,7 @@ func (m *mavenOutput) readLine(found *results, line string) {
 	}
 	if m.isListingCrashes && mavenClass().MatchString(line) {
 		class := strings.TrimPrefix(line, "[ERROR] ")
-		found.add(Test{Suite: class, Name: outsideTests, Status: Failed, Output: "The process ended while this class was running."})
+		found.add(Test{Suite: class, Name: OutsideTests, Status: Failed, Output: "The process ended while this class was running."})
 		return
 	}
 	m.isListingCrashes = line == "[ERROR] Crashed tests:"

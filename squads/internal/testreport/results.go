@@ -16,8 +16,8 @@ const (
 	maxName  = 500 // bytes of a name or a suite
 )
 
-// outsideTests names the failure of a suite that is not that of any of its tests.
-const outsideTests = "(outside any test)"
+// OutsideTests names the failure of a suite that is not that of any of its tests.
+const OutsideTests = "(outside any test)"
 
 const endedEarly = "The process ended while this test was running."
 
