@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"squadls/internal/testing/testbed"
 	"squadls/squads/tasks"
 )
 
@@ -44,4 +45,25 @@ func TestReleasedFleetMakesWay(t *testing.T) {
 	old.await("stopped")
 	f.finishTask(asking, past)
 	f.finishTask(vetoed, past)
+}
+
+func TestReleasedRevisionOfAFailedCheckGoesOn(t *testing.T) {
+	t.Parallel()
+	s := newStage(t, map[string]string{"Face": `shell {"command":"echo bad > value"}
+say Done.
+shell {"command":"echo begun > mending"}
+!hold mend
+shell {"command":"echo good > value"}`}, nil)
+	s.model.FollowConversations(0)
+	s.must(s.Configure(testbed.ScriptedConfig(s.model.URL()) + "[tasks]\ncheck = '! grep -s bad value'\n"))
+	s.Binary = os.Getenv("SQUADLS_RELEASED")
+	id := s.delegate("--agent", "Face", "Set it")
+	s.must(s.model.AwaitHeld(t.Context(), "mend"))
+	s.mustRun("worker", "--stop")
+
+	s.Binary = binary
+	s.model.Release("mend")
+	if task := s.reaches(id, tasks.Ready); len(task.Files) != 2 || !task.Proof.Is(tasks.Checked) {
+		t.Errorf("got %+v", task)
+	}
 }
