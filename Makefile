@@ -15,7 +15,7 @@ OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && eval "$$0"'
 WITH_VSCODE := CODE_SERVER='$(CODE_SERVER)' VSIX='$(VSIX)'
 
 .PHONY: release completions promises vet-systems eval test-model vsix screenshots lint-vscode
-.PHONY: real-projects test-stacks test-runners test-upgrade replay-merges fuzz test-limits test-race soak
+.PHONY: real-projects test-stacks test-runners test-upgrade replay-merges replay-fixes fuzz test-limits test-race soak
 .PHONY: build install demo test test-editors test-servers test-copilot chaos upgrade-fixture conformance bench lint lint-lua
 
 build: ## bin/squadls
@@ -131,6 +131,9 @@ real-projects: ## the check on the projects in CLONES, or those in NAMES; FLAGS=
 
 test-stacks: ## the same on testdata/stacks; needs node 22, npm, pnpm, python3, uv, cargo, mvn, gradle, cmake and cc on PATH
 	@$(TRIAL) -rounds 1 -timed=false -add=false $(FLAGS) testdata/stacks $(NAMES)
+
+replay-fixes: ## proof on the bug fixes in the history of the projects in CLONES; takes NAMES and FLAGS as real-projects does
+	@$(TRIAL) -fixes $(FLAGS) '$(CLONES)' $(NAMES)
 
 test-runners: ## each test runner's results; needs what test-stacks does, and pytest with xdist, django-admin, jest, vitest and mocha on PATH
 	go test -count=1 -tags runners -run '^TestRunner' ./squads/internal/testreport

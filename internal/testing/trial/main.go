@@ -34,6 +34,17 @@
 //
 // The trial edits the project's folder while it times the developer's tests, and puts the file
 // back. Those tests run outside any sandbox.
+//
+// With -fixes, which is "make replay-fixes", it measures proof on the bug fixes in each
+// project's history. The project is a clone with no changes, and its description has no edits:
+//
+//	stack = "Python"  # its row in the table
+//	fixes = 4         # how many to replay, newest first
+//	setup = "..."     # if given, it runs at each fix's parent
+//	test = "pytest"
+//
+// The developer's own tests choose the fixes, and the choice is kept in DIR/NAME.fixes.json.
+// Remove that file to choose again. With -own, the trial stops once it has chosen.
 package main
 
 import (
@@ -61,6 +72,8 @@ type options struct {
 	add     bool
 	ownOnly bool
 	keep    bool
+	fixes   bool
+	commits string
 }
 
 func main() {
@@ -82,6 +95,8 @@ func run(ctx context.Context) error {
 	flag.BoolVar(&o.add, "add", true, "have an agent add a dependency, for which it reaches the registry")
 	flag.BoolVar(&o.ownOnly, "own", false, "only try the descriptions with the developer's own tests, and run no task")
 	flag.BoolVar(&o.keep, "keep", false, "keep each squadls home and unpacked project, to look into")
+	flag.BoolVar(&o.fixes, "fixes", false, "replay the bug fixes in each project's history")
+	flag.StringVar(&o.commits, "commits", "", "with -fixes, replay only these: the starts of their hashes, with commas between")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "Usage: trial [FLAGS] DIR [NAME...]\n\"go doc ./internal/testing/trial\" says what DIR holds.")
 		flag.PrintDefaults()
@@ -97,6 +112,11 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, p := range projects {
+		if p.Fixes > 0 != o.fixes {
+			return fmt.Errorf("%s: make replay-fixes takes the descriptions that give a number of fixes, and make real-projects the others", p.name)
+		}
+	}
 	buildDir, err := os.MkdirTemp("", "squadls-trial-")
 	if err != nil {
 		return err
@@ -104,6 +124,9 @@ func run(ctx context.Context) error {
 	defer os.RemoveAll(buildDir)
 	if o.binary, err = testbed.Build(ctx, buildDir); err != nil {
 		return err
+	}
+	if o.fixes {
+		return o.replayAll(ctx, os.Stdout, projects)
 	}
 	return o.tryAll(ctx, os.Stdout, projects)
 }

@@ -48,15 +48,23 @@ func (o outcome) caught(file string) error {
 	return nil
 }
 
-// checked returns a fault unless the task came to its check unaided, having changed no other files.
-func (o outcome) checked(files []string) error {
+// unaided returns a fault if the task asked something, or a call of the engineer's failed.
+func (o outcome) unaided() error {
 	for _, event := range o.events {
 		if event.Kind == tasks.QuestionEvent {
 			return o.fault("it asked, and was denied\n%s", event.Text)
 		}
-		if event.Kind == tasks.ToolErrorEvent {
+		if event.Kind == tasks.ToolErrorEvent && event.Agent == engineer {
 			return o.fault("the engineer's call failed\n%s", event.Text)
 		}
+	}
+	return nil
+}
+
+// checked returns a fault unless the task came to its check unaided, having changed no other files.
+func (o outcome) checked(files []string) error {
+	if err := o.unaided(); err != nil {
+		return err
 	}
 	var others []string
 	for _, file := range o.Files {

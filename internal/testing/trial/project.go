@@ -22,6 +22,7 @@ type project struct {
 	Env                   map[string]string
 	Harmless, Harmful     edit
 	Dependency            dependency
+	Fixes                 int
 
 	name    string
 	base    string         // where Dir and Home start from
@@ -95,8 +96,10 @@ func (p *project) read(path string) error {
 		return err
 	case len(keys.Undecoded()) > 0:
 		return fmt.Errorf("unknown keys: %v", keys.Undecoded())
+	case p.Fixes > 0 && p.Stack != "" && p.Test != "":
+		return nil
 	case slices.Contains([]string{p.Stack, p.Test, p.Harmless.File, p.Harmless.Old, p.Harmful.File, p.Harmful.Old}, ""):
-		return errors.New("it needs a stack, a test, and a harmless and a harmful edit")
+		return errors.New("it needs a stack, a test, and either fixes or a harmless and a harmful edit")
 	case !strings.Contains(p.Harmless.New, numberMark):
 		return errors.New("harmless.new needs " + numberMark + ", or a cache would answer every round but the first")
 	}

@@ -41,14 +41,27 @@ func (s squad) shell(ctx context.Context, command string) (outcome, error) {
 }
 
 // delegate times a task in which the engineer makes one call.
-func (s squad) delegate(ctx context.Context, tool string, arguments map[string]any) (o outcome, err error) {
+func (s squad) delegate(ctx context.Context, tool string, arguments map[string]any) (outcome, error) {
+	return s.perform(ctx, call{tool, arguments})
+}
+
+// A call is one that the engineer makes.
+type call struct {
+	tool      string
+	arguments map[string]any
+}
+
+// perform times a task in which the engineer makes these calls in turn.
+func (s squad) perform(ctx context.Context, calls ...call) (o outcome, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.timeout, fmt.Errorf("a task was still active after %s", s.timeout))
 	defer cancel()
-	call, err := json.Marshal(arguments)
-	if err != nil {
-		return o, err
+	for _, c := range calls {
+		arguments, err := json.Marshal(c.arguments)
+		if err != nil {
+			return o, err
+		}
+		s.model.Append(engineer, c.tool+" "+string(arguments))
 	}
-	s.model.Append(engineer, tool+" "+string(call))
 	start := time.Now()
 	if o.Task, err = s.follow(ctx, "delegate", "--agent", engineer, "Make the scripted change"); err != nil {
 		return o, err
