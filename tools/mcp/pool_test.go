@@ -43,7 +43,10 @@ func newRig(t *testing.T) *rig {
 func (r *rig) add(name, schema string, content ...sdk.Content) {
 	r.server.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(schema)}, func(ctx context.Context, _ *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		if content == nil {
-			<-ctx.Done()
+			select {
+			case <-ctx.Done():
+			case <-r.Context().Done(): // The session may close before the notice of the timeout is sent.
+			}
 		}
 		return &sdk.CallToolResult{Content: content}, nil
 	})
