@@ -11,6 +11,9 @@ type Tasks struct {
 	MaxRevisions  int      `toml:"max_revisions"`
 	MaxTurns      int      `toml:"max_turns"`
 	MaxTokens     int      `toml:"max_tokens"`
+	MaxCost       float64  `toml:"max_cost"`
+	Attempts      int      `toml:"attempts"`
+	AttemptModels []string `toml:"attempt_models"`
 	PeerReviewers int      `toml:"peer_reviewers"`
 	Parallel      int      `toml:"parallel"`
 	PoolSize      int      `toml:"pool_size"`
@@ -18,9 +21,12 @@ type Tasks struct {
 	Queue         string   `toml:"queue"`
 }
 
+// MaxAttempts bounds how many times a task is tried at once.
+const MaxAttempts = 8
+
 // DefaultTasks returns the settings of an empty config.
 func DefaultTasks() Tasks {
-	return Tasks{MaxRevisions: 2, MaxTurns: 200, MaxTokens: 5_000_000, PeerReviewers: 1, Parallel: 4, PoolSize: 4, KeepDays: 14}
+	return Tasks{MaxRevisions: 2, MaxTurns: 200, MaxTokens: 5_000_000, MaxCost: 10, Attempts: 1, PeerReviewers: 1, Parallel: 4, PoolSize: 4, KeepDays: 14}
 }
 
 // Database is the [database] table of the config.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"strings"
 
 	"squadls/internal/fault"
 	"squadls/skills"
@@ -45,10 +46,13 @@ type Snapshot struct {
 	ConfigFile string
 }
 
-// Model returns the model of a tier, with its price.
+// Model returns the model of a tier, with its price. A model's own provider/name will do for a tier.
 func (s Snapshot) Model(tier string) (llm.Model, error) {
 	m := s.Models
 	ref := cmp.Or(map[string]string{"high": m.Tiers.High, "medium": m.Tiers.Medium, "low": m.Tiers.Low}[tier], m.Model)
+	if strings.Contains(tier, "/") {
+		ref = tier
+	}
 	if ref == "" {
 		return llm.Model{}, fault.NoModel.Errorf("no model is set; add this line at the top of %s:\n"+
 			`  model = "provider/name"`+"\n(the built-in providers are anthropic, openai, gemini, openrouter and ollama, and agents such as copilot; \"squadls init\" helps you choose)", s.ConfigFile)

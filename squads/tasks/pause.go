@@ -107,9 +107,10 @@ func (r *Record) showPauses() {
 }
 
 // NeedsWorker is false for a task that only a person's answer can move. During
-// a review, others may be at work while one waits.
+// a review, and beside other runs, others may be at work while one waits.
 func (r Record) NeedsWorker() bool {
-	return r.State.Active() && (r.Attempt.Stopping || r.Question() == nil || r.shownPause().Held || r.Waits.Before == Reviewing)
+	isShared := r.Waits.Before == Reviewing || len(r.atWork()) > 1
+	return r.State.Active() && (r.Attempt.Stopping || r.Question() == nil || r.shownPause().Held || isShared)
 }
 
 // NeedsLocalWorker is [Record.NeedsWorker] for a task that is not in a fleet.

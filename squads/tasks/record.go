@@ -61,6 +61,8 @@ type Attempt struct {
 	// in the work folder, and Copied once that folder holds the project.
 	Rescued bool `json:"rescued,omitzero"`
 	Copied  bool `json:"copied,omitzero"`
+	// Runs holds the agent runs that have not ended.
+	Runs []ActiveRun `json:"runs,omitzero"`
 
 	// These are set in a fleet alone.
 	Queue       string      `json:"queue,omitzero"`

@@ -14,6 +14,10 @@ type Request struct {
 	Selection   *Selection
 	// Squad defaults to the project's oldest, and Agent to its lead.
 	Squad, Agent string
+	// Plan has the developer approve a plan before anything is changed.
+	Plan bool
+	// Attempts is how many times the task is tried at once. By default, that is tasks.attempts.
+	Attempts int
 	// ToolNames, if not nil, narrows the tools that agents get.
 	ToolNames []string
 	// Tools are the client's own: it runs them for the task, until it is closed.

@@ -62,7 +62,7 @@ func (r *Record) Enter(state State) {
 		r.invalid = fmt.Errorf("task %s cannot go from %s to %s", r.ID, r.State, state)
 	}
 	if r.State, r.Activity = state, ""; !state.Active() {
-		r.Waits.Pauses, r.Waits.Denied, r.Attempt.Stopping = nil, nil, false
+		r.Waits.Pauses, r.Waits.Denied, r.Attempt.Runs, r.Attempt.Stopping = nil, nil, nil, false
 	}
 	r.Log(StateEvent, "", string(state))
 }

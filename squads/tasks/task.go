@@ -20,7 +20,9 @@ type Task struct {
 	Location    *Location    `json:"location,omitzero"`
 	Squad       string       `json:"squad,omitzero"`
 	// Activity says who is doing what, while the task is active.
-	Activity string    `json:"activity,omitzero"`
+	Activity string `json:"activity,omitzero"`
+	// Runs has a line of progress for each agent at work.
+	Runs     []Run     `json:"runs,omitzero"`
 	Summary  string    `json:"summary,omitzero"`
 	Error    string    `json:"error,omitzero"`
 	Warnings []Warning `json:"warnings"`
@@ -57,7 +59,7 @@ func (r Record) View() Task {
 	return Task{
 		ID: r.ID, Workspace: fileuri.Path(r.Workspace), Instruction: r.Instruction, Location: r.Location, Squad: r.Squad,
 		OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
-		State: r.State, Activity: r.Activity, Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage,
+		State: r.State, Activity: r.Activity, Runs: r.atWork(), Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage,
 		Error: r.Attempt.Error, Queue: r.Attempt.Queue, Worker: r.Attempt.Worker,
 		Summary: r.Result.Summary, Files: append([]File{}, r.Result.Files...), Check: r.Result.Check, Proof: r.Result.Proof.view(), Reviews: reviews,
 		AcceptedEarlier: r.Decision.Earlier, PullRequest: r.Decision.PullRequest, Expired: r.Decision.Expired,

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"squadls/internal/lazy"
+	squadsettings "squadls/squads/settings"
 )
 
 // keys is the one table behind validation, merging, trust, completion, hover,
@@ -56,6 +57,10 @@ var keys = []key{
 	{name: "tasks.max_revisions", kind: aNumber, trust: harmless, doc: "How often a change goes back to its author after a failed check or a veto."},
 	{name: "tasks.max_turns", kind: aNumber, least: 1, trust: harmless, doc: "The most model calls in one task, all agents together."},
 	{name: "tasks.max_tokens", kind: aNumber, least: 1, trust: harmless, doc: "The most tokens in one task, all agents together."},
+	{name: "tasks.max_cost", kind: anAmount, doc: "The dollars that one task may cost, all agents and attempts together, before it waits and asks. `0` is no cap."},
+	{name: "tasks.attempts", kind: aNumber, least: 1, most: squadsettings.MaxAttempts, doc: "How many times a task is tried at once. Tests choose among the results."},
+	{name: "tasks.attempt_models", kind: aList, unit: modelsUnit, valid: modelName, unset: "the squad's own",
+		doc: "The models of each attempt's specialists, in turn, as `provider/name`."},
 	{name: "tasks.peer_reviewers", kind: aNumber, trust: harmless, doc: "How many agents without a veto review a change too."},
 	{name: "tasks.parallel", kind: aNumber, least: 1, trust: harmless, doc: "How many tasks of a workspace are at work at once. Waiting ones do not count."},
 	{name: "tasks.pool_size", kind: aNumber, doc: "How many work folders a project keeps for its later tasks, with their dependencies and build output."},
@@ -219,6 +224,13 @@ func webAddressOrNone(value string) error {
 func hostEntry(value string) error {
 	if value == "" || strings.ContainsAny(value, "/ @") || strings.Contains(strings.TrimPrefix(value, "*."), "*") && value != "*" {
 		return errors.New(`list hosts, such as "example.com", "*.example.com" or "127.0.0.1:5432", and no URLs`)
+	}
+	return nil
+}
+
+func modelName(value string) error {
+	if provider, name, _ := strings.Cut(value, "/"); provider == "" || name == "" {
+		return errors.New(`list models as "provider/name"`)
 	}
 	return nil
 }

@@ -249,6 +249,12 @@ export interface Route {
   examples?: string;
 }
 
+export interface Run {
+  agent: string;
+  attempt?: number;
+  activity: string;
+}
+
 export interface Skill {
   slug: string;
   name: string;
@@ -279,6 +285,7 @@ export interface Task {
   location?: Location;
   squad?: string;
   activity?: string;
+  runs?: Run[];
   summary?: string;
   error?: string;
   warnings: Warning[];

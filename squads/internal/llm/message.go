@@ -58,6 +58,8 @@ type ToolCall struct {
 	Arguments string `json:"arguments"` // as received, so perhaps not valid JSON
 	// Permit is set if an external agent only asks whether it may do this itself.
 	Permit bool `json:"permit,omitempty"`
+	// AtOnce is set if it runs at the same time as the calls next to it that have this set.
+	AtOnce bool `json:"atOnce,omitempty"`
 }
 
 // sendable returns the call in a form that providers take as history, however

@@ -68,7 +68,7 @@ func (a *asker) ask(ctx context.Context, now settings.Snapshot, offered []tools.
 	if err != nil {
 		return llm.Message{}, err
 	}
-	return a.addReply(history.RecoverCalls(reply, offered), a.spend(use.model, usage))
+	return a.addReply(markAtOnce(history.RecoverCalls(reply, offered)), a.spend(use.model, usage))
 }
 
 func (a *asker) askExternal(ctx context.Context, now settings.Snapshot, use modelUse, offered []tools.Info) (llm.Message, error) {
@@ -113,7 +113,7 @@ func (a *asker) complete(ctx context.Context, use modelUse, activity string, req
 	request.Key, request.OnRetry = use.key, func(notice string) {
 		words.flush()
 		task.Announce(func(r *tasks.Record) {
-			r.Show(name + ": " + notice)
+			a.conversation.show(r, notice)
 			r.Log(tasks.RetryEvent, name, notice)
 		})
 	}

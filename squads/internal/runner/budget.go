@@ -48,7 +48,7 @@ func (a *asker) charge(budget settings.Tasks, activity string) error {
 		err := r.Attempt.Spent.Within(budget.MaxTurns, budget.MaxTokens)
 		r.Attempt.Spent.Turns++
 		r.ForgetPauses(c.pauseKey() + keyPause)
-		r.Show(c.agent + ": " + activity)
+		c.show(r, activity)
 		return err
 	})
 	return err

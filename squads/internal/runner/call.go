@@ -127,7 +127,7 @@ func (c *caller) audit(id string, call tools.Call, ruling tools.Ruling, hasEffec
 	if conversation.run.Logged != position { // A call that waits is run again by each worker.
 		conversation.run.Logged = position
 		edits = append(edits, conversation.saveRun(true), taskstore.Set(func(r *tasks.Record) {
-			r.Show(conversation.agent + ": " + shorten.Sentence(text))
+			conversation.show(r, shorten.Sentence(text))
 			r.LogCall(conversation.agent, text, ruling)
 		}))
 	}

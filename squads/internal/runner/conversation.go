@@ -71,7 +71,14 @@ func (c *conversation) saveRun(active bool) taskstore.Edit {
 	}
 }
 
-func (c *conversation) end() (tasks.Record, error) { return c.task.Transact(c.saveRun(false)) }
+func (c *conversation) end() (tasks.Record, error) {
+	return c.task.Transact(c.saveRun(false), taskstore.Set(func(r *tasks.Record) { r.EndRun(c.run.ID) }))
+}
+
+// show sets the run's line of progress.
+func (c *conversation) show(r *tasks.Record, activity string) {
+	r.ShowRun(c.run.ID, tasks.Run{Agent: c.agent, Activity: c.agent + ": " + activity})
+}
 
 func (c *conversation) sinceAssignment() []llm.Message { return c.messages[c.run.Start:] }
 

@@ -84,7 +84,7 @@ func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use mo
 		OnProgress: func(title string, done bool) {
 			title = shorten.Sentence(now.Policy.Redact(title))
 			e.conversation.task.Announce(func(r *tasks.Record) {
-				if r.Show(name + ": " + title); done {
+				if e.conversation.show(r, title); done {
 					r.Log(tasks.ToolEvent, name, title)
 				}
 			})

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"squadls/squads/internal/agent"
+	"squadls/squads/internal/llm"
 	"squadls/squads/tasks"
 	"squadls/tools"
 )
@@ -60,4 +61,14 @@ func describeFiles(files []tasks.File) string {
 		changed[i] = agent.ChangedFile{Path: f.Path, Status: f.Status, Added: f.Added, Removed: f.Removed, Binary: f.Binary}
 	}
 	return agent.NewDiff(changed).Summary()
+}
+
+// markAtOnce notes which of a reply's calls run at the same time: routes that follow each other.
+func markAtOnce(reply llm.Message) llm.Message {
+	for i := 1; i < len(reply.Calls); i++ {
+		if last, call := &reply.Calls[i-1], &reply.Calls[i]; last.Name == routeTool && call.Name == routeTool {
+			last.AtOnce, call.AtOnce = true, true
+		}
+	}
+	return reply
 }

@@ -1,0 +1,51 @@
+package tasks
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Run is an agent at work.
+type Run struct {
+	Agent string `json:"agent"`
+	// Attempt is the number of the attempt that it works on, while there are several.
+	Attempt int `json:"attempt,omitzero"`
+	// Activity is its line of progress, which names it.
+	Activity string `json:"activity"`
+}
+
+// An ActiveRun is a [Run] as it is stored.
+type ActiveRun struct {
+	ID RunID `json:"id"`
+	Run
+}
+
+// ShowRun sets the activity of an agent run, and so the task's.
+func (r *Record) ShowRun(id RunID, run Run) {
+	runs := &r.Attempt.Runs
+	if i := slices.IndexFunc(*runs, func(other ActiveRun) bool { return other.ID == id }); i >= 0 {
+		(*runs)[i].Run = run
+	} else {
+		*runs = append(*runs, ActiveRun{id, run})
+	}
+	r.Show(run.Activity)
+}
+
+// EndRun takes an agent run's line of progress away.
+func (r *Record) EndRun(id RunID) {
+	r.Attempt.Runs = slices.DeleteFunc(r.Attempt.Runs, func(run ActiveRun) bool { return run.ID == id })
+	if others := r.atWork(); len(others) > 0 {
+		r.Show(others[0].Activity)
+	}
+}
+
+// atWork returns the runs that do not merely wait for others that they have started.
+func (r Record) atWork() (runs []Run) {
+	for _, run := range r.Attempt.Runs {
+		if !slices.ContainsFunc(r.Attempt.Runs, func(other ActiveRun) bool { return strings.HasPrefix(string(other.ID), string(run.ID)+"/") }) {
+			runs = append(runs, run.Run)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b Run) int { return a.Attempt - b.Attempt })
+	return runs
+}
