@@ -46,6 +46,7 @@ func (a *app) delegateCommand() *cobra.Command {
 	command.Flags().Var(&file, "file", "the code that the task is about, as `F[:L1-L2]`")
 	command.Flags().StringVar(&request.Squad, "squad", "", "the squad's `SLUG` (default: the project's oldest)")
 	command.Flags().StringVar(&request.Agent, "agent", "", "start with the agent of this `NAME`, not the lead")
+	command.Flags().BoolVar(&request.Plan, "plan", false, "change nothing until you have approved a plan")
 	command.Flags().BoolVar(&detach, "detach", false, "print the task's id and return at once")
 	return command
 }

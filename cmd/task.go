@@ -15,7 +15,7 @@ import (
 func (a *app) taskCommand() *cobra.Command {
 	return group("task", "See tasks and decide on them",
 		a.taskListCommand(), a.taskShowCommand(), a.taskLogCommand(), a.taskDiffCommand(),
-		a.taskAcceptCommand(), a.taskRevertCommand(), a.taskReviseCommand(), a.taskAnswerCommand(),
+		a.taskAcceptCommand(), a.taskRevertCommand(), a.taskReviseCommand(), a.taskSteerCommand(), a.taskAnswerCommand(),
 		a.decision("pr ID", "Open or update a pull request, a draft until it is approved", func(ctx context.Context, id string, _ []string) (tasks.Task, error) {
 			return a.workspace.Tasks().OpenPullRequest(ctx, id)
 		}),
@@ -175,7 +175,7 @@ func (a *app) taskRevertCommand() *cobra.Command {
 
 func (a *app) taskReviseCommand() *cobra.Command {
 	var detach bool
-	command := a.onTask("revise ID TEXT", "Ask for a new version, and follow it", func(ctx context.Context, id string, words []string) error {
+	command := a.onTask("revise ID TEXT", "Ask for a new version, or a follow-up to an accepted task, and follow it", func(ctx context.Context, id string, words []string) error {
 		text, err := textOf(words)
 		if err != nil {
 			return err
@@ -192,26 +192,14 @@ func (a *app) taskReviseCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) taskAnswerCommand() *cobra.Command {
-	command := a.decision("answer ID TEXT", "Answer a waiting task's question; an approval takes allow, always or deny",
-		func(ctx context.Context, id string, words []string) (tasks.Task, error) {
-			text, err := textOf(words)
-			if err != nil {
-				return tasks.Task{}, err
-			}
-			task, err := a.workspace.Tasks().Get(ctx, id)
-			if err != nil {
-				return task, err
-			}
-			answer := tasks.Answer{Text: text}
-			if question := task.Question; question != nil {
-				answer = tasks.Answer{Text: choiceFor(text, question.Choices), Question: question.ID}
-			}
-			if task, err = a.workspace.Tasks().Answer(ctx, id, answer); err == nil && answer.Text != text {
-				fmt.Fprintln(os.Stderr, "Answered:", printable(answer.Text))
-			}
-			return task, err
-		})
+func (a *app) taskSteerCommand() *cobra.Command {
+	command := a.decision("steer ID TEXT", "Send a message to the agents at work on a task", func(ctx context.Context, id string, words []string) (tasks.Task, error) {
+		text, err := textOf(words)
+		if err != nil {
+			return tasks.Task{}, err
+		}
+		return a.workspace.Tasks().Steer(ctx, id, tasks.Revision{Text: text})
+	})
 	command.Args = cobra.MinimumNArgs(2)
 	return command
 }

@@ -170,14 +170,16 @@ func (p *printer) review(review tasks.Review) {
 func (p *printer) nextSteps(task tasks.Task) {
 	var steps []string
 	switch {
+	case task.Question != nil && task.Question.Plan:
+		steps = []string{"answer ID approve", "answer ID approve --edit", "answer ID TEXT", "cancel ID"}
 	case task.Question != nil:
 		steps = []string{"answer ID TEXT", "cancel ID"}
 	case task.State.Active():
-		steps = []string{"log ID --follow", "cancel ID"}
+		steps = []string{"log ID --follow", "steer ID TEXT", "cancel ID"}
 	case task.State == tasks.Discarded || task.Expired:
 		return
 	case task.State == tasks.Accepted:
-		steps = []string{"revert ID"}
+		steps = []string{"revise ID TEXT", "revert ID"}
 	case len(task.Files) == 0 || task.OwnChanges:
 		steps = []string{"revise ID TEXT", "discard ID"}
 	case task.State == tasks.Ready && task.Warns(tasks.ConflictWarning):

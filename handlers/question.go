@@ -15,10 +15,12 @@ type answerParams struct {
 	Text string `json:"text"`
 	// Question is the id of the question that the user saw, so that a late answer cannot meet the next.
 	Question int `json:"question,omitzero"`
+	// Plan is the task's plan as the user has edited it.
+	Plan string `json:"plan,omitzero"`
 }
 
 func answerTask(ctx context.Context, c call, params answerParams) (tasks.Task, error) {
-	return c.workspace.Tasks().Answer(ctx, params.ID, tasks.Answer{Text: params.Text, Question: params.Question})
+	return c.workspace.Tasks().Answer(ctx, params.ID, tasks.Answer{Text: params.Text, Question: params.Question, Plan: params.Plan})
 }
 
 type answerArgument struct {

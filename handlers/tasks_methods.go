@@ -16,8 +16,12 @@ type delegateParams struct {
 	Location    *protocol.Location `json:"location,omitzero"`
 	Squad       string             `json:"squad,omitzero"`
 	Agent       string             `json:"agent,omitzero"`
-	ToolNames   []string           `json:"toolNames,omitzero"`
-	Tools       []clientTool       `json:"tools,omitzero"`
+	// Plan has the task wait for approval of a plan before anything is changed.
+	Plan bool `json:"plan,omitzero"`
+	// Attempts is how many times it is tried at once. The default is tasks.attempts.
+	Attempts  int          `json:"attempts,omitzero"`
+	ToolNames []string     `json:"toolNames,omitzero"`
+	Tools     []clientTool `json:"tools,omitzero"`
 }
 
 func (p delegateParams) impliedRoot(st state) (string, error) {
@@ -36,7 +40,7 @@ func delegate(ctx context.Context, c call, params delegateParams) (tasks.Task, e
 	if err != nil {
 		return tasks.Task{}, err
 	}
-	request.Squad, request.Agent = params.Squad, params.Agent
+	request.Squad, request.Agent, request.Plan, request.Attempts = params.Squad, params.Agent, params.Plan, params.Attempts
 	return c.workspace.Tasks().Delegate(ctx, request)
 }
 
@@ -131,6 +135,15 @@ type reviseParams struct {
 
 func reviseTask(ctx context.Context, c call, params reviseParams) (tasks.Task, error) {
 	return c.workspace.Tasks().Revise(ctx, params.ID, tasks.Revision{Text: params.Text, Comments: params.Comments, Editor: c.editor()})
+}
+
+type steerParams struct {
+	taskParams
+	Text string `json:"text"`
+}
+
+func steerTask(ctx context.Context, c call, params steerParams) (tasks.Task, error) {
+	return c.workspace.Tasks().Steer(ctx, params.ID, tasks.Revision{Text: params.Text, Editor: c.editor()})
 }
 
 type eventsParams struct {

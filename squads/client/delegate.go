@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -63,11 +64,18 @@ func (c *Client) startWithSquad(ctx context.Context, kind tasks.Kind, request ta
 
 // start stores a new task, of which brief says who works on it.
 func (c *Client) start(ctx context.Context, kind tasks.Kind, request tasks.Request, brief runner.Brief) (tasks.Task, error) {
-	instruction, err := validInstruction(request.Instruction)
-	if err != nil {
+	r := tasks.Record{Kind: kind, Workspace: brief.Roster.ProjectPath, Squad: brief.Roster.Slug, Created: time.Now(), Warnings: brief.Roster.Warnings}
+	brief.ByModel, brief.Plans = tools.CallerFrom(ctx).Agent != "", request.Plan
+	return c.create(ctx, r, request, brief, func(asked agent.FollowUp) agent.Request {
+		return agent.Request{Instruction: asked.Text, Excerpt: asked.Excerpt, Pages: asked.Pages}
+	})
+}
+
+// create stores a record as a new task. whole returns all that is asked of it, given what the request asks.
+func (c *Client) create(ctx context.Context, r tasks.Record, request tasks.Request, brief runner.Brief, whole func(agent.FollowUp) agent.Request) (_ tasks.Task, err error) {
+	if r.Instruction, err = validInstruction(request.Instruction); err != nil {
 		return tasks.Task{}, err
 	}
-	r := tasks.Record{Kind: kind, Workspace: brief.Roster.ProjectPath, Squad: brief.Roster.Slug, Instruction: instruction, Created: time.Now(), Warnings: brief.Roster.Warnings}
 	if !utf8.ValidString(r.Workspace) {
 		return tasks.Task{}, fault.Invalid.Errorf("the path %s is not UTF-8; rename its folder", change.Name(r.Workspace))
 	}
@@ -79,7 +87,7 @@ func (c *Client) start(ctx context.Context, kind tasks.Kind, request tasks.Reque
 	if err == nil {
 		err = c.reconcileUnlessDeciding(ctx, s, r.Workspace)
 	}
-	if err == nil && request.Agent != "" && kind != tasks.Conversation {
+	if err == nil && request.Agent != "" && r.Kind != tasks.Conversation {
 		brief.Starter, err = brief.Member(now.Skills, request.Agent)
 	}
 	if err != nil {
@@ -89,13 +97,12 @@ func (c *Client) start(ctx context.Context, kind tasks.Kind, request tasks.Reque
 		return tasks.Task{}, err
 	}
 
-	brief.ByModel = tools.CallerFrom(ctx).Agent != ""
 	next := nextAttempt{brief: brief}
 	asked, err := c.prepare(ctx, s, r, now, request, &next)
 	if err != nil {
 		return tasks.Task{}, err
 	}
-	next.brief.Request = agent.Request{Instruction: instruction, Excerpt: asked.Excerpt, Pages: asked.Pages}
+	next.brief.Request = whole(asked)
 	if e := asked.Excerpt; e != nil {
 		r.Location = &tasks.Location{Path: e.Path, Line: e.Line, EndLine: e.EndLine}
 	}
@@ -105,7 +112,7 @@ func (c *Client) start(ctx context.Context, kind tasks.Kind, request tasks.Reque
 				return err
 			}
 		}
-		return next.queue(ctx, q, r)
+		return errors.Join(inherit(ctx, q, r), next.queue(ctx, q, r))
 	})
 	if err != nil {
 		return tasks.Task{}, err

@@ -16,7 +16,7 @@ import (
 )
 
 // Revise runs a stopped task again, with its conversations and a fresh budget,
-// on top of the project as it is now.
+// on top of the project as it is now. For an accepted task, it returns a new one that follows it up.
 func (c *Client) Revise(ctx context.Context, id string, revision tasks.Revision) (tasks.Task, error) {
 	text := revision.Text
 	if len(revision.Comments) > 0 {
@@ -26,7 +26,15 @@ func (c *Client) Revise(ctx context.Context, id string, revision tasks.Revision)
 		}
 		text += "\n\nComments on lines of the change:\n" + annotate(diff, revision.Comments)
 	}
-	return c.restart(ctx, id, tasks.Request{Instruction: text, Selection: revision.Selection, Editor: revision.Editor})
+	request := tasks.Request{Instruction: text, Selection: revision.Selection, Editor: revision.Editor}
+	s, r, err := c.find(ctx, id)
+	switch {
+	case err != nil:
+		return tasks.Task{}, err
+	case r.State == tasks.Accepted:
+		return c.followUp(ctx, s, r, request)
+	}
+	return c.restart(ctx, id, request)
 }
 
 // restart begins a stopped task's next attempt.
@@ -77,6 +85,7 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 	if err != nil {
 		return r, err
 	}
+	next.brief.Plans = next.brief.Plans && !r.Plan.Approved
 	next.brief.Request.Revisions = append(next.brief.Request.Revisions, asked)
 	return s.Transact(ctx, r.ID, taskstore.Set(func(r *tasks.Record) {
 		if r.Warnings = next.brief.Roster.Coverage(); r.Kind == tasks.Conversation {

@@ -29,6 +29,8 @@ const (
 	ToolErrorEvent EventKind = "tool_error" // its failure
 	QuestionEvent  EventKind = "question"
 	AnswerEvent    EventKind = "answer"
+	SteerEvent     EventKind = "steer"    // a message from the developer to a task at work
+	PlanEvent      EventKind = "plan"     // as the developer has edited it
 	RetryEvent     EventKind = "retry"    // why a model is asked again
 	SummaryEvent   EventKind = "summary"  // of a conversation that had grown too long
 	SetupEvent     EventKind = "setup"    // the command, or its failure

@@ -3,6 +3,7 @@ package tasks
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 )
 
 // NewID returns a task's id that is short enough to type and cannot be misread.
@@ -32,6 +33,12 @@ type RunID string
 
 // Run names a run that a stage of the attempt starts.
 func (a AttemptID) Run(key any) RunID { return RunID(a.String()).Child(key) }
+
+// Has reports whether a run is one of the attempt's.
+func (a AttemptID) Has(run RunID) bool { return run.IsUnder(RunID(a.String())) }
+
+// IsUnder reports whether a run descends from another.
+func (r RunID) IsUnder(other RunID) bool { return strings.HasPrefix(string(r), string(other)+"/") }
 
 // Child names a run under this one.
 func (r RunID) Child(key any) RunID { return RunID(fmt.Sprint(r, "/", key)) }

@@ -16,6 +16,8 @@ type Question struct {
 	Choices []string `json:"choices"`
 	// Tool is set if this asks for approval of a call, which Text shows in full.
 	Tool string `json:"tool,omitzero"`
+	// Plan is set if this asks for approval of the task's plan.
+	Plan bool `json:"plan,omitzero"`
 	// Always says what the answer "always" would cover, in a few words.
 	Always string `json:"always,omitzero"`
 }
@@ -25,6 +27,8 @@ type Answer struct {
 	Text string
 	// Question, unless zero, is the ID of the question that they saw.
 	Question int
+	// Plan, unless empty, is the task's plan as they have edited it.
+	Plan string
 }
 
 // The answers to an approval.
@@ -72,6 +76,12 @@ func (r *Record) Answer(answer Answer) error {
 	case question.Tool != "" && ConsentIn(text) == "":
 		return fault.Invalid.Errorf(`task %s waits for an approval: answer %q, %q (%s), or %q, which a reason may follow`,
 			r.ID, Allow, AllowAlways, cmp.Or(question.Always, InThisTask), Deny)
+	case answer.Plan != "" && !question.Plan:
+		return fault.WrongState.Errorf("task %s does not wait for approval of a plan; it asks: %s", r.ID, question.Text)
+	case question.Plan:
+		if err := r.answerPlan(text, answer.Plan); err != nil {
+			return err
+		}
 	}
 	if r.Log(AnswerEvent, "", text); question.Tool == "" {
 		r.Waits.Answers = append(r.Waits.Answers, text)

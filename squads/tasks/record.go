@@ -18,7 +18,9 @@ type Record struct {
 	Instruction string    `json:"instruction"`
 	Location    *Location `json:"location,omitzero"`
 	Squad       string    `json:"squad,omitzero"`
-	Created     time.Time `json:"created"`
+	// Follows is the accepted task whose conversations it carries on, if any.
+	Follows string    `json:"follows,omitzero"`
+	Created time.Time `json:"created"`
 
 	State    State     `json:"state"`
 	Activity string    `json:"activity,omitzero"`
@@ -26,6 +28,8 @@ type Record struct {
 	Usage    Usage     `json:"usage,omitzero"`
 
 	Attempt  Attempt  `json:"attempt"`
+	Steering Steering `json:"steering,omitzero"`
+	Plan     Plan     `json:"plan,omitzero"`
 	Waits    Waits    `json:"waits,omitzero"`
 	Result   Result   `json:"result,omitzero"`
 	Decision Decision `json:"decision,omitzero"`
@@ -57,6 +61,8 @@ type Attempt struct {
 	Error   string    `json:"error,omitzero"`
 	// Stopping is set from a request to cancel until the worker has honoured it.
 	Stopping bool `json:"stopping,omitzero"`
+	// Closed is set once it has answered all of the developer's messages, and is about to end.
+	Closed bool `json:"closed,omitzero"`
 	// Rescued is set once it has looked for work that the attempt before it left
 	// in the work folder, and Copied once that folder holds the project.
 	Rescued bool `json:"rescued,omitzero"`

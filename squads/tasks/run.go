@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"slices"
-	"strings"
 )
 
 // A Run is an agent at work.
@@ -42,7 +41,7 @@ func (r *Record) EndRun(id RunID) {
 // atWork returns the runs that do not merely wait for others that they have started.
 func (r Record) atWork() (runs []Run) {
 	for _, run := range r.Attempt.Runs {
-		if !slices.ContainsFunc(r.Attempt.Runs, func(other ActiveRun) bool { return strings.HasPrefix(string(other.ID), string(run.ID)+"/") }) {
+		if !slices.ContainsFunc(r.Attempt.Runs, func(other ActiveRun) bool { return other.ID.IsUnder(run.ID) }) {
 			runs = append(runs, run.Run)
 		}
 	}

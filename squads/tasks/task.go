@@ -19,6 +19,10 @@ type Task struct {
 	Instruction string       `json:"instruction"`
 	Location    *Location    `json:"location,omitzero"`
 	Squad       string       `json:"squad,omitzero"`
+	// Follows is the accepted task that it follows up.
+	Follows string `json:"follows,omitzero"`
+	// Plan is the latest plan. While it awaits approval, the question has plan set.
+	Plan string `json:"plan,omitzero"`
 	// Activity says who is doing what, while the task is active.
 	Activity string `json:"activity,omitzero"`
 	// Runs has a line of progress for each agent at work.
@@ -58,7 +62,7 @@ func (r Record) View() Task {
 	}
 	return Task{
 		ID: r.ID, Workspace: fileuri.Path(r.Workspace), Instruction: r.Instruction, Location: r.Location, Squad: r.Squad,
-		OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
+		Follows: r.Follows, Plan: r.Plan.Text, OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
 		State: r.State, Activity: r.Activity, Runs: r.atWork(), Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage,
 		Error: r.Attempt.Error, Queue: r.Attempt.Queue, Worker: r.Attempt.Worker,
 		Summary: r.Result.Summary, Files: append([]File{}, r.Result.Files...), Check: r.Result.Check, Proof: r.Result.Proof.view(), Reviews: reviews,

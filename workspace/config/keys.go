@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"squadls/internal/lazy"
-	squadsettings "squadls/squads/settings"
+	tasksettings "squadls/squads/settings"
 )
 
 // keys is the one table behind validation, merging, trust, completion, hover,
@@ -58,7 +58,7 @@ var keys = []key{
 	{name: "tasks.max_turns", kind: aNumber, least: 1, trust: harmless, doc: "The most model calls in one task, all agents together."},
 	{name: "tasks.max_tokens", kind: aNumber, least: 1, trust: harmless, doc: "The most tokens in one task, all agents together."},
 	{name: "tasks.max_cost", kind: anAmount, doc: "The dollars that one task may cost, all agents and attempts together, before it waits and asks. `0` is no cap."},
-	{name: "tasks.attempts", kind: aNumber, least: 1, most: squadsettings.MaxAttempts, doc: "How many times a task is tried at once. Tests choose among the results."},
+	{name: "tasks.attempts", kind: aNumber, least: 1, most: tasksettings.MaxAttempts, doc: "How many times a task is tried at once. Tests choose among the results."},
 	{name: "tasks.attempt_models", kind: aList, unit: modelsUnit, valid: modelName, unset: "the squad's own",
 		doc: "The models of each attempt's specialists, in turn, as `provider/name`."},
 	{name: "tasks.peer_reviewers", kind: aNumber, trust: harmless, doc: "How many agents without a veto review a change too."},

@@ -22,7 +22,7 @@ export interface Methods {
   /** Has a squad review the user's uncommitted changes, and returns at once. */
   "squadls/tasks/review": {params: {workspace?: string, instruction?: string, squad?: string}, result: Task};
   /** Hands work to a squad, and returns at once. */
-  "squadls/tasks/delegate": {params: {workspace?: string, instruction: string, location?: {uri: string, range: Range}, squad?: string, agent?: string, toolNames?: string[], tools?: {name: string, description: string, inputSchema?: unknown}[]}, result: Task};
+  "squadls/tasks/delegate": {params: {workspace?: string, instruction: string, location?: {uri: string, range: Range}, squad?: string, agent?: string, plan?: boolean, attempts?: number, toolNames?: string[], tools?: {name: string, description: string, inputSchema?: unknown}[]}, result: Task};
   /** Asks the orchestrator, and returns at once. Events of the kind delta stream the answer, which ends as the summary. */
   "squadls/ask": {params: {workspace?: string, prompt: string, id?: string, location?: {uri: string, range: Range}, toolNames?: string[], tools?: {name: string, description: string, inputSchema?: unknown}[]}, result: Task};
   /** Lists the workspace's tasks, newest first. */
@@ -37,10 +37,12 @@ export interface Methods {
   "squadls/tasks/accept": {params: {workspace?: string, id: string, paths?: string[], hunks?: HunkRef[], version?: string, force?: boolean, markers?: boolean}, result: Task};
   /** Takes an accepted change out again. Another branch than the task's needs force. */
   "squadls/tasks/revert": {params: {workspace?: string, id: string, force?: boolean}, result: Task};
-  /** Runs an undecided task again, with further instructions or comments on lines of its change. */
+  /** Runs an undecided task again, with further instructions or comments on lines of its change. For an accepted task, it returns a new one that follows it up. */
   "squadls/tasks/revise": {params: {workspace?: string, id: string, text: string, comments?: Finding[]}, result: Task};
-  /** Answers a waiting task's question. An approval takes allow, always or deny. */
-  "squadls/tasks/answer": {params: {workspace?: string, id: string, text: string, question?: number}, result: Task};
+  /** Sends a message to the agents at work on a task. If that has stopped meanwhile, it revises it. */
+  "squadls/tasks/steer": {params: {workspace?: string, id: string, text: string}, result: Task};
+  /** Answers a waiting task's question. An approval takes allow, always or deny. A plan takes approve, or what to change in it. */
+  "squadls/tasks/answer": {params: {workspace?: string, id: string, text: string, question?: number, plan?: string}, result: Task};
   /** Opens or updates a task's pull request, which leaves draft only when approved. */
   "squadls/tasks/pr": {params: {workspace?: string, id: string}, result: Task};
   /** Returns a task's patch, and both texts and the hunks of each changed file. */
@@ -221,6 +223,7 @@ export interface Question {
   text: string;
   choices: string[];
   tool?: string;
+  plan?: boolean;
   always?: string;
 }
 
@@ -284,6 +287,8 @@ export interface Task {
   instruction: string;
   location?: Location;
   squad?: string;
+  follows?: string;
+  plan?: string;
   activity?: string;
   runs?: Run[];
   summary?: string;

@@ -55,7 +55,16 @@ type Request struct {
 	Instruction string
 	Excerpt     *Excerpt
 	Pages       []Page
+	Plan        string `json:"-"` // that they have approved
 	Revisions   []FollowUp
+}
+
+// After returns what is new to an agent who has heard some of the developer's messages.
+func (r Request) After(heard int) Request {
+	if heard == 0 {
+		return r
+	}
+	return Request{Revisions: r.Revisions[min(heard-1, len(r.Revisions)):]}
 }
 
 // Texts returns the developer's own words.
@@ -75,6 +84,8 @@ type FollowUp struct {
 	Text    string
 	Excerpt *Excerpt
 	Pages   []Page
+	// AfterAccept is set if the work on all before it is in the developer's project.
+	AfterAccept bool `json:",omitzero"`
 }
 
 // A Page is a part of the wiki that the developer's words or code link to.
@@ -95,6 +106,8 @@ type Assignment struct {
 	Skills  []Skill
 	// Leads is set for an agent who has others do what the assignment asks.
 	Leads bool
+	// Plans is set for an agent who is to have a plan approved first.
+	Plans bool
 	// Resumed is set if the agent worked on an earlier version of the checkout.
 	Resumed bool
 	// Lost is the patch of files whose changes clashed with the developer's.
@@ -114,6 +127,19 @@ func (a Assignment) Prompt() string { return render("assignment", a) }
 
 // Question returns the developer's words with no talk of a task, for the orchestrator.
 func (a Assignment) Question() string { return render("question", a) }
+
+// Steering returns the developer's words for an agent in the middle of its work.
+func (a Assignment) Steering() string { return render("steering", a) }
+
+// A PlanVerdict is what the developer has made of a plan.
+type PlanVerdict struct {
+	Approved bool
+	// Answer is their words, and Edited their version of the plan, if they have one.
+	Answer, Edited string
+}
+
+// Prompt returns the result of submitting the plan.
+func (v PlanVerdict) Prompt() string { return render("plan_verdict", v) }
 
 // A Route is the part of a task that the lead hands to a specialist.
 type Route struct {

@@ -99,11 +99,12 @@ func (s Submission) abridged(budget int) Submission {
 	}
 	if len(asked) > limit { // The developer's own words matter more than what came with them.
 		texts := s.Request.Texts()
-		limit = fairShare(limit, texts...)
-		s.Skills, s.Request = nil, Request{Instruction: bothEnds(texts[0], limit)}
-		for _, text := range texts[1:] {
-			s.Request.Revisions = append(s.Request.Revisions, FollowUp{Text: bothEnds(text, limit)})
+		limit = fairShare(limit, append(texts, s.Request.Plan)...)
+		cut := Request{Instruction: bothEnds(texts[0], limit), Plan: bothEnds(s.Request.Plan, limit)}
+		for _, revision := range s.Request.Revisions {
+			cut.Revisions = append(cut.Revisions, FollowUp{Text: bothEnds(revision.Text, limit), AfterAccept: revision.AfterAccept})
 		}
+		s.Skills, s.Request = nil, cut
 	}
 	return s
 }

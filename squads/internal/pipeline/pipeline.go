@@ -1,4 +1,4 @@
-// Package pipeline takes an attempt through its stages: set up, work, prove, review, and round again.
+// Package pipeline takes an attempt through its stages: set up, plan, work, prove, review, and round again.
 package pipeline
 
 import (
@@ -20,26 +20,53 @@ func Run(ctx context.Context, a Attempt) (tasks.State, error) {
 	return a.change(ctx)
 }
 
-func (a Attempt) change(ctx context.Context) (tasks.State, error) {
+func (a Attempt) change(ctx context.Context) (state tasks.State, err error) {
 	terms, err := a.setUp(ctx)
+	if err == nil && a.Brief.Plans {
+		err = a.plan(ctx, terms.Tooling)
+	}
 	if err != nil {
 		return "", err
 	}
-	prover := a.Prover(ctx, terms.Tooling.Check)
-	defer prover.Close()
-	var past history
+	r := rounds{terms: terms, prover: a.Prover(ctx, terms.Tooling.Check)}
+	defer r.prover.Close()
+	err = a.untilClosed(func(int) (err error) {
+		state, err = a.improve(ctx, &r)
+		return err
+	})
+	return state, err
+}
+
+// rounds is how far the work on a change has come.
+type rounds struct {
+	terms
+	prover Prover
+	count  int
+	past   history
+}
+
+// A history is what has been said of an attempt's versions so far.
+type history struct {
+	checks   []checked
+	verdicts verdicts // the last
+}
+
+// improve goes round until nothing more is to be done, or the revisions are spent.
+func (a Attempt) improve(ctx context.Context, r *rounds) (tasks.State, error) {
 	var objections *agent.Objections
-	for round, revisions := 0, 0; ; round++ {
-		tree, err := a.work(ctx, round, prover, terms.Tooling, objections)
+	for revisions := 0; ; {
+		round := r.count
+		r.count++
+		tree, err := a.work(ctx, round, r.prover, r.Tooling, objections)
 		if err != nil || a.Folder.Unchanged(tree) {
 			return tasks.Done, err
 		}
 
-		check, err := a.check(ctx, prover, terms.Tooling, tree, past.checks)
+		check, err := a.check(ctx, r.prover, r.Tooling, tree, r.past.checks)
 		if err != nil {
 			return "", err
 		}
-		switch past.checks = append(past.checks, check); check.Next {
+		switch r.past.checks = append(r.past.checks, check); check.Next {
 		case addTest: // That counts as no revision.
 			objections = &agent.Objections{LacksTest: true}
 			continue
@@ -48,19 +75,13 @@ func (a Attempt) change(ctx context.Context) (tasks.State, error) {
 		case fix:
 			objections = &agent.Objections{Check: check.Result}
 		case review:
-			if past.verdicts, err = a.review(ctx, round, terms.Tooling, past); err != nil || !past.verdicts.reject() {
-				return past.verdicts.outcome(check), err
+			if r.past.verdicts, err = a.review(ctx, round, r.Tooling, r.past); err != nil || !r.past.verdicts.reject() {
+				return r.past.verdicts.outcome(check), err
 			}
-			objections = past.verdicts.objections()
+			objections = r.past.verdicts.objections()
 		}
-		if revisions++; revisions > terms.MaxRevisions {
+		if revisions++; revisions > r.MaxRevisions {
 			return tasks.Vetoed, nil
 		}
 	}
-}
-
-// A history is what has been said of an attempt's versions so far.
-type history struct {
-	checks   []checked
-	verdicts verdicts // the last
 }

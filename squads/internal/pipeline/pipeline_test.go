@@ -126,6 +126,13 @@ func (w *world) Update(edit func(*tasks.Record)) (tasks.Record, error) {
 	return w.record, err
 }
 
+func (w *world) Get() (tasks.Record, error) { return w.record, nil }
+
+func (*world) Await(ctx context.Context, _ func(tasks.Record) bool) error {
+	<-ctx.Done()
+	return ctx.Err()
+}
+
 func (w *world) Run(_ context.Context, a runner.Assignment) (runner.Report, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -17,7 +17,8 @@ import (
 	"squadls/squads/tasks"
 )
 
-// review has the diff judged, by all reviewers at once.
+// review has the diff judged, by all reviewers at once. A message from the developer calls for
+// a revision first, and so ends it with no verdicts.
 func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling, past history) (verdicts, error) {
 	return stage(a, "review", func() (verdicts, error) {
 		now, err := a.Folder.Settings()
@@ -41,14 +42,22 @@ func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling,
 		if len(reviewers) == 0 && a.Kind == tasks.OwnChanges {
 			reviewers = []squads.Agent{a.Brief.Starter}
 		}
-		all := verdicts(iter.Mapper[squads.Agent, verdict]{MaxGoroutines: len(reviewers)}.Map(reviewers, func(reviewer *squads.Agent) verdict {
-			own := *submission
-			own.Earlier = past.verdicts.of(reviewer.Name)
-			report, err := a.Agents.Run(ctx, runner.Assignment{
-				ID: a.ID.Run(round).Child("review").Child(reviewer.Name), Agent: *reviewer, Role: runner.Reviewer, Tooling: tooling, Submission: &own,
+		var all verdicts
+		judge := func(ctx context.Context) {
+			all = iter.Mapper[squads.Agent, verdict]{MaxGoroutines: len(reviewers)}.Map(reviewers, func(reviewer *squads.Agent) verdict {
+				own := *submission
+				own.Earlier = past.verdicts.of(reviewer.Name)
+				report, err := a.Agents.Run(ctx, runner.Assignment{
+					ID: a.ID.Run(round).Child("review").Child(reviewer.Name), Agent: *reviewer, Role: runner.Reviewer, Tooling: tooling, Submission: &own,
+				})
+				return verdictOf(*reviewer, report, record, err)
 			})
-			return verdictOf(*reviewer, report.Verdict, record.Result.Proof, err)
-		}))
+		}
+		if a.Kind == tasks.OwnChanges { // There is no author, so the message is for the reviewers.
+			judge(ctx)
+		} else if record.IsSteered() || a.unlessSteered(ctx, judge) {
+			return nil, ctx.Err()
+		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -89,8 +98,11 @@ func submit(record tasks.Record, files []change.File, checks []checked) *agent.S
 // reviewOwnChanges has the user's uncommitted work judged.
 func (a Attempt) reviewOwnChanges(ctx context.Context) error {
 	changed, err := busyStage(ctx, a, "compare", func() (bool, error) { return a.Folder.CaptureOwn(ctx) })
-	if err == nil && changed {
-		_, err = a.review(ctx, 0, workdir.Tooling{}, history{})
+	if err != nil || !changed {
+		return err
 	}
-	return err
+	return a.untilClosed(func(round int) error {
+		_, err := a.review(ctx, round, workdir.Tooling{}, history{})
+		return err
+	})
 }

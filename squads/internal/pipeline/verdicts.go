@@ -14,17 +14,18 @@ import (
 type verdict struct {
 	Review  tasks.Review `json:"review"`
 	Missing bool         `json:"missing,omitzero"`
+	heard   int          // of the developer's messages
 }
 
-func verdictOf(reviewer squads.Agent, given runner.Verdict, proof *tasks.Proof, err error) verdict {
+func verdictOf(reviewer squads.Agent, report runner.Report, record tasks.Record, err error) verdict {
 	if err != nil {
-		given = runner.Verdict{Comments: "no verdict: " + err.Error()}
+		report = runner.Report{Verdict: runner.Verdict{Comments: "no verdict: " + err.Error()}, Heard: record.Messages()}
 	}
 	var changedFiles []string
-	if proof != nil {
+	if proof := record.Result.Proof; proof != nil {
 		changedFiles = proof.ChangedFiles
 	}
-	return verdict{Missing: err != nil, Review: given.Review(reviewer, changedFiles)}
+	return verdict{Missing: err != nil, Review: report.Verdict.Review(reviewer, changedFiles), heard: report.Heard}
 }
 
 // verdicts are all those on one version of the diff.
@@ -86,6 +87,9 @@ func (all verdicts) note(r *tasks.Record) {
 		default:
 			r.Log(tasks.ReviewEvent, v.Review.Reviewer, v.Review.String())
 		}
+	}
+	if r.Kind == tasks.OwnChanges {
+		r.Heed(slices.MinFunc(all, func(a, b verdict) int { return a.heard - b.heard }).heard)
 	}
 	if !slices.ContainsFunc(all, func(v verdict) bool { return v.Review.Veto }) {
 		r.Warn(tasks.UnreviewedWarning, "nobody with a veto reviewed this change: the squad has no lead and no QA")

@@ -43,8 +43,14 @@ func (a Attempt) converse(ctx context.Context) error {
 	if _, err := a.Task.Update(func(r *tasks.Record) { r.Proceed(tasks.Running) }); err != nil {
 		return err
 	}
-	_, err := a.report(ctx, runner.Assignment{ID: a.ID.Run("reply"), Agent: a.Brief.Starter, Role: runner.Orchestrator})
-	return err
+	return a.untilClosed(func(n int) error {
+		id := a.ID.Run("reply")
+		if n > 0 {
+			id = a.ID.Run(n)
+		}
+		_, err := a.report(ctx, runner.Assignment{ID: id, Agent: a.Brief.Starter, Role: runner.Orchestrator})
+		return err
+	})
 }
 
 // report runs an agent whose report is the task's summary.
@@ -52,6 +58,7 @@ func (a Attempt) report(ctx context.Context, assignment runner.Assignment) (runn
 	report, err := a.Agents.Run(ctx, assignment)
 	if err == nil {
 		_, err = a.Task.Update(func(r *tasks.Record) {
+			r.Heed(report.Heard)
 			switch o := assignment.Objections; {
 			case o == nil || !o.LacksTest:
 				r.Result.Summary = report.Text

@@ -16,17 +16,13 @@ import (
 )
 
 // assign adds the run's assignment to its conversation, and starts that if need be.
-func (r Runner) assign(ctx context.Context, a Assignment, c *conversation, box *toolbox) error {
+func (r Runner) assign(ctx context.Context, a Assignment, record tasks.Record, c *conversation, box *toolbox) error {
 	if c.run.Start > 0 {
 		return nil
 	}
 	defer r.Slot.Busy()()
 	now, err := r.Folder.Settings()
 	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return err
-	}
-	record, err := r.Task.Get()
-	if err != nil {
 		return err
 	}
 	offered, err := box.offered(ctx, now)
@@ -49,7 +45,7 @@ func (r Runner) assign(ctx context.Context, a Assignment, c *conversation, box *
 		submission.Request, submission.Skills = r.Brief.Request, mentionedSkills(catalogue, r.Brief.Request)
 		text = submission.Prompt(agent.ReviewRoom(window(now, a, c), slices.Concat(c.messages, additions), offered.List()), now.Policy.Redact)
 	} else {
-		text = r.words(a, record, c.run.Heard, catalogue)
+		text = r.words(a, record, c.run, catalogue)
 	}
 	if text != "" {
 		preface, err := r.preface(ctx, a, now, offered, record.Workspace, c.run.Heard == 0)
@@ -64,20 +60,21 @@ func (r Runner) assign(ctx context.Context, a Assignment, c *conversation, box *
 		message.Text, message.Preface = now.Policy.Redact(message.Text), now.Policy.Redact(message.Preface)
 		edits, c.messages = append(edits, c.put(len(c.messages), message)), append(c.messages, message)
 	}
-	c.run.Start, c.run.Heard = len(c.messages), record.Attempt.Number
+	c.run.Start, c.run.Heard = len(c.messages), record.Messages()
 	_, err = r.Task.Transact(append(edits, c.saveRun(true))...)
 	return err
 }
 
 // words tells the agent what to do, and whatever it has not yet heard of the developer's wishes.
-func (r Runner) words(a Assignment, record tasks.Record, heard int, catalogue *skills.Catalogue) string {
-	request := r.Brief.Request
-	told := agent.Assignment{Route: a.Route, Objections: a.Objections, Leads: a.Role.routes}
-	if heard < record.Attempt.Number {
-		told.Request, told.Lost, told.Excess, told.SetupFailure = request, r.Folder.Opening.Lost, record.Result.Excess, a.Tooling.SetupFailure
-		if heard > 0 {
-			told.Request, told.Resumed = agent.Request{Revisions: request.Revisions[heard-1:]}, true
-		}
+// There are none for an agent who has just been told that its plan is approved.
+func (r Runner) words(a Assignment, record tasks.Record, run storedRun, catalogue *skills.Catalogue) string {
+	if run.Heard == record.Messages() && a.Route == nil && a.Objections == nil {
+		return ""
+	}
+	told := agent.Assignment{Request: r.Brief.Request.After(run.Heard), Route: a.Route, Objections: a.Objections, Leads: a.Role.routes, Plans: a.Role.plans}
+	if told.Resumed = run.Resumed && run.Heard > 0; told.Resumed || run.Heard == 0 {
+		told.Request.Plan = r.Brief.Request.Plan
+		told.Lost, told.Excess, told.SetupFailure = r.Folder.Opening.Lost, record.Result.Excess, a.Tooling.SetupFailure
 	}
 	told.Skills = mentionedSkills(catalogue, told.Request)
 	return a.Role.words(told)
@@ -97,7 +94,7 @@ func mentionedSkills(catalogue *skills.Catalogue, request agent.Request) (loaded
 
 // preface shows an agent the project's files, as far as its own tools would.
 func (r Runner) preface(ctx context.Context, a Assignment, now settings.Snapshot, offered *tools.Registry, workspace string, newcomer bool) (string, error) {
-	if !a.Role.works || a.Objections != nil && !newcomer {
+	if !a.Role.works && !a.Role.plans || a.Objections != nil && !newcomer {
 		return "", nil
 	}
 	caller, err := r.Folder.Caller(now)

@@ -10,12 +10,14 @@ import (
 	"squadls/squads/internal/store"
 )
 
-// A Brief is what the agents of a task go by. Only a revision changes it.
+// A Brief is what the agents of a task go by. Only the developer's messages change it.
 type Brief struct {
 	// Roster is the squad as it stood at delegation, which fixes who holds a veto.
 	Roster  squads.Squad  `json:"roster"`
 	Starter squads.Agent  `json:"starter"`
 	Request agent.Request `json:"request"`
+	// Plans is set if the developer is to approve a plan first.
+	Plans bool `json:"plans,omitzero"`
 	// ByModel is set if a model wrote the instruction, and not the user.
 	ByModel bool `json:"byModel,omitzero"`
 	// ToolNames, if not nil, narrows the tools that agents get.

@@ -54,7 +54,7 @@ func (c *caller) call(ctx context.Context, now settings.Snapshot, call llm.ToolC
 	message, err := c.conversation.add(llm.Message{Role: llm.Tool, CallID: call.ID, Failed: !result.Success, Text: result.Text},
 		append(edits, taskstore.Set(func(r *tasks.Record) {
 			r.ForgetPauses(c.conversation.pauseKey())
-			if !result.Success && routed == nil && ctx.Err() == nil {
+			if !result.Success && routed == nil && ctx.Err() == nil && call.Name != planTool {
 				r.Log(tasks.ToolErrorEvent, c.conversation.agent, call.Name+": "+shorten.Sentence(result.Text))
 			}
 		}))...)

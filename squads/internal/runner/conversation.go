@@ -20,8 +20,10 @@ type storedRun struct {
 	Resumable    bool   `json:"resumable,omitzero"` // by a later run of its agent
 	// Start counts the conversation's messages up to the run's assignment. It is zero until that is stored.
 	Start int `json:"start,omitzero"`
-	// Heard is the latest attempt that the conversation has been told of.
+	// Heard counts the developer's messages that the conversation has been told of.
 	Heard int `json:"heard,omitzero"`
+	// Resumed is set if the conversation comes from an earlier attempt, with another copy of the project.
+	Resumed bool `json:"resumed,omitzero"`
 	// Logged is the position of the last call that is in the task's log.
 	Logged int `json:"logged,omitzero"`
 }
@@ -36,9 +38,9 @@ type conversation struct {
 
 // begin finds a run again, or stores it as a new one. A new run resumes its agent's
 // conversation if its role does that, unless another run is using it.
-func begin(task *taskstore.Claim, a Assignment) (*conversation, error) {
+func begin(task *taskstore.Claim, a Assignment) (*conversation, tasks.Record, error) {
 	c := &conversation{task: task, agent: a.Agent.Name, run: storedRun{ID: a.ID, Conversation: string(a.ID), Resumable: a.Role.resumes}}
-	_, err := task.Transact(func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+	record, err := task.Transact(func(ctx context.Context, q store.Queries, r *tasks.Record) error {
 		earlier, err := store.AgentRuns[storedRun](ctx, q, r.ID, c.agent)
 		if err != nil {
 			return err
@@ -54,15 +56,15 @@ func begin(task *taskstore.Claim, a Assignment) (*conversation, error) {
 		last := earlier[len(earlier)-1]
 		inUse, err := q.InUse(ctx, r.ID, last.Conversation)
 		if !inUse {
-			c.run.Conversation, c.run.Heard = last.Conversation, last.Heard
+			c.run.Conversation, c.run.Heard, c.run.Resumed = last.Conversation, last.Heard, !task.Attempt.Has(last.ID)
 		}
 		return err
 	}, c.saveRun(true))
 	if err != nil {
-		return nil, err
+		return nil, record, err
 	}
 	c.messages, err = store.Messages[llm.Message](task.Life, task.Read(), task.Task(), c.run.Conversation)
-	return c, err
+	return c, record, err
 }
 
 func (c *conversation) saveRun(active bool) taskstore.Edit {
@@ -72,7 +74,10 @@ func (c *conversation) saveRun(active bool) taskstore.Edit {
 }
 
 func (c *conversation) end() (tasks.Record, error) {
-	return c.task.Transact(c.saveRun(false), taskstore.Set(func(r *tasks.Record) { r.EndRun(c.run.ID) }))
+	return c.task.Transact(c.saveRun(false), taskstore.Set(func(r *tasks.Record) {
+		r.ForgetPauses(c.run.Conversation + "#") // It may have been cut short.
+		r.EndRun(c.run.ID)
+	}))
 }
 
 // show sets the run's line of progress.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"squadls/internal/shorten"
+	"squadls/squads/internal/agent"
 	"squadls/squads/internal/external"
 	"squadls/squads/internal/llm"
 	"squadls/squads/internal/taskstore"
@@ -38,7 +39,7 @@ type externalAgent struct {
 
 func (e *externalAgent) reply(ctx context.Context, now settings.Snapshot, use modelUse, offered []tools.Info) (reply llm.Message, usage llm.Usage, err error) {
 	history := e.conversation.messages
-	news := history[len(history)-1]
+	news := e.news(ctx, history)
 	if e.session == nil || !e.session.Alive() || e.session.Model.Ref != use.model.Ref {
 		e.close()
 		news, err = llm.Message{Role: llm.User, Text: history.Retold()}, e.start(ctx, now, use, offered)
@@ -51,6 +52,19 @@ func (e *externalAgent) reply(ctx context.Context, now settings.Snapshot, use mo
 	}
 	reply.Text = now.Policy.Redact(reply.Text) // It reads files as they are, and the next agent may not.
 	return reply, usage, nil
+}
+
+// news returns what the session has not been told: the result of its call, or the messages since.
+func (e *externalAgent) news(ctx context.Context, history agent.History) llm.Message {
+	last := len(history) - 1
+	news := history[last]
+	for ; news.Role == llm.User && history[last-1].Role == llm.User; last-- {
+		news.Text = history[last-1].Text + "\n\n" + news.Text
+	}
+	if result := history[last-1]; news.Role == llm.User && result.Role == llm.Tool && e.session != nil {
+		news.Text = e.session.Interrupt(ctx, result) + news.Text
+	}
+	return news
 }
 
 func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use modelUse, offered []tools.Info) error {

@@ -34,6 +34,8 @@ func permitting(own *tools.Registry, call llm.ToolCall, role *Role, narrowed boo
 	bounds := func(_ context.Context, judged tools.Call) tools.Verdict {
 		var err error
 		switch {
+		case role.plans && spec.Effect != tools.Read:
+			err = errors.New("you can only read until your plan is approved; call " + planTool)
 		case role.access == reads && spec.Effect != tools.Read:
 			err = errors.New("a lead can only read; route the work to a specialist")
 		case !has && (call.Name != external.OtherTool || narrowed):

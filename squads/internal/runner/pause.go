@@ -58,7 +58,7 @@ func (p *pauser) waitTool() tools.Tool {
 		}
 		until := time.Now().Add(time.Duration(args.Seconds * float64(time.Second)))
 		activity := fmt.Sprintf("waits until %s (%s)", until.Format(time.TimeOnly), cmp.Or(shorten.Sentence(args.Reason), "no reason given"))
-		return p.await(ctx, waitTool, tasks.Pause{Until: until, Activity: activity}, func(pause tasks.Pause) *tasks.Reply {
+		return p.await(ctx, tasks.TimerPause, tasks.Pause{Until: until, Activity: activity}, func(pause tasks.Pause) *tasks.Reply {
 			if time.Now().Before(pause.Until) {
 				return nil
 			}

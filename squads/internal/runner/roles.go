@@ -15,6 +15,7 @@ type Role struct {
 	endsWith string
 
 	works   bool // on the change: it is shown the project's files, and its report is held against the diff
+	plans   bool // the change: it is shown the project's files too
 	routes  bool // work to specialists
 	asks    bool // the developer, and can wait
 	manages bool // squadls itself, with the tools that people have
@@ -36,6 +37,13 @@ func WorkingRole(a squads.Agent) *Role {
 		return Lead
 	}
 	return Specialist
+}
+
+// PlanningRole returns the role in which an agent has a plan approved. Its work goes on in the same conversation.
+func PlanningRole(a squads.Agent) *Role {
+	role := *WorkingRole(a)
+	role.access, role.endsWith, role.plans, role.works, role.routes = reads, planTool, true, false, false
+	return &role
 }
 
 // An access says what a role can do to the files of its folder.

@@ -48,11 +48,16 @@ type Report struct {
 	Tree checkout.Tree
 	// Verdict is that on a submission.
 	Verdict Verdict
+	// Heard counts the developer's messages that the agent had been given.
+	Heard int
 }
 
 // Run carries out an assignment. However that ends, what the agent has changed is stored.
 func (r Runner) Run(ctx context.Context, a Assignment) (report Report, err error) {
-	conversation, err := begin(r.Task, a)
+	conversation, record, err := begin(r.Task, a)
+	if err == nil {
+		r.Brief, err = r.Brief.current(r.Task, record)
+	}
 	if err != nil {
 		return report, err
 	}
@@ -62,10 +67,11 @@ func (r Runner) Run(ctx context.Context, a Assignment) (report Report, err error
 		defer r.Folder.Close()
 	}
 	turns := r.turns(a, conversation)
-	if err = r.assign(ctx, a, conversation, turns.tools); err == nil {
+	if err = r.assign(ctx, a, record, conversation, turns.tools); err == nil {
 		report.Text, err = agent.Work(ctx, turns, conversation.sinceAssignment(), a.Role.endsWith)
 	}
 	turns.model.external.close()
+	report.Heard = conversation.run.Heard
 	if err == nil && a.Submission != nil {
 		report.Verdict, err = verdictIn(report.Text, conversation.sinceAssignment())
 	}
@@ -74,7 +80,7 @@ func (r Runner) Run(ctx context.Context, a Assignment) (report Report, err error
 	}
 
 	defer r.Slot.Busy()()
-	if endErr := r.end(a, turns, err); endErr != nil {
+	if endErr := r.end(ctx, a, turns, err); endErr != nil {
 		return report, cmp.Or(err, endErr)
 	}
 	var author string
@@ -93,7 +99,7 @@ func (r Runner) Run(ctx context.Context, a Assignment) (report Report, err error
 
 // end sets the agent's status from how its run went. Being cancelled, or
 // let down by a specialist, is not a failure of its own.
-func (r Runner) end(a Assignment, t *turns, cause error) error {
+func (r Runner) end(ctx context.Context, a Assignment, t *turns, cause error) error {
 	if err := t.model.external.undoWrites(); err != nil && cause == nil {
 		return err
 	}
@@ -102,7 +108,7 @@ func (r Runner) end(a Assignment, t *turns, cause error) error {
 		return err
 	}
 	var failure *squads.Failure
-	if _, routed := errors.AsType[routeError](cause); cause != nil && !routed && !record.Attempt.Stopping {
+	if _, routed := errors.AsType[routeError](cause); cause != nil && !routed && ctx.Err() == nil && !record.Attempt.Stopping {
 		failure = &squads.Failure{Task: record.ID, Message: cause.Error()}
 	}
 	return r.Squads.Report(r.Task.Life, record.Squad, a.Agent.Name, failure)

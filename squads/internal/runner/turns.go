@@ -46,9 +46,12 @@ func (t *turns) take(ctx context.Context, turn func(settings.Snapshot) (llm.Mess
 	return turn(now)
 }
 
-// Ask may give a summary of a conversation that has grown too long, in place of a reply.
+// Ask may give a message from the developer, or a summary of a conversation that has grown too long, in place of a reply.
 func (t *turns) Ask(ctx context.Context, mustCall bool) (llm.Message, error) {
 	return t.take(ctx, func(now settings.Snapshot) (llm.Message, error) {
+		if message, isNews, err := t.hear(now); isNews || err != nil {
+			return message, err
+		}
 		offered, err := t.tools.list(ctx, now)
 		if err != nil {
 			return llm.Message{}, err

@@ -44,6 +44,18 @@ func (q Queries) DeleteConversations(ctx context.Context, task, agent string) er
 		DELETE FROM messages WHERE task = $1 AND conversation IN (SELECT conversation FROM agent_runs WHERE task = $1 AND agent = $2)`, task, agent)
 }
 
+// CopyConversations gives a task all that has been said and heard in another.
+func (q Queries) CopyConversations(ctx context.Context, from, to string) error {
+	err := q.exec(ctx, `
+		INSERT INTO agent_runs (task, id, seq, agent, conversation, active, record)
+		SELECT CAST($2 AS TEXT), id, seq, agent, conversation, FALSE, record FROM agent_runs WHERE task = $1`, from, to)
+	if err != nil {
+		return err
+	}
+	return q.exec(ctx, `
+		INSERT INTO messages (task, conversation, seq, record) SELECT CAST($2 AS TEXT), conversation, seq, record FROM messages WHERE task = $1`, from, to)
+}
+
 // PutMessage sets the message at one position of a conversation.
 func (q Queries) PutMessage(ctx context.Context, task, conversation string, seq int, record any) error {
 	return q.put(ctx, record, `

@@ -41,3 +41,18 @@ func (c *Claim) AwaitReply(ctx context.Context, key string, poll func(tasks.Paus
 	}
 	return tasks.Reply{}, err
 }
+
+// Await waits until a client has made a condition hold for the task.
+func (c *Claim) Await(ctx context.Context, holds func(tasks.Record) bool) error {
+	for {
+		news := c.News()
+		if record, err := c.Get(); err != nil || holds(record) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-news:
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package client
+
+import (
+	"context"
+	"errors"
+
+	"squadls/squads/internal/agent"
+	"squadls/squads/internal/proposal"
+	"squadls/squads/internal/runner"
+	"squadls/squads/internal/store"
+	"squadls/squads/tasks"
+)
+
+var errTooLate = errors.New("the task is ending")
+
+// Steer stores a message, which each agent at work gets before its next model call.
+// If the task has stopped meanwhile, the message is not lost: it starts a revision.
+func (c *Client) Steer(ctx context.Context, id string, message tasks.Revision) (tasks.Task, error) {
+	task, err := c.steer(ctx, id, message)
+	if errors.Is(err, errTooLate) {
+		if _, err = c.Follow(ctx, id, func(tasks.Update) {}); err == nil {
+			task, err = c.Revise(ctx, id, message)
+		}
+	}
+	return task, err
+}
+
+func (c *Client) steer(ctx context.Context, id string, message tasks.Revision) (tasks.Task, error) {
+	s, r, err := c.find(ctx, id)
+	if err != nil {
+		return tasks.Task{}, err
+	}
+	said, err := c.followUpIn(ctx, r, message)
+	if err != nil {
+		return tasks.Task{}, err
+	}
+	r, err = s.Transact(ctx, r.ID, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+		if !r.CanSteer() {
+			return errTooLate
+		}
+		brief, err := runner.BriefAttachment.Get(ctx, q, r.ID)
+		if err != nil {
+			return err
+		}
+		brief.Request.Revisions = append(brief.Request.Revisions, said)
+		return errors.Join(r.Steer(said.Text), runner.BriefAttachment.Put(ctx, q, r.ID, brief))
+	})
+	if err != nil {
+		return tasks.Task{}, err
+	}
+	// The message is stored: a caller who gives up now must not strand it.
+	return r.View(), c.wakeWorker(context.WithoutCancel(ctx), s, r, keepEnv)
+}
+
+// followUpIn returns a message as agents get it. The task keeps the copy of the project that it has.
+func (c *Client) followUpIn(ctx context.Context, r tasks.Record, message tasks.Revision) (said agent.FollowUp, err error) {
+	if said.Text, err = validInstruction(message.Text); err != nil {
+		return said, err
+	}
+	now, err := c.source.Current(r.Workspace)
+	if err != nil {
+		return said, err
+	}
+	said.Pages = linkedPages(now.Wiki, said.Text, message.Selection)
+	if message.Selection != nil {
+		said.Excerpt, _, err = c.gather(ctx, &proposal.Input{}, r, now.Policy, tasks.Request{Selection: message.Selection, Editor: message.Editor})
+	}
+	return said, err
+}

@@ -1,0 +1,36 @@
+package external
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/coder/acp-go-sdk"
+
+	"squadls/squads/internal/llm"
+)
+
+// Interrupt ends the agent's turn, since the protocol has no way to tell it something in the middle of one. result is
+// that of the call that it waits for. The next message should start with the note. If the agent goes on, the session ends.
+func (s *Session) Interrupt(ctx context.Context, result llm.Message) (note string) {
+	const patience = 10 * time.Second
+	if s.pending == nil {
+		return ""
+	}
+	if note = "You were interrupted. Your call of " + s.pending.call.Name + " returned:\n\n" + result.Text + "\n\n"; s.pending.call.Permit {
+		note = "You were interrupted, and your last step was not taken.\n\n"
+	}
+	_ = s.conn.Cancel(ctx, acp.CancelNotification{SessionId: s.id}) // If it cannot be reached, the session is ending.
+	for overdue := time.After(patience); s.pending != nil; {
+		s.pending.result <- llm.Message{Failed: true, Text: "Interrupted by the developer."}
+		s.pending = nil
+		select {
+		case s.pending = <-s.requests:
+		case <-s.turns:
+		case <-overdue:
+			s.end(errors.New("it did not stop when it was asked to"))
+		case <-s.ctx.Done():
+		}
+	}
+	return note
+}
