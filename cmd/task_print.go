@@ -68,6 +68,7 @@ func (p *printer) task(task tasks.Task, patch string) {
 	for _, share := range task.Usage.Agents {
 		p.line("      %s", p.paint(faint, fmt.Sprintf("%s on %s: %s", share.Agent, share.Model, share)))
 	}
+	p.costNote("  ", task.Usage.CostNote)
 	p.pullRequest(task.PullRequest)
 	p.nextSteps(task)
 }
@@ -204,7 +205,7 @@ func (p *printer) taskList(all []tasks.Task, workspace string) {
 	for _, task := range all {
 		rows = append(rows, []string{
 			p.paint(bold, task.ID), p.paint(stateStyles[task.State], string(task.State)), p.paint(styleOf(task.Proof), task.Proof.Label()),
-			p.paint(faint, humanize.Time(task.Created)), p.paint(plain, firstLine(task.Instruction)),
+			p.paint(faint, humanize.Time(task.Created)), p.paint(faint, task.Usage.CostText), p.paint(plain, firstLine(task.Instruction)),
 		})
 	}
 	p.table(rows)

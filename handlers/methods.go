@@ -32,6 +32,7 @@ var methods = []method{
 	define("squadls/tasks/pr", "Opens or updates a task's pull request, which leaves draft only when approved.", openPullRequest),
 	define("squadls/tasks/diff", "Returns a task's patch, and both texts and the hunks of each changed file.", diffTask),
 	define("squadls/tasks/events", "Returns a task's log, after a given entry.", taskEvents),
+	define("squadls/usage", "Totals the tokens and cost of all the home's tasks, by day, model and project.", totalUsage),
 }
 
 // A method is a request's description and its handler.

@@ -96,7 +96,7 @@ func progressOf(task tasks.Task) string {
 		doing = oneLine(task.Activity, 80)
 	}
 	if tokens := task.Usage.InputTokens + task.Usage.OutputTokens; tokens > 0 {
-		return fmt.Sprintf("%s (%d tokens)", doing, tokens)
+		return fmt.Sprintf("%s (%d tokens, %s)", doing, tokens, task.Usage.CostText)
 	}
 	return doing
 }

@@ -76,6 +76,9 @@ func review(task tasks.Task, patch string) string {
 	for _, share := range task.Usage.Agents {
 		page.add(fmt.Sprintf("- %s on %s: %s", codeSpan(share.Agent), codeSpan(share.Model), share))
 	}
+	if task.Usage.CostNote != "" {
+		page.block("text", task.Usage.CostNote)
+	}
 	page.add("## Diff")
 	if patch == "" {
 		page.add("No files changed.")

@@ -31,7 +31,7 @@ func (v view) codeLenses(_ context.Context, params protocol.CodeLensParams) ([]p
 		}
 		lenses = append(lenses, protocol.CodeLens{
 			Range:   f.text.Range(span),
-			Command: protocol.Command{Title: oneLine(status(task.Task), 100), Command: reviewCommand, Arguments: []protocol.LSPAny{argument}},
+			Command: protocol.Command{Title: withCost(oneLine(status(task.Task), 100), task.Task), Command: reviewCommand, Arguments: []protocol.LSPAny{argument}},
 		})
 	}
 	return lenses, nil

@@ -41,7 +41,7 @@ func (s *Session) taskDiagnostics(f *file) []protocol.Diagnostic {
 				Severity: severity,
 				Source:   protocol.NewOptional(serverName),
 				Code:     protocol.String(id),
-				Message:  protocol.String(message + "\n" + brief(task.Instruction)),
+				Message:  protocol.String(message + "\n" + withCost(brief(task.Instruction), task.Task)),
 			})
 		}
 	}

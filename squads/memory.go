@@ -113,6 +113,7 @@ type pastTask struct {
 	State       tasks.State `json:"state"`
 	Instruction string      `json:"instruction"`
 	Squad       string      `json:"squad"`
+	CostText    string      `json:"costText,omitzero"`
 }
 
 // recall returns a squad with its latest decisions and tasks. With a query, the
@@ -134,7 +135,7 @@ func (r Registry) recall(ctx context.Context, slug, agent, query string) (found 
 	records, err := store.RecentTasks[tasks.Record](ctx, q, s.Slug, latest)
 	found.Tasks = make([]pastTask, len(records))
 	for i, r := range records {
-		found.Tasks[i] = pastTask{r.ID, r.State, r.Instruction, r.Squad}
+		found.Tasks[i] = pastTask{r.ID, r.State, r.Instruction, r.Squad, r.View().Usage.CostText}
 	}
 	return found, errors.Join(decisionsErr, historyErr, err)
 }
@@ -159,7 +160,11 @@ func (r recollection) String() string {
 		lines = append(lines, "", "Latest tasks:")
 	}
 	for _, task := range r.Tasks {
-		lines = append(lines, "- "+task.ID+" ("+string(task.State)+") "+shorten.Line(task.Instruction, 120))
+		line := "- " + task.ID + " (" + string(task.State) + ") " + shorten.Line(task.Instruction, 120)
+		if task.CostText != "" {
+			line += " (" + task.CostText + ")"
+		}
+		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -79,7 +79,7 @@ func (c *Client) Get(ctx context.Context, id string) (tasks.Task, error) {
 	if err == nil {
 		r, err = s.Get(ctx, id)
 	}
-	if err == nil && r.NeedsLocalWorker() {
+	if err == nil && c.needsWorker(r) {
 		err = c.wakeWorker(ctx, s, r, keepEnv)
 	}
 	return r.View(), err
@@ -106,7 +106,7 @@ func (c *Client) List(ctx context.Context, limit int) ([]tasks.Task, error) {
 		list[i] = r.View()
 	}
 	active, err := s.Active(ctx, c.source.Workspace)
-	if i := slices.IndexFunc(active, tasks.Record.NeedsLocalWorker); i >= 0 {
+	if i := slices.IndexFunc(active, c.needsWorker); i >= 0 {
 		err = c.wakeWorker(ctx, s, active[i], keepEnv)
 	}
 	return list, err

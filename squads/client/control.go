@@ -20,6 +20,9 @@ func (c *Client) Answer(ctx context.Context, id string, answer tasks.Answer) (ta
 	if err != nil {
 		return tasks.Task{}, err
 	}
+	if r.Attempt.Stopping {
+		return c.stop(ctx, s, r)
+	}
 	// The answer is stored: a caller who gives up now must not strand it.
 	return r.View(), c.wakeWorker(context.WithoutCancel(ctx), s, r, giveEnv)
 }

@@ -64,6 +64,9 @@ func describe(task tasks.Task) string {
 	for _, share := range task.Usage.Agents {
 		lines = append(lines, fmt.Sprintf("%s on %s: %s", share.Agent, share.Model, share))
 	}
+	if task.Usage.CostNote != "" {
+		lines = append(lines, task.Usage.CostNote)
+	}
 	for _, warning := range task.Warnings {
 		lines = append(lines, "⚠️ "+warning.Message)
 	}

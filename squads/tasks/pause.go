@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ type Pause struct {
 	Until      time.Time   `json:"until,omitzero"`
 	Invocation *Invocation `json:"invocation,omitzero"`
 	Variable   string      `json:"variable,omitzero"` // that holds a model's key
+	// Model is set if Until is when its usage limit resets.
+	Model string `json:"model,omitzero"`
 
 	// Held is set if a command that is running waits for the answer, and so needs its worker to stay.
 	Held bool `json:"held,omitzero"`
@@ -88,9 +91,12 @@ func (r Record) firstPause(matches func(Pause) bool) *Pause {
 	return nil
 }
 
-// shownPause returns the oldest that a person should know of, or nil.
+// shownPause returns the oldest that a person should know of, or nil. A question does not queue behind a wait.
 func (r Record) shownPause() *Pause {
-	return r.firstPause(func(p Pause) bool { return p.Reply == nil && p.Invocation == nil })
+	return cmp.Or(
+		r.firstPause(func(p Pause) bool { return p.Reply == nil && p.Question != nil }),
+		r.firstPause(func(p Pause) bool { return p.Reply == nil && p.Invocation == nil }),
+	)
 }
 
 func (r *Record) showPauses() {

@@ -20,6 +20,8 @@ type Question struct {
 	Plan bool `json:"plan,omitzero"`
 	// Always says what the answer "always" would cover, in a few words.
 	Always string `json:"always,omitzero"`
+	// Cost is set if this asks whether to pass the cost cap. It takes a choice, or a new cap in dollars.
+	Cost *CostQuestion `json:"cost,omitzero"`
 }
 
 // An Answer is a person's reply to a task's question.
@@ -73,6 +75,8 @@ func (r *Record) Answer(answer Answer) error {
 		return fault.WrongState.Errorf("cannot answer task %s: it is %s, and has no open question", r.ID, r.State)
 	case answer.Question != 0 && answer.Question != question.ID:
 		return fault.Conflict.Errorf("that question of task %s has been answered, and it now asks: %s", r.ID, question.Text)
+	case question.Cost != nil:
+		return r.answerAtCap(*r.shownPause(), text)
 	case question.Tool != "" && ConsentIn(text) == "":
 		return fault.Invalid.Errorf(`task %s waits for an approval: answer %q, %q (%s), or %q, which a reason may follow`,
 			r.ID, Allow, AllowAlways, cmp.Or(question.Always, InThisTask), Deny)

@@ -26,6 +26,8 @@ type Record struct {
 	Activity string    `json:"activity,omitzero"`
 	Warnings []Warning `json:"warnings,omitzero"`
 	Usage    Usage     `json:"usage,omitzero"`
+	Ledger   Ledger    `json:"ledger,omitzero"`
+	Cap      Cap       `json:"cap,omitzero"`
 
 	Attempt  Attempt  `json:"attempt"`
 	Steering Steering `json:"steering,omitzero"`

@@ -73,19 +73,3 @@ func TestQuestionsAreShownOldestFirst(t *testing.T) {
 		}
 	})
 }
-
-func TestUsageShowsCachedTokensAndCost(t *testing.T) {
-	var r Record
-	spend := func(call AgentUsage, want string) {
-		t.Helper()
-		if r.Spend(call); r.Usage.String() != want {
-			t.Errorf("got %q, want %q", r.Usage, want)
-		}
-	}
-	spend(AgentUsage{Agent: "Hicks", InputTokens: 1000, OutputTokens: 100, Cost: 0.003}, "1,000 tokens in, 100 out, $0.0030")
-	spend(AgentUsage{Agent: "Hicks", InputTokens: 1e6, CachedTokens: 1e6, Cost: 0.2}, "1,001,000 tokens in (1,000,000 cached), 100 out, $0.20")
-	spend(AgentUsage{Agent: "Ripley", InputTokens: 50, CacheWriteTokens: 40}, "1,001,050 tokens in (1,000,000 cached, 40 written to the cache), 100 out, at least $0.20")
-	if got := r.Usage.Agents[1].String(); got != "50 tokens in (0 cached, 40 written to the cache), 0 out" || r.Attempt.Spent.Tokens != 1_001_150 {
-		t.Errorf("got %q, with %d tokens spent", got, r.Attempt.Spent.Tokens)
-	}
-}

@@ -63,7 +63,7 @@ func (r Record) View() Task {
 	return Task{
 		ID: r.ID, Workspace: fileuri.Path(r.Workspace), Instruction: r.Instruction, Location: r.Location, Squad: r.Squad,
 		Follows: r.Follows, Plan: r.Plan.Text, OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
-		State: r.State, Activity: r.Activity, Runs: r.atWork(), Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage,
+		State: r.State, Activity: r.Activity, Runs: r.atWork(), Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage.view(),
 		Error: r.Attempt.Error, Queue: r.Attempt.Queue, Worker: r.Attempt.Worker,
 		Summary: r.Result.Summary, Files: append([]File{}, r.Result.Files...), Check: r.Result.Check, Proof: r.Result.Proof.view(), Reviews: reviews,
 		AcceptedEarlier: r.Decision.Earlier, PullRequest: r.Decision.PullRequest, Expired: r.Decision.Expired,

@@ -42,11 +42,11 @@ var keys = []key{
 		doc: "How hard the server's models think before they answer. Not every model takes every level."},
 
 	{name: "prices", kind: aTable, doc: "What models cost, in one table each. There is no built-in list."},
-	{name: "prices.*", kind: aTable, doc: "What a model costs, as `[prices.\"provider/name\"]`. A task then shows its cost."},
-	{name: "prices.*.input", kind: anAmount, trust: harmless, unset: "`0`", doc: "Dollars for a million tokens of input."},
-	{name: "prices.*.cached", kind: anAmount, trust: harmless, unset: "`input`", doc: "Dollars for a million tokens of input that are read from the cache."},
-	{name: "prices.*.cache_write", kind: anAmount, trust: harmless, unset: "`input`", doc: "Dollars for a million tokens of input that are written to the cache."},
-	{name: "prices.*.output", kind: anAmount, trust: harmless, unset: "`0`", doc: "Dollars for a million tokens of output, thinking included."},
+	{name: "prices.*", kind: aTable, doc: "What a model costs, as `[prices.\"provider/name\"]`. A task then shows its cost, and keeps to `tasks.max_cost`."},
+	{name: "prices.*.input", kind: anAmount, unset: "`0`", doc: "Dollars for a million tokens of input."},
+	{name: "prices.*.cached", kind: anAmount, unset: "`input`", doc: "Dollars for a million tokens of input that are read from the cache."},
+	{name: "prices.*.cache_write", kind: anAmount, unset: "`input`", doc: "Dollars for a million tokens of input that are written to the cache."},
+	{name: "prices.*.output", kind: anAmount, unset: "`0`", doc: "Dollars for a million tokens of output, thinking included."},
 
 	{name: "tasks", kind: aTable, doc: "How tasks are run."},
 	{name: "tasks.setup", kind: aString, unset: "detected",

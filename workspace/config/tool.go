@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,7 +30,7 @@ func UpdateTool(places Places) tools.Tool {
 		Effect:      tools.Write,
 	}, func(ctx context.Context, args updateArgs) (string, error) {
 		if tools.CallerFrom(ctx).Agent != "" {
-			if err := places.checkServed(Change(args)); err != nil {
+			if err := cmp.Or(places.checkServed(Change(args)), places.checkPriced(Change(args))); err != nil {
 				return "", err
 			}
 		}
@@ -53,6 +54,22 @@ func (p Places) checkServed(change Change) error {
 	served := providersIn(read(source.text).settings)
 	if provider, _, _ := strings.Cut(s.value.(string), "/"); !slices.Contains(served, provider) {
 		return fmt.Errorf("nothing was changed: %.80q names no known provider; use one of %s, or ask the developer to add it", s.value, strings.Join(served, ", "))
+	}
+	return nil
+}
+
+// checkPriced refuses to swap a model that has a price for one that tasks.max_cost cannot count.
+func (p Places) checkPriced(change Change) error {
+	s, err := change.setting()
+	if err != nil || s.key.kind != aModel {
+		return nil //nolint:nilerr // Set reports it.
+	}
+	config := p.Read().Config
+	present := map[string]string{"models.high": config.Tiers.High, "models.medium": config.Tiers.Medium, "models.low": config.Tiers.Low}[s.key.name]
+	next := cmp.Or(s.value.(string), config.Model)
+	_, hadPrice := config.Prices[cmp.Or(present, config.Model)]
+	if _, hasPrice := config.Prices[next]; hadPrice && !hasPrice && config.Tasks.MaxCost > 0 {
+		return fmt.Errorf("nothing was changed: %.80q has no price, so tasks.max_cost would not hold; ask the developer to give it one", next)
 	}
 	return nil
 }

@@ -22,6 +22,7 @@ import (
 //	flood             print a line too long to read, and run on
 //	hangup            close the output, and run on
 //	logout            refuse the prompt for want of a login
+//	limit SECONDS     refuse the prompt at a usage limit that resets then, unless SCRIPT.lifted exists
 //	exit              stop, with a complaint
 //
 // Its reply holds the answers that it got.
@@ -108,6 +109,12 @@ func actAsAgent(scriptFile string) {
 				case words[1] == "logout":
 					send(object{"id": request.ID, "error": object{"code": -32000, "message": "Authentication required"}})
 					receive()
+				case words[1] == "limit":
+					if _, err := os.Stat(scriptFile + ".lifted"); err != nil {
+						wait, _ := time.ParseDuration(words[2] + "s")
+						send(object{"id": request.ID, "error": object{"code": -32603, "message": fmt.Sprint("Internal error: Claude AI usage limit reached|", time.Now().Add(wait).Unix())}})
+						receive()
+					}
 				case words[1] == "exit":
 					fmt.Fprintln(os.Stderr, "out of credit")
 					os.Exit(3)

@@ -26,6 +26,8 @@ type fleet struct {
 	*scene
 	server   *postgres
 	database string
+	// workerConfig is added to that of each new worker.
+	workerConfig string
 }
 
 func newFleet(t *testing.T, script string, files map[string]string, tasksTable string) *fleet {
@@ -60,7 +62,7 @@ func (f *fleet) addWorker() *member {
 	f.t.Helper()
 	bed := newBed(f.t, nil)
 	bed.Binary = f.Binary
-	f.must(bed.Configure(testbed.ScriptedConfig(f.model.URL()) + fmt.Sprintf("[database]\nurl = %q\n", f.database)))
+	f.must(bed.Configure(testbed.ScriptedConfig(f.model.URL()) + fmt.Sprintf("[database]\nurl = %q\n", f.database) + f.workerConfig))
 	m := &member{t: f.t, home: bed.Home, log: make(chan map[string]any, 10_000)}
 	m.Cmd = bed.Command(context.Background(), "worker", "--queue", "team", "--health-addr", "127.0.0.1:0")
 	output, err := m.StderrPipe()

@@ -36,7 +36,7 @@ func (r Request) heard(piece string) {
 // limits bound what one reply may take.
 type limits struct {
 	backoff    time.Duration // before the first retry; it doubles
-	retryAfter time.Duration // the longest wait that a server may ask for
+	retryAfter time.Duration // the longest wait that is sat out here; a longer one is the caller's
 	silence    time.Duration // without a byte; a CPU takes minutes over a long prompt
 	duration   time.Duration // of one attempt
 	bytes      int64         // of one stream
@@ -44,7 +44,7 @@ type limits struct {
 
 var defaultLimits = limits{
 	backoff:    500 * time.Millisecond,
-	retryAfter: 5 * time.Minute,
+	retryAfter: 10 * time.Second,
 	silence:    10 * time.Minute,
 	duration:   20 * time.Minute,
 	bytes:      64 << 20,
@@ -53,6 +53,7 @@ var defaultLimits = limits{
 // Complete returns the model's next message, retrying failures that may pass.
 // The usage covers every attempt, and counts even if there is an error. If ctx
 // ends, the error is ctx's; any other is fit to show, and never holds the key.
+// A [LimitError] says when to call again.
 func (m Model) Complete(ctx context.Context, request Request) (Message, Usage, error) {
 	limits := defaultLimits
 	limits.silence = cmp.Or(time.Duration(m.Provider.SilenceSecs)*time.Second, limits.silence)
@@ -81,12 +82,12 @@ func (m Model) complete(ctx context.Context, request Request, limits limits) (Me
 			continue
 		case failure.summary == errTooLong.summary:
 			return Message{}, spent, fmt.Errorf("%w%s", ErrTooLong, strings.Replace(reason, m.Ref+": "+failure.summary, " "+m.Ref, 1))
+		case failure.usedUp || time.Until(failure.reset) > limits.retryAfter:
+			return Message{}, spent, m.limited(reason, failure.reset)
 		case failure.attempts == once:
 			return Message{}, spent, errors.New(reason)
 		case attempt >= failure.attempts:
 			return Message{}, spent, fmt.Errorf("%s (tried %d times)", reason, attempt)
-		case failure.retryAfter != nil && *failure.retryAfter > limits.retryAfter:
-			return Message{}, spent, fmt.Errorf("%s (it asks to try again in %s)", reason, failure.retryAfter.Round(time.Second))
 		}
 		wait := failure.wait(attempt, limits)
 		if request.OnRetry != nil {

@@ -27,9 +27,10 @@ type failure struct {
 	summary  string
 	detail   string // others' words, which may be long or hold the key
 	attempts int
-	// retryAfter is nil if the server names no wait.
-	retryAfter  *time.Duration
+	// reset is when the server says to try again, if it does.
+	reset       time.Time
 	rateLimited bool
+	usedUp      bool // an allowance is spent, so nothing helps before the reset
 }
 
 // ErrTooLong is in the error of a request that the model's context cannot hold.
@@ -38,6 +39,7 @@ var ErrTooLong = errors.New("the conversation is too long for the model")
 var (
 	errCut      = failf(persistently, "the stream ended before the reply was complete")
 	errTooLong  = failf(once, "%s", ErrTooLong)
+	errUsedUp   = failure{summary: "the usage limit is reached", attempts: once, rateLimited: true, usedUp: true}
 	errFiltered = failf(once, "the provider refused to give this reply; reword the instruction or use another model")
 )
 
@@ -49,6 +51,11 @@ func (f failure) Error() string { return f.summary }
 
 func (f failure) quoting(detail string) failure {
 	f.detail = detail
+	return f
+}
+
+func (f failure) until(reset time.Time) failure {
+	f.reset = reset
 	return f
 }
 
@@ -86,8 +93,15 @@ func (m Model) refusal(response *http.Response, body []byte) failure {
 	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", code, http.StatusText(code)))
 	denied := code == http.StatusUnauthorized || code == http.StatusForbidden
 	report, _ := reportIn(body)
+	now := time.Now()
+	reset := resetIn(response.Header, string(body), now)
+	if reset.IsZero() && code == http.StatusTooManyRequests {
+		reset = resetOfSpent(response.Header, now)
+	}
 	var f failure
 	switch {
+	case !reset.IsZero() && report.usedUp():
+		f = errUsedUp.until(reset)
 	case report.outOfCredit() || code == http.StatusPaymentRequired:
 		f = failf(once, "the account is out of credit (%s)", status)
 	case report.filtered():
@@ -104,7 +118,7 @@ func (m Model) refusal(response *http.Response, body []byte) failure {
 		f = errTooLong
 	case code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= 500:
 		f = failf(persistently, "the server answered %s", status)
-		f.retryAfter, f.rateLimited = cmp.Or(waitIn(response.Header), report.wait()), code == http.StatusTooManyRequests
+		f.reset, f.rateLimited = reset, code == http.StatusTooManyRequests
 	default:
 		f = failf(once, "the server refused the request (%s)", status)
 	}

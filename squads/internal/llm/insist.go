@@ -8,7 +8,7 @@ const maxPreamble = 2000
 // relent stops insisting on a call after a failure that this may have caused, and
 // reports whether it did. Servers refuse tool_choice in any words, and some with a 500.
 func (x *exchange) relent(f failure) bool {
-	if !x.MustCall || f.rateLimited || f.retryAfter != nil || f.summary == errTooLong.summary {
+	if !x.MustCall || f.rateLimited || !f.reset.IsZero() || f.summary == errTooLong.summary {
 		return false
 	}
 	x.MustCall = false

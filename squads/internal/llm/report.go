@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"squadls/internal/lazy"
 )
@@ -18,7 +19,8 @@ type report struct {
 	Code     any // a word, or an HTTP status
 	Message  string
 	Metadata struct{ Raw any } // OpenRouter quotes the provider behind it here
-	Details  any               // Anthropic's finer code; Gemini's wait
+	Details  any               // Anthropic's finer code
+	source   string            // the whole body or event
 }
 
 // reportIn finds the error in a body or an event.
@@ -28,6 +30,7 @@ func reportIn(data []byte) (r report, found bool) {
 		Error    json.RawMessage
 		Response struct{ Error json.RawMessage }
 	}
+	r.source, outer.source = string(data), string(data)
 	// Gemini sends an array of one.
 	_ = json.NewDecoder(bytes.NewReader(bytes.TrimLeft(data, "[ \r\n"))).Decode(&outer)
 	for _, inner := range []json.RawMessage{outer.Error, outer.Response.Error} {
@@ -58,6 +61,13 @@ func (r report) outOfCredit() bool {
 
 var noCredit = lazy.Regexp(`credit balance is too low|credit_balance_exhausted|(spend|usage)_limit_(exceeded|reached)`)
 
+// usedUp reports whether an allowance for hours or days is spent, and not only that of a minute.
+func (r report) usedUp() bool {
+	return usageLimit().MatchString(fmt.Sprint(r.Type, r.Code, r.gist(), r.Details))
+}
+
+var usageLimit = lazy.Regexp(`(?i)(usage|spend)[ _]limit`)
+
 // overRate reports whether one request is more than the account may send in a minute, so that no wait will do.
 func (r report) overRate() bool {
 	return strings.Contains(r.gist(), "The input or output tokens must be reduced")
@@ -68,7 +78,9 @@ func (r report) filtered() bool { return r.isAnyOf("content_filter", "invalid_pr
 // inStream judges an error that came after the status 200.
 func (r report) inStream() failure {
 	f := failf(persistently, "the server broke off its reply")
-	switch {
+	switch reset := resetInText(r.source, time.Now()); {
+	case !reset.IsZero() && r.usedUp():
+		f = errUsedUp.until(reset)
 	case r.outOfCredit():
 		f = failf(once, "the account is out of credit")
 	case r.filtered():
@@ -79,7 +91,7 @@ func (r report) inStream() failure {
 		f = errTooLong
 	case r.isAnyOf("rate_limit_error", "rate_limit_exceeded", "too_many_requests", "429"):
 		f = failf(persistently, "the server limits the rate of requests")
-		f.retryAfter, f.rateLimited = r.wait(), true
+		f.reset, f.rateLimited = reset, true
 	case r.isAnyOf("context_length_exceeded") || tooLong().MatchString(r.gist()):
 		f = errTooLong
 	case r.isAnyOf("invalid_request_error", "authentication_error", "permission_error", "400", "401", "403", "404"):

@@ -1,5 +1,7 @@
 package llm
 
+import "strings"
+
 // Usage counts tokens. Input includes those that were read from a cache, or written to it.
 type Usage struct {
 	Input, Output      int
@@ -37,4 +39,20 @@ func (m Model) Cost(usage Usage) float64 {
 	}
 	fresh := max(usage.Input-usage.Cached-usage.CacheWrite, 0)
 	return (input(fresh, nil) + input(usage.Cached, price.Cached) + input(usage.CacheWrite, price.CacheWrite) + float64(usage.Output)*price.Output) / 1e6
+}
+
+// Priced reports whether the cost of usage is known, be it zero.
+func (m Model) Priced(usage Usage) bool {
+	return m.Price != nil || usage.Billed > 0 || m.isOpenRouter() && strings.HasSuffix(m.Name, ":free")
+}
+
+// Estimate returns the dollars that a request may cost, with no help from a cache, if it has at least the tokens of least.
+func (m Model) Estimate(request Request, least Usage) float64 {
+	if m.Price == nil {
+		return 0
+	}
+	fresh := Usage{Input: max(least.Input, request.tokens()), Output: least.Output}
+	written := fresh
+	written.CacheWrite = fresh.Input
+	return max(m.Cost(fresh), m.Cost(written))
 }

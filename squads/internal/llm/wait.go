@@ -1,10 +1,8 @@
 package llm
 
 import (
-	"cmp"
+	"fmt"
 	"math/rand/v2"
-	"net/http"
-	"strconv"
 	"time"
 
 	"squadls/internal/lazy"
@@ -13,43 +11,49 @@ import (
 // wait returns how long to wait after this many attempts have failed.
 func (f failure) wait(attempts int, limits limits) time.Duration {
 	backoff := limits.backoff << (attempts - 1)
-	if f.rateLimited && f.retryAfter == nil {
+	if f.rateLimited && f.reset.IsZero() {
 		backoff *= 4 // Rates are counted by the minute, so the retries must outlast one.
 	}
-	if backoff += rand.N(backoff / 4); f.retryAfter != nil {
-		return max(backoff, *f.retryAfter)
-	}
-	return backoff
+	return max(backoff+rand.N(backoff/4), time.Until(f.reset))
 }
 
-// waitIn returns the wait that a response's header asks for, or nil.
-func waitIn(header http.Header) *time.Duration {
-	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return new(time.Until(date))
-	}
-	return cmp.Or(duration(header.Get("Retry-After-Ms"), time.Millisecond), duration(header.Get("Retry-After"), time.Second))
+// A LimitError says that a model cannot be called before a time that its provider has named.
+type LimitError struct {
+	Model  string
+	Reset  time.Time
+	Reason string
 }
 
-// waitInWords is Gemini's way, and OpenAI's and Azure's in a stream, where no header can follow.
-var waitInWords = lazy.Regexp(`(?i)(?:"retryDelay":"|try again in |retry after )(?:(\d+)m)?([\d.]+) ?(ms|s)`)
-
-// wait returns the wait that the report asks for, or nil.
-func (r report) wait() *time.Duration {
-	match := waitInWords().FindStringSubmatch(string(encoded(r.Details)) + r.gist())
-	if match == nil {
-		return nil
-	}
-	wait, err := time.ParseDuration(cmp.Or(match[1], "0") + "m" + match[2] + match[3])
-	if err != nil {
-		return nil
-	}
-	return &wait
+func (e LimitError) Error() string {
+	return fmt.Sprintf("%s (it asks to try again in %s)", e.Reason, time.Until(e.Reset).Round(time.Second))
 }
 
-func duration(number string, unit time.Duration) *time.Duration {
-	count, err := strconv.ParseFloat(number, 64)
-	if err != nil {
-		return nil
+const (
+	// maxReset is the furthest reset that is waited for. It covers a monthly limit.
+	maxReset = 32 * 24 * time.Hour
+	// overdueWait is the wait for a limit that holds after the time that it names.
+	overdueWait = time.Minute
+)
+
+// limited returns a [LimitError], or a plain error if the reset is too far off.
+func (m Model) limited(reason string, reset time.Time) error {
+	switch wait := time.Until(reset); {
+	case wait > maxReset:
+		return fmt.Errorf("%s (it asks to try again on %s, and a task waits %d days at most)", reason, reset.Local().Format(time.DateOnly), maxReset/(24*time.Hour))
+	case wait < -time.Second:
+		reset = time.Now().Add(overdueWait)
 	}
-	return new(time.Duration(min(count, 1e9) * float64(unit)))
+	return LimitError{Model: m.Ref, Reset: reset, Reason: reason}
+}
+
+// agentLimit matches how external agents say that they are at a limit.
+var agentLimit = lazy.Regexp(`(?i)(usage|spend|rate)[ _]?limit|(hit|reached) your [\w' -]{0,30}limit|limit reached|out of (extra )?usage|quota`)
+
+// AgentFailure returns the error of an external agent as a [LimitError], if it names the reset of a limit.
+func (m Model) AgentFailure(err error) error {
+	text := err.Error()
+	if reset := resetInText(text, time.Now()); !reset.IsZero() && agentLimit().MatchString(text) {
+		return m.limited(text, reset)
+	}
+	return err
 }

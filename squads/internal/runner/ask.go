@@ -34,7 +34,8 @@ type modelUse struct {
 	budget settings.Tasks
 }
 
-func (a *asker) ask(ctx context.Context, now settings.Snapshot, offered []tools.Info, mustCall bool) (llm.Message, error) {
+// try gives the next message, unless the call has to wait.
+func (a *asker) try(ctx context.Context, now settings.Snapshot, offered []tools.Info, mustCall bool) (llm.Message, error) {
 	use, err := a.findModel(ctx, now)
 	if err != nil {
 		return llm.Message{}, err
@@ -72,18 +73,34 @@ func (a *asker) ask(ctx context.Context, now settings.Snapshot, offered []tools.
 }
 
 func (a *asker) askExternal(ctx context.Context, now settings.Snapshot, use modelUse, offered []tools.Info) (llm.Message, error) {
-	if err := a.charge(use.budget, "working"); err != nil {
+	if err := a.charge(use, llm.Request{}, "working"); err != nil {
 		return llm.Message{}, err
 	}
 	reply, usage, err := a.external.reply(ctx, now, use, offered)
 	if err != nil {
-		return reply, err
+		return reply, a.externalFailure(use.model, usage, err)
 	}
 	keep, err := a.external.settleWrites()
 	if err != nil {
 		return reply, err
 	}
 	return a.addReply(reply, append(keep, a.spend(use.model, usage))...)
+}
+
+// externalFailure stores what a failed turn has cost. If it is to be taken again after
+// a usage limit, that is in a new session, and on a fleet perhaps by another worker.
+func (a *asker) externalFailure(model llm.Model, usage llm.Usage, cause error) error {
+	cause = model.AgentFailure(cause)
+	var keep []taskstore.Edit
+	var err error
+	if _, limited := errors.AsType[llm.LimitError](cause); limited {
+		a.external.close()
+		if keep, err = a.external.settleWrites(); err != nil {
+			return err
+		}
+	}
+	_, err = a.conversation.task.Transact(append(keep, a.spend(model, usage))...)
+	return errors.Join(cause, err)
 }
 
 // addReply stores a reply, and notes in it whether it claims a change while the task has none.
@@ -101,7 +118,7 @@ func (a *asker) addReply(reply llm.Message, edits ...taskstore.Edit) (llm.Messag
 
 // complete asks the model, within the budget. The caller stores the cost of a reply.
 func (a *asker) complete(ctx context.Context, use modelUse, activity string, request llm.Request, stream bool) (llm.Message, llm.Usage, error) {
-	if err := a.charge(use.budget, activity); err != nil {
+	if err := a.charge(use, request, activity); err != nil {
 		return llm.Message{}, llm.Usage{}, err
 	}
 	task, name := a.conversation.task, a.conversation.agent

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -41,27 +42,34 @@ func (a *asker) findModel(ctx context.Context, now settings.Snapshot) (use model
 	return use, err
 }
 
-// charge counts a model call against the budget, or fails if that is spent.
-func (a *asker) charge(budget settings.Tasks, activity string) error {
+// charge counts a model call against the budget. It fails if that is spent, and with a [hold] if the call has to wait.
+func (a *asker) charge(use modelUse, request llm.Request, activity string) error {
 	c := a.conversation
+	c.task.InFlight.End(c.run.ID) // A turn can make several calls, one after another.
+	var held error
 	_, err := c.task.Transact(func(_ context.Context, _ store.Queries, r *tasks.Record) error {
-		err := r.Attempt.Spent.Within(budget.MaxTurns, budget.MaxTokens)
-		r.Attempt.Spent.Turns++
+		if err := r.Attempt.Spent.Within(use.budget.MaxTurns, use.budget.MaxTokens); err != nil {
+			return err
+		}
 		r.ForgetPauses(c.pauseKey() + keyPause)
-		c.show(r, activity)
-		return err
+		if held = a.admit(r, use, request); held == nil {
+			r.Attempt.Spent.Turns++
+			c.show(r, activity)
+		}
+		return nil
 	})
-	return err
+	return cmp.Or(err, held)
 }
 
-// spend counts a call at today's price, so a new price leaves the past alone.
+// spend counts a call at today's price, so a new price leaves the past alone. An
+// external agent may report no tokens, and still the lack of a price is noted.
 func (a *asker) spend(model llm.Model, usage llm.Usage) taskstore.Edit {
 	return taskstore.Set(func(r *tasks.Record) {
-		if usage != (llm.Usage{}) {
-			r.Spend(tasks.AgentUsage{
-				Agent: a.conversation.agent, Model: model.Ref, Cost: model.Cost(usage),
+		if priced := model.Priced(usage); usage != (llm.Usage{}) || model.IsExternal() && !priced {
+			r.Spend(tasks.AgentUsage{Agent: a.conversation.agent, Model: model.Ref, Tally: tasks.Tally{
 				InputTokens: usage.Input, OutputTokens: usage.Output, CachedTokens: usage.Cached, CacheWriteTokens: usage.CacheWrite,
-			})
+				Cost: model.Cost(usage), Priced: priced, Unpriced: !priced,
+			}})
 		}
 	})
 }

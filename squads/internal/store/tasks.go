@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -71,6 +72,19 @@ func Tasks[T any, State ~string](ctx context.Context, q Queries, workspace strin
 // NewestTasks returns a workspace's latest tasks, newest first.
 func NewestTasks[T any](ctx context.Context, q Queries, workspace string, limit int) ([]T, error) {
 	return records[T](ctx, q, `SELECT record FROM tasks WHERE workspace = $1 ORDER BY created DESC LIMIT $2`, q.store.Scope(workspace), limit)
+}
+
+// EachTask calls use with every task of this home, in whichever workspace.
+func EachTask[T any](ctx context.Context, q Queries, use func(T)) error {
+	const query = `SELECT record FROM tasks WHERE substr(workspace, 1, length(CAST($1 AS TEXT))) = $1`
+	return q.each(ctx, query, []any{q.store.owner}, func(data []byte) error {
+		var record T
+		err := json.Unmarshal(data, &record)
+		if err == nil {
+			use(record)
+		}
+		return err
+	})
 }
 
 // TasksChanged returns the tasks changed after a version, in the order of their last change.
