@@ -49,6 +49,8 @@ export interface Methods {
   "squadls/tasks/diff": {params: {workspace?: string, id: string}, result: Diff};
   /** Returns a task's log, after a given entry. */
   "squadls/tasks/events": {params: {workspace?: string, id: string, after?: number}, result: {events: Event[]}};
+  /** Totals the tokens and cost of all the home's tasks, by day, model and project. */
+  "squadls/usage": {params: {workspace?: string, since?: string}, result: Totals};
 }
 
 export interface Notifications {
@@ -89,12 +91,21 @@ export interface AgentUsage {
   cachedTokens?: number;
   cacheWriteTokens?: number;
   cost?: number;
+  priced?: boolean;
+  unpriced?: boolean;
+  costText?: string;
 }
 
 export interface Check {
   command: string;
   passed: boolean;
   output: string;
+}
+
+export interface CostQuestion {
+  spent: number;
+  cap: number;
+  next: number;
 }
 
 export interface Detail {
@@ -225,6 +236,7 @@ export interface Question {
   tool?: string;
   plan?: boolean;
   always?: string;
+  cost?: CostQuestion;
 }
 
 export interface Result {
@@ -280,6 +292,29 @@ export interface Squad {
   warnings: Warning[];
 }
 
+export interface Subtotal {
+  name: string;
+  inputTokens: number;
+  outputTokens: number;
+  cachedTokens?: number;
+  cacheWriteTokens?: number;
+  cost?: number;
+  priced?: boolean;
+  unpriced?: boolean;
+  costText?: string;
+}
+
+export interface Tally {
+  inputTokens: number;
+  outputTokens: number;
+  cachedTokens?: number;
+  cacheWriteTokens?: number;
+  cost?: number;
+  priced?: boolean;
+  unpriced?: boolean;
+  costText?: string;
+}
+
 export interface Task {
   id: string;
   workspace: string;
@@ -317,6 +352,14 @@ export interface TestChange {
   reason: string;
 }
 
+export interface Totals {
+  total: Tally;
+  days: Subtotal[];
+  models: Subtotal[];
+  projects: Subtotal[];
+  costNote?: string;
+}
+
 export interface Trial {
   detected: string[];
   setup?: string;
@@ -331,6 +374,10 @@ export interface Usage {
   cachedTokens?: number;
   cacheWriteTokens?: number;
   cost?: number;
+  priced?: boolean;
+  unpriced?: boolean;
+  costText?: string;
+  costNote?: string;
   agents?: AgentUsage[];
 }
 

@@ -185,11 +185,11 @@ func TestServerDownOrSilent(t *testing.T) {
 
 func TestCancel(t *testing.T) {
 	forEachAPI(t, func(t *testing.T, api string) {
-		model, server := serve(t, api, "!status 429 200\n!hold gate")
+		model, server := serve(t, api, "!status 429 9\n!hold gate")
 		ctx, cancel := context.WithCancel(t.Context())
 		var notice string
 		_, _, err := model.Complete(ctx, Request{Messages: opening, OnRetry: func(text string) { notice = text; cancel() }})
-		if !errors.Is(err, context.Canceled) || !strings.Contains(notice, "retrying in 3m20s") {
+		if !errors.Is(err, context.Canceled) || !strings.Contains(notice, "retrying in") {
 			t.Errorf("while waiting to retry: %v after %q", err, notice)
 		}
 

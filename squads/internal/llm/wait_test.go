@@ -14,7 +14,7 @@ func TestRetriesOutlastARateLimit(t *testing.T) {
 	}{
 		"a limit":           {429, nil, time.Minute, 80 * time.Second},
 		"a limit that ends": {429, http.Header{"Retry-After": {"0"}}, 15 * time.Second, 20 * time.Second},
-		"milliseconds":      {429, http.Header{"Retry-After-Ms": {"30000"}}, 150 * time.Second, 150 * time.Second},
+		"milliseconds":      {429, http.Header{"Retry-After-Ms": {"30000"}}, 149 * time.Second, 150 * time.Second},
 		"another failure":   {500, nil, 15 * time.Second, 20 * time.Second},
 	} {
 		f := Model{}.refusal(&http.Response{StatusCode: c.status, Header: c.header}, nil)

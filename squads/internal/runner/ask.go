@@ -25,6 +25,7 @@ type asker struct {
 	pauses       *pauser
 	external     *externalAgent
 	encoded      llm.Cache
+	resets       int // of usage limits, waited for since the last reply
 }
 
 // A modelUse is a model, its key and the budget, as they stand for one turn.

@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	limitPause = "limit"
-	// maxResets bounds the resets that one turn waits for, in case a limit never lifts.
+	// maxResets bounds the resets that a run waits for in a row, in case a limit never lifts.
 	maxResets = 10
 	// firstReplyTokens is the guess at a reply's length, until the task has had one from that model.
 	firstReplyTokens = 200
@@ -29,30 +28,29 @@ type hold struct {
 
 func (hold) Error() string { return "the call has to wait" }
 
-// ask takes a turn, and begins it anew after each wait for the cost cap or a usage limit.
+// errWaited says that a turn must begin anew, since the config or the developer's wishes may have changed meanwhile.
+var errWaited = errors.New("the turn has waited")
+
+// ask gives the next message, or waits for the cost cap or a usage limit and returns [errWaited].
 func (a *asker) ask(ctx context.Context, now settings.Snapshot, offered []tools.Info, mustCall bool) (llm.Message, error) {
-	c := a.conversation
-	for resets := 0; ; {
-		reply, err := a.try(ctx, now, offered, mustCall)
-		c.task.InFlight.End(c.run.ID)
-		if limit, limited := errors.AsType[llm.LimitError](err); limited {
-			if resets++; resets > maxResets {
-				return reply, fmt.Errorf("%w; it has not lifted after %d waits, so revise the task later, or use another model", err, maxResets)
-			}
-			err = a.noteLimit(limit) // The next try finds the pause, as one after a restart would.
-		} else if held, ok := errors.AsType[hold](err); ok {
-			err = a.wait(ctx, held)
-		} else {
-			return reply, err
-		}
-		if err == nil {
-			now, err = a.folder.Settings()
-		}
-		if err != nil {
-			return llm.Message{}, err
-		}
+	reply, err := a.try(ctx, now, offered, mustCall)
+	a.conversation.task.InFlight.End(a.conversation.run.ID)
+	if held, ok := errors.AsType[hold](err); ok {
+		return reply, cmp.Or(a.wait(ctx, held), errWaited)
 	}
+	limit, limited := errors.AsType[llm.LimitError](err)
+	if !limited {
+		a.resets = 0
+		return reply, err
+	}
+	if a.resets++; a.resets > maxResets {
+		return reply, fmt.Errorf("%w; it has not lifted after %d waits, so revise the task later, or use another model", err, maxResets)
+	}
+	return reply, cmp.Or(a.noteLimit(limit), errWaited) // The next turn finds the pause, as one after a restart would.
 }
+
+// limitKey is that of the run's wait for a usage limit. It stays the same if a message comes during the wait.
+func (a *asker) limitKey() string { return string(a.conversation.run.ID) + "#limit" }
 
 func (a *asker) noteLimit(limit llm.LimitError) error {
 	c := a.conversation
@@ -61,7 +59,7 @@ func (a *asker) noteLimit(limit llm.LimitError) error {
 		r.Attempt.Spent.Turns-- // The call was refused.
 		r.Log(tasks.RetryEvent, c.agent, limit.Reason+"; "+activity)
 		c.show(r, activity)
-		r.Pause(tasks.Pause{Key: c.pauseKey() + limitPause, Until: limit.Reset, Model: limit.Model, Activity: c.agent + ": " + activity})
+		r.Pause(tasks.Pause{Key: a.limitKey(), Until: limit.Reset, Model: limit.Model, Activity: c.agent + ": " + activity})
 	})
 	return err
 }
@@ -69,10 +67,10 @@ func (a *asker) noteLimit(limit llm.LimitError) error {
 // admit lets a call begin, or returns its [hold]. Since it runs in a transaction, two runs cannot both take the last dollar.
 func (a *asker) admit(r *tasks.Record, use modelUse, request llm.Request) error {
 	c, maxCost := a.conversation, use.budget.MaxCost
-	if pause := r.FindPause(c.pauseKey() + limitPause); pause != nil && pause.Reply == nil {
+	if pause := r.FindPause(a.limitKey()); pause != nil && pause.Reply == nil {
 		return hold{pause: pause.Key}
 	}
-	r.ForgetPauses(c.pauseKey() + limitPause)
+	r.ForgetPauses(a.limitKey())
 
 	peak := r.Cap.Peaks[use.model.Ref]
 	estimate := max(peak.Cost, use.model.Estimate(request, llm.Usage{Input: c.messages.Tokens(), Output: cmp.Or(peak.OutputTokens, firstReplyTokens)}))
@@ -104,6 +102,9 @@ func (a *asker) wait(ctx context.Context, held hold) (err error) {
 		return ctx.Err()
 	}
 	slotErr := slot.Pause(ctx, func() { _, err = a.conversation.task.AwaitReply(ctx, held.pause, a.release) })
+	if ctx.Err() != nil { // The task may go on without this run.
+		a.conversation.task.Announce(func(r *tasks.Record) { r.ForgetPauses(a.limitKey()) })
+	}
 	return cmp.Or(err, slotErr)
 }
 

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 
 	"squadls/squads/internal/llm"
 	"squadls/squads/internal/slots"
@@ -48,6 +49,14 @@ func (t *turns) take(ctx context.Context, turn func(settings.Snapshot) (llm.Mess
 
 // Ask may give a message from the developer, or a summary of a conversation that has grown too long, in place of a reply.
 func (t *turns) Ask(ctx context.Context, mustCall bool) (llm.Message, error) {
+	for {
+		if message, err := t.askOnce(ctx, mustCall); !errors.Is(err, errWaited) {
+			return message, err
+		}
+	}
+}
+
+func (t *turns) askOnce(ctx context.Context, mustCall bool) (llm.Message, error) {
 	return t.take(ctx, func(now settings.Snapshot) (llm.Message, error) {
 		if message, isNews, err := t.hear(now); isNews || err != nil {
 			return message, err
