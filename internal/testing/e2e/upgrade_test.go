@@ -70,6 +70,18 @@ func (s *scene) finishTasks(wantTasks int) {
 	for _, task := range listed.Tasks {
 		s.finishTask(task, past)
 	}
+
+	// The totals have each call once, whichever release made it.
+	var totals tasks.Totals
+	s.must(json.Unmarshal([]byte(s.mustRun("usage", "--json")), &totals))
+	s.must(json.Unmarshal([]byte(s.mustRun("task", "list", "--json")), &listed))
+	tokens := 0
+	for _, task := range listed.Tasks {
+		tokens += task.Usage.InputTokens
+	}
+	if totals.Total.InputTokens != tokens || totals.Total.CostText != "price unknown" {
+		s.t.Errorf("the tasks have %d tokens of input, and the total is %+v", tokens, totals.Total)
+	}
 }
 
 func (s *scene) finishTask(task tasks.Task, past int) {
