@@ -47,6 +47,7 @@ func (a *app) delegateCommand() *cobra.Command {
 	command.Flags().StringVar(&request.Squad, "squad", "", "the squad's `SLUG` (default: the project's oldest)")
 	command.Flags().StringVar(&request.Agent, "agent", "", "start with the agent of this `NAME`, not the lead")
 	command.Flags().BoolVar(&request.Plan, "plan", false, "change nothing until you have approved a plan")
+	command.Flags().IntVar(&request.Attempts, "attempts", 0, "try it `N` times at once, and let the tests choose (default: tasks.attempts)")
 	command.Flags().BoolVar(&detach, "detach", false, "print the task's id and return at once")
 	return command
 }

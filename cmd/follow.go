@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -68,7 +69,7 @@ func (a *app) follow(ctx context.Context, task tasks.Task, live *progress) (task
 	return last, err
 }
 
-// progress prints events as they come and, on a terminal, a status line below them.
+// progress prints events as they come and, on a terminal, status lines below them.
 type progress struct {
 	out          *printer
 	words        *printer // if not nil, a conversation's replies go here as they are written
@@ -80,6 +81,7 @@ type progress struct {
 	asked    int // the last question shown
 	askedAt  time.Time
 	warned   bool // that no worker serves the task's queue
+	drawn    int  // status lines, below the first
 	speaking bool // a reply has begun on the present line
 }
 
@@ -167,7 +169,8 @@ func (p *progress) finish() {
 
 func (p *progress) erase() {
 	if p.hasStatus() {
-		fmt.Fprint(p.out, "\r\x1b[K")
+		fmt.Fprint(p.out, "\r\x1b[K"+strings.Repeat("\x1b[A\x1b[K", p.drawn))
+		p.drawn = 0
 	}
 }
 
@@ -177,7 +180,15 @@ func (p *progress) draw() {
 		frame := spinner[int(time.Since(p.began)/(100*time.Millisecond))%len(spinner)]
 		tokens := humanize.Comma(int64(p.task.Usage.InputTokens + p.task.Usage.OutputTokens))
 		status := fmt.Sprintf("%s · %s tokens · %s ", clock(time.Since(p.task.Started)), tokens, p.task.State)
-		fmt.Fprint(p.out, p.out.fit(p.out.paint(cyan, string(frame))+" "+p.out.paint(faint, status)+p.out.paint(plain, firstLine(p.task.Activity))))
+		status, lines := p.out.paint(cyan, string(frame))+" "+p.out.paint(faint, status), p.task.Progress()
+		if len(lines) == 1 {
+			status, lines = status+p.out.paint(plain, firstLine(lines[0])), nil
+		}
+		fmt.Fprint(p.out, p.out.fit(status))
+		for _, line := range lines {
+			fmt.Fprint(p.out, "\n"+p.out.fit("  "+p.out.paint(plain, firstLine(line))))
+		}
+		p.drawn = len(lines)
 	}
 	_ = p.out.Flush()
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,7 @@ import (
 func (a *app) taskCommand() *cobra.Command {
 	return group("task", "See tasks and decide on them",
 		a.taskListCommand(), a.taskShowCommand(), a.taskLogCommand(), a.taskDiffCommand(),
-		a.taskAcceptCommand(), a.taskRevertCommand(), a.taskReviseCommand(), a.taskSteerCommand(), a.taskAnswerCommand(),
+		a.taskAcceptCommand(), a.taskRevertCommand(), a.taskReviseCommand(), a.taskSteerCommand(), a.taskTakeCommand(), a.taskAnswerCommand(),
 		a.decision("pr ID", "Open or update a pull request, a draft until it is approved", func(ctx context.Context, id string, _ []string) (tasks.Task, error) {
 			return a.workspace.Tasks().OpenPullRequest(ctx, id)
 		}),
@@ -134,13 +135,16 @@ func (a *app) taskLogCommand() *cobra.Command {
 }
 
 func (a *app) taskDiffCommand() *cobra.Command {
-	return a.onTask("diff ID", "Show a task's change as a patch", func(ctx context.Context, id string, _ []string) error {
-		diff, err := a.workspace.Tasks().Diff(ctx, id)
+	var attempt int
+	command := a.onTask("diff ID", "Show a task's change as a patch", func(ctx context.Context, id string, _ []string) error {
+		diff, err := a.workspace.Tasks().AttemptDiff(ctx, id, attempt)
 		if err != nil {
 			return err
 		}
 		return a.print(diff, func(p *printer) { p.patch(diff.Patch) })
 	})
+	command.Flags().IntVar(&attempt, "attempt", 0, "show that of attempt `N`, if the task has several")
+	return command
 }
 
 func (a *app) taskAcceptCommand() *cobra.Command {
@@ -201,5 +205,23 @@ func (a *app) taskSteerCommand() *cobra.Command {
 		return a.workspace.Tasks().Steer(ctx, id, tasks.Revision{Text: text})
 	})
 	command.Args = cobra.MinimumNArgs(2)
+	return command
+}
+
+func (a *app) taskTakeCommand() *cobra.Command {
+	var detach bool
+	command := a.onTask("take ID N", "Take another of a task's attempts, and follow its check and review", func(ctx context.Context, id string, rest []string) error {
+		number, err := strconv.Atoi(rest[0])
+		if err != nil {
+			return usagef(`%q is not the number of an attempt; "squadls task show %s" lists them`, rest[0], id)
+		}
+		task, err := a.workspace.Tasks().Take(ctx, id, number, nil)
+		if err != nil {
+			return err
+		}
+		return a.see(ctx, task, detach)
+	})
+	command.Args = cobra.ExactArgs(2)
+	command.Flags().BoolVar(&detach, "detach", false, "return at once")
 	return command
 }

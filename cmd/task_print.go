@@ -42,7 +42,7 @@ func (p *printer) task(task tasks.Task, patch string) {
 	for _, part := range []struct {
 		style style
 		text  string
-	}{{cyan, task.Activity}, {red, task.Error}, {plain, task.Summary}} {
+	}{{cyan, strings.Join(task.Progress(), "\n")}, {red, task.Error}, {plain, task.Summary}} {
 		if part.text != "" {
 			p.line("")
 			p.block("  ", part.style, part.text)
@@ -51,8 +51,13 @@ func (p *printer) task(task tasks.Task, patch string) {
 	if task.Question != nil {
 		p.question(task.Question)
 	}
+	if task.Plan != "" && (task.Question == nil || !task.Question.Plan) {
+		p.line("\n  %s", p.paint(bold, "Plan"))
+		p.block("    ", plain, task.Plan)
+	}
 	p.files(task)
 	p.line("")
+	p.attempts(task.Attempts)
 	for _, warning := range task.Warnings {
 		if warning.Kind == tasks.OutputWarning {
 			p.block("  ", faint, warning.Message)
@@ -129,6 +134,18 @@ func (p *printer) files(task tasks.Task) {
 	}
 }
 
+func (p *printer) attempts(all []tasks.Candidate) {
+	for _, attempt := range all {
+		p.block("  ", stateStyles[attempt.State], attempt.String())
+		if attempt.Verdict != "" {
+			p.block("      ", faint, attempt.Verdict)
+		}
+	}
+	if len(all) > 0 {
+		p.line("")
+	}
+}
+
 func (p *printer) check(check *tasks.Check, proof *tasks.Proof) {
 	switch {
 	case check == nil:
@@ -190,6 +207,9 @@ func (p *printer) nextSteps(task tasks.Task) {
 	default:
 		steps = []string{"revise ID TEXT", "accept ID --force", "discard ID"}
 	}
+	if len(task.Attempts) > 0 && task.State.Undecided() {
+		steps = append(steps, "diff ID --attempt N", "take ID N")
+	}
 	p.line("\nNext:")
 	for _, step := range steps {
 		p.line("  squadls task %s", strings.Replace(step, "ID", task.ID, 1))
@@ -226,6 +246,9 @@ func (p *printer) event(event tasks.Event) string {
 	}
 	if who == "" {
 		who = string(event.Kind)
+	}
+	if event.Attempt != 0 {
+		who = fmt.Sprintf("attempt %d, %s", event.Attempt, who)
 	}
 	if event.Verdict != "" {
 		who = "[" + event.Verdict + "] " + who

@@ -28,6 +28,7 @@ var methods = []method{
 	define("squadls/tasks/revert", "Takes an accepted change out again. Another branch than the task's needs force.", revertTask),
 	define("squadls/tasks/revise", "Runs an undecided task again, with further instructions or comments on lines of its change. For an accepted task, it returns a new one that follows it up.", reviseTask),
 	define("squadls/tasks/steer", "Sends a message to the agents at work on a task. If that has stopped meanwhile, it revises it.", steerTask),
+	define("squadls/tasks/take", "Makes another of an undecided task's attempts its change, which is then checked and reviewed.", takeAttempt),
 	define("squadls/tasks/answer", "Answers a waiting task's question. An approval takes allow, always or deny. A plan takes approve, or what to change in it.", answerTask),
 	define("squadls/tasks/pr", "Opens or updates a task's pull request, which leaves draft only when approved.", openPullRequest),
 	define("squadls/tasks/diff", "Returns a task's patch, and both texts and the hunks of each changed file.", diffTask),

@@ -108,8 +108,14 @@ func revertTask(ctx context.Context, c call, params revertParams) (tasks.Task, e
 	return c.session.revert(ctx, c.workspace.Tasks(), params.ID, params.Force)
 }
 
-func diffTask(ctx context.Context, c call, params taskParams) (tasks.Diff, error) {
-	diff, err := c.workspace.Tasks().Diff(ctx, params.ID)
+type diffParams struct {
+	taskParams
+	// Attempt is the number of one of several attempts. The default is the task's own change.
+	Attempt int `json:"attempt,omitzero"`
+}
+
+func diffTask(ctx context.Context, c call, params diffParams) (tasks.Diff, error) {
+	diff, err := c.workspace.Tasks().AttemptDiff(ctx, params.ID, params.Attempt)
 	diff.Files = orEmpty(diff.Files)
 	return diff, err
 }
@@ -144,6 +150,15 @@ type steerParams struct {
 
 func steerTask(ctx context.Context, c call, params steerParams) (tasks.Task, error) {
 	return c.workspace.Tasks().Steer(ctx, params.ID, tasks.Revision{Text: params.Text, Editor: c.editor()})
+}
+
+type takeParams struct {
+	taskParams
+	Attempt int `json:"attempt"`
+}
+
+func takeAttempt(ctx context.Context, c call, params takeParams) (tasks.Task, error) {
+	return c.workspace.Tasks().Take(ctx, params.ID, params.Attempt, c.editor())
 }
 
 type eventsParams struct {

@@ -48,7 +48,7 @@ func (c *Client) Ask(ctx context.Context, id string, request tasks.Request) (tas
 	if r.Kind != tasks.Conversation {
 		return tasks.Task{}, fault.Invalid.Errorf(`task %s is not a conversation; "squadls task revise %[1]s TEXT" goes on with it`, r.ID)
 	}
-	return c.restart(ctx, id, request)
+	return c.restart(ctx, id, request, nil)
 }
 
 func (c *Client) startWithSquad(ctx context.Context, kind tasks.Kind, request tasks.Request) (tasks.Task, error) {
@@ -95,6 +95,12 @@ func (c *Client) create(ctx context.Context, r tasks.Record, request tasks.Reque
 	}
 	if r.Decision.Place, _, err = proposal.Locate(ctx, r); err != nil {
 		return tasks.Task{}, err
+	}
+
+	if r.Kind == tasks.Change && r.Follows == "" {
+		if r.Candidates, err = candidatesFor(ctx, now, brief, request.Attempts); err != nil {
+			return tasks.Task{}, err
+		}
 	}
 
 	next := nextAttempt{brief: brief}

@@ -28,9 +28,9 @@ func (c *Client) followUp(ctx context.Context, s taskstore.Store, earlier tasks.
 	said := len(brief.Request.Texts())
 	r := tasks.Record{
 		Workspace: earlier.Workspace, Squad: brief.Roster.Slug, Created: time.Now(), Warnings: brief.Roster.Coverage(),
-		Follows: earlier.ID, Plan: earlier.Plan, Steering: tasks.Steering{Sent: said, Heeded: said},
+		Follows: earlier.ID, Plan: earlier.Plan, Chosen: earlier.Chosen, Steering: tasks.Steering{Sent: said, Heeded: said},
 	}
-	brief.Plans, brief.ClientTools = false, runner.ClientTools{}
+	brief.Plans, brief.Taken, brief.ClientTools = false, false, runner.ClientTools{}
 	return c.create(ctx, r, request, brief, func(asked agent.FollowUp) agent.Request {
 		asked.AfterAccept = true
 		brief.Request.Revisions = append(slices.Clip(brief.Request.Revisions), asked)

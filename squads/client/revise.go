@@ -34,17 +34,20 @@ func (c *Client) Revise(ctx context.Context, id string, revision tasks.Revision)
 	case r.State == tasks.Accepted:
 		return c.followUp(ctx, s, r, request)
 	}
-	return c.restart(ctx, id, request)
+	return c.restart(ctx, id, request, nil)
 }
 
-// restart begins a stopped task's next attempt.
-func (c *Client) restart(ctx context.Context, id string, request tasks.Request) (tasks.Task, error) {
+// A swap returns the edit that gives a stopped task another diff.
+type swap func(taskstore.Store, tasks.Record) (taskstore.Edit, error)
+
+// restart begins a stopped task's next attempt, from the diff that it has unless there is a swap.
+func (c *Client) restart(ctx context.Context, id string, request tasks.Request, swap swap) (tasks.Task, error) {
 	if _, err := validInstruction(request.Instruction); err != nil {
 		return tasks.Task{}, err
 	}
 	var awaitCopy func()
 	task, err := c.decide(ctx, id, func(s taskstore.Store, r tasks.Record) (_ tasks.Record, err error) {
-		if r, err = c.requeue(ctx, s, r, request); err == nil {
+		if r, err = c.requeue(ctx, s, r, request, swap); err == nil {
 			r, err = c.handOver(ctx, s, r)
 		}
 		awaitCopy = func() { c.awaitCopy(ctx, s, r) }
@@ -56,7 +59,7 @@ func (c *Client) restart(ctx context.Context, id string, request tasks.Request) 
 	return task, err
 }
 
-func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record, request tasks.Request) (tasks.Record, error) {
+func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record, request tasks.Request, swap swap) (tasks.Record, error) {
 	now, err := c.source.Current(r.Workspace)
 	if err != nil {
 		return r, err
@@ -74,6 +77,14 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 	if move != "" && r.HasAccepted() {
 		return r, fault.WrongState.Errorf("cannot revise task %s: %s, and a part of it is accepted there; switch back first", r.ID, move)
 	}
+	var edits []taskstore.Edit
+	if swap != nil {
+		edit, err := swap(s, r)
+		if err != nil {
+			return r, err
+		}
+		edits = append(edits, edit)
+	}
 	var next nextAttempt
 	if next.brief, err = runner.BriefAttachment.Get(ctx, s.DB.Read(), r.ID); err != nil {
 		return r, err
@@ -85,16 +96,16 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 	if err != nil {
 		return r, err
 	}
-	next.brief.Plans = next.brief.Plans && !r.Plan.Approved
+	next.brief.Plans, next.brief.Taken = next.brief.Plans && !r.Plan.Approved, swap != nil
 	next.brief.Request.Revisions = append(next.brief.Request.Revisions, asked)
-	return s.Transact(ctx, r.ID, taskstore.Set(func(r *tasks.Record) {
+	return s.Transact(ctx, r.ID, append(edits, taskstore.Set(func(r *tasks.Record) {
 		if r.Warnings = next.brief.Roster.Coverage(); r.Kind == tasks.Conversation {
 			r.Result.Summary, r.Warnings = "", nil
 		}
 		r.Decision.Place = place
 		r.WarnIf(move != "", tasks.MovedWarning, "%s, where this revision has taken it", move)
 		r.Log(tasks.RevisionEvent, "", asked.Text)
-	}), next.queue)
+	}), next.queue)...)
 }
 
 // annotate lists comments, each with its line: the numbers may not hold in the next copy.

@@ -58,6 +58,9 @@ func describe(task tasks.Task) string {
 	if len(task.Files) > 0 {
 		lines = append(lines, tasks.DescribeFiles(task.Files))
 	}
+	for _, attempt := range task.Attempts {
+		lines = append(lines, attempt.String())
+	}
 	if task.State == tasks.Vetoed {
 		lines = append(lines, task.Objections()...)
 	}

@@ -12,7 +12,9 @@ type Event struct {
 	Time  time.Time `json:"time"`
 	Kind  EventKind `json:"kind"`
 	Agent string    `json:"agent,omitzero"`
-	Text  string    `json:"text"`
+	// Attempt is the number of the attempt that it is about, while there are several.
+	Attempt int    `json:"attempt,omitzero"`
+	Text    string `json:"text"`
 	// Verdict is what hooks and policies made of a tool call: see [tools.Ruling].
 	Verdict string `json:"verdict,omitzero"`
 }
@@ -39,6 +41,7 @@ const (
 	SandboxEvent   EventKind = "sandbox"  // what a command was refused
 	ReviewEvent    EventKind = "review"   // a verdict
 	RevisionEvent  EventKind = "revision" // what is to be done again
+	AttemptEvent   EventKind = "attempt"  // which of several is chosen or set aside, and why
 	WorkerEvent    EventKind = "worker"   // who in a fleet has taken the task
 	ErrorEvent     EventKind = "error"
 )
@@ -55,7 +58,7 @@ func (r *Record) LogCall(agent, text string, ruling tools.Ruling) {
 
 func (r *Record) add(event Event) {
 	r.LastEvent++
-	event.Seq, event.Time = r.LastEvent, time.Now()
+	event.Seq, event.Time, event.Attempt = r.LastEvent, time.Now(), r.actor
 	r.unsaved = append(r.unsaved, event)
 }
 

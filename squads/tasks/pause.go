@@ -58,6 +58,7 @@ func (r *Record) Pause(p Pause) {
 	if r.FindPause(p.Key) != nil {
 		return
 	}
+	p.Activity = r.label(p.Activity)
 	if r.Waits.Pauses = append(r.Waits.Pauses, p); p.Question != nil {
 		p.Question.ID = r.LastEvent + 1
 		r.Log(QuestionEvent, p.Question.Agent, p.Question.Text)
@@ -115,7 +116,7 @@ func (r *Record) showPauses() {
 // NeedsWorker is false for a task that only a person's answer can move. During
 // a review, and beside other runs, others may be at work while one waits.
 func (r Record) NeedsWorker() bool {
-	isShared := r.Waits.Before == Reviewing || len(r.atWork()) > 1
+	isShared := r.Waits.Before == Reviewing || len(r.atWork()) > 1 || r.Competes() && r.Attempt.Spent.Shares > 0
 	return r.State.Active() && (r.Attempt.Stopping || r.Question() == nil || r.shownPause().Held || isShared)
 }
 

@@ -32,9 +32,13 @@ type Record struct {
 	Attempt  Attempt  `json:"attempt"`
 	Steering Steering `json:"steering,omitzero"`
 	Plan     Plan     `json:"plan,omitzero"`
-	Waits    Waits    `json:"waits,omitzero"`
-	Result   Result   `json:"result,omitzero"`
-	Decision Decision `json:"decision,omitzero"`
+	// Candidates is empty unless it is tried several times at once. Chosen is the number of the one that
+	// the result comes from, which in a follow-up is one of the earlier task's.
+	Candidates []StoredCandidate `json:"candidates,omitzero"`
+	Chosen     int               `json:"chosen,omitzero"`
+	Waits      Waits             `json:"waits,omitzero"`
+	Result     Result            `json:"result,omitzero"`
+	Decision   Decision          `json:"decision,omitzero"`
 
 	Updated time.Time `json:"updated"`
 	// Version orders the changes to all tasks of a workspace, and LastEvent counts this one's events.
@@ -43,6 +47,7 @@ type Record struct {
 
 	unsaved []Event
 	invalid error
+	actor   int // see ActAs
 }
 
 // A Kind says what a task is for.
@@ -82,6 +87,8 @@ type Attempt struct {
 type Spending struct {
 	Turns  int `json:"turns"`
 	Tokens int `json:"tokens"`
+	// Shares counts its candidates, if it has had any. Each brings a budget.
+	Shares int `json:"shares,omitzero"`
 }
 
 // Checkpoints says how far another worker of a fleet can rebuild the work folder.
@@ -164,7 +171,7 @@ func (r *Record) ForgetVerdicts() { r.Result.Check, r.Result.Proof, r.Result.Rev
 // Show sets the task's activity. What a waiting task waits for matters more.
 func (r *Record) Show(activity string) {
 	if r.State != Waiting {
-		r.Activity = activity
+		r.Activity = r.label(activity)
 	}
 }
 

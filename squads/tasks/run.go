@@ -21,21 +21,36 @@ type ActiveRun struct {
 
 // ShowRun sets the activity of an agent run, and so the task's.
 func (r *Record) ShowRun(id RunID, run Run) {
+	r.Show(run.Activity)
 	runs := &r.Attempt.Runs
+	run.Attempt, run.Activity = r.actor, r.label(run.Activity)
 	if i := slices.IndexFunc(*runs, func(other ActiveRun) bool { return other.ID == id }); i >= 0 {
 		(*runs)[i].Run = run
 	} else {
 		*runs = append(*runs, ActiveRun{id, run})
 	}
-	r.Show(run.Activity)
 }
 
 // EndRun takes an agent run's line of progress away.
 func (r *Record) EndRun(id RunID) {
 	r.Attempt.Runs = slices.DeleteFunc(r.Attempt.Runs, func(run ActiveRun) bool { return run.ID == id })
-	if others := r.atWork(); len(others) > 0 {
-		r.Show(others[0].Activity)
+	if others := r.atWork(); len(others) > 0 && r.State != Waiting {
+		r.Activity = others[0].Activity
 	}
+}
+
+// Progress returns a line for each agent, if several are at work, and else the task's activity if it has one.
+func (t Task) Progress() (lines []string) {
+	for _, run := range t.Runs {
+		lines = append(lines, run.Activity)
+	}
+	if len(lines) < 2 {
+		lines = nil
+	}
+	if t.Activity != "" && !slices.Contains(lines, t.Activity) && (lines == nil || t.State == Waiting) {
+		return slices.Insert(lines, 0, t.Activity)
+	}
+	return lines
 }
 
 // atWork returns the runs that do not merely wait for others that they have started.

@@ -35,7 +35,9 @@ type Task struct {
 	AcceptedEarlier []string `json:"acceptedEarlier,omitzero"`
 	Check           *Check   `json:"check,omitzero"`
 	// Proof is missing until the diff has been checked, and from the tasks of earlier releases.
-	Proof       *Proof       `json:"proof,omitzero"`
+	Proof *Proof `json:"proof,omitzero"`
+	// Attempts is missing unless the task is tried several times at once.
+	Attempts    []Candidate  `json:"attempts,omitzero"`
 	Reviews     []Review     `json:"reviews"`
 	Question    *Question    `json:"question,omitzero"`
 	Usage       Usage        `json:"usage"`
@@ -62,7 +64,7 @@ func (r Record) View() Task {
 	}
 	return Task{
 		ID: r.ID, Workspace: fileuri.Path(r.Workspace), Instruction: r.Instruction, Location: r.Location, Squad: r.Squad,
-		Follows: r.Follows, Plan: r.Plan.Text, OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
+		Attempts: r.viewCandidates(), Follows: r.Follows, Plan: r.Plan.Text, OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
 		State: r.State, Activity: r.Activity, Runs: r.atWork(), Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage.view(),
 		Error: r.Attempt.Error, Queue: r.Attempt.Queue, Worker: r.Attempt.Worker,
 		Summary: r.Result.Summary, Files: append([]File{}, r.Result.Files...), Check: r.Result.Check, Proof: r.Result.Proof.view(), Reviews: reviews,

@@ -7,6 +7,7 @@ import (
 
 	"squadls/internal/nudge"
 	"squadls/squads"
+	"squadls/squads/internal/contest"
 	"squadls/squads/internal/durable"
 	"squadls/squads/internal/pipeline"
 	"squadls/squads/internal/proof"
@@ -64,8 +65,10 @@ func (w *worker) runPipeline(ctx context.Context, task *taskstore.Claim, kind ta
 			Open: func(context.Context) (*store.Store, error) { return w.store.DB, nil },
 		},
 	}
+	candidates := &contest.Contest{Agents: agents}
+	defer candidates.Close()
 	return pipeline.Run(ctx, pipeline.Attempt{
-		ID: task.Attempt, Kind: kind, Brief: brief, Journal: journal, Task: task, Folder: folder, Agents: agents, Slot: slot,
+		ID: task.Attempt, Kind: kind, Brief: brief, Journal: journal, Task: task, Folder: folder, Agents: agents, Contest: candidates, Slot: slot,
 		Prover: func(ctx context.Context, command string) pipeline.Prover {
 			return proof.New(ctx, folder.Tester(command), command)
 		},

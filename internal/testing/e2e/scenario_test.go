@@ -67,6 +67,7 @@ func play(t *testing.T, dir string, newDatabase func() (string, error), moreEnv 
 			"untouched": command((*scenario).untouched),
 			"appears":   command((*scenario).appears),
 			"crash":     command((*scenario).crash),
+			"follow":    command((*scenario).follow),
 			"gone":      command((*scenario).gone),
 			"configure": command((*scenario).configure),
 		},
@@ -187,6 +188,8 @@ func (s *scenario) held(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func (s *scenario) release(_ *testscript.TestScript, _ bool, args []string) { s.model.Release(args[0]) }
+
+func (s *scenario) follow(*testscript.TestScript, bool, []string) { s.model.FollowConversations(0) }
 
 func (s *scenario) requestsOf(script string) (requests []scripted.Request) {
 	for _, request := range s.model.Requests() {

@@ -11,14 +11,16 @@ import (
 	"squadls/squads/internal/llm"
 )
 
-// Turns does the things that have effects. Each adds one message to the conversation,
-// and returns it. An error, such as a spent budget, ends the loop.
+// Turns does the things that have effects. Each adds its messages to the conversation,
+// and returns them. An error, such as a spent budget, ends the loop.
 type Turns interface {
 	// Ask sends the conversation to the model. With mustCall, the provider
 	// is asked to allow no reply but a tool call.
 	Ask(ctx context.Context, mustCall bool) (llm.Message, error)
 	// Call runs a tool call.
 	Call(ctx context.Context, call llm.ToolCall) (llm.Message, error)
+	// CallAtOnce runs several at the same time.
+	CallAtOnce(ctx context.Context, calls []llm.ToolCall) ([]llm.Message, error)
 	// Tell adds a message to the model.
 	Tell(ctx context.Context, text string) (llm.Message, error)
 }
@@ -32,20 +34,13 @@ func Work(ctx context.Context, turns Turns, past []llm.Message, finalTool string
 		p.observe(message)
 	}
 	for p.end == nil {
-		var message llm.Message
-		var err error
-		switch {
-		case len(p.unanswered) > 0:
-			message, err = turns.Call(ctx, p.unanswered[0])
-		case p.reminder != "":
-			message, err = turns.Tell(ctx, p.reminder)
-		default:
-			message, err = turns.Ask(ctx, p.mustCall)
-		}
+		messages, err := p.next(ctx, turns)
 		if err != nil {
 			return "", err
 		}
-		p.observe(message)
+		for _, message := range messages {
+			p.observe(message)
+		}
 	}
 	return p.end.report, p.end.err
 }
@@ -67,6 +62,23 @@ type progress struct {
 type ending struct {
 	report string
 	err    error
+}
+
+func (p *progress) next(ctx context.Context, turns Turns) ([]llm.Message, error) {
+	one := func(message llm.Message, err error) ([]llm.Message, error) { return []llm.Message{message}, err }
+	atOnce := 0
+	for atOnce < len(p.unanswered) && p.unanswered[atOnce].AtOnce {
+		atOnce++
+	}
+	switch {
+	case atOnce > 0:
+		return turns.CallAtOnce(ctx, p.unanswered[:atOnce])
+	case len(p.unanswered) > 0:
+		return one(turns.Call(ctx, p.unanswered[0]))
+	case p.reminder != "":
+		return one(turns.Tell(ctx, p.reminder))
+	}
+	return one(turns.Ask(ctx, p.mustCall))
 }
 
 func (p *progress) observe(message llm.Message) {

@@ -42,6 +42,17 @@ func (r *replayer) Call(_ context.Context, call llm.ToolCall) (llm.Message, erro
 	return r.add(llm.Message{Role: llm.Tool, Text: call.Name, Failed: call.Arguments == "wrong"})
 }
 
+func (r *replayer) CallAtOnce(ctx context.Context, calls []llm.ToolCall) (results []llm.Message, err error) {
+	for _, call := range calls {
+		result, err := r.Call(ctx, call)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
 func (r *replayer) Tell(_ context.Context, text string) (llm.Message, error) {
 	return r.add(llm.Message{Role: llm.User, Text: text})
 }

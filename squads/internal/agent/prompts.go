@@ -144,7 +144,15 @@ func (v PlanVerdict) Prompt() string { return render("plan_verdict", v) }
 // A Route is the part of a task that the lead hands to a specialist.
 type Route struct {
 	From, Task, Context string
+	// IsBeside is set if others are at work on other parts meanwhile.
+	IsBeside bool
 }
+
+// A Conflict is where a specialist's part clashes with one that was merged before it, with the patches of both.
+type Conflict struct{ Places, Theirs, Yours string }
+
+// Prompt returns the message that sends the part back.
+func (c Conflict) Prompt() string { return render("conflict", c) }
 
 // Objections are what stands between a change and the developer.
 type Objections struct {

@@ -115,3 +115,18 @@ func addPackages(ctx context.Context, from, to, folder string) error {
 	_, err := mirror.New(to, "").Sync(ctx, installedLayer, mirror.Origin{Root: from}, files)
 	return err
 }
+
+// Hold makes the work tree equal a tree, which is a base with some files changed, and claims those.
+func (c Checkout) Hold(ctx context.Context, tree Tree, files []change.File) error {
+	err := c.Restore(ctx, tree)
+	for _, f := range files {
+		switch file := c.Folder().Path(f.Path); {
+		case err != nil || f.After.Mode == change.Absent:
+		case f.After.Access.Perm != 0: // Git knows nothing of that.
+			err = errors.Join(os.Chmod(file, f.After.Access.Perm), c.Claim(file))
+		default:
+			err = c.Claim(file)
+		}
+	}
+	return err
+}

@@ -37,6 +37,15 @@ func (c Checkout) Keep(aside string, names []string) error {
 	return nil
 }
 
+// KeepExcess is [Checkout.Keep] for the files of an excess.
+func (c Checkout) KeepExcess(aside string, x Excess) error {
+	var names []string
+	for _, e := range x.entries {
+		names = append(names, e.name)
+	}
+	return c.Keep(aside, names)
+}
+
 // writtenAfter returns the files at or below top that were written after a time, other than dependencies and caches.
 func (c Checkout) writtenAfter(top string, t time.Time) (names []string) {
 	_ = filepath.WalkDir(c.work().Path(top), func(file string, entry fs.DirEntry, _ error) error {

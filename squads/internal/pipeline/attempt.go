@@ -24,6 +24,7 @@ type Attempt struct {
 	Folder  Folder
 	Agents  Agents
 	Prover  func(ctx context.Context, command string) Prover
+	Contest Contest
 	Slot    *slots.Slot
 }
 
@@ -44,6 +45,7 @@ type Folder interface {
 	Settings() (settings.Snapshot, error)
 	SetUp(ctx context.Context) (workdir.Tooling, error)
 	Unchanged(tree checkout.Tree) bool
+	CaptureOpening() (checkout.Tree, error)
 	CaptureOwn(ctx context.Context) (changed bool, err error)
 	Diff(ctx context.Context) ([]change.File, error)
 }
@@ -53,6 +55,12 @@ type Prover interface {
 	Start()
 	Prove(ctx context.Context, files []change.File) (proof.Result, error)
 	Close()
+}
+
+// A Contest tries the task several times at once; see [contest.Contest].
+type Contest interface {
+	Hold(ctx context.Context, tooling workdir.Tooling) (ranking []int, err error)
+	Take(ctx context.Context, candidate int) (checkout.Tree, *proof.Result, error)
 }
 
 // Agents runs an agent in the folder; see [runner.Runner].

@@ -34,8 +34,9 @@ const (
 	review  step = "review"
 )
 
-// check proves a tree, given the attempt's earlier checks.
-func (a Attempt) check(ctx context.Context, prover Prover, tooling workdir.Tooling, tree checkout.Tree, earlier []checked) (checked, error) {
+// check proves a tree.
+func (a Attempt) check(ctx context.Context, r *rounds, tree checkout.Tree) (checked, error) {
+	tooling, earlier := r.Tooling, r.past.checks
 	return busyStage(ctx, a, "check", func() (c checked, err error) {
 		isRepeat := len(earlier) > 0 && earlier[len(earlier)-1].Tree == tree
 		if isRepeat && earlier[len(earlier)-1].Next == addTest { // The author has said why there is none.
@@ -44,7 +45,7 @@ func (a Attempt) check(ctx context.Context, prover Prover, tooling workdir.Tooli
 			_, err = a.Task.Update(c.note)
 			return c, err
 		}
-		result, command, err := a.prove(ctx, prover, tooling)
+		result, command, err := a.prove(ctx, r)
 		if err != nil {
 			return c, err
 		}
@@ -71,11 +72,15 @@ func (a Attempt) check(ctx context.Context, prover Prover, tooling workdir.Tooli
 }
 
 // prove returns no command if none was run.
-func (a Attempt) prove(ctx context.Context, prover Prover, tooling workdir.Tooling) (result proof.Result, command string, err error) {
+func (a Attempt) prove(ctx context.Context, r *rounds) (result proof.Result, command string, err error) {
+	tooling := r.Tooling
 	notRun := func(reason string) (proof.Result, string, error) {
 		return proof.Result{Proof: proof.NotRun(reason)}, "", nil
 	}
 	switch {
+	case r.proved != nil:
+		result, r.proved = *r.proved, nil
+		return result, tooling.Check, nil
 	case tooling.Check == "":
 		return notRun("the project has no check; to set one, " + workdir.HowToSetCheck)
 	case tooling.Doubt != "":
@@ -83,7 +88,7 @@ func (a Attempt) prove(ctx context.Context, prover Prover, tooling workdir.Tooli
 	}
 	files, err := a.Folder.Diff(ctx)
 	if err == nil {
-		result, err = prover.Prove(ctx, files)
+		result, err = r.prover.Prove(ctx, files)
 	}
 	if errors.Is(err, workdir.ErrNotAllowed) {
 		return notRun(fmt.Sprintf("the check (%s) was not run: %v", tooling.Check, err))

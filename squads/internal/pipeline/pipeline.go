@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"squadls/squads/internal/agent"
+	"squadls/squads/internal/proof"
 	"squadls/squads/tasks"
 )
 
@@ -30,8 +31,15 @@ func (a Attempt) change(ctx context.Context) (state tasks.State, err error) {
 	}
 	r := rounds{terms: terms, prover: a.Prover(ctx, terms.Tooling.Check)}
 	defer r.prover.Close()
+	if terms.Competes {
+		if err := a.compete(ctx, &r); err != nil {
+			return "", err
+		}
+	}
 	err = a.untilClosed(func(int) (err error) {
-		state, err = a.improve(ctx, &r)
+		for state, err = a.improve(ctx, &r); state == tasks.Vetoed && err == nil && r.nextCandidate(); {
+			state, err = a.improve(ctx, &r)
+		}
 		return err
 	})
 	return state, err
@@ -43,6 +51,12 @@ type rounds struct {
 	prover Prover
 	count  int
 	past   history
+
+	// candidate, unless zero, has done the next round's work already. Those in ranking wait for it to be vetoed.
+	candidate int
+	ranking   []int
+	// proved is the candidate's proof, until the check has used it.
+	proved *proof.Result
 }
 
 // A history is what has been said of an attempt's versions so far.
@@ -57,12 +71,12 @@ func (a Attempt) improve(ctx context.Context, r *rounds) (tasks.State, error) {
 	for revisions := 0; ; {
 		round := r.count
 		r.count++
-		tree, err := a.work(ctx, round, r.prover, r.Tooling, objections)
+		tree, err := a.work(ctx, r, round, objections)
 		if err != nil || a.Folder.Unchanged(tree) {
 			return tasks.Done, err
 		}
 
-		check, err := a.check(ctx, r.prover, r.Tooling, tree, r.past.checks)
+		check, err := a.check(ctx, r, tree)
 		if err != nil {
 			return "", err
 		}
@@ -75,10 +89,14 @@ func (a Attempt) improve(ctx context.Context, r *rounds) (tasks.State, error) {
 		case fix:
 			objections = &agent.Objections{Check: check.Result}
 		case review:
-			if r.past.verdicts, err = a.review(ctx, round, r.Tooling, r.past); err != nil || !r.past.verdicts.reject() {
-				return r.past.verdicts.outcome(check), err
+			verdicts, err := a.review(ctx, round, r.Tooling, r.past)
+			if err != nil || verdicts == nil { // A message has come, so another pass follows.
+				return tasks.Running, err
 			}
-			objections = r.past.verdicts.objections()
+			if r.past.verdicts = verdicts; !verdicts.reject() {
+				return verdicts.outcome(check), nil
+			}
+			objections = verdicts.objections()
 		}
 		if revisions++; revisions > r.MaxRevisions {
 			return tasks.Vetoed, nil

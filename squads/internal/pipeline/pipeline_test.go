@@ -178,6 +178,7 @@ func (w *world) Prove(context.Context, []change.File) (proof.Result, error) {
 }
 
 func (*world) Unchanged(tree checkout.Tree) bool        { return tree == "start" }
+func (*world) CaptureOpening() (checkout.Tree, error)   { return "", nil }
 func (*world) CaptureOwn(context.Context) (bool, error) { return true, nil }
 
 func (*world) Diff(context.Context) ([]change.File, error) {

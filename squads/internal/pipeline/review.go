@@ -18,7 +18,7 @@ import (
 )
 
 // review has the diff judged, by all reviewers at once. A message from the developer calls for
-// a revision first, and so ends it with no verdicts.
+// a revision first, and so ends it with nil.
 func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling, past history) (verdicts, error) {
 	return stage(a, "review", func() (verdicts, error) {
 		now, err := a.Folder.Settings()
@@ -71,21 +71,10 @@ func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling,
 }
 
 func submit(record tasks.Record, files []change.File, checks []checked) *agent.Submission {
-	changed := make([]agent.ChangedFile, len(files))
-	for i, f := range files {
-		added, removed := f.Lines()
-		changed[i] = agent.ChangedFile{
-			Path: change.Name(f.Path), Status: f.Status(), Added: added, Removed: removed, Binary: f.Binary(),
-			Patch: strings.ReplaceAll(change.Patch(files[i:i+1]), "\x00", "␀"), Content: f.Before.Data,
-		}
-		if f.Status() == "added" {
-			changed[i].Content = f.After.Data
-		}
-	}
 	work, output := record.Result.DivideLeftOut()
 	s := &agent.Submission{
 		Report: record.Result.Summary, OwnChanges: record.Kind == tasks.OwnChanges,
-		Diff: agent.NewDiff(changed), LeftOut: shorten.List(work), Output: shorten.List(output),
+		Diff: runner.DiffOf(files), LeftOut: shorten.List(work), Output: shorten.List(output),
 	}
 	for _, c := range checks {
 		if s.Check = c.Result; c.Next == fix {

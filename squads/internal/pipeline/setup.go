@@ -11,6 +11,7 @@ import (
 type terms struct {
 	Tooling      workdir.Tooling `json:"tooling"`
 	MaxRevisions int             `json:"maxRevisions"`
+	Competes     bool            `json:"competes,omitzero"`
 }
 
 // setUp starts the attempt and provides the project's dependencies.
@@ -22,6 +23,7 @@ func (a Attempt) setUp(ctx context.Context) (terms, error) {
 		}
 		t.MaxRevisions = now.Tasks.MaxRevisions
 		_, err = a.Task.Update(func(r *tasks.Record) {
+			t.Competes = r.Competes()
 			r.Enter(tasks.Running)
 			r.Show("providing dependencies")
 		})

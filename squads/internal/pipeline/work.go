@@ -8,12 +8,14 @@ import (
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/runner"
-	"squadls/squads/internal/workdir"
 	"squadls/squads/tasks"
 )
 
 // work has the squad make the change, or meet objections to it, and returns what the folder then holds.
-func (a Attempt) work(ctx context.Context, round int, prover Prover, tooling workdir.Tooling, objections *agent.Objections) (checkout.Tree, error) {
+func (a Attempt) work(ctx context.Context, r *rounds, round int, objections *agent.Objections) (checkout.Tree, error) {
+	if r.candidate != 0 {
+		return a.take(ctx, r)
+	}
 	return stage(a, "work", func() (checkout.Tree, error) {
 		record, err := a.Task.Update(func(r *tasks.Record) {
 			r.Proceed(tasks.Running)
@@ -22,8 +24,13 @@ func (a Attempt) work(ctx context.Context, round int, prover Prover, tooling wor
 		if err != nil {
 			return "", err
 		}
-		if tooling.Check != "" && tooling.Doubt == "" {
-			prover.Start()
+		if r.Tooling.CanProve() {
+			r.prover.Start()
+		}
+		if a.Brief.Taken && round == 0 {
+			if tree, err := a.Folder.CaptureOpening(); tree != "" || err != nil {
+				return tree, err
+			}
 		}
 		// Only the lead knows whose part an objection is about, if several wrote it.
 		next := a.Brief.Starter
@@ -33,7 +40,7 @@ func (a Attempt) work(ctx context.Context, round int, prover Prover, tooling wor
 				next = author
 			}
 		}
-		report, err := a.report(ctx, runner.Assignment{ID: a.ID.Run(round), Agent: next, Role: runner.WorkingRole(next), Tooling: tooling, Objections: objections})
+		report, err := a.report(ctx, runner.Assignment{ID: a.ID.Run(round), Agent: next, Role: runner.WorkingRole(next), Tooling: r.Tooling, Objections: objections})
 		return report.Tree, err
 	})
 }

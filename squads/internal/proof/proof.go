@@ -45,11 +45,12 @@ type VersionKind string
 
 // The versions that are compared.
 const (
-	Change     VersionKind = ""
-	Base       VersionKind = " (without the change)"
-	NewTests   VersionKind = " (the change's tests, on your code)"
-	UsersTests VersionKind = " (your tests, on the changed code)"
-	DiffAlone  VersionKind = " (the change, in a fresh copy)"
+	Change      VersionKind = ""
+	Base        VersionKind = " (without the change)"
+	NewTests    VersionKind = " (the change's tests, on your code)"
+	UsersTests  VersionKind = " (your tests, on the changed code)"
+	OthersTests VersionKind = " (another attempt's tests, on this one's code)"
+	DiffAlone   VersionKind = " (the change, in a fresh copy)"
 )
 
 // A Run is one run of the check.
@@ -74,6 +75,9 @@ type Result struct {
 	Inconclusive bool
 	// LacksTest is set if code has changed whose tests can be told apart, and none needs the change.
 	LacksTest bool
+
+	comparison comparison
+	fixed      []test
 }
 
 // A Prover judges changes to one base. It must be closed.

@@ -18,7 +18,7 @@ func NotRun(reason string) tasks.Proof {
 func (c comparison) result() Result {
 	broken, changed := c.broken(), c.changedTests()
 	fixed, unbuilt := c.fixed()
-	r := Result{Outcome: c.change.run.Outcome, Inconclusive: c.change.isDoubtful(), BaseFailures: c.explain(append(suites(c.base.unbuilt), c.base.having(failed)...))}
+	r := Result{comparison: c, Outcome: c.change.run.Outcome, Inconclusive: c.change.isDoubtful(), BaseFailures: c.explain(append(suites(c.base.unbuilt), c.base.having(failed)...))}
 	p, name := &r.Proof, c.namer()
 	p.StillFailing, p.Flaky = name(c.stillFailing()), name(c.flaky())
 	switch {
@@ -37,6 +37,7 @@ func (c comparison) result() Result {
 		p.Level, p.Reason = tasks.Unchecked, "no test passes"
 	case len(fixed) > 0:
 		p.Level, p.Fixed, p.Unbuilt = tasks.Proved, name(fixed), name(unbuilt)
+		r.fixed = fixed
 		p.Reason = sayFixed(p.Fixed, p.Unbuilt, c.countOthers(fixed))
 	default:
 		p.Level, p.Reason = tasks.Checked, c.sayChecked()

@@ -21,20 +21,28 @@ func Diff(ctx context.Context, q store.Queries, r tasks.Record) (tasks.Diff, err
 		return tasks.Diff{}, err
 	}
 	files, err := change.LoadAll(ctx, q.Blobs(r.ID), stored)
-	diff := tasks.Diff{Patch: change.Patch(files), Files: make([]tasks.FileDiff, len(files)), Version: versionOf(stored)}
-	accepted := r.AcceptedFiles()
-	for i, f := range files {
-		name := change.Name(f.Path)
-		diff.Files[i] = tasks.FileDiff{Path: name, Hunks: []tasks.Hunk{}}
-		diff.Files[i].Before, diff.Files[i].After = f.Texts()
-		for n, h := range f.Hunks() {
-			taken := accepted[name] || slices.Contains(r.Decision.Hunks[name], n)
-			diff.Files[i].Hunks = append(diff.Files[i].Hunks, tasks.Hunk{
-				BeforeLine: h.BeforeLine, BeforeCount: h.BeforeCount, AfterLine: h.AfterLine, AfterCount: h.AfterCount, Accepted: taken,
-			})
+	diff, accepted := DiffOf(files), r.AcceptedFiles()
+	diff.Version = versionOf(stored)
+	for _, f := range diff.Files {
+		for n := range f.Hunks {
+			f.Hunks[n].Accepted = accepted[f.Path] || slices.Contains(r.Decision.Hunks[f.Path], n)
 		}
 	}
 	return diff, err
+}
+
+// DiffOf returns a change as clients see it. It has no version, since it cannot be accepted.
+func DiffOf(files []change.File) tasks.Diff {
+	diff := tasks.Diff{Patch: change.Patch(files), Files: make([]tasks.FileDiff, len(files))}
+	for i, f := range files {
+		shown := tasks.FileDiff{Path: change.Name(f.Path), Hunks: []tasks.Hunk{}}
+		shown.Before, shown.After = f.Texts()
+		for _, h := range f.Hunks() {
+			shown.Hunks = append(shown.Hunks, tasks.Hunk{BeforeLine: h.BeforeLine, BeforeCount: h.BeforeCount, AfterLine: h.AfterLine, AfterCount: h.AfterCount})
+		}
+		diff.Files[i] = shown
+	}
+	return diff
 }
 
 func versionOf(files []change.Stored) string { return digest.Of(files)[:16] }

@@ -26,7 +26,7 @@ func Files(ctx context.Context, q store.Queries, id string) ([]change.File, erro
 
 // Set returns the edit that makes files a task's diff. What was accepted of the last one is in their base.
 func Set(files []change.File) taskstore.Edit {
-	summary := summarize(files) // That takes too long for a transaction.
+	summary := Summarize(files) // That takes too long for a transaction.
 	return func(ctx context.Context, q store.Queries, r *tasks.Record) error {
 		return set(ctx, q, r, files, summary)
 	}
@@ -63,7 +63,8 @@ func set(ctx context.Context, q store.Queries, r *tasks.Record, files []change.F
 	return errors.Join(changesAttachment.Put(ctx, q, r.ID, stored), a.close(ctx, q), blobs.Keep(ctx, used))
 }
 
-func summarize(files []change.File) []tasks.File {
+// Summarize returns the size of each file's change.
+func Summarize(files []change.File) []tasks.File {
 	summary := make([]tasks.File, len(files))
 	for i, f := range files {
 		added, removed := f.Lines()

@@ -57,7 +57,7 @@ func rejoin(ctx context.Context, q store.Queries, r tasks.Record, parts []earlie
 		if err != nil {
 			return nil, err
 		}
-		rejoined[part.Name] = rejoinedFile{stored, summarize([]change.File{whole})[0]}
+		rejoined[part.Name] = rejoinedFile{stored, Summarize([]change.File{whole})[0]}
 	}
 	return rejoined, nil
 }

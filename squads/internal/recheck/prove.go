@@ -61,7 +61,7 @@ func (p Project) prove(ctx context.Context, r tasks.Record, env []string) (edit 
 	switch {
 	case err != nil:
 		return nil, err
-	case tooling.Check == "" || tooling.Doubt != "":
+	case !tooling.CanProve():
 		return nil, errors.New(`no check can be run; "squadls check" says why`)
 	case result.Inconclusive:
 		return nil, fmt.Errorf("the check (%s) fails without this change too, or lacks a dependency or a host that the change needs", tooling.Check)

@@ -40,11 +40,16 @@ func (r Runner) assign(ctx context.Context, a Assignment, record tasks.Record, c
 		additions, c.run.Heard = []llm.Message{{Role: llm.System, Text: prompt}}, 0 // If the agent was reset, it has heard nothing.
 	}
 	var text string
-	if a.Submission != nil {
+	switch room := func() int {
+		return agent.ReviewRoom(window(now, a, c), slices.Concat(c.messages, additions), offered.List())
+	}; {
+	case a.Submission != nil:
 		submission := *a.Submission
 		submission.Request, submission.Skills = r.Brief.Request, mentionedSkills(catalogue, r.Brief.Request)
-		text = submission.Prompt(agent.ReviewRoom(window(now, a, c), slices.Concat(c.messages, additions), offered.List()), now.Policy.Redact)
-	} else {
+		text = submission.Prompt(room(), now.Policy.Redact)
+	case a.Entries != nil:
+		text = agent.Compare(r.Brief.Request, a.Entries, room())
+	default:
 		text = r.words(a, record, c.run, catalogue)
 	}
 	if text != "" {

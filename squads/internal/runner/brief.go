@@ -18,6 +18,8 @@ type Brief struct {
 	Request agent.Request `json:"request"`
 	// Plans is set if the developer is to approve a plan first.
 	Plans bool `json:"plans,omitzero"`
+	// Taken is set if the developer has just chosen another candidate, whose work needs only to be checked and reviewed.
+	Taken bool `json:"taken,omitzero"`
 	// ByModel is set if a model wrote the instruction, and not the user.
 	ByModel bool `json:"byModel,omitzero"`
 	// ToolNames, if not nil, narrows the tools that agents get.

@@ -36,29 +36,44 @@ type caller struct {
 	unlogged []taskstore.Edit
 }
 
+// A callResult is yet to be stored, with its edits.
+type callResult struct {
+	message llm.Message
+	edits   []taskstore.Edit
+	// ends is a failure that ends the run, once that is done.
+	ends error
+}
+
 func (c *caller) call(ctx context.Context, now settings.Snapshot, call llm.ToolCall) (llm.Message, error) {
+	result, err := c.try(ctx, now, call)
+	if err == nil {
+		_, err = c.conversation.add(result.message, result.edits...)
+	}
+	return result.message, cmp.Or(result.ends, err)
+}
+
+func (c *caller) try(ctx context.Context, now settings.Snapshot, call llm.ToolCall) (callResult, error) {
 	c.unlogged = nil
 	result, hadEffect, err := c.run(ctx, now, call)
 	if err != nil {
-		return llm.Message{}, err
+		return callResult{}, err
 	}
 	edits := c.unlogged
 	if hadEffect {
 		checkpoint, err := c.folder.Checkpoint()
 		if err != nil {
-			return llm.Message{}, err
+			return callResult{}, err
 		}
 		edits = append(edits, checkpoint)
 	}
-	routed := c.tools.own.routeFailure
-	message, err := c.conversation.add(llm.Message{Role: llm.Tool, CallID: call.ID, Failed: !result.Success, Text: result.Text},
-		append(edits, taskstore.Set(func(r *tasks.Record) {
-			r.ForgetPauses(c.conversation.pauseKey())
-			if !result.Success && routed == nil && ctx.Err() == nil && call.Name != planTool {
-				r.Log(tasks.ToolErrorEvent, c.conversation.agent, call.Name+": "+shorten.Sentence(result.Text))
-			}
-		}))...)
-	return message, cmp.Or(routed, err)
+	routed, pauses := c.tools.own.routeFailure, c.conversation.pauseKey()
+	edits = append(edits, taskstore.Set(func(r *tasks.Record) {
+		r.ForgetPauses(pauses)
+		if !result.Success && routed == nil && ctx.Err() == nil && call.Name != planTool {
+			r.Log(tasks.ToolErrorEvent, c.conversation.agent, call.Name+": "+shorten.Sentence(result.Text))
+		}
+	}))
+	return callResult{llm.Message{Role: llm.Tool, CallID: call.ID, Failed: !result.Success, Text: result.Text}, edits, routed}, nil
 }
 
 func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCall) (result tools.Result, hadEffect bool, err error) {
@@ -124,7 +139,7 @@ func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 func (c *caller) audit(id string, call tools.Call, ruling tools.Ruling, hasEffect bool) error {
 	conversation, position, text := c.conversation, len(c.conversation.messages), headline(call)
 	var edits []taskstore.Edit
-	if conversation.run.Logged != position { // A call that waits is run again by each worker.
+	if conversation.run.Logged < position { // A call that waits is run again by each worker.
 		conversation.run.Logged = position
 		edits = append(edits, conversation.saveRun(true), taskstore.Set(func(r *tasks.Record) {
 			conversation.show(r, shorten.Sentence(text))

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,6 +25,10 @@ type storedRun struct {
 	Heard int `json:"heard,omitzero"`
 	// Resumed is set if the conversation comes from an earlier attempt, with another copy of the project.
 	Resumed bool `json:"resumed,omitzero"`
+	// Candidate is the one that it works on, if there are several. Each has conversations of its own.
+	Candidate int `json:"candidate,omitzero"`
+	// Report is set once a run in a branch has been merged.
+	Report *string `json:"report,omitzero"`
 	// Logged is the position of the last call that is in the task's log.
 	Logged int `json:"logged,omitzero"`
 }
@@ -34,6 +39,8 @@ type conversation struct {
 	agent    string
 	run      storedRun
 	messages agent.History
+	// started is set for a call that runs at once with others, which calls it to let the next begin.
+	started func()
 }
 
 // begin finds a run again, or stores it as a new one. A new run resumes its agent's
@@ -49,7 +56,8 @@ func begin(task *taskstore.Claim, a Assignment) (*conversation, tasks.Record, er
 			c.run = earlier[i]
 			return nil
 		}
-		earlier = slices.DeleteFunc(earlier, func(run storedRun) bool { return !run.Resumable })
+		c.run.Candidate = cmp.Or(task.Candidate, r.Chosen)
+		earlier = slices.DeleteFunc(earlier, func(run storedRun) bool { return !run.Resumable || run.Candidate != c.run.Candidate })
 		if len(earlier) == 0 || !a.Role.resumes {
 			return nil
 		}
@@ -59,7 +67,9 @@ func begin(task *taskstore.Claim, a Assignment) (*conversation, tasks.Record, er
 			c.run.Conversation, c.run.Heard, c.run.Resumed = last.Conversation, last.Heard, !task.Attempt.Has(last.ID)
 		}
 		return err
-	}, c.saveRun(true))
+	}, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+		return c.saveRun(c.run.Report == nil)(ctx, q, r)
+	})
 	if err != nil {
 		return nil, record, err
 	}
@@ -74,10 +84,13 @@ func (c *conversation) saveRun(active bool) taskstore.Edit {
 }
 
 func (c *conversation) end() (tasks.Record, error) {
-	return c.task.Transact(c.saveRun(false), taskstore.Set(func(r *tasks.Record) {
-		r.ForgetPauses(c.run.Conversation + "#") // It may have been cut short.
-		r.EndRun(c.run.ID)
-	}))
+	return c.task.Transact(c.saveRun(false), taskstore.Set(c.hide))
+}
+
+// hide takes away what the task shows of a run that has ended.
+func (c *conversation) hide(r *tasks.Record) {
+	r.ForgetPauses(c.run.Conversation + "#") // It may have been cut short.
+	r.EndRun(c.run.ID)
 }
 
 // show sets the run's line of progress.

@@ -2,8 +2,10 @@ package runner
 
 import (
 	"context"
+	"strings"
 
 	"squadls/squads/internal/agent"
+	"squadls/squads/internal/change"
 	"squadls/squads/settings"
 	"squadls/tools"
 )
@@ -34,4 +36,20 @@ func (r Runner) diffTool(a Assignment, c *conversation) tools.Tool {
 func window(now settings.Snapshot, a Assignment, c *conversation) int {
 	model, _ := now.Model(a.Agent.Tier) // Asking it will say what is wrong.
 	return c.messages.Window(model.Provider.ContextWindow)
+}
+
+// DiffOf returns a change as agents are shown it.
+func DiffOf(files []change.File) agent.Diff {
+	changed := make([]agent.ChangedFile, len(files))
+	for i, f := range files {
+		added, removed := f.Lines()
+		changed[i] = agent.ChangedFile{
+			Path: change.Name(f.Path), Status: f.Status(), Added: added, Removed: removed, Binary: f.Binary(),
+			Patch: strings.ReplaceAll(change.Patch(files[i:i+1]), "\x00", "␀"), Content: f.Before.Data,
+		}
+		if f.Status() == "added" {
+			changed[i].Content = f.After.Data
+		}
+	}
+	return agent.NewDiff(changed)
 }

@@ -23,8 +23,13 @@ type pauser struct {
 // poll is not nil, it is asked now and then for a reply of its own.
 func (p *pauser) await(ctx context.Context, purpose string, pause tasks.Pause, poll func(tasks.Pause) *tasks.Reply) (string, error) {
 	c := p.conversation
-	pause.Key, pause.Activity = c.pauseKey()+purpose, c.agent+": "+pause.Activity
-	_, err := c.task.Update(func(r *tasks.Record) { r.Pause(pause) })
+	activity := pause.Activity
+	pause.Key, pause.Activity = c.pauseKey()+purpose, c.agent+": "+activity
+	_, err := c.task.Update(func(r *tasks.Record) {
+		if r.Pause(pause); activity != "" && r.FindPause(pause.Key).Reply == nil {
+			c.show(r, activity)
+		}
+	})
 	if err != nil {
 		return "", err
 	}

@@ -8,7 +8,7 @@ import (
 // A Role is the part that an agent plays in one run: what it is told, what it can do, and what ends the run.
 type Role struct {
 	prompt string                        // the file of its system prompt, in agent/prompts
-	words  func(agent.Assignment) string // how it is given the request; nil if it gets a submission instead
+	words  func(agent.Assignment) string // how it is given the request; nil if it gets a submission or entries instead
 	access access
 	memory memory
 	// endsWith names a tool whose call ends its run, in place of a report in words.
@@ -28,6 +28,7 @@ var (
 	Lead         = &Role{prompt: "lead", words: agent.Assignment.Prompt, access: reads, memory: remembers, works: true, routes: true, asks: true, resumes: true}
 	Specialist   = &Role{prompt: "specialist", words: agent.Assignment.Prompt, access: writes, memory: remembers, works: true, asks: true, resumes: true}
 	Reviewer     = &Role{prompt: "reviewer", access: forks, memory: recalls, endsWith: reviewTool}
+	Judge        = &Role{prompt: "judge", access: reads, endsWith: choiceTool}
 	Orchestrator = &Role{prompt: "orchestrator", words: agent.Assignment.Question, access: confined, asks: true, manages: true, streams: true, resumes: true}
 )
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"squadls/squads/internal/agent"
-	"squadls/squads/internal/llm"
 	"squadls/squads/tasks"
 	"squadls/tools"
 )
@@ -27,7 +26,7 @@ func (e routeError) Unwrap() error { return e.error }
 func (r Runner) routeTool(lead Assignment, c *conversation, failure *error) tools.Tool {
 	return tools.Define(tools.Spec{
 		Name:        routeTool,
-		Description: "Hand work to a specialist. Waits until they have finished, and returns their report.",
+		Description: "Hand work to a specialist. Waits until they have finished, and returns their report. Calls in one reply run at the same time.",
 		Effect:      tools.Coordinate,
 	}, func(ctx context.Context, args routeArgs) (string, error) {
 		now, _ := r.Folder.Settings() // The specialist's run reports a broken config.
@@ -38,19 +37,24 @@ func (r Runner) routeTool(lead Assignment, c *conversation, failure *error) tool
 		if specialist.Lead {
 			return "", errors.New("you cannot change files yourself; route to one of the specialists")
 		}
+		run := r.Run
+		if c.started != nil {
+			run = r.runInBranch
+			c.started()
+		}
 		var report Report
 		r.Slot.Idle(func() {
-			report, err = r.Run(ctx, Assignment{
+			report, err = run(ctx, Assignment{
 				ID: lead.ID.Child(len(c.messages)), Agent: specialist, Role: Specialist, Tooling: lead.Tooling,
-				Route: &agent.Route{From: lead.Agent.Name, Task: args.Task, Context: args.Context},
+				Route: &agent.Route{From: lead.Agent.Name, Task: args.Task, Context: args.Context, IsBeside: c.started != nil},
 			})
 		})
 		if err != nil {
 			*failure = routeError{err}
 			return "", err
 		}
-		record, err := r.Task.Get()
-		return report.Text + "\n\n" + describeFiles(record.Result.Files), err
+		files, err := r.Folder.Summary()
+		return report.Text + "\n\n" + describeFiles(files), err
 	})
 }
 
@@ -61,14 +65,4 @@ func describeFiles(files []tasks.File) string {
 		changed[i] = agent.ChangedFile{Path: f.Path, Status: f.Status, Added: f.Added, Removed: f.Removed, Binary: f.Binary}
 	}
 	return agent.NewDiff(changed).Summary()
-}
-
-// markAtOnce notes which of a reply's calls run at the same time: routes that follow each other.
-func markAtOnce(reply llm.Message) llm.Message {
-	for i := 1; i < len(reply.Calls); i++ {
-		if last, call := &reply.Calls[i-1], &reply.Calls[i]; last.Name == routeTool && call.Name == routeTool {
-			last.AtOnce, call.AtOnce = true, true
-		}
-	}
-	return reply
 }

@@ -38,6 +38,7 @@ type Assignment struct {
 	Route      *agent.Route
 	Objections *agent.Objections
 	Submission *agent.Submission
+	Entries    []agent.Entry
 }
 
 // A Report is how an agent run ended.
@@ -53,48 +54,70 @@ type Report struct {
 }
 
 // Run carries out an assignment. However that ends, what the agent has changed is stored.
-func (r Runner) Run(ctx context.Context, a Assignment) (report Report, err error) {
-	conversation, record, err := begin(r.Task, a)
-	if err == nil {
-		r.Brief, err = r.Brief.current(r.Task, record)
-	}
+func (r Runner) Run(ctx context.Context, a Assignment) (Report, error) {
+	c, record, err := begin(r.Task, a)
 	if err != nil {
-		return report, err
+		return Report{}, err
 	}
-	r.Squads.Notify()
 	if a.Role.access == forks {
 		r.Folder = r.Folder.Fork()
 		defer r.Folder.Close()
 	}
-	turns := r.turns(a, conversation)
-	if err = r.assign(ctx, a, record, conversation, turns.tools); err == nil {
-		report.Text, err = agent.Work(ctx, turns, conversation.sinceAssignment(), a.Role.endsWith)
+	return r.run(ctx, a, record, c, nil)
+}
+
+// A handIn is what follows an agent's report. If it returns false, it has told the agent why it must go on.
+type handIn func(ctx context.Context, c *conversation, report string) (bool, error)
+
+func (r Runner) run(ctx context.Context, a Assignment, record tasks.Record, c *conversation, merge handIn) (report Report, err error) {
+	if r.Brief, err = r.Brief.current(r.Task, record); err != nil {
+		return report, err
+	}
+	r.Squads.Notify()
+	a.Agent.Tier = cmp.Or(modelFor(a, record, c.run.Candidate), a.Agent.Tier)
+	turns := r.turns(a, c)
+	err = r.assign(ctx, a, record, c, turns.tools)
+	for isOver := false; err == nil && !isOver; {
+		report.Text, err = agent.Work(ctx, turns, c.sinceAssignment(), a.Role.endsWith)
+		if isOver = merge == nil; err == nil && !isOver {
+			isOver, err = merge(ctx, c, report.Text)
+		}
 	}
 	turns.model.external.close()
-	report.Heard = conversation.run.Heard
-	if err == nil && a.Submission != nil {
-		report.Verdict, err = verdictIn(report.Text, conversation.sinceAssignment())
+	if report.Heard = c.run.Heard; err == nil && a.Submission != nil {
+		report.Verdict, err = verdictIn(report.Text, c.sinceAssignment())
 	}
 	if r.Task.Lost(err) {
 		return report, errors.Join(err, r.Task.Life.Err()) // The next worker goes on.
 	}
 
 	defer r.Slot.Busy()()
-	if endErr := r.end(ctx, a, turns, err); endErr != nil {
-		return report, cmp.Or(err, endErr)
-	}
 	var author string
 	if a.Role.access == writes {
 		author = a.Agent.Name
 	}
+	if err != nil && merge != nil { // Once the run has ended, nobody would look for its branch.
+		return report, errors.Join(err, r.Folder.Salvage(author), r.Folder.MergeWhatFits(ctx), r.end(ctx, a, turns, err))
+	}
+	if endErr := r.end(ctx, a, turns, err); endErr != nil {
+		return report, cmp.Or(err, endErr)
+	}
 	switch {
-	case !a.Role.works:
+	case !a.Role.works || merge != nil:
 	case err != nil:
-		err = errors.Join(err, r.Folder.Salvage(author))
+		err = errors.Join(err, r.Folder.Salvage(author), r.SalvageBranches(ctx, a.ID))
 	default:
 		report.Tree, err = r.Folder.Capture(author)
 	}
 	return report, err
+}
+
+// modelFor returns the model that the user has set for a candidate's specialists, if this is one of those.
+func modelFor(a Assignment, record tasks.Record, number int) string {
+	if candidate := record.Candidate(number); candidate != nil && candidate.HasOwnModel && a.Role == Specialist {
+		return candidate.Model
+	}
+	return ""
 }
 
 // end sets the agent's status from how its run went. Being cancelled, or

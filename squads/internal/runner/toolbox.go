@@ -9,7 +9,7 @@ import (
 )
 
 // keptTools are those of a role that toolNames cannot take away.
-var keptTools = []string{routeTool, planTool, reviewTool, diffTool, waitTool, askTool}
+var keptTools = []string{routeTool, planTool, choiceTool, reviewTool, diffTool, waitTool, askTool}
 
 // WorkspaceTools returns the tools of the workspace that a role starts from.
 func (r *Role) WorkspaceTools(ctx context.Context, now settings.Snapshot) (*tools.Registry, error) {
@@ -35,6 +35,9 @@ func (r Runner) ownTools(a Assignment, c *conversation, pauses *pauser) *ownTool
 	}
 	if a.Submission != nil {
 		own.ofRole = append(own.ofRole, r.diffTool(a, c), verdictTool(a, c))
+	}
+	if a.Entries != nil {
+		own.ofRole = append(own.ofRole, chooseTool(a.Entries))
 	}
 	if a.Role.plans {
 		own.ofRole = append(own.ofRole, r.planTool(pauses))

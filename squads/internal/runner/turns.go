@@ -20,13 +20,15 @@ type turns struct {
 	tools        *toolbox
 	model        *asker
 	caller       *caller
+	// beside returns turns for a call that runs at once with others.
+	beside func(*conversation) *turns
 }
 
 func (r Runner) turns(a Assignment, c *conversation) *turns {
 	pauses := &pauser{conversation: c, slot: r.Slot}
 	box := &toolbox{role: a.Role, brief: r.Brief, own: r.ownTools(a, c, pauses)}
 	return &turns{
-		conversation: c, folder: r.Folder, slot: r.Slot, tools: box,
+		conversation: c, folder: r.Folder, slot: r.Slot, tools: box, beside: func(own *conversation) *turns { return r.turns(a, own) },
 		caller: &caller{conversation: c, role: a.Role, folder: r.Folder, tools: box, pauses: pauses},
 		model: &asker{
 			conversation: c, role: a.Role, tier: a.Agent.Tier, folder: r.Folder, request: r.Brief.Request, pauses: pauses,

@@ -27,7 +27,9 @@ func QueueTopic(queue string) string { return "queue " + queue }
 // no result. A write comes before each model call and command, so a worker that has lost a task does no more.
 type Claim struct {
 	Attempt tasks.AttemptID
-	Store   Store
+	// Candidate is the one that its changes are put down to, if any.
+	Candidate int
+	Store     Store
 	// Worker is the name of a fleet's worker, and empty on the user's machine.
 	Worker string
 	// Life ends when the worker is stopping, which Stop brings about.
@@ -41,6 +43,13 @@ type Claim struct {
 
 // Task returns the task's id.
 func (c *Claim) Task() string { return c.Attempt.Task }
+
+// As returns the claim for the work on one candidate.
+func (c *Claim) As(candidate int) *Claim {
+	own := *c
+	own.Candidate = candidate
+	return &own
+}
 
 // Read returns queries that each see the latest commit.
 func (c *Claim) Read() store.Queries { return c.Store.DB.Read() }
@@ -62,6 +71,7 @@ func (c *Claim) holds(_ context.Context, _ store.Queries, r *tasks.Record) error
 	if r.Attempt.Worker != c.Worker {
 		return ErrEvicted
 	}
+	r.ActAs(c.Candidate)
 	return nil
 }
 

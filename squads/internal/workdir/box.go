@@ -19,7 +19,7 @@ func (f *Folder) Box(now settings.Snapshot, agent string) confine.Box {
 		box.ReadOnly, box.Write, box.Read = true, nil, func(command string) []string { return skillFolders(now, command) }
 		box.Adapt = func(env []string) []string { return append(slices.Clip(env), markerOf(f.dir)) }
 	}
-	box.ReadOnly = box.ReadOnly || f.forked && f.own == nil
+	box.ReadOnly = box.ReadOnly || !f.hasFiles()
 	adapt := box.Adapt
 	box.Adapt = func(env []string) []string { return append(adapt(env), "SQUADLS_TASK="+f.task.Task()) }
 	box.User = user{task: f.task, slot: f.Slot, agent: agent}

@@ -3,6 +3,7 @@ package workdir
 import (
 	"context"
 	"path/filepath"
+	"sync"
 
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/checkout"
@@ -31,7 +32,10 @@ type Folder struct {
 	lease  *lease // nil unless dir is the pool's
 	build  *build // nil unless one has been started
 	forked bool
-	own    *fork // nil until a fork has files of its own
+	own    *fork   // nil until a fork has files of its own
+	branch *branch // nil unless a fork's work is kept
+	// merging is held while its branches read or change it.
+	merging *sync.Mutex
 	// sent holds the settings that came with the project, in a fleet.
 	sent *settings.Tasks
 }
@@ -103,7 +107,12 @@ func scratchIn(dir string) string { return filepath.Join(dir, "tmp") }
 func markerOf(dir string) string { return "SQUADLS_CHECKOUT=" + dir }
 
 // leftOut returns the folder for the agents' work that is in no diff.
-func (f *Folder) leftOut() string { return f.beside("left-out") }
+func (f *Folder) leftOut() string {
+	if f.branch != nil {
+		return filepath.Join(f.beside("left-out"), f.branch.name())
+	}
+	return f.beside("left-out")
+}
 
 // beside returns a folder that outlasts this one.
 func (f *Folder) beside(name string) string {

@@ -104,7 +104,7 @@ func (f *Folder) Fork() *Folder {
 	return &forked
 }
 
-// Separate gives a fork files of its own, which hold the diff that was captured last. For any other folder it does nothing.
+// Separate gives a fork files of its own, which hold the diff that was captured last, or a branch's. For any other folder it does nothing.
 func (f *Folder) Separate(ctx context.Context) error {
 	if !f.forked || f.own != nil {
 		return nil
@@ -112,6 +112,9 @@ func (f *Folder) Separate(ctx context.Context) error {
 	o, err := f.origin(ctx)
 	if err != nil {
 		return err
+	}
+	if f.branch != nil {
+		return f.separateBranch(ctx, o)
 	}
 	record, err := f.task.Get()
 	if err != nil {
@@ -133,5 +136,6 @@ func (f *Folder) Separate(ctx context.Context) error {
 func (f *Folder) Close() {
 	if f.own != nil {
 		f.own.release(f.task.Life)
+		f.own = nil
 	}
 }

@@ -39,7 +39,7 @@ func (c *Copy) Release(ctx context.Context) { c.fork.release(ctx) }
 func (c *Copy) Prove(ctx context.Context) (Tooling, proof.Result, error) {
 	k := c.fork
 	files, err := c.provide(ctx)
-	if err != nil || k.tooling.Check == "" || k.tooling.Doubt != "" {
+	if err != nil || !k.tooling.CanProve() {
 		return k.tooling, proof.Result{Inconclusive: true}, err
 	}
 	c.memory = c.origin.memory(k.checkout.Base, k.tooling.Check)

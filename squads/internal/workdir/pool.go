@@ -41,7 +41,7 @@ func Path(home, task string) string { return filepath.Join(taskstore.Folder(home
 // the user sees it, and puts the work of earlier attempts on top. After a restart it finds that copy
 // again or, on another machine, rebuilds it. env returns the attempt's environment, keys included.
 func (p *Pool) Acquire(ctx context.Context, task *taskstore.Claim, slot *slots.Slot, env func() []string) (*Folder, error) {
-	f := &Folder{Env: env, Slot: slot, pool: p, task: task, source: p.source, dir: Path(p.source.Home, task.Task())}
+	f := &Folder{merging: new(sync.Mutex), Env: env, Slot: slot, pool: p, task: task, source: p.source, dir: Path(p.source.Home, task.Task())}
 	record, err := task.Get()
 	if err != nil {
 		return f, err

@@ -107,8 +107,13 @@ func (f *Folder) rebuild(ctx context.Context, attempt tasks.Attempt) error {
 
 func noEdit(context.Context, store.Queries, *tasks.Record) error { return nil }
 
-// Checkpoint returns the edit that lets another worker go on from the folder as it is. Outside a fleet, that does nothing.
-func (f *Folder) Checkpoint() (taskstore.Edit, error) { return f.checkpoint(f.task.Life, "") }
+// Checkpoint returns the edit that lets another worker go on from the folder as it is. Outside a fleet, only a branch needs that.
+func (f *Folder) Checkpoint() (taskstore.Edit, error) {
+	if f.branch != nil {
+		return f.checkpointBranch(f.task.Life)
+	}
+	return f.checkpoint(f.task.Life, "")
+}
 
 // checkpoint is for a tree, if one is given.
 func (f *Folder) checkpoint(ctx context.Context, tree checkout.Tree) (taskstore.Edit, error) {

@@ -13,7 +13,7 @@ import (
 
 // Tester returns what runs a check on the diff that was captured last, and on other versions of the project.
 func (f *Folder) Tester(command string) proof.Tester {
-	return tester{Origin{Home: f.source.Home, Workspace: f.source.Workspace}.memory(f.Checkout.Base, command), f, command}
+	return tester{Origin{Home: f.source.Home, Workspace: f.source.Workspace}.memory(f.root().Checkout.Base, command), f, command}
 }
 
 type tester struct {
@@ -23,8 +23,8 @@ type tester struct {
 }
 
 func (t tester) RunAside(ctx context.Context, v proof.Version) (proof.Run, error) {
-	f := t.folder
-	if err := f.build.wait(ctx); err != nil { // Agents wait for that, so it comes first.
+	f, root := t.folder, t.folder.root()
+	if err := root.build.wait(ctx); err != nil { // Agents wait for that, so it comes first.
 		return proof.Run{}, err
 	}
 	o, err := f.origin(ctx)
@@ -32,22 +32,22 @@ func (t tester) RunAside(ctx context.Context, v proof.Version) (proof.Run, error
 		return proof.Run{}, err
 	}
 	f.task.Announce(func(r *tasks.Record) { r.Log(tasks.CheckEvent, "", t.command+string(v.Kind)) })
-	return o.runAside(ctx, f.Checkout, t.command, v)
+	return o.runAside(ctx, root.Checkout, t.command, v)
 }
 
 func (t tester) Run(ctx context.Context, v proof.Version) (r proof.Run, err error) {
 	c := t.folder.Checkout
-	record, err := t.folder.task.Get()
+	captured, err := t.folder.captured()
 	if err != nil {
 		return r, err
 	}
-	captured := checkout.Tree(record.Result.Tree)
 	if v.Kind == proof.Change {
+		hasLeftovers := t.folder.hasLeftovers()
 		r, err = t.runOnChange(ctx, v, captured)
-		r.HasLeftovers = len(record.Result.LeftOut) > 0
+		r.HasLeftovers = hasLeftovers
 		return r, err
 	}
-	tree, err := c.BaseWith(ctx, v.Files)
+	tree, err := t.folder.root().Checkout.BaseWith(ctx, v.Files)
 	if err == nil {
 		err = c.Visit(ctx, tree)
 	}
@@ -79,8 +79,7 @@ func (t tester) runOnChange(ctx context.Context, v proof.Version, tree checkout.
 	for i := range generated {
 		generated[i] += " (the check writes it)"
 	}
-	_, err = f.task.Update(func(r *tasks.Record) { r.LeaveOut(generated) })
-	return r, err
+	return r, f.leaveOut(generated)
 }
 
 func (t tester) run(ctx context.Context, v proof.Version) (r proof.Run, err error) {

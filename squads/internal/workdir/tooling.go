@@ -37,6 +37,9 @@ type Tooling struct {
 	SetupFailure string `json:"setupFailure,omitzero"`
 }
 
+// CanProve reports whether there is a check that tests the task's own code.
+func (t Tooling) CanProve() bool { return t.Check != "" && t.Doubt == "" }
+
 // A provision gives a checkout that holds tree what its commands need.
 type provision struct {
 	checkout checkout.Checkout
