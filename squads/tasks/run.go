@@ -39,6 +39,12 @@ func (r *Record) EndRun(id RunID) {
 	}
 }
 
+// AbandonRuns forgets the runs under one that will not go on, which a worker that died may have left, and what they wait for.
+func (r *Record) AbandonRuns(under RunID) {
+	r.Attempt.Runs = slices.DeleteFunc(r.Attempt.Runs, func(run ActiveRun) bool { return run.ID.IsUnder(under) })
+	r.ForgetPauses(string(under) + "/")
+}
+
 // Progress returns a line for each agent, if several are at work, and else the task's activity if it has one.
 func (t Task) Progress() (lines []string) {
 	for _, run := range t.Runs {

@@ -61,6 +61,7 @@ func costNote(unpriced []string) string {
 // Within returns an error if an attempt that has spent s may not call a model again.
 func (s Spending) Within(maxTurns, maxTokens int) error {
 	const advice = "a revision goes on from here with a fresh budget"
+	maxTurns, maxTokens = maxTurns*max(s.Shares, 1), maxTokens*max(s.Shares, 1)
 	switch {
 	case s.Turns >= maxTurns:
 		return fmt.Errorf("the budget of %d model calls (tasks.max_turns) is spent; "+advice, maxTurns)

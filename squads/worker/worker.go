@@ -141,7 +141,7 @@ func (w *worker) supervise(id tasks.AttemptID) {
 }
 
 func (w *worker) claim(id tasks.AttemptID) *taskstore.Claim {
-	return &taskstore.Claim{Attempt: id, Store: w.store, Worker: w.name, Life: w.life, Stop: w.stop}
+	return &taskstore.Claim{Attempt: id, Store: w.store, Worker: w.name, Life: w.life, Stop: w.stop, InFlight: new(taskstore.InFlight)}
 }
 
 // Sweep deletes the folders of a home that are waiting to be.

@@ -41,12 +41,14 @@ export interface Methods {
   "squadls/tasks/revise": {params: {workspace?: string, id: string, text: string, comments?: Finding[]}, result: Task};
   /** Sends a message to the agents at work on a task. If that has stopped meanwhile, it revises it. */
   "squadls/tasks/steer": {params: {workspace?: string, id: string, text: string}, result: Task};
+  /** Makes another of an undecided task's attempts its change, which is then checked and reviewed. */
+  "squadls/tasks/take": {params: {workspace?: string, id: string, attempt: number}, result: Task};
   /** Answers a waiting task's question. An approval takes allow, always or deny. A plan takes approve, or what to change in it. */
   "squadls/tasks/answer": {params: {workspace?: string, id: string, text: string, question?: number, plan?: string}, result: Task};
   /** Opens or updates a task's pull request, which leaves draft only when approved. */
   "squadls/tasks/pr": {params: {workspace?: string, id: string}, result: Task};
   /** Returns a task's patch, and both texts and the hunks of each changed file. */
-  "squadls/tasks/diff": {params: {workspace?: string, id: string}, result: Diff};
+  "squadls/tasks/diff": {params: {workspace?: string, id: string, attempt?: number}, result: Diff};
   /** Returns a task's log, after a given entry. */
   "squadls/tasks/events": {params: {workspace?: string, id: string, after?: number}, result: {events: Event[]}};
   /** Totals the tokens and cost of all the home's tasks, by day, model and project. */
@@ -96,6 +98,19 @@ export interface AgentUsage {
   costText?: string;
 }
 
+export interface Candidate {
+  number: number;
+  model: string;
+  state: State;
+  proof?: Proof;
+  chosen: boolean;
+  summary?: string;
+  verdict?: string;
+  files: number;
+  added: number;
+  removed: number;
+}
+
 export interface Check {
   command: string;
   passed: boolean;
@@ -132,6 +147,7 @@ export interface Event {
   time: string;
   kind: string;
   agent?: string;
+  attempt?: number;
   text: string;
   verdict?: string;
 }
@@ -333,6 +349,7 @@ export interface Task {
   acceptedEarlier?: string[];
   check?: Check;
   proof?: Proof;
+  attempts?: Candidate[];
   reviews: Review[];
   question?: Question;
   usage: Usage;

@@ -43,12 +43,13 @@ func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling,
 			reviewers = []squads.Agent{a.Brief.Starter}
 		}
 		var all verdicts
+		id := a.ID.Run(round).Child("review")
 		judge := func(ctx context.Context) {
 			all = iter.Mapper[squads.Agent, verdict]{MaxGoroutines: len(reviewers)}.Map(reviewers, func(reviewer *squads.Agent) verdict {
 				own := *submission
 				own.Earlier = past.verdicts.of(reviewer.Name)
 				report, err := a.Agents.Run(ctx, runner.Assignment{
-					ID: a.ID.Run(round).Child("review").Child(reviewer.Name), Agent: *reviewer, Role: runner.Reviewer, Tooling: tooling, Submission: &own,
+					ID: id.Child(reviewer.Name), Agent: *reviewer, Role: runner.Reviewer, Tooling: tooling, Submission: &own,
 				})
 				return verdictOf(*reviewer, report, record, err)
 			})
@@ -56,7 +57,8 @@ func (a Attempt) review(ctx context.Context, round int, tooling workdir.Tooling,
 		if a.Kind == tasks.OwnChanges { // There is no author, so the message is for the reviewers.
 			judge(ctx)
 		} else if record.IsSteered() || a.unlessSteered(ctx, judge) {
-			return nil, ctx.Err()
+			_, err = a.Task.Update(func(r *tasks.Record) { r.AbandonRuns(id) })
+			return nil, cmp.Or(err, ctx.Err())
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -130,8 +130,8 @@ func TestARunThatHasEndedCostsNothingToRepeat(t *testing.T) {
 
 func TestRoleToolsAreAllNamed(t *testing.T) {
 	var names []string
-	for _, role := range []*Role{Lead, Specialist, Reviewer, Orchestrator} {
-		for _, tool := range (Runner{}).ownTools(Assignment{Role: role, Submission: &agent.Submission{}}, nil, nil).ofRole {
+	for _, role := range []*Role{Lead, Specialist, Reviewer, Judge, Orchestrator, PlanningRole(squads.Agent{})} {
+		for _, tool := range (Runner{}).ownTools(Assignment{Role: role, Submission: &agent.Submission{}, Entries: []agent.Entry{}}, nil, nil).ofRole {
 			names = append(names, tool.Spec().Name)
 		}
 	}

@@ -38,7 +38,7 @@ type Claim struct {
 	// News returns a channel that closes when a client may have changed the task.
 	News func() <-chan struct{}
 	// InFlight is shared by all the task's runs, which keep to one cost cap.
-	InFlight InFlight
+	InFlight *InFlight
 }
 
 // Task returns the task's id.
