@@ -12,13 +12,26 @@ import (
 	"squadls/squads/tasks"
 )
 
-// A team is who gets a task.
-type team string
+// A team is who gets a task, and how often they try it at once.
+type team struct {
+	// isSolo is set for one engineer, whose work the project's check tests but nobody
+	// reviews. Or else it is the default squad: a lead, an engineer and QA.
+	isSolo   bool
+	attempts int
+}
 
-const (
-	squad team = "squad" // the default one: a lead, an engineer and QA
-	solo  team = "solo"  // one engineer; the project's check runs, but nobody reviews
-)
+var squad, solo = team{attempts: 1}, team{isSolo: true, attempts: 1}
+
+func (t team) String() string {
+	name := "squad"
+	if t.isSolo {
+		name = "solo"
+	}
+	if t.attempts > 1 {
+		name += fmt.Sprint("-x", t.attempts)
+	}
+	return name
+}
 
 const (
 	pollEvery   = time.Second
@@ -56,10 +69,10 @@ func (e evaluation) attempt(ctx context.Context, p problem, team team) (r result
 		return r, err
 	}
 	defer func() { err = errors.Join(err, bed.Close()) }()
-	if err := bed.UseRealModel(e.model, fmt.Sprintf("[tasks]\nmax_turns = %d\n", e.turns)); err != nil {
+	if err := bed.UseRealModel(e.model, fmt.Sprintf("[tasks]\nmax_turns = %d\nattempts = %d\n", e.turns, team.attempts)); err != nil {
 		return r, err
 	}
-	if team == solo { // An empty squad is given one engineer.
+	if team.isSolo { // An empty squad is given one engineer.
 		if _, err := squadls[any](ctx, bed, "squad", "create", "solo"); err != nil {
 			return r, err
 		}
@@ -82,7 +95,7 @@ func (e evaluation) attempt(ctx context.Context, p problem, team team) (r result
 		}
 	}
 	if e.transcripts != "" {
-		err = e.keep(ctx, bed, p.name+"."+string(team), diff.Patch, verdict)
+		err = e.keep(ctx, bed, p.name+"."+team.String(), diff.Patch, verdict)
 	}
 	return r, err
 }
@@ -97,7 +110,7 @@ func (e evaluation) delegate(ctx context.Context, bed *testbed.Bed, instruction 
 			return task, errors.New("the task did not stop when it was cancelled")
 		case time.Now().After(deadline):
 			_, _ = squadls[any](ctx, bed, "task", "cancel", task.ID)
-		case task.Question != nil && task.Question.Tool != "":
+		case task.Question != nil && (task.Question.Tool != "" || task.Question.Cost != nil):
 			_, _ = squadls[any](ctx, bed, "task", "answer", task.ID, "deny")
 		case task.Question != nil:
 			_, _ = squadls[any](ctx, bed, "task", "answer", task.ID, stockAnswer)

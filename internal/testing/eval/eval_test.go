@@ -86,6 +86,7 @@ func TestScoring(t *testing.T) {
 		"alone, no review":  {solo, map[string]string{"*": wrong, "*.review": veto}, time.Minute, `ready, proved +0/1 +1/1`},
 		"asks, and goes on": {solo, map[string]string{"*": `ask_user {"question": "Sure?"}` + "\n" + right}, time.Minute, `ready, proved +1/1 +0/1`},
 		"leaves odd files":  {solo, map[string]string{"*": `shell {"command": "printf 'a\\0' > 'a[1].bin'; : > empty; ln -s empty link; chmod +x go.mod"}` + "\n" + right}, time.Minute, `ready, proved +1/1 +0/1`},
+		"best of two":       {withAttempts([]team{solo}, 2)[1], map[string]string{"*": right}, time.Minute, `ready, proved +1/1 +0/1`},
 		"out of time":       {solo, map[string]string{"*": "!hold for-ever"}, time.Nanosecond, `timed out +0/1 +0/1`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -96,7 +97,7 @@ func TestScoring(t *testing.T) {
 				t.Fatal(err)
 			}
 			_, counts, _ := strings.Cut(c.want, " +")
-			if !regexp.MustCompile(`(?s)go-pages +\w+ +` + c.want + `.*total +\w+ +` + counts).MatchString(table.String()) {
+			if !regexp.MustCompile(`(?s)go-pages +` + c.team.String() + ` +` + c.want + `.*total +\S+ +` + counts).MatchString(table.String()) {
 				t.Errorf("want %s in:\n%s", c.want, &table)
 			}
 			if c.timeout == time.Minute {
@@ -107,7 +108,7 @@ func TestScoring(t *testing.T) {
 					t.Errorf("%s saw the hidden tests", request.Script)
 				}
 			}
-			kept, err := os.ReadFile(filepath.Join(e.transcripts, "go-pages."+string(c.team)+".txt"))
+			kept, err := os.ReadFile(filepath.Join(e.transcripts, "go-pages."+c.team.String()+".txt"))
 			if err != nil || c.timeout == time.Minute && !strings.Contains(string(kept), `file_edit {"path"`) {
 				t.Errorf("the transcript lacks the edit: %v\n%s", err, kept)
 			}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"squadls/internal/testing/testbed"
@@ -43,11 +44,14 @@ func run(ctx context.Context) error {
 	flag.StringVar(&e.transcripts, "keep", "", "a folder to write each task's conversations and diff to")
 	pattern := flag.String("tasks", "", "a regular expression for the names of the tasks to run")
 	flag.Func("team", "run only with a squad, or only solo", func(name string) error {
-		if e.teams = []team{team(name)}; e.teams[0] != squad && e.teams[0] != solo {
+		i := slices.IndexFunc(e.teams, func(t team) bool { return t.String() == name })
+		if i < 0 {
 			return errors.New("choose squad or solo")
 		}
+		e.teams = e.teams[i : i+1]
 		return nil
 	})
+	attempts := flag.Int("attempts", 1, "also run each team with this many attempts at once")
 	flag.Parse()
 	if e.model == "" {
 		return errors.New("name a model: make eval MODEL=provider/name")
@@ -55,6 +59,7 @@ func run(ctx context.Context) error {
 	if e.timeout <= 0 || e.turns <= 0 {
 		return errors.New("-timeout and -turns must be over zero")
 	}
+	e.teams = withAttempts(e.teams, *attempts)
 	problems, err := loadProblems(filepath.Join("testdata", "eval"), *pattern)
 	if err != nil {
 		return err
@@ -75,6 +80,16 @@ func run(ctx context.Context) error {
 		}
 	}
 	return e.run(ctx, os.Stdout, problems)
+}
+
+// withAttempts follows each team with one that has several attempts, to compare it with.
+func withAttempts(teams []team, attempts int) (all []team) {
+	for _, t := range teams {
+		if all = append(all, t); attempts > 1 {
+			all = append(all, team{t.isSolo, attempts})
+		}
+	}
+	return all
 }
 
 // run prints each result as it comes, and the totals however it ends.

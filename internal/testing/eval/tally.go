@@ -10,7 +10,7 @@ import (
 	"squadls/squads/tasks"
 )
 
-const rowFormat = "%-20s %-6s %-20s %7s %17s %10s %8s\n"
+const rowFormat = "%-20s %-8s %-20s %7s %17s %10s %8s\n"
 
 // A tally sums results. Only a ready task can be accepted without force, so only
 // that is solved or wrongly approved.

@@ -57,6 +57,9 @@ func (c Checkout) mirror() (*mirror.Mirror, error) {
 	return mirror.Load(c.Region(), c.beside(manifestFile))
 }
 
+// IsCleared reports whether a folder has nothing of a task's.
+func IsCleared(dir string) bool { return !paths.Exists(filepath.Join(dir, "objects")) }
+
 // Clear removes all that a task has written in a checkout's folder. [Create] would, but this frees the disk sooner.
 func Clear(ctx context.Context, dir string) error {
 	m, err := mirror.Load(filepath.Join(dir, "work"), filepath.Join(dir, manifestFile))

@@ -59,7 +59,7 @@ func newRunner(t *testing.T, script string) (Runner, *scripted.Server) {
 	t.Cleanup(func() { _ = stored.DB.Close() })
 	record := must(stored.Create(t.Context(), tasks.Record{Workspace: project, Created: time.Now()}, taskstore.Set((*tasks.Record).Begin)))
 
-	task := &taskstore.Claim{Attempt: record.AttemptID(), Store: stored, Life: t.Context()}
+	task := &taskstore.Claim{Attempt: record.AttemptID(), Store: stored, Life: t.Context(), InFlight: new(taskstore.InFlight)}
 	return Runner{
 		Task: task, Brief: Brief{Request: agent.Request{Instruction: "Write."}}, Slot: slots.NewPool(t.Context()).Slot(nil),
 		Folder: must(workdir.NewPool(source).Acquire(t.Context(), task, nil, func() []string { return []string{"HOME=" + home} })),

@@ -80,7 +80,10 @@ func (p *Pool) place(ctx context.Context, f *Folder, record tasks.Record) (err e
 		return f.unpack(ctx)
 	}
 	folders, owner := poolOf(p.source.Home, p.source.Workspace), f.task.Attempt.String()
-	p.reclaim.Do(func() { folders.reclaim(f.task.Life, f.task.Store) })
+	p.reclaim.Do(func() {
+		now, _ := f.Settings() // A broken config comes with the defaults.
+		folders.reclaim(f.task.Life, f.task.Store, now.Tasks.PoolSize)
+	})
 	if f.lease, err = folders.find(ctx, owner); f.lease == nil && err == nil && !record.Attempt.Copied {
 		f.lease, err = folders.take(owner)
 	}
@@ -98,6 +101,7 @@ func (f *Folder) Release(failed bool, settle func()) {
 	f.giveBack(failed, settle)
 	if f.task.Worker != "" { // The user's own worker does this when it is idle.
 		cleanup.TrimCaches(f.source.Home)
+		Reclaim(f.task.Life, f.task.Store)
 		Trim(f.task.Life, f.source.Home)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"squadls/internal/paths"
+	"squadls/internal/process"
+	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/store"
 	"squadls/squads/internal/taskstore"
 	"squadls/squads/settings"
@@ -63,20 +65,21 @@ func allPools(home string) (pools []projectPool) {
 	return pools
 }
 
-// Reclaim frees the folders of attempts whose worker died between their end and giving them back.
+// Reclaim frees the forks of a worker that has died, and the folders of attempts that it had ended but not given back.
 func Reclaim(ctx context.Context, s taskstore.Store) {
 	for _, p := range allPools(s.Home) {
-		p.reclaim(ctx, s)
+		p.reclaim(ctx, s, settings.DefaultTasks().PoolSize) // Another project's config is not at hand.
 	}
 }
 
-func (p projectPool) reclaim(ctx context.Context, s taskstore.Store) {
+func (p projectPool) reclaim(ctx context.Context, s taskstore.Store, size int) {
 	for _, l := range p.folders() {
-		if l.owner() == "" {
+		if l.owner() == "" && checkout.IsCleared(l.dir) {
 			continue
 		}
-		if locked, _ := l.lock.TryLock(); locked && l.isAbandoned(ctx, s) {
-			l.giveBack(ctx, settings.DefaultTasks().PoolSize)
+		if locked, _ := l.lock.TryLock(); locked && (l.owner() == "" || l.isAbandoned(ctx, s)) {
+			process.EndMarked(markerOf(l.dir))
+			l.giveBack(ctx, size)
 		}
 		l.unlock()
 	}
