@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"squadls/internal/picture"
 )
 
 // A Tool is a function with a name and a schema. Make one with [Define] or
@@ -44,6 +46,8 @@ type Result struct {
 	Success bool   `json:"success"`
 	Text    string `json:"text"`          // for models and people
 	Data    any    `json:"data,omitzero"` // for programs
+	// Image, if not nil, is for a model that can see.
+	Image *picture.Image `json:"-"`
 }
 
 // Define makes a tool whose arguments are the fields of the struct A.

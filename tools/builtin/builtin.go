@@ -9,11 +9,11 @@ func Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.Define(tools.Spec{
 			Name:        "file_ops",
-			Description: "Read a file, write a whole file, or list a folder. To change part of a file, use file_edit.",
+			Description: "Read a file or an image, write a whole file, or list a folder. To change part of a file, use file_edit.",
 			Effect:      tools.Write,
 		}, fileOps).OrReadOnly(tools.Define(tools.Spec{
 			Name:        "file_ops",
-			Description: "Read a file or list a folder.",
+			Description: "Read a file or an image, or list a folder.",
 			Effect:      tools.Read,
 		}, readOnlyFileOps)),
 		tools.Define(tools.Spec{

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
+
+	"squadls/tools"
 )
 
 // One call returns a page of at most this size, and names the next offset.
@@ -31,34 +34,45 @@ type readOnlyArgs struct {
 	Offset    int    `json:"offset,omitempty" jsonschema:"Line to start at, from 1."`
 }
 
-func fileOps(ctx context.Context, args fileOpsArgs) (string, error) {
+func fileOps(ctx context.Context, args fileOpsArgs) (tools.Result, error) {
 	p, err := locate(ctx, args.Path)
 	if err != nil {
-		return "", err
+		return tools.Result{}, err
 	}
 	defer p.close()
 	switch args.Operation {
 	case "read":
 		return read(ctx, p, max(args.Offset, 1))
 	case "list":
-		return list(ctx, p, args.Recursive, max(args.Offset, 1))
+		return textResult(list(ctx, p, args.Recursive, max(args.Offset, 1)))
 	}
 	if args.Content == nil {
-		return "", fmt.Errorf(`nothing was written: give the whole text of %s as "content"`, p)
+		return tools.Result{}, fmt.Errorf(`nothing was written: give the whole text of %s as "content"`, p)
 	}
-	return write(p, *args.Content)
+	return textResult(write(p, *args.Content))
 }
 
-func readOnlyFileOps(ctx context.Context, args readOnlyArgs) (string, error) {
+func textResult(text string, err error) (tools.Result, error) {
+	return tools.Result{Success: true, Text: text}, err
+}
+
+func readOnlyFileOps(ctx context.Context, args readOnlyArgs) (tools.Result, error) {
 	return fileOps(ctx, fileOpsArgs{Operation: args.Operation, Path: args.Path, Recursive: args.Recursive, Offset: args.Offset})
 }
 
-func read(ctx context.Context, p place, offset int) (string, error) {
+func read(ctx context.Context, p place, offset int) (tools.Result, error) {
 	file, err := p.open()
 	if err != nil {
-		return "", err
+		return tools.Result{}, err
 	}
 	defer func() { _ = file.Close() }()
+	if isImage(file) {
+		return readImage(p, file)
+	}
+	return textResult(readText(ctx, p, file, offset))
+}
+
+func readText(ctx context.Context, p place, file *os.File, offset int) (string, error) {
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // Ends the skipping of a huge file.
 	reader, isText := textReader(file)
 	if !isText {

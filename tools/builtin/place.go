@@ -16,6 +16,7 @@ import (
 	"squadls/internal/atomicfile"
 	"squadls/internal/fileguard"
 	"squadls/internal/paths"
+	"squadls/internal/textfile"
 	"squadls/tools"
 )
 
@@ -50,7 +51,7 @@ func Permit(caller tools.Caller, given string, effect tools.Effect) error {
 	return caller.Wrote(p.path())
 }
 
-// ReadWhole returns a file of up to maxBytes, within the bounds of the file tools.
+// ReadWhole returns a text file of up to maxBytes, within the bounds of the file tools.
 func ReadWhole(caller tools.Caller, given string, maxBytes int64) (string, error) {
 	p, err := locateFor(caller, given)
 	if err != nil {
@@ -65,6 +66,9 @@ func ReadWhole(caller tools.Caller, given string, maxBytes int64) (string, error
 	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
 	if int64(len(data)) > maxBytes {
 		return "", fmt.Errorf("%s has over %d MiB", p, maxBytes>>20)
+	}
+	if _, isText := textfile.Text(data); !isText {
+		return "", fmt.Errorf("%s is a binary file, which cannot be read as text", p)
 	}
 	return string(data), err
 }

@@ -44,7 +44,7 @@ func shell(ctx context.Context, args shellArgs) (tools.Result, error) {
 		Timeout:   time.Duration(seconds) * time.Second,
 		MaxOutput: maxShellOutput,
 	})
-	text := outcome.String()
+	text := withoutBinary(outcome.String())
 	if outcome.Cut {
 		text += "\n" + whole.keep()
 	}

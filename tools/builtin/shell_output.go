@@ -86,3 +86,15 @@ func newOutputFile(dir string) (*os.File, error) {
 	name := strings.Replace(keptPattern, "*", strings.ToLower(rand.Text()[:10]), 1)
 	return os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
+
+// withoutBinary takes the bytes of a file such as an image out of a command's output. NULs
+// alone may only part names, and stray bytes alone may be text in another encoding.
+func withoutBinary(output string) string {
+	if !strings.ContainsRune(output, 0) || !strings.ContainsRune(output, utf8.RuneError) {
+		return output
+	}
+	const signs = "\x00\ufffd"
+	start := strings.LastIndexByte(output[:strings.IndexAny(output, signs)], '\n') + 1
+	_, after, _ := strings.Cut(output[strings.LastIndexAny(output, signs):], "\n")
+	return output[:start] + "[binary output, not shown; to see an image, read its file with file_ops]\n" + after
+}
