@@ -40,6 +40,7 @@ var keys = []key{
 	{name: "providers.*.silence_secs", kind: aNumber, least: 1, trust: harmless, unset: "600", doc: "How long the server may send nothing before a call is tried again."},
 	{name: "providers.*.reasoning_effort", kind: aString, trust: harmless, allowed: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}, unset: "the model's own",
 		doc: "How hard the server's models think before they answer. Not every model takes every level."},
+	{name: "providers.*.images", kind: aBoolean, trust: harmless, unset: "as the server says, or else `true`", doc: "Whether the server's models can see [images](attachments.md#models-that-cannot-see)."},
 
 	{name: "prices", kind: aTable, doc: "What models cost, in one table each. There is no built-in list."},
 	{name: "prices.*", kind: aTable, doc: "What a model costs, as `[prices.\"provider/name\"]`. A task then shows its cost, and keeps to `tasks.max_cost`."},

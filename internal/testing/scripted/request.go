@@ -1,9 +1,11 @@
 package scripted
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,6 +75,7 @@ func readOpenAI(body []byte) (conversation, error) {
 	}
 	var history callChecker
 	for _, message := range request.Messages {
+		history.images(message.Content, message.Role == "user")
 		switch message.Role {
 		case "system":
 			asked.system += message.Content.text()
@@ -115,8 +118,10 @@ func readAnthropic(body []byte) (conversation, error) {
 	var history callChecker
 	for _, message := range request.Messages {
 		asked.hear(message.Role, "")
+		history.images(message.Content, message.Role == "user")
 		for _, block := range message.Content {
 			if block.Type == "tool_result" {
+				history.images(block.Content, true)
 				asked.hear(message.Role, block.Content.text())
 				history.result(block.ToolUseID)
 			}
@@ -141,7 +146,12 @@ type block struct {
 	Type, Text, ID string
 	Input          json.RawMessage
 	Content        content
-	ToolUseID      string `json:"tool_use_id"`
+	ToolUseID      string               `json:"tool_use_id"`
+	ImageURL       struct{ URL string } `json:"image_url"`
+	Source         struct {
+		MediaType string `json:"media_type"`
+		Data      string
+	}
 }
 
 func (c *content) UnmarshalJSON(data []byte) error {
@@ -181,6 +191,22 @@ func (c *callChecker) result(id string) {
 		return
 	}
 	c.open = slices.Delete(c.open, i, i+1)
+}
+
+// images checks that each is where the API takes one, and is what it is said to be.
+func (c *callChecker) images(blocks content, allowed bool) {
+	for _, block := range blocks {
+		mediaType, encoded := block.Source.MediaType, block.Source.Data
+		if block.Type == "image_url" {
+			mediaType, encoded, _ = strings.Cut(strings.TrimPrefix(block.ImageURL.URL, "data:"), ";base64,")
+		} else if block.Type != "image" {
+			continue
+		}
+		data, err := base64.StdEncoding.DecodeString(encoded)
+		if !allowed || err != nil || http.DetectContentType(data) != mediaType {
+			c.fail("an image is out of place, or is not %q", mediaType)
+		}
+	}
 }
 
 func (c *callChecker) settle() {

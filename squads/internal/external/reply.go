@@ -12,6 +12,7 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
+	"squadls/internal/picture"
 	"squadls/squads/internal/llm"
 )
 
@@ -35,10 +36,13 @@ func (s *Session) Alive() bool { return s.ctx.Err() == nil }
 // Reply gives the agent a message, and returns what it does next. After a reply
 // with a call, the message must be that call's result.
 func (s *Session) Reply(ctx context.Context, message llm.Message) (reply llm.Message, usage llm.Usage, err error) {
+	if err := s.CheckSight(); err != nil && len(message.Images) > 0 {
+		return reply, usage, err
+	}
 	if s.pending != nil {
 		s.answer(message)
 	} else {
-		s.prompt(message.Text)
+		s.prompt(message.Text, message.Images...)
 	}
 	limit := cmp.Or(time.Duration(s.Model.Provider.SilenceSecs)*time.Second, defaultSilence)
 	for silence := time.NewTimer(limit); ; silence.Reset(limit) {
@@ -93,10 +97,10 @@ func (s *Session) lastWords(reason acp.StopReason, usage llm.Usage) (llm.Message
 	return reply, usage, nil
 }
 
-func (s *Session) prompt(text string) {
+func (s *Session) prompt(text string, images ...picture.Image) {
 	s.takeText()
 	s.work.Go(func() {
-		response, err := s.conn.Prompt(s.ctx, acp.PromptRequest{SessionId: s.id, Prompt: []acp.ContentBlock{acp.TextBlock(text)}})
+		response, err := s.conn.Prompt(s.ctx, acp.PromptRequest{SessionId: s.id, Prompt: append([]acp.ContentBlock{acp.TextBlock(text)}, imageBlocks(images)...)})
 		s.turns <- turnEnd{response, err}
 	})
 }

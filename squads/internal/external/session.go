@@ -58,6 +58,7 @@ type Session struct {
 	conn  *acp.ClientSideConnection
 	id    acp.SessionId
 	heard chan struct{} // told of any sign of life
+	sees  bool          // it says that it takes images
 
 	asking atomic.Bool // the user, about a host or the sandbox
 
@@ -164,6 +165,7 @@ func (s *Session) open(ctx context.Context, tools net.Listener) error {
 	if !hello.AgentCapabilities.McpCapabilities.Http {
 		return errors.New("it cannot use MCP servers over HTTP, which is how it gets the squad's tools; upgrade it")
 	}
+	s.sees = hello.AgentCapabilities.PromptCapabilities.Image
 	servers := []acp.McpServer{}
 	if s.Serve != nil {
 		servers = append(servers, s.serveTools(tools))

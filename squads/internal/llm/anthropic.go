@@ -186,9 +186,14 @@ func cacheMarks(messages []Message) (marks []int) {
 
 func anthropicBlocks(message Message) []contentBlock {
 	if message.Role == Tool {
-		return []contentBlock{anthropic.NewToolResultBlock(plainName(message.CallID), message.sendableText(), message.Failed)}
+		block := anthropic.NewToolResultBlock(plainName(message.CallID), message.sendableText(), message.Failed)
+		for _, image := range message.Images {
+			shown := anthropic.NewImageBlockBase64(image.Type, image.Base64()).OfImage
+			block.OfToolResult.Content = append(block.OfToolResult.Content, anthropic.ToolResultBlockParamContentUnion{OfImage: shown})
+		}
+		return []contentBlock{block}
 	}
-	var blocks []contentBlock
+	blocks := anthropicImages(message.Images)
 	for _, part := range message.parts() {
 		switch part := part.(type) {
 		case string:

@@ -40,7 +40,7 @@ func (c *Cache) portableTools(given []tools.Info) []tools.Info {
 // sentAlike reports whether two messages of one conversation are encoded the same.
 func sentAlike(a, b *Message) bool {
 	return a.Role == b.Role && a.Text == b.Text && a.CallID == b.CallID && a.Failed == b.Failed && a.Phase == b.Phase && slices.Equal(a.Calls, b.Calls) &&
-		len(a.Thinking) == len(b.Thinking) && (len(a.Thinking) == 0 || &a.Thinking[0] == &b.Thinking[0])
+		sameImages(a.Images, b.Images) && len(a.Thinking) == len(b.Thinking) && (len(a.Thinking) == 0 || &a.Thinking[0] == &b.Thinking[0])
 }
 
 // A body is the JSON of a request, as it is put together. The SDKs would encode all of it each time.

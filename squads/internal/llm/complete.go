@@ -77,6 +77,8 @@ func (m Model) complete(ctx context.Context, request Request, limits limits) (Me
 		failure := m.diagnose(err)
 		reason := m.Ref + ": " + failure.describe(request.Key)
 		switch {
+		case x.refusedImage(failure):
+			return Message{}, spent, x.blindBy(failure)
 		case failure.attempts == once && x.adapt(failure.detail), x.relent(failure):
 			attempt-- // Each adaptation is made once, and uses up no retry.
 			continue

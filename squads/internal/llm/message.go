@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"squadls/internal/lazy"
+	"squadls/internal/picture"
 )
 
 // A Message is one turn of a conversation. Its JSON is stored in the database,
@@ -32,6 +33,8 @@ type Message struct {
 	Phase string `json:"phase,omitempty"`
 	// Preface goes before a User message's Text for as long as there is room for it.
 	Preface string `json:"preface,omitempty"`
+	// Images go with a User or a Tool message. Their data is stored apart, and must be there to send them.
+	Images []picture.Image `json:"images,omitempty"`
 	// What was made of a reply is stored with it, so that a replay takes the steps
 	// that it took then, even under a build that would judge it otherwise.
 	Quotes    bool `json:"quotes,omitempty"`    // what looks like a call in Text is not meant as one
@@ -116,7 +119,7 @@ func Tokens(messages ...Message) (count int) {
 	for _, message := range messages {
 		count += message.size()/BytesPerToken + 1
 	}
-	return count
+	return count + imageTokens(messages...)
 }
 
 func (m Message) size() int {

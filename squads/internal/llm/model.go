@@ -41,6 +41,7 @@ type Provider struct {
 	ContextWindow   int    `toml:"context_window"` // tokens; zero if not known
 	SilenceSecs     int    `toml:"silence_secs"`
 	ReasoningEffort string `toml:"reasoning_effort"`
+	Images          *bool  `toml:"images"` // whether its models can see; nil if not known
 	// Command runs an external agent, which keeps its own state in Writable. It needs Hosts and Env.
 	Command  []string `toml:"command"`
 	Writable []string `toml:"writable"`
@@ -135,6 +136,7 @@ func (p Provider) overriddenBy(own Provider) Provider {
 		ContextWindow:   cmp.Or(own.ContextWindow, p.ContextWindow),
 		SilenceSecs:     own.SilenceSecs,
 		ReasoningEffort: own.ReasoningEffort,
+		Images:          own.Images,
 	}
 }
 

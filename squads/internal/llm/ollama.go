@@ -2,12 +2,9 @@ package llm
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
-	"time"
 )
 
 const (
@@ -20,7 +17,7 @@ const (
 // checkOllama fails if Ollama may have cut the prompt, of which it read this many
 // tokens. It says nothing when it does, and the first thing to go is the task.
 func (x *exchange) checkOllama(ctx context.Context, read int) error {
-	sent := x.tokens()
+	sent := x.tokens() - imageTokens(x.Messages...) // Some of its models take far fewer for an image.
 	switch window := x.ollamaWindow(ctx); {
 	case window == 0:
 		if sent > leastWindow/2 && read > 0 && read < sent/2 {
@@ -36,27 +33,13 @@ func (x *exchange) checkOllama(ctx context.Context, read int) error {
 
 // ollamaWindow returns the context with which the model is loaded, or 0 if the server does not say.
 func (x *exchange) ollamaWindow(ctx context.Context) int {
-	ctx, stop := context.WithTimeout(ctx, 10*time.Second)
-	defer stop()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, x.root()+"/api/ps", nil)
-	if err != nil {
-		return 0
-	}
-	if x.Request.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+x.Request.Key)
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return 0
-	}
-	defer func() { _ = response.Body.Close() }()
 	var running struct {
 		Models []struct {
 			Name   string
 			Window int `json:"context_length"`
 		}
 	}
-	_ = json.NewDecoder(io.LimitReader(response.Body, maxErrorBody)).Decode(&running) // Any other shape names no model.
+	x.lookUp(ctx, x.Request.Key, http.MethodGet, "/api/ps", nil, &running)
 	for _, model := range running.Models {
 		if strings.EqualFold(model.Name, x.Name) || strings.EqualFold(model.Name, x.Name+":latest") {
 			return model.Window

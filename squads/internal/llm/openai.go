@@ -167,6 +167,9 @@ func (x *exchange) openAIBody() []byte {
 		} else {
 			b.addMessage(i, func(message Message) []byte { return commaSeparated(x.openAIMessage(message)) })
 		}
+		if images := resultImages(x.Messages, i); len(images) > 0 {
+			b.add(commaSeparated(openai.UserMessage(chatImages(images))))
+		}
 	}
 	return b.finish(func(tool tools.Info) any {
 		// The schema stays raw JSON, because a map would lose the order of the properties.
@@ -187,6 +190,8 @@ func (x *exchange) openAIMessage(message Message) chatMessage {
 	switch {
 	case message.Role == System:
 		return openai.SystemMessage(message.Text)
+	case message.Role == User && len(message.Images) > 0:
+		return openai.UserMessage(append(chatImages(message.Images), openai.TextContentPart(message.sendableText())))
 	case message.Role == User:
 		return openai.UserMessage(message.sendableText())
 	case message.Role == Tool:
@@ -213,9 +218,13 @@ func (x *exchange) openAIMessage(message Message) chatMessage {
 
 // markedForCache returns a message that is not the model's, as OpenRouter passes a mark on to Anthropic.
 func markedForCache(message Message) chatMessage {
-	fields := object{"role": message.Role, "content": []object{{"type": "text", "text": message.sendableText(), "cache_control": object{"type": "ephemeral"}}}}
+	text := openai.TextContentPart(message.sendableText())
+	text.OfText.SetExtraFields(object{"cache_control": object{"type": "ephemeral"}})
+	fields := object{"role": message.Role, "content": []chatPart{text}}
 	if message.Role == Tool {
 		fields["tool_call_id"] = message.CallID
+	} else {
+		fields["content"] = append(chatImages(message.Images), text)
 	}
 	return param.Override[chatMessage](encoded(fields))
 }

@@ -114,12 +114,12 @@ func (x *exchange) responsesBody() []byte {
 
 func responseItems(message Message) (items []any) {
 	if message.Role == Tool {
-		return []any{object{"type": "function_call_output", "call_id": message.CallID, "output": message.sendableText()}}
+		return []any{object{"type": "function_call_output", "call_id": message.CallID, "output": responseContent(message.Images, message.sendableText())}}
 	}
 	for _, part := range message.parts() {
 		switch part := part.(type) {
 		case string:
-			item := object{"type": "message", "role": message.Role, "content": part}
+			item := object{"type": "message", "role": message.Role, "content": responseContent(message.Images, part)}
 			if message.Phase != "" {
 				item["phase"] = message.Phase
 			}
