@@ -58,7 +58,7 @@ func (h History) Visible() []llm.Message {
 	summary := h.latest()
 	visible := []llm.Message{h[0]}
 	if summary.Covers > 1 {
-		visible = append(visible, llm.Message{Role: llm.User, Text: render("compacted", h.recap(summary))})
+		visible = append(visible, llm.Message{Role: llm.User, Text: render("compacted", h.recap(summary)), Images: h[:summary.Covers].AttachedImages()})
 	}
 	fresh := len(h) - len(h.sinceSummary())
 	for i := summary.Covers; i < len(h); i++ {
@@ -70,6 +70,7 @@ func (h History) Visible() []llm.Message {
 			visible = append(visible, message)
 		}
 	}
+	dropOldImages(visible)
 	return visible
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"unicode/utf8"
 )
 
 // PageRoom returns how many bytes of a diff a reviewer can take in at once.
@@ -24,21 +23,8 @@ func (d Diff) Page(name string, offset, room int, redact func(string) string) (s
 			all.WriteString(redact(f.Patch))
 		}
 	}
-	switch {
-	case all.Len() == 0:
+	if all.Len() == 0 {
 		return "", fmt.Errorf("nothing changed at %s; leave out the path to list the changed files", name)
-	case offset < 0 || offset >= all.Len():
-		return "", fmt.Errorf("there is nothing at offset %d; use 0, or the one that the last result named", offset)
 	}
-	page := all.String()[offset:]
-	if len(page) <= room {
-		return page, nil
-	}
-	end := strings.LastIndexByte(page[:room], '\n') + 1
-	if end == 0 {
-		for end = room; end > room-utf8.UTFMax && !utf8.RuneStart(page[end]); {
-			end--
-		}
-	}
-	return fmt.Sprintf("%s\n[It goes on at offset %d.]", page[:end], offset+end), nil
+	return TextPage(all.String(), offset, room)
 }

@@ -99,7 +99,7 @@ type fileArgs struct {
 func (p Preface) call(ctx context.Context, args fileArgs) (page string, more, ok bool) {
 	arguments, _ := json.Marshal(args) // Its fields are plain.
 	result := p.Tools.Call(ctx, p.Caller, fileTool, arguments)
-	if !result.Success {
+	if !result.Success || result.Image != nil {
 		return "", false, false
 	}
 	last := strings.LastIndexByte(result.Text, '\n') + 1

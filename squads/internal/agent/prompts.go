@@ -55,7 +55,8 @@ type Request struct {
 	Instruction string
 	Excerpt     *Excerpt
 	Pages       []Page
-	Plan        string `json:"-"` // that they have approved
+	Attachments Attachments `json:",omitzero"`
+	Plan        string      `json:"-"` // that they have approved
 	Revisions   []FollowUp
 }
 
@@ -81,9 +82,10 @@ type Skill struct{ Slug, Text string }
 
 // A FollowUp is a later word from the developer.
 type FollowUp struct {
-	Text    string
-	Excerpt *Excerpt
-	Pages   []Page
+	Text        string
+	Excerpt     *Excerpt
+	Pages       []Page
+	Attachments Attachments `json:",omitzero"`
 	// AfterAccept is set if the work on all before it is in the developer's project.
 	AfterAccept bool `json:",omitzero"`
 }

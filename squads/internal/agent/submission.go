@@ -100,9 +100,9 @@ func (s Submission) abridged(budget int) Submission {
 	if len(asked) > limit { // The developer's own words matter more than what came with them.
 		texts := s.Request.Texts()
 		limit = fairShare(limit, append(texts, s.Request.Plan)...)
-		cut := Request{Instruction: bothEnds(texts[0], limit), Plan: bothEnds(s.Request.Plan, limit)}
+		cut := Request{Instruction: bothEnds(texts[0], limit), Attachments: s.Request.Attachments.unquoted(), Plan: bothEnds(s.Request.Plan, limit)}
 		for _, revision := range s.Request.Revisions {
-			cut.Revisions = append(cut.Revisions, FollowUp{Text: bothEnds(revision.Text, limit), AfterAccept: revision.AfterAccept})
+			cut.Revisions = append(cut.Revisions, FollowUp{Text: bothEnds(revision.Text, limit), Attachments: revision.Attachments.unquoted(), AfterAccept: revision.AfterAccept})
 		}
 		s.Skills, s.Request = nil, cut
 	}
