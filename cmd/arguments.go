@@ -47,20 +47,6 @@ func explainFlag(command *cobra.Command, err error) error {
 	return err
 }
 
-// A soleValue is a flag that refuses a second value, which would replace the first unseen.
-type soleValue string
-
-func (v *soleValue) String() string { return string(*v) }
-func (v *soleValue) Type() string   { return "string" }
-
-func (v *soleValue) Set(value string) error {
-	if *v != "" {
-		return fmt.Errorf("it takes one value, and has %q already; name more in the text", *v)
-	}
-	*v = soleValue(value)
-	return nil
-}
-
 const maxPiped = 64 << 20 // bytes
 
 // textOf joins the words of a command line or, if they are just "-", reads standard input.

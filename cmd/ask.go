@@ -12,7 +12,7 @@ import (
 
 func (a *app) askCommand() *cobra.Command {
 	var id string
-	var file soleValue
+	var files fileList
 	var detach bool
 	command := &cobra.Command{
 		Use:   "ask TEXT",
@@ -26,10 +26,8 @@ func (a *app) askCommand() *cobra.Command {
 			if request.Instruction, err = textOf(args); err != nil {
 				return err
 			}
-			if file != "" {
-				if request.Selection, err = a.selection(command.Context(), string(file)); err != nil {
-					return err
-				}
+			if err := a.addFiles(command.Context(), &request, files); err != nil {
+				return err
 			}
 			a.warnOfTools()
 			task, err := a.workspace.Tasks().Ask(command.Context(), id, request)
@@ -40,7 +38,7 @@ func (a *app) askCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&id, "continue", "", "go on with the conversation of this `ID`")
-	command.Flags().Var(&file, "file", "the code that the question is about, as `F[:L1-L2]`")
+	files.addFlag(command)
 	command.Flags().BoolVar(&detach, "detach", false, "print the conversation's id and return at once")
 	return command
 }

@@ -178,33 +178,37 @@ func (a *app) taskRevertCommand() *cobra.Command {
 }
 
 func (a *app) taskReviseCommand() *cobra.Command {
+	var files fileList
 	var detach bool
 	command := a.onTask("revise ID TEXT", "Ask for a new version, or a follow-up to an accepted task, and follow it", func(ctx context.Context, id string, words []string) error {
-		text, err := textOf(words)
+		message, err := a.message(words, files)
 		if err != nil {
 			return err
 		}
 		a.warnOfTools()
-		task, err := a.workspace.Tasks().Revise(ctx, id, tasks.Revision{Text: text})
+		task, err := a.workspace.Tasks().Revise(ctx, id, message)
 		if err != nil {
 			return err
 		}
 		return a.see(ctx, task, detach)
 	})
 	command.Args = cobra.MinimumNArgs(2)
+	files.addFlag(command)
 	command.Flags().BoolVar(&detach, "detach", false, "return at once")
 	return command
 }
 
 func (a *app) taskSteerCommand() *cobra.Command {
+	var files fileList
 	command := a.decision("steer ID TEXT", "Send a message to the agents at work on a task", func(ctx context.Context, id string, words []string) (tasks.Task, error) {
-		text, err := textOf(words)
+		message, err := a.message(words, files)
 		if err != nil {
 			return tasks.Task{}, err
 		}
-		return a.workspace.Tasks().Steer(ctx, id, tasks.Revision{Text: text})
+		return a.workspace.Tasks().Steer(ctx, id, message)
 	})
 	command.Args = cobra.MinimumNArgs(2)
+	files.addFlag(command)
 	return command
 }
 

@@ -36,6 +36,9 @@ func (p *printer) task(task tasks.Task, patch string) {
 		p.line("")
 	}
 	p.heading(task)
+	if len(task.Attachments) > 0 {
+		p.block("  ", faint, "Attached: "+strings.Join(task.Attachments, ", "))
+	}
 	if proof := task.Proof; proof != nil {
 		p.block("  ", styleOf(proof), proof.Summary)
 	}

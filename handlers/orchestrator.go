@@ -13,10 +13,11 @@ type askParams struct {
 	scope
 	Prompt string `json:"prompt"`
 	// ID names the conversation to go on with.
-	ID        string             `json:"id,omitzero"`
-	Location  *protocol.Location `json:"location,omitzero"`
-	ToolNames []string           `json:"toolNames,omitzero"`
-	Tools     []clientTool       `json:"tools,omitzero"`
+	ID          string             `json:"id,omitzero"`
+	Location    *protocol.Location `json:"location,omitzero"`
+	Attachments []attachment       `json:"attachments,omitzero"`
+	ToolNames   []string           `json:"toolNames,omitzero"`
+	Tools       []clientTool       `json:"tools,omitzero"`
 }
 
 func (p askParams) impliedRoot(st state) (string, error) {
@@ -27,7 +28,7 @@ func (p askParams) impliedRoot(st state) (string, error) {
 }
 
 func ask(ctx context.Context, c call, params askParams) (tasks.Task, error) {
-	request, err := c.request(params.Prompt, params.Location, params.ToolNames, params.Tools)
+	request, err := c.request(params.Prompt, params.Location, params.Attachments, params.ToolNames, params.Tools)
 	if err != nil {
 		return tasks.Task{}, err
 	}

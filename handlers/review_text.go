@@ -18,6 +18,7 @@ func review(task tasks.Task, patch string) string {
 		page.block("text", task.Proof.Summary)
 	}
 	page.section("Instruction", task.Instruction)
+	page.section("Attachments", strings.Join(task.Attachments, "\n"))
 	page.section("Error", task.Error)
 	if task.Question != nil {
 		page.section("Question", task.Question.Text)

@@ -14,6 +14,7 @@ type delegateParams struct {
 	scope
 	Instruction string             `json:"instruction"`
 	Location    *protocol.Location `json:"location,omitzero"`
+	Attachments []attachment       `json:"attachments,omitzero"`
 	Squad       string             `json:"squad,omitzero"`
 	Agent       string             `json:"agent,omitzero"`
 	// Plan has the task wait for approval of a plan before anything is changed.
@@ -36,7 +37,7 @@ func (p delegateParams) impliedRoot(st state) (string, error) {
 }
 
 func delegate(ctx context.Context, c call, params delegateParams) (tasks.Task, error) {
-	request, err := c.request(params.Instruction, params.Location, params.ToolNames, params.Tools)
+	request, err := c.request(params.Instruction, params.Location, params.Attachments, params.ToolNames, params.Tools)
 	if err != nil {
 		return tasks.Task{}, err
 	}
@@ -44,8 +45,11 @@ func delegate(ctx context.Context, c call, params delegateParams) (tasks.Task, e
 	return c.workspace.Tasks().Delegate(ctx, request)
 }
 
-func (v view) request(text string, location *protocol.Location, toolNames []string, offered []clientTool) (request tasks.Request, err error) {
+func (v view) request(text string, location *protocol.Location, attached []attachment, toolNames []string, offered []clientTool) (request tasks.Request, err error) {
 	request = tasks.Request{Instruction: text, ToolNames: toolNames, Editor: v.editor()}
+	if request.Attachments, err = attachmentsOf(attached); err != nil {
+		return request, err
+	}
 	if location != nil {
 		f, err := v.read(location.URI)
 		if err != nil {
@@ -135,21 +139,31 @@ func acceptTask(ctx context.Context, c call, params acceptParams) (tasks.Task, e
 
 type reviseParams struct {
 	taskParams
-	Text     string          `json:"text"`
-	Comments []tasks.Finding `json:"comments,omitzero"`
+	Text        string          `json:"text"`
+	Comments    []tasks.Finding `json:"comments,omitzero"`
+	Attachments []attachment    `json:"attachments,omitzero"`
 }
 
 func reviseTask(ctx context.Context, c call, params reviseParams) (tasks.Task, error) {
-	return c.workspace.Tasks().Revise(ctx, params.ID, tasks.Revision{Text: params.Text, Comments: params.Comments, Editor: c.editor()})
+	attached, err := attachmentsOf(params.Attachments)
+	if err != nil {
+		return tasks.Task{}, err
+	}
+	return c.workspace.Tasks().Revise(ctx, params.ID, tasks.Revision{Text: params.Text, Comments: params.Comments, Attachments: attached, Editor: c.editor()})
 }
 
 type steerParams struct {
 	taskParams
-	Text string `json:"text"`
+	Text        string       `json:"text"`
+	Attachments []attachment `json:"attachments,omitzero"`
 }
 
 func steerTask(ctx context.Context, c call, params steerParams) (tasks.Task, error) {
-	return c.workspace.Tasks().Steer(ctx, params.ID, tasks.Revision{Text: params.Text, Editor: c.editor()})
+	attached, err := attachmentsOf(params.Attachments)
+	if err != nil {
+		return tasks.Task{}, err
+	}
+	return c.workspace.Tasks().Steer(ctx, params.ID, tasks.Revision{Text: params.Text, Attachments: attached, Editor: c.editor()})
 }
 
 type takeParams struct {

@@ -22,6 +22,7 @@ import (
 type nextAttempt struct {
 	brief  runner.Brief
 	input  proposal.Input
+	upload upload
 	unread []string        // the files whose unsaved edits could not be had
 	bundle *workdir.Bundle // nil unless it runs in a fleet
 	// host, if not nil, is told the task's id before the worker can know it.
@@ -31,7 +32,7 @@ type nextAttempt struct {
 // prepare adds a request to next, and returns what it is about. It finds what would
 // fail the attempt while the user is still there to fix it.
 func (c *Client) prepare(ctx context.Context, s taskstore.Store, r tasks.Record, now settings.Snapshot, request tasks.Request, next *nextAttempt) (asked agent.FollowUp, err error) {
-	remote := now.Tasks.Queue != "" && r.Kind != tasks.Conversation
+	remote := runsInFleet(r, now)
 	asked.Text = strings.TrimSpace(request.Instruction)
 	if asked.Excerpt, next.unread, err = c.gather(ctx, &next.input, r, now.Policy, request); err != nil {
 		return asked, err
@@ -48,6 +49,10 @@ func (c *Client) prepare(ctx context.Context, s taskstore.Store, r tasks.Record,
 		next.brief.ToolNames = request.ToolNames
 	}
 	asked.Pages = linkedPages(now.Wiki, asked.Text, request.Selection)
+	if next.upload, err = c.attach(ctx, r, next.brief, now, request.Attachments, request.Editor); err != nil {
+		return asked, err
+	}
+	asked.Attachments = next.upload.attachments
 
 	switch {
 	case remote && s.DB.Pool == nil:
@@ -62,6 +67,10 @@ func (c *Client) prepare(ctx context.Context, s taskstore.Store, r tasks.Record,
 	return asked, err
 }
 
+func runsInFleet(r tasks.Record, now settings.Snapshot) bool {
+	return now.Tasks.Queue != "" && r.Kind != tasks.Conversation
+}
+
 // queue is the edit that begins the attempt.
 func (n nextAttempt) queue(ctx context.Context, q store.Queries, r *tasks.Record) error {
 	r.Begin()
@@ -74,7 +83,7 @@ func (n nextAttempt) queue(ctx context.Context, q store.Queries, r *tasks.Record
 			return err
 		}
 	}
-	return errors.Join(runner.BriefAttachment.Put(ctx, q, r.ID, n.brief), proposal.InputAttachment.Put(ctx, q, r.ID, n.input))
+	return errors.Join(n.upload.store(ctx, q, r), runner.BriefAttachment.Put(ctx, q, r.ID, n.brief), proposal.InputAttachment.Put(ctx, q, r.ID, n.input))
 }
 
 // handOver gives a queued task to the worker. If there can be none, the task

@@ -67,7 +67,7 @@ func (c *Client) start(ctx context.Context, kind tasks.Kind, request tasks.Reque
 	r := tasks.Record{Kind: kind, Workspace: brief.Roster.ProjectPath, Squad: brief.Roster.Slug, Created: time.Now(), Warnings: brief.Roster.Warnings}
 	brief.ByModel, brief.Plans = tools.CallerFrom(ctx).Agent != "", request.Plan
 	return c.create(ctx, r, request, brief, func(asked agent.FollowUp) agent.Request {
-		return agent.Request{Instruction: asked.Text, Excerpt: asked.Excerpt, Pages: asked.Pages}
+		return agent.Request{Instruction: asked.Text, Excerpt: asked.Excerpt, Pages: asked.Pages, Attachments: asked.Attachments}
 	})
 }
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -38,10 +39,10 @@ func (c *Client) followUp(ctx context.Context, s taskstore.Store, earlier tasks.
 	})
 }
 
-// inherit is the edit that gives a new task the conversations of the one that it follows, if any.
+// inherit is the edit that gives a new task the conversations and attachments of the one that it follows, if any.
 func inherit(ctx context.Context, q store.Queries, r *tasks.Record) error {
 	if r.Follows == "" {
 		return nil
 	}
-	return q.CopyConversations(ctx, r.Follows, r.ID)
+	return errors.Join(q.CopyConversations(ctx, r.Follows, r.ID), runner.Contents.Copy(ctx, q, r.Follows, r.ID))
 }

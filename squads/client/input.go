@@ -8,6 +8,7 @@ import (
 	"squadls/internal/assist"
 	"squadls/internal/fault"
 	"squadls/internal/paths"
+	"squadls/internal/textfile"
 	"squadls/squads/editors"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/change"
@@ -80,7 +81,11 @@ func addSelection(in *proposal.Input, workspace string, rules policy.Policy, s *
 		after, _ := change.Present(tasks.Buffer{Text: s.Text[:s.Comment.Start] + s.Text[s.Comment.End:], Edited: true}, saved)
 		in.Comments = append(in.Comments, change.File{Path: name, Before: before, After: after})
 	}
-	return excerptOf(s, change.Name(name)), nil
+	excerpt := excerptOf(s, change.Name(name))
+	if _, isText := textfile.Text([]byte(excerpt.Text)); !isText {
+		return nil, fault.Invalid.Errorf("%s is a binary file, so it cannot be the selection; an image can be an attachment", name)
+	}
+	return excerpt, nil
 }
 
 // within returns a path relative to the workspace, with slashes. Files of git's

@@ -37,7 +37,7 @@ func Probe(ctx context.Context, m settings.Models, rules policy.Policy, ref stri
 	ctx, stop := context.WithTimeoutCause(ctx, probePatience, fmt.Errorf("%s did not answer within %s", ref, probePatience))
 	defer stop()
 	if model.IsExternal() {
-		return probeExternal(ctx, model, key, confine.Box{Policy: rules, Env: rules.Withhold(m.WithoutKeys(env))})
+		return withSession(ctx, model, m, rules, env, func(*external.Session) error { return nil })
 	}
 	reply, err := askOnce(ctx, model, key, probeTool)
 	switch {
@@ -80,21 +80,26 @@ func askOnce(ctx context.Context, model llm.Model, key string, offered ...tools.
 	return reply, err
 }
 
-// probeExternal opens a session, which shows that the agent is installed and logged in, as a task would find it.
-func probeExternal(ctx context.Context, model llm.Model, key string, box confine.Box) error {
+// withSession opens a session, which shows that the agent is installed and logged in, as a task would find it.
+func withSession(ctx context.Context, model llm.Model, m settings.Models, rules policy.Policy, env []string, inspect func(*external.Session) error) error {
+	key, err := model.Key(env)
+	if err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp("", "squadls-probe-")
 	if err != nil {
 		return err
 	}
 	defer cleanup.Remove(dir)
-	box.Dir = filepath.Join(dir, "work")
+	box := confine.Box{Policy: rules, Env: rules.Withhold(m.WithoutKeys(env)), Dir: filepath.Join(dir, "work")}
 	box.Scratch, box.Policy.Sandbox = box.Dir, box.Sandboxed() // With no prompt and no project, it needs no approval.
 	if err := os.Mkdir(box.Dir, 0o700); err != nil {
 		return err
 	}
 	session, err := external.Start(ctx, external.Config{Model: model, Key: key, Box: box})
-	if err == nil {
-		session.Close()
+	if err != nil {
+		return err
 	}
-	return err
+	defer session.Close()
+	return inspect(session)
 }

@@ -26,7 +26,7 @@ func (c *Client) Revise(ctx context.Context, id string, revision tasks.Revision)
 		}
 		text += "\n\nComments on lines of the change:\n" + annotate(diff, revision.Comments)
 	}
-	request := tasks.Request{Instruction: text, Selection: revision.Selection, Editor: revision.Editor}
+	request := tasks.Request{Instruction: text, Selection: revision.Selection, Attachments: revision.Attachments, Editor: revision.Editor}
 	s, r, err := c.find(ctx, id)
 	switch {
 	case err != nil:

@@ -8,6 +8,7 @@ import (
 	"squadls/squads/internal/proposal"
 	"squadls/squads/internal/runner"
 	"squadls/squads/internal/store"
+	"squadls/squads/internal/taskstore"
 	"squadls/squads/tasks"
 )
 
@@ -30,7 +31,7 @@ func (c *Client) steer(ctx context.Context, id string, message tasks.Revision) (
 	if err != nil {
 		return tasks.Task{}, err
 	}
-	said, err := c.followUpIn(ctx, r, message)
+	said, up, err := c.followUpIn(ctx, s, r, message)
 	if err != nil {
 		return tasks.Task{}, err
 	}
@@ -43,7 +44,7 @@ func (c *Client) steer(ctx context.Context, id string, message tasks.Revision) (
 			return err
 		}
 		brief.Request.Revisions = append(brief.Request.Revisions, said)
-		return errors.Join(r.Steer(said.Text), runner.BriefAttachment.Put(ctx, q, r.ID, brief))
+		return errors.Join(r.Steer(said.Text), up.store(ctx, q, r), runner.BriefAttachment.Put(ctx, q, r.ID, brief))
 	})
 	if err != nil {
 		return tasks.Task{}, err
@@ -53,17 +54,25 @@ func (c *Client) steer(ctx context.Context, id string, message tasks.Revision) (
 }
 
 // followUpIn returns a message as agents get it. The task keeps the copy of the project that it has.
-func (c *Client) followUpIn(ctx context.Context, r tasks.Record, message tasks.Revision) (said agent.FollowUp, err error) {
+func (c *Client) followUpIn(ctx context.Context, s taskstore.Store, r tasks.Record, message tasks.Revision) (said agent.FollowUp, up upload, err error) {
 	if said.Text, err = validInstruction(message.Text); err != nil {
-		return said, err
+		return said, up, err
 	}
 	now, err := c.source.Current(r.Workspace)
 	if err != nil {
-		return said, err
+		return said, up, err
 	}
+	brief, err := runner.BriefAttachment.Get(ctx, s.DB.Read(), r.ID)
+	if err == nil {
+		up, err = c.attach(ctx, r, brief, now, message.Attachments, message.Editor)
+	}
+	if err != nil {
+		return said, up, err
+	}
+	said.Attachments = up.attachments
 	said.Pages = linkedPages(now.Wiki, said.Text, message.Selection)
 	if message.Selection != nil {
 		said.Excerpt, _, err = c.gather(ctx, &proposal.Input{}, r, now.Policy, tasks.Request{Selection: message.Selection, Editor: message.Editor})
 	}
-	return said, err
+	return said, up, err
 }

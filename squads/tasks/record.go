@@ -17,6 +17,7 @@ type Record struct {
 	Kind        Kind      `json:"kind,omitzero"`
 	Instruction string    `json:"instruction"`
 	Location    *Location `json:"location,omitzero"`
+	Attachments []string  `json:"attachments,omitzero"` // their names
 	Squad       string    `json:"squad,omitzero"`
 	// Follows is the accepted task whose conversations it carries on, if any.
 	Follows string    `json:"follows,omitzero"`

@@ -12,6 +12,7 @@ const MaxTextBytes = 256 << 10
 type Request struct {
 	Instruction string
 	Selection   *Selection
+	Attachments []Attachment
 	// Squad defaults to the project's oldest, and Agent to its lead.
 	Squad, Agent string
 	// Plan has the developer approve a plan before anything is changed.
@@ -44,7 +45,8 @@ func (s *Selection) HasComment() bool { return s.Comment.End > s.Comment.Start }
 type Revision struct {
 	Text string
 	// Selection is the comment that Text was written in, if any.
-	Selection *Selection
+	Selection   *Selection
+	Attachments []Attachment
 	// Comments are the developer's remarks on lines of the change. With some, Text may be empty.
 	Comments []Finding
 	// Editor is the one that asks, if any.
@@ -74,4 +76,4 @@ type HunkRef struct {
 var ReservedTools = []string{"squad_decide", "squad_memory", "squad_recall", "squad_route", "submit_review", "wait", "ask_user"}
 
 // RoleTools names the tools that agents get from their role in a task. For that role, each replaces any other of its name.
-var RoleTools = append([]string{"read_diff", "submit_plan", "choose_attempt"}, ReservedTools...)
+var RoleTools = append([]string{"read_diff", "read_attachment", "submit_plan", "choose_attempt"}, ReservedTools...)

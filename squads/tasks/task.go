@@ -18,7 +18,9 @@ type Task struct {
 	State       State        `json:"state"`
 	Instruction string       `json:"instruction"`
 	Location    *Location    `json:"location,omitzero"`
-	Squad       string       `json:"squad,omitzero"`
+	// Attachments names the files that came with its messages.
+	Attachments []string `json:"attachments,omitzero"`
+	Squad       string   `json:"squad,omitzero"`
 	// Follows is the accepted task that it follows up.
 	Follows string `json:"follows,omitzero"`
 	// Plan is the latest plan. While it awaits approval, the question has plan set.
@@ -63,7 +65,7 @@ func (r Record) View() Task {
 		reviews[i], reviews[i].Verdict = review, review.verdict()
 	}
 	return Task{
-		ID: r.ID, Workspace: fileuri.Path(r.Workspace), Instruction: r.Instruction, Location: r.Location, Squad: r.Squad,
+		ID: r.ID, Workspace: fileuri.Path(r.Workspace), Instruction: r.Instruction, Location: r.Location, Attachments: r.Attachments, Squad: r.Squad,
 		Attempts: r.viewCandidates(), Follows: r.Follows, Plan: r.Plan.Text, OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
 		State: r.State, Activity: r.Activity, Runs: r.atWork(), Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage.view(),
 		Error: r.Attempt.Error, Queue: r.Attempt.Queue, Worker: r.Attempt.Worker,

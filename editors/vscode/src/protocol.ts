@@ -22,9 +22,9 @@ export interface Methods {
   /** Has a squad review the user's uncommitted changes, and returns at once. */
   "squadls/tasks/review": {params: {workspace?: string, instruction?: string, squad?: string}, result: Task};
   /** Hands work to a squad, and returns at once. */
-  "squadls/tasks/delegate": {params: {workspace?: string, instruction: string, location?: {uri: string, range: Range}, squad?: string, agent?: string, plan?: boolean, attempts?: number, toolNames?: string[], tools?: {name: string, description: string, inputSchema?: unknown}[]}, result: Task};
+  "squadls/tasks/delegate": {params: {workspace?: string, instruction: string, location?: {uri: string, range: Range}, attachments?: {uri: string, range?: Range}[], squad?: string, agent?: string, plan?: boolean, attempts?: number, toolNames?: string[], tools?: {name: string, description: string, inputSchema?: unknown}[]}, result: Task};
   /** Asks the orchestrator, and returns at once. Events of the kind delta stream the answer, which ends as the summary. */
-  "squadls/ask": {params: {workspace?: string, prompt: string, id?: string, location?: {uri: string, range: Range}, toolNames?: string[], tools?: {name: string, description: string, inputSchema?: unknown}[]}, result: Task};
+  "squadls/ask": {params: {workspace?: string, prompt: string, id?: string, location?: {uri: string, range: Range}, attachments?: {uri: string, range?: Range}[], toolNames?: string[], tools?: {name: string, description: string, inputSchema?: unknown}[]}, result: Task};
   /** Lists the workspace's tasks, newest first. */
   "squadls/tasks/list": {params: {workspace?: string, limit?: number}, result: {tasks: Task[]}};
   /** Returns one task. */
@@ -38,9 +38,9 @@ export interface Methods {
   /** Takes an accepted change out again. Another branch than the task's needs force. */
   "squadls/tasks/revert": {params: {workspace?: string, id: string, force?: boolean}, result: Task};
   /** Runs an undecided task again, with further instructions or comments on lines of its change. For an accepted task, it returns a new one that follows it up. */
-  "squadls/tasks/revise": {params: {workspace?: string, id: string, text: string, comments?: Finding[]}, result: Task};
+  "squadls/tasks/revise": {params: {workspace?: string, id: string, text: string, comments?: Finding[], attachments?: {uri: string, range?: Range}[]}, result: Task};
   /** Sends a message to the agents at work on a task. If that has stopped meanwhile, it revises it. */
-  "squadls/tasks/steer": {params: {workspace?: string, id: string, text: string}, result: Task};
+  "squadls/tasks/steer": {params: {workspace?: string, id: string, text: string, attachments?: {uri: string, range?: Range}[]}, result: Task};
   /** Makes another of an undecided task's attempts its change, which is then checked and reviewed. */
   "squadls/tasks/take": {params: {workspace?: string, id: string, attempt: number}, result: Task};
   /** Answers a waiting task's question. An approval takes allow, always or deny. A plan takes approve, or what to change in it. */
@@ -215,6 +215,11 @@ export interface Location {
   endLine: number;
 }
 
+export interface Position {
+  line: number;
+  character: number;
+}
+
 export interface Problem {
   severity: string;
   line: number;
@@ -253,6 +258,11 @@ export interface Question {
   plan?: boolean;
   always?: string;
   cost?: CostQuestion;
+}
+
+export interface Range {
+  start: Position;
+  end: Position;
 }
 
 export interface Result {
@@ -337,6 +347,7 @@ export interface Task {
   state: State;
   instruction: string;
   location?: Location;
+  attachments?: string[];
   squad?: string;
   follows?: string;
   plan?: string;

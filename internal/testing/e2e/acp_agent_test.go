@@ -18,6 +18,7 @@ import (
 //	sneak PATH        write a file without asking
 //	permit JSON…      session/request_permission for each tool call, all at once
 //	abandon PATH      fs/write_text_file, and end the turn unanswered once SCRIPT.go exists, which then becomes SCRIPT.ended
+//	see               count the prompt's images; with this line, it says that it takes them
 //	junk              print lines that are no messages
 //	flood             print a line too long to read, and run on
 //	hangup            close the output, and run on
@@ -59,7 +60,9 @@ func actAsAgent(scriptFile string) {
 		case "": // the answer to an abandoned request
 			continue
 		case "initialize":
-			result = object{"protocolVersion": 1, "agentCapabilities": object{"mcpCapabilities": object{"http": true}}}
+			script, _ := os.ReadFile(scriptFile)
+			sees := strings.Contains(string(script), " see\n")
+			result = object{"protocolVersion": 1, "agentCapabilities": object{"mcpCapabilities": object{"http": true}, "promptCapabilities": object{"image": sees}}}
 		case "session/new":
 			var params struct{ Cwd string }
 			_ = json.Unmarshal(request.Params, &params)
@@ -98,6 +101,8 @@ func actAsAgent(scriptFile string) {
 					for _, err := os.Stat(scriptFile + ".go"); err != nil; _, err = os.Stat(scriptFile + ".go") {
 						time.Sleep(10 * time.Millisecond)
 					}
+				case words[1] == "see":
+					said += fmt.Sprintf(" I got %d images.", strings.Count(string(request.Params), `"data":"iVBOR`))
 				case words[1] == "junk":
 					fmt.Print("Welcome!\n{\"id\":\n[]\n{}\n\xff\n")
 				case words[1] == "flood":

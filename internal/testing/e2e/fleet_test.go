@@ -155,6 +155,19 @@ file_ops {"operation":"write","path":"build/kept","content":"ignored, but meant\
 	f.wantDisk("build/kept", "ignored, but meant\n")
 }
 
+func TestPostgresAttachmentsReachTheWorker(t *testing.T) {
+	f := newFleet(t, raiseRetries+"\nsay It is so already.", nil, "")
+	shot, notes := f.outside("shot.png", blankPNG(4, 3)), f.outside("notes", []byte("from outside"))
+	id := f.delegate("--agent", "Face", "Raise the retries", "--file", shot, "--file", notes)
+	f.must(os.Remove(shot))
+	f.addWorker()
+	f.reaches(id, tasks.Ready)
+	f.mustRun("task", "accept", id)
+	f.mustRun("task", "revise", id, "Look again") // The follow-up gets a copy of them.
+	wantText(t, f.lastRequest("Face"), "data:image/png;base64,")
+	wantText(t, f.lastRequest("Face"), "from outside")
+}
+
 func TestPostgresConflictingWorkReachesTheUser(t *testing.T) {
 	f := newFleet(t, `shell {"command":"echo theirs > notes"}`+"\nsay Written.\nsay Looked.", nil, "")
 	f.addWorker()

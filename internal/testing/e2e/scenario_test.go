@@ -69,6 +69,7 @@ func play(t *testing.T, dir string, newDatabase func() (string, error), moreEnv 
 			"crash":     command((*scenario).crash),
 			"follow":    command((*scenario).follow),
 			"gone":      command((*scenario).gone),
+			"image":     command((*scenario).image),
 			"configure": command((*scenario).configure),
 		},
 	})

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"slices"
 
 	"squadls/internal/picture"
@@ -45,14 +44,14 @@ func (all Attachments) Images() (images []picture.Image) {
 // HasText reports whether any of them is a text.
 func (all Attachments) HasText() bool { return len(all.Images()) < len(all) }
 
-// Fit cuts the longest quotations, so that together they take at most an eighth of a window, which is zero if not known.
+// Fit cuts the longest quotations, so that together they take at most an eighth of a window.
 func (all Attachments) Fit(window int) {
 	const maxBytes = 64 << 10
 	var texts []string
 	for _, a := range all {
 		texts = append(texts, a.Quoted)
 	}
-	limit := fairShare(min(maxBytes, cmp.Or(window, DefaultWindow)*llm.BytesPerToken/8), texts...)
+	limit := fairShare(min(maxBytes, window*llm.BytesPerToken/8), texts...)
 	for i, text := range texts {
 		all[i].Quoted = firstLines(text, limit)
 	}

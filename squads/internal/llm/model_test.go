@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"squadls/internal/picture"
 )
 
 func TestResolve(t *testing.T) {
@@ -60,8 +62,9 @@ func TestKey(t *testing.T) {
 }
 
 func TestStoredFormIsStable(t *testing.T) {
-	const want = `{"role":"tool","text":"t","calls":[{"id":"i","name":"n","arguments":"{","permit":true,"atOnce":true}],"thinking":[{"text":"a","signature":"b","redacted":"c","field":"e","raw":{},"afterText":4,"afterCalls":5}],"callId":"d","failed":true,"truncated":true,"context":1,"covers":2,"window":3,"origin":"f","phase":"g","preface":"h","quotes":true,"miscalled":true,"unfounded":true}`
-	got, err := json.Marshal(Message{Tool, "t", []ToolCall{{"i", "n", "{", true, true}}, []Thought{{"a", "b", "c", "e", []byte("{}"), 4, 5}}, "d", true, true, 1, 2, 3, "f", "g", "h", true, true, true})
+	const want = `{"role":"tool","text":"t","calls":[{"id":"i","name":"n","arguments":"{","permit":true,"atOnce":true}],"thinking":[{"text":"a","signature":"b","redacted":"c","field":"e","raw":{},"afterText":4,"afterCalls":5}],"callId":"d","failed":true,"truncated":true,"context":1,"covers":2,"window":3,"origin":"f","phase":"g","preface":"h","images":[{"name":"i","type":"j","width":6,"height":7,"original":"k","sum":"l"}],"quotes":true,"miscalled":true,"unfounded":true}`
+	images := []picture.Image{{Name: "i", Type: "j", Width: 6, Height: 7, Original: "k", Sum: "l", Data: []byte("apart")}}
+	got, err := json.Marshal(Message{Tool, "t", []ToolCall{{"i", "n", "{", true, true}}, []Thought{{"a", "b", "c", "e", []byte("{}"), 4, 5}}, "d", true, true, 1, 2, 3, "f", "g", "h", images, true, true, true})
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -23,6 +23,7 @@ type asker struct {
 	folder       *workdir.Folder
 	request      agent.Request
 	pauses       *pauser
+	sight        *sight
 	external     *externalAgent
 	encoded      llm.Cache
 	resets       int // of usage limits, waited for since the last reply
@@ -38,6 +39,9 @@ type modelUse struct {
 // try gives the next message, unless the call has to wait.
 func (a *asker) try(ctx context.Context, now settings.Snapshot, offered []tools.Info, mustCall bool) (llm.Message, error) {
 	use, err := a.findModel(ctx, now)
+	if err == nil {
+		err = a.conversation.loadImages()
+	}
 	if err != nil {
 		return llm.Message{}, err
 	}
@@ -53,9 +57,12 @@ func (a *asker) try(ctx context.Context, now settings.Snapshot, offered []tools.
 			return summary, err
 		}
 	}
-	request := llm.Request{Messages: history.Visible(), Tools: offered, Cache: &a.encoded, MustCall: mustCall}
+	request := llm.Request{Messages: a.sight.visible(use.model), Tools: offered, Cache: &a.encoded, MustCall: mustCall}
 	request.HoldsCall = func(text string) bool { return len(history.RecoverCalls(llm.Message{Text: text}, offered).Calls) > 0 }
 	reply, usage, err := a.complete(ctx, use, "thinking", request, a.role.streams)
+	if a.sight.learn(use.model, err) {
+		return a.try(ctx, now, offered, mustCall)
+	}
 	if errors.Is(err, llm.ErrTooLong) {
 		smaller, stated := llm.StatedWindow(err)
 		if !stated || smaller >= window {

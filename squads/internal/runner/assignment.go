@@ -39,9 +39,13 @@ func (r Runner) assign(ctx context.Context, a Assignment, record tasks.Record, c
 		}
 		additions, c.run.Heard = []llm.Message{{Role: llm.System, Text: prompt}}, 0 // If the agent was reset, it has heard nothing.
 	}
+	images, err := attachedImages(ctx, now, r.Brief.Audience(now, record), r.Folder.Env(), r.Brief.Request.After(c.run.Heard))
+	if err != nil {
+		return err
+	}
 	var text string
 	switch room := func() int {
-		return agent.ReviewRoom(window(now, a, c), slices.Concat(c.messages, additions), offered.List())
+		return agent.ReviewRoom(window(now, a, c), slices.Concat(c.messages, additions, []llm.Message{{Images: images}}), offered.List())
 	}; {
 	case a.Submission != nil:
 		submission := *a.Submission
@@ -57,7 +61,7 @@ func (r Runner) assign(ctx context.Context, a Assignment, record tasks.Record, c
 		if err != nil {
 			return err
 		}
-		additions = append(additions, llm.Message{Role: llm.User, Text: text, Preface: preface})
+		additions = append(additions, llm.Message{Role: llm.User, Text: text, Preface: preface, Images: images})
 	}
 
 	var edits []taskstore.Edit

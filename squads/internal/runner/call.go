@@ -32,6 +32,7 @@ type caller struct {
 	folder       *workdir.Folder
 	tools        *toolbox
 	pauses       *pauser
+	sight        *sight
 	// unlogged is the log's entry for the present call, if that is stored with its result.
 	unlogged []taskstore.Edit
 }
@@ -58,7 +59,8 @@ func (c *caller) try(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 	if err != nil {
 		return callResult{}, err
 	}
-	edits := c.unlogged
+	result, images := c.sight.admit(ctx, now, result)
+	edits := append(c.unlogged, putImages(images))
 	if hadEffect {
 		checkpoint, err := c.folder.Checkpoint()
 		if err != nil {
@@ -73,7 +75,7 @@ func (c *caller) try(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 			r.Log(tasks.ToolErrorEvent, c.conversation.agent, call.Name+": "+shorten.Sentence(result.Text))
 		}
 	}))
-	return callResult{llm.Message{Role: llm.Tool, CallID: call.ID, Failed: !result.Success, Text: result.Text}, edits, routed}, nil
+	return callResult{llm.Message{Role: llm.Tool, CallID: call.ID, Failed: !result.Success, Text: result.Text, Images: images}, edits, routed}, nil
 }
 
 func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCall) (result tools.Result, hadEffect bool, err error) {

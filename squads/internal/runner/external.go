@@ -42,7 +42,7 @@ func (e *externalAgent) reply(ctx context.Context, now settings.Snapshot, use mo
 	news := e.news(ctx, history)
 	if e.session == nil || !e.session.Alive() || e.session.Model.Ref != use.model.Ref {
 		e.close()
-		news, err = llm.Message{Role: llm.User, Text: history.Retold()}, e.start(ctx, now, use, offered)
+		news, err = llm.Message{Role: llm.User, Text: history.Retold(), Images: history.AttachedImages()}, e.start(ctx, now, use, offered)
 	}
 	if err == nil {
 		reply, usage, err = e.session.Reply(ctx, news)
@@ -60,6 +60,7 @@ func (e *externalAgent) news(ctx context.Context, history agent.History) llm.Mes
 	news := history[last]
 	for ; news.Role == llm.User && history[last-1].Role == llm.User; last-- {
 		news.Text = history[last-1].Text + "\n\n" + news.Text
+		news.Images = slices.Concat(history[last-1].Images, news.Images)
 	}
 	if result := history[last-1]; news.Role == llm.User && result.Role == llm.Tool && e.session != nil {
 		news.Text = e.session.Interrupt(ctx, result) + news.Text

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"context"
+
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/llm"
 	"squadls/squads/internal/taskstore"
@@ -21,7 +23,7 @@ func (b Brief) current(task *taskstore.Claim, record tasks.Record) (_ Brief, err
 }
 
 // hear gives an agent in the middle of its run what the developer has sent since it last heard from them.
-func (t *turns) hear(now settings.Snapshot) (message llm.Message, isNews bool, err error) {
+func (t *turns) hear(ctx context.Context, now settings.Snapshot) (message llm.Message, isNews bool, err error) {
 	c := t.conversation
 	record, err := c.task.Get()
 	if err != nil || c.run.Heard >= record.Messages() {
@@ -32,7 +34,14 @@ func (t *turns) hear(now settings.Snapshot) (message llm.Message, isNews bool, e
 	}
 	news := agent.Assignment{Request: t.tools.brief.Request.After(c.run.Heard)}
 	news.Skills = mentionedSkills(now.Skills(), news.Request)
+	images, err := attachedImages(ctx, now, t.tools.brief.Audience(now, record), t.folder.Env(), news.Request)
+	if err != nil {
+		return message, false, err
+	}
+	if t.tools.addAttachmentTool() {
+		t.model.external.close() // A session has the tools that it began with.
+	}
 	c.run.Heard = record.Messages()
-	message, err = c.add(llm.Message{Role: llm.User, Text: now.Policy.Redact(news.Steering())}, c.saveRun(true))
+	message, err = c.add(llm.Message{Role: llm.User, Text: now.Policy.Redact(news.Steering()), Images: images}, c.saveRun(true))
 	return message, true, err
 }

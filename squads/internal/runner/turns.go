@@ -27,11 +27,13 @@ type turns struct {
 func (r Runner) turns(a Assignment, c *conversation) *turns {
 	pauses := &pauser{conversation: c, slot: r.Slot}
 	box := &toolbox{role: a.Role, brief: r.Brief, own: r.ownTools(a, c, pauses)}
+	box.addAttachmentTool()
+	sight := &sight{conversation: c, tier: a.Agent.Tier, folder: r.Folder}
 	return &turns{
 		conversation: c, folder: r.Folder, slot: r.Slot, tools: box, beside: func(own *conversation) *turns { return r.turns(a, own) },
-		caller: &caller{conversation: c, role: a.Role, folder: r.Folder, tools: box, pauses: pauses},
+		caller: &caller{conversation: c, role: a.Role, folder: r.Folder, tools: box, pauses: pauses, sight: sight},
 		model: &asker{
-			conversation: c, role: a.Role, tier: a.Agent.Tier, folder: r.Folder, request: r.Brief.Request, pauses: pauses,
+			conversation: c, role: a.Role, tier: a.Agent.Tier, folder: r.Folder, request: r.Brief.Request, pauses: pauses, sight: sight,
 			external: &externalAgent{conversation: c, role: a.Role, tier: a.Agent.Tier, folder: r.Folder, version: r.Version},
 		},
 	}
@@ -60,7 +62,7 @@ func (t *turns) Ask(ctx context.Context, mustCall bool) (llm.Message, error) {
 
 func (t *turns) askOnce(ctx context.Context, mustCall bool) (llm.Message, error) {
 	return t.take(ctx, func(now settings.Snapshot) (llm.Message, error) {
-		if message, isNews, err := t.hear(now); isNews || err != nil {
+		if message, isNews, err := t.hear(ctx, now); isNews || err != nil {
 			return message, err
 		}
 		offered, err := t.tools.list(ctx, now)

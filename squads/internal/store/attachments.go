@@ -23,6 +23,12 @@ func (a Attachment[T]) Delete(ctx context.Context, q Queries, task string) error
 	return q.exec(ctx, `DELETE FROM attachments WHERE task = $1 AND name LIKE $2`, task, string(a)+"%")
 }
 
+// Copy gives another task the attachment, with all whose names start with this one's.
+func (a Attachment[T]) Copy(ctx context.Context, q Queries, from, to string) error {
+	return q.exec(ctx, `
+		INSERT INTO attachments (task, name, record) SELECT CAST($2 AS TEXT), name, record FROM attachments WHERE task = $1 AND name LIKE $3`, from, to, string(a)+"%")
+}
+
 // Holders returns the ids of a workspace's tasks that have the attachment.
 func (a Attachment[T]) Holders(ctx context.Context, q Queries, workspace string) ([]string, error) {
 	return q.texts(ctx, `
