@@ -25,7 +25,7 @@ const (
 	// MaxFileBytes bounds the file of an image.
 	MaxFileBytes = 32 << 20
 	// maxPixels bounds the memory that decoding takes, which a tiny file can make huge.
-	maxPixels = 64_000_000
+	maxPixels = 50_000_000
 	// maxSide is the most that Anthropic takes in a request with many images.
 	maxSide = 2000
 	// maxBytes lets a conversation's images fit the 20 MB of a request to Gemini.
