@@ -25,8 +25,8 @@ func (b Box) HoldsSecrets(file string) bool {
 	named := filepath.Join(paths.Real(filepath.Dir(file)), filepath.Base(file))
 	return slices.ContainsFunc(places, func(place string) bool {
 		_, isNamedIn := paths.Within(paths.Real(place), named)
-		// A project can lie in such a place, as a fleet's clones do.
-		return (isNamedIn || within(place, file)) && !(within(place, workspace) && within(workspace, file))
+		isInProject := within(place, workspace) && within(workspace, file) // A project can lie in such a place, as a fleet's clones do.
+		return (isNamedIn || within(place, file)) && !isInProject
 	})
 }
 

@@ -35,9 +35,10 @@ func (s *scene) outside(name string, content []byte) string {
 	return path
 }
 
-func (s *scene) lastRequest(script string) (body string) {
+// sentToFace returns the latest request of that agent.
+func (s *scene) sentToFace() (body string) {
 	for _, request := range s.model.Requests() {
-		if request.Script == script {
+		if request.Script == "Face" {
 			body = request.Body
 		}
 	}
@@ -54,12 +55,12 @@ func TestAttachmentsFromAnEditor(t *testing.T) {
 		t.Errorf("got the attachments %q, want %q", task.Attachments, want)
 	}
 	w.reaches(task.ID, tasks.Done)
-	wantText(t, w.lastRequest("Face"), "data:image/png;base64,")
-	wantText(t, w.lastRequest("Face"), "They attached limits.js:1:\\n\\n```\\n// Unsaved — for the 😀 API.\\n```")
+	wantText(t, w.sentToFace(), "data:image/png;base64,")
+	wantText(t, w.sentToFace(), "They attached limits.js:1:\\n\\n```\\n// Unsaved — for the 😀 API.\\n```")
 
 	w.onTask("revise", object{"id": task.ID, "text": "Again", "attachments": []object{{"uri": uri.File(w.outside("notes", []byte("second thoughts")))}}})
 	w.reaches(task.ID, tasks.Done)
-	wantText(t, w.lastRequest("Face"), "second thoughts")
+	wantText(t, w.sentToFace(), "second thoughts")
 
 	const delegate = "squadls/tasks/delegate"
 	wantText(t, w.wantKind(delegate, object{"instruction": "Look", "attachments": []object{{"uri": "untitled:1"}}}, "invalid"), "is not a file")

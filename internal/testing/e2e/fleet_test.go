@@ -164,8 +164,8 @@ func TestPostgresAttachmentsReachTheWorker(t *testing.T) {
 	f.reaches(id, tasks.Ready)
 	f.mustRun("task", "accept", id)
 	f.mustRun("task", "revise", id, "Look again") // The follow-up gets a copy of them.
-	wantText(t, f.lastRequest("Face"), "data:image/png;base64,")
-	wantText(t, f.lastRequest("Face"), "from outside")
+	wantText(t, f.sentToFace(), "data:image/png;base64,")
+	wantText(t, f.sentToFace(), "from outside")
 }
 
 func TestPostgresConflictingWorkReachesTheUser(t *testing.T) {

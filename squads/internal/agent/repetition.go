@@ -17,11 +17,11 @@ type callCounts map[[sha256.Size]byte]int
 
 // repeats notes a call and reports whether the agent is stuck on it.
 func (counts callCounts) repeats(call llm.ToolCall, result llm.Message) bool {
-	said := call.Name + "\x00" + call.Arguments + "\x00" + result.Text
+	said := []byte(call.Name + "\x00" + call.Arguments + "\x00" + result.Text)
 	for _, image := range result.Images {
-		said += image.Sum
+		said = append(said, image.Sum...)
 	}
-	digest := sha256.Sum256([]byte(said))
+	digest := sha256.Sum256(said)
 	if _, seen := counts[digest]; !seen && !result.Failed {
 		for earlier := range counts {
 			counts[earlier] = 0

@@ -60,7 +60,7 @@ func (c *caller) try(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 		return callResult{}, err
 	}
 	result, images := c.sight.admit(ctx, now, result)
-	edits := append(c.unlogged, putImages(images))
+	edits := append([]taskstore.Edit{putImages(images)}, c.unlogged...)
 	if hadEffect {
 		checkpoint, err := c.folder.Checkpoint()
 		if err != nil {
