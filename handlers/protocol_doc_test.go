@@ -170,6 +170,8 @@ func (s shapes) of(t reflect.Type) string {
 	switch {
 	case t == reflect.TypeFor[protocol.Location]():
 		return "{uri: string, range: Range}"
+	case t == reflect.TypeFor[protocol.Range]():
+		return "Range"
 	case t == reflect.TypeFor[protocol.LSPAny](), t == reflect.TypeFor[json.RawMessage](), t.Kind() == reflect.Interface:
 		return "unknown"
 	case t.Kind() == reflect.Pointer:

@@ -215,11 +215,6 @@ export interface Location {
   endLine: number;
 }
 
-export interface Position {
-  line: number;
-  character: number;
-}
-
 export interface Problem {
   severity: string;
   line: number;
@@ -258,11 +253,6 @@ export interface Question {
   plan?: boolean;
   always?: string;
   cost?: CostQuestion;
-}
-
-export interface Range {
-  start: Position;
-  end: Position;
 }
 
 export interface Result {
