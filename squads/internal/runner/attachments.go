@@ -54,16 +54,6 @@ func (r Runner) attachmentTool(a Assignment, c *conversation) tools.Tool {
 	})
 }
 
-// addAttachmentTool offers that tool if a text has been attached, and reports whether it is new.
-func (t *toolbox) addAttachmentTool() bool {
-	if t.own.forAttachments == nil || !t.brief.Request.Attached().HasText() {
-		return false
-	}
-	t.own.ofRole, t.own.forAttachments = append(t.own.ofRole, *t.own.forAttachments), nil
-	t.workspace, t.listed = nil, nil
-	return true
-}
-
 // attachedImages returns those that go with the developer's words, unless one of the models cannot see them.
 func attachedImages(ctx context.Context, now settings.Snapshot, to Audience, env []string, words agent.Request) ([]picture.Image, error) {
 	images := words.Attached().Images()

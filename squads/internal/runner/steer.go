@@ -29,6 +29,7 @@ func (t *turns) hear(ctx context.Context, now settings.Snapshot) (message llm.Me
 	if err != nil || c.run.Heard >= record.Messages() {
 		return message, false, err
 	}
+	hadText := t.tools.brief.Request.Attached().HasText()
 	if t.tools.brief, err = t.tools.brief.current(c.task, record); err != nil {
 		return message, false, err
 	}
@@ -38,8 +39,9 @@ func (t *turns) hear(ctx context.Context, now settings.Snapshot) (message llm.Me
 	if err != nil {
 		return message, false, err
 	}
-	if t.tools.addAttachmentTool() {
-		t.model.external.close() // A session has the tools that it began with.
+	if !hadText && news.Request.Attached().HasText() { // It needs one more tool, and a session keeps those that it began with.
+		t.tools.workspace, t.tools.listed = nil, nil
+		t.model.external.close()
 	}
 	c.run.Heard = record.Messages()
 	message, err = c.add(llm.Message{Role: llm.User, Text: now.Policy.Redact(news.Steering()), Images: images}, c.saveRun(true))

@@ -9,7 +9,7 @@ import (
 )
 
 // keptTools are those of a role that toolNames cannot take away.
-var keptTools = []string{routeTool, planTool, choiceTool, reviewTool, diffTool, attachmentTool, waitTool, askTool}
+var keptTools = []string{routeTool, planTool, choiceTool, reviewTool, diffTool, waitTool, askTool}
 
 // WorkspaceTools returns the tools of the workspace that a role starts from.
 func (r *Role) WorkspaceTools(ctx context.Context, now settings.Snapshot) (*tools.Registry, error) {
@@ -23,8 +23,6 @@ func (r *Role) WorkspaceTools(ctx context.Context, now settings.Snapshot) (*tool
 type ownTools struct {
 	ofRole   []tools.Tool
 	ofClient func() ([]tools.Tool, error)
-	// forAttachments joins ofRole once a text is attached.
-	forAttachments *tools.Tool
 	// routeFailure is why a specialist that was routed to could not go on. It ends
 	// the task, and is not for the lead to retry.
 	routeFailure error
@@ -32,7 +30,7 @@ type ownTools struct {
 
 func (r Runner) ownTools(a Assignment, c *conversation, pauses *pauser) *ownTools {
 	own := &ownTools{ofClient: func() ([]tools.Tool, error) { return r.Brief.ClientTools.define(pauses) }}
-	own.forAttachments = new(r.attachmentTool(a, c))
+	own.ofRole = append(own.ofRole, r.attachmentTool(a, c))
 	if a.Role.asks {
 		own.ofRole = append(own.ofRole, pauses.waitTool(), pauses.askTool())
 	}
@@ -89,6 +87,9 @@ func (t *toolbox) extend(registry *tools.Registry) (*tools.Registry, error) {
 		return t.brief.ToolNames == nil || slices.Contains(t.brief.ToolNames, spec.Name)
 	}
 	ofRole := slices.DeleteFunc(slices.Clone(t.own.ofRole), func(tool tools.Tool) bool {
+		if tool.Spec().Name == attachmentTool {
+			return !t.brief.Request.Attached().HasText()
+		}
 		return !named(tool.Spec()) && !slices.Contains(keptTools, tool.Spec().Name)
 	})
 	// Of tools with one name, the config's gives way to the task's own, and both to the role's.

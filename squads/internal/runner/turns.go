@@ -27,7 +27,6 @@ type turns struct {
 func (r Runner) turns(a Assignment, c *conversation) *turns {
 	pauses := &pauser{conversation: c, slot: r.Slot}
 	box := &toolbox{role: a.Role, brief: r.Brief, own: r.ownTools(a, c, pauses)}
-	box.addAttachmentTool()
 	sight := &sight{conversation: c, tier: a.Agent.Tier, folder: r.Folder}
 	return &turns{
 		conversation: c, folder: r.Folder, slot: r.Slot, tools: box, beside: func(own *conversation) *turns { return r.turns(a, own) },
