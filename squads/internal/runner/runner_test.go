@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,14 +75,10 @@ func TestOneAgentHasTwoRunsAtOnce(t *testing.T) {
 !if RIGHT !hold right
 !if LEFT file_ops {"operation":"write","path":"left","content":"L"}
 !if RIGHT file_ops {"operation":"write","path":"right","content":"R"}`)
-	left, right := r, r
-	right.Folder = r.Folder.Fork()
-	must(0, right.Folder.Separate(t.Context()))
-
 	var runs sync.WaitGroup
-	runs.Go(func() { must(left.Run(t.Context(), part(r, "LEFT"))) })
+	runs.Go(func() { must(r.runInBranch(t.Context(), part(r, "LEFT"))) })
 	must(0, model.AwaitHeld(t.Context(), "left"))
-	runs.Go(func() { must(right.Run(t.Context(), part(r, "RIGHT"))) })
+	runs.Go(func() { must(r.runInBranch(t.Context(), part(r, "RIGHT"))) })
 	must(0, model.AwaitHeld(t.Context(), "right"))
 	if active := must(r.Task.Read().ActiveAgents(t.Context(), r.Task.Task())); !slices.Equal(active, []string{"Hicks", "Hicks"}) {
 		t.Errorf("the active runs are those of %q", active)
@@ -97,17 +92,11 @@ func TestOneAgentHasTwoRunsAtOnce(t *testing.T) {
 			t.Errorf("a conversation is not of one part:\n%s", request.Body)
 		}
 	}
-	for want, folder := range map[string]*workdir.Folder{"left": left.Folder, "right": right.Folder} {
-		if got := must(filepath.Glob(filepath.Join(folder.Checkout.Dir, "[a-z]*"))); len(got) != 1 || filepath.Base(got[0]) != want {
-			t.Errorf("the folder of the %s part holds %q", want, got)
-		}
-	}
-	if files := must(r.Task.Get()).Result.Files; len(files) != 1 || files[0].Path != "left" {
+	if files := must(r.Task.Get()).Result.Files; len(files) != 2 || files[0].Path != "left" || files[1].Path != "right" {
 		t.Errorf("the task's diff is %+v", files)
 	}
-	right.Folder.Close()
-	if _, err := os.Stat(filepath.Join(right.Folder.Checkout.Dir, "right")); err == nil {
-		t.Error("the fork's work is still there")
+	if again := must(r.runInBranch(t.Context(), part(r, "LEFT"))); again.Text != "Done." || len(model.Requests()) != 4 {
+		t.Errorf("a run that was merged gives %q, after %d requests", again.Text, len(model.Requests()))
 	}
 }
 
