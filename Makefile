@@ -72,8 +72,8 @@ test-editors: vsix ## needs nvim, hx, tmux and gopls on PATH; also chromium, and
 	go test -count=1 -timeout 40m -tags editors -run 'Neovim|Helix' ./internal/testing/e2e
 	$(WITH_VSCODE) go test -count=1 -timeout 40m -tags editors -run VSCode ./internal/testing/e2e
 
-test-servers: ## needs gh, goreleaser, python3, node 22, npm, pg_ctl, mcp-server-everything and mcp-inspector on PATH
-	go test -count=1 -tags servers -run 'GitHub|MCPPeer|Npm|ReleaseUpdates|InstallFrom|Postgres|FullDisk' ./internal/testing/e2e
+test-servers: ## needs gh, goreleaser, python3, node 22, npm, pg_ctl, mcp-server-everything, mcp-inspector and acpx on PATH
+	go test -count=1 -tags servers -run 'GitHub|MCPPeer|ACPPeer|Npm|ReleaseUpdates|InstallFrom|Postgres|FullDisk' ./internal/testing/e2e
 	go test -count=1 -tags servers -run PythonAndTypeScript ./internal/testing/eval
 
 test-limits: ## just past each limit, under a cap on memory and time; Linux only

@@ -102,7 +102,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.directory, "directory", "C", "", "use `DIR` as the workspace (default: the project around the current folder)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.AddCommand(a.serveCommand(), a.delegateCommand(), a.askCommand(), a.reviewCommand(), a.taskCommand(), a.usageCommand(), a.squadCommand(), a.toolCommand(), a.skillCommand(), a.wikiCommand(),
-		a.mcpCommand(), a.initCommand(), a.doctorCommand(), a.checkCommand(), a.trustCommand(), a.workerCommand(), a.versionCommand())
+		a.mcpCommand(), a.acpCommand(), a.initCommand(), a.doctorCommand(), a.checkCommand(), a.trustCommand(), a.workerCommand(), a.versionCommand())
 	root.SetFlagErrorFunc(explainFlag)
 	explainArguments(root)
 	return root

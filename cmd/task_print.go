@@ -236,22 +236,16 @@ func (p *printer) taskList(all []tasks.Task, workspace string) {
 
 // event returns a painted entry of a log.
 func (p *printer) event(event tasks.Event) string {
-	who, look := event.Agent, plain
+	who, look := event.Who(), plain
 	switch event.Kind {
 	case tasks.StateEvent:
-		who, look = "task", stateStyles[tasks.State(event.Text)]
+		look = stateStyles[tasks.State(event.Text)]
 	case tasks.ToolEvent:
 		look = faint
 	case tasks.ToolErrorEvent, tasks.RetryEvent, tasks.QuestionEvent:
 		look = yellow
 	case tasks.ErrorEvent:
 		look = red
-	}
-	if who == "" {
-		who = string(event.Kind)
-	}
-	if event.Attempt != 0 {
-		who = fmt.Sprintf("attempt %d, %s", event.Attempt, who)
 	}
 	if event.Verdict != "" {
 		who = "[" + event.Verdict + "] " + who

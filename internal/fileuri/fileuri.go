@@ -20,3 +20,11 @@ func (p Path) URI() string {
 
 // MarshalText implements [encoding.TextMarshaler].
 func (p Path) MarshalText() ([]byte, error) { return []byte(p.URI()), nil }
+
+// PathOf returns the path that a file URI names.
+func PathOf(uri *url.URL) string {
+	if drive := filepath.FromSlash(strings.TrimPrefix(uri.Path, "/")); filepath.VolumeName(drive) != "" {
+		return drive
+	}
+	return filepath.FromSlash(uri.Path)
+}

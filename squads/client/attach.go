@@ -40,7 +40,7 @@ func (c *Client) attach(ctx context.Context, r tasks.Record, brief runner.Brief,
 		return up, fault.TooLarge.Errorf("%d files are attached, and the limit is %d; nothing was sent", len(files), maxAttachments)
 	}
 	for _, file := range files {
-		a, data, err := c.readAttachment(ctx, r.Workspace, now.Policy, file.Path, editor)
+		a, data, err := c.readAttachment(ctx, r.Workspace, now.Policy, file, editor)
 		if err == nil {
 			err = up.add(a, data, file, now.Policy.Redact)
 		}
@@ -92,7 +92,7 @@ func attachedText(name string, data []byte, lines tasks.Attachment) (string, err
 	if !isText {
 		return "", fault.Invalid.Errorf("%s is a binary file; only text, and PNG, JPEG, GIF and WebP images, can be attached", name)
 	}
-	if lines.Line > 0 {
+	if lines.Line > 0 && lines.Content == nil {
 		var part strings.Builder
 		count := 0
 		for line := range strings.Lines(text) {

@@ -12,6 +12,7 @@ import (
 	"squadls/internal/fileguard"
 	"squadls/internal/paths"
 	"squadls/internal/picture"
+	"squadls/internal/shorten"
 	"squadls/squads/editors"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/change"
@@ -23,7 +24,11 @@ import (
 )
 
 // readAttachment returns a file as the user sees it, with any editor's unsaved edits, if agents may have it.
-func (c *Client) readAttachment(ctx context.Context, workspace string, rules policy.Policy, path string, editor tasks.Editor) (a agent.Attachment, data []byte, err error) {
+func (c *Client) readAttachment(ctx context.Context, workspace string, rules policy.Policy, given tasks.Attachment, editor tasks.Editor) (a agent.Attachment, data []byte, err error) {
+	path := given.Path
+	if path == "" {
+		return agent.Attachment{Name: shorten.Sentence(given.Name), Outside: true}, given.Content, nil
+	}
 	if err := checkAttachable(ctx, workspace, rules, path); err != nil {
 		return a, nil, err
 	}
@@ -33,6 +38,9 @@ func (c *Client) readAttachment(ctx context.Context, workspace string, rules pol
 		name = filepath.Base(path)
 	}
 	a = agent.Attachment{Name: change.Name(name), Outside: !inside}
+	if given.Content != nil {
+		return a, given.Content, nil
+	}
 
 	data, err = readRegular(path)
 	buffer := editors.Buffers(ctx, c.source.Home, file, editor, false)[file]

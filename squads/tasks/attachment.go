@@ -10,6 +10,9 @@ type Attachment struct {
 	Path string // absolute, with its symlinks as the user gave them
 	// Line and EndLine count from 1, and are zero for the whole file.
 	Line, EndLine int
+	// Content, if not nil, is what the client has sent of it, so that nothing is read. It then needs a Name if it has no Path.
+	Content []byte
+	Name    string
 }
 
 // Attach lists a file among those that came with the task.

@@ -1,6 +1,8 @@
 package tasks
 
 import (
+	"cmp"
+	"fmt"
 	"time"
 
 	"squadls/tools"
@@ -17,6 +19,18 @@ type Event struct {
 	Text    string `json:"text"`
 	// Verdict is what hooks and policies made of a tool call: see [tools.Ruling].
 	Verdict string `json:"verdict,omitzero"`
+}
+
+// Who names the agent of an event or, failing that, its kind, with its attempt if there are several.
+func (e Event) Who() string {
+	who := cmp.Or(e.Agent, string(e.Kind))
+	if e.Kind == StateEvent {
+		who = "task"
+	}
+	if e.Attempt != 0 {
+		return fmt.Sprintf("attempt %d, %s", e.Attempt, who)
+	}
+	return who
 }
 
 // An EventKind says what an event's text is.
