@@ -19,7 +19,7 @@ const (
 )
 
 // actionSources are asked in the order in which their actions are shown. None
-// may wait on a model or a subprocess, and only a review reads the database.
+// may wait on a model or a subprocess, and only a task's document reads the database.
 var actionSources = []struct {
 	kind protocol.CodeActionKind
 	list func(view, cursor) []action
@@ -43,9 +43,9 @@ type cursor struct {
 	diagnostics []protocol.Diagnostic
 }
 
-// hasSelection reports whether text is selected, other than in a review.
+// hasSelection reports whether text is selected, other than in a task's document.
 func (at cursor) hasSelection() bool {
-	return !at.file.isReview() && !isIdle(at.file.text.Slice(at.span))
+	return !at.file.isTaskDocument() && !isIdle(at.file.text.Slice(at.span))
 }
 
 // isIdle reports whether a selection is at most one character, which is what Helix's cursor is.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.lsp.dev/protocol"
 
@@ -28,11 +27,8 @@ type delegateArgument struct {
 	Target      target `json:"target"`
 	Instruction string `json:"instruction,omitzero"` // if empty, the target is a comment that gives it
 	Squad       string `json:"squad,omitzero"`
-}
-
-type reviseArgument struct {
-	ID     string `json:"id"`
-	Target target `json:"target"`
+	Plan        bool   `json:"plan,omitzero"`
+	Attempts    int    `json:"attempts,omitzero"`
 }
 
 func (v view) selectionActions(at cursor) []action {
@@ -48,7 +44,7 @@ func (v view) selectionActions(at cursor) []action {
 }
 
 func (v view) diagnosticActions(at cursor) []action {
-	if at.file.isReview() {
+	if at.file.isTaskDocument() {
 		return nil
 	}
 	var actions []action
@@ -78,43 +74,8 @@ func messageOf(diagnostic protocol.Diagnostic) string {
 	return ""
 }
 
-func (v view) commentActions(at cursor) []action {
-	if at.file.isReview() {
-		return nil
-	}
-	directive, ok := at.file.directive(at.span)
-	if !ok {
-		return nil
-	}
-	span := directive.Span
-	comment, words := v.targetOf(at.file, span), brief(directive.Instruction)
-
-	// A comment stays in the buffer until its task is accepted. It is no new request meanwhile.
-	var own, others []*shownTask
-	var actions []action
-	for _, task := range v.tasksNearestFirst(at) {
-		switch {
-		case task.touches(at.file, span) && strings.TrimSpace(task.Instruction) == directive.Instruction:
-			own = append(own, task)
-		case task.Question != nil && directive.ToSquad && len(actions) < maxChoices:
-			actions = append(actions, answerAction(task.Task, directive.Instruction))
-		case task.State.Undecided() && directive.ToSquad && (!task.Conversation || task.touches(at.file, span)):
-			others = append(others, task)
-		}
-	}
-
-	if !slices.ContainsFunc(own, func(task *shownTask) bool { return task.State.Active() || task.State == tasks.Ready }) {
-		actions = append(actions, action{delegateTitle + words, delegateCommand, delegateArgument{Target: comment}})
-	}
-	for _, task := range others[:min(len(others), maxChoices)] {
-		title := fmt.Sprintf("Revise task %s (%s): %s", task.ID, brief(task.Instruction), words)
-		actions = append(actions, action{title, reviseCommand, reviseArgument{task.ID, comment}})
-	}
-	return actions
-}
-
 func (v view) delegateTarget(ctx context.Context, argument delegateArgument) error {
-	request := tasks.Request{Instruction: argument.Instruction, Squad: argument.Squad, Editor: v.editor()}
+	request := tasks.Request{Instruction: argument.Instruction, Squad: argument.Squad, Plan: argument.Plan, Attempts: argument.Attempts, Editor: v.editor()}
 	if request.Instruction == "" {
 		var err error
 		if request.Instruction, request.Selection, err = v.locateDirective(argument.Target); err != nil {
@@ -129,18 +90,5 @@ func (v view) delegateTarget(ctx context.Context, argument delegateArgument) err
 	}
 	// A task outlives its editor, even one that is closed the moment after.
 	_, err := v.session.open(v.rootOf(request.Selection.Path)).Tasks().Delegate(context.WithoutCancel(ctx), request)
-	return err
-}
-
-func (v view) reviseByComment(ctx context.Context, argument reviseArgument) error {
-	text, comment, err := v.locateDirective(argument.Target)
-	if err != nil {
-		return err
-	}
-	client, err := v.clientFor(argument.ID)
-	if err != nil {
-		return err
-	}
-	_, err = client.Revise(context.WithoutCancel(ctx), argument.ID, tasks.Revision{Text: text, Selection: comment, Editor: v.editor()})
 	return err
 }

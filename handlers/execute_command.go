@@ -15,9 +15,12 @@ import (
 const (
 	delegateCommand      = "squadls.delegate"
 	reviseCommand        = "squadls.revise"
+	steerCommand         = "squadls.steer"
 	answerCommand        = "squadls.answer"
 	explainCommand       = "squadls.explain"
 	reviewCommand        = "squadls.review"
+	showAttemptCommand   = "squadls.showAttempt"
+	takeCommand          = "squadls.take"
 	acceptCommand        = "squadls.accept"
 	revertCommand        = "squadls.revert"
 	discardCommand       = "squadls.discard"
@@ -35,10 +38,13 @@ const (
 // commands are what code actions run. Each takes one object.
 var commands = map[string]command{
 	delegateCommand:      takes("Delegates the target. With no instruction, the target is a comment that gives it.", view.delegateTarget),
-	reviseCommand:        takes("Revises a task with the text of the comment at the target.", view.reviseByComment),
-	answerCommand:        takes("Answers a task's question.", view.answer),
+	reviseCommand:        takes("Revises a task with the text of the comment at the target. An accepted task is followed up.", view.reviseByComment),
+	steerCommand:         takes("Sends the text of the comment at the target to a task at work, and then removes the comment.", view.steerByComment),
+	answerCommand:        takes("Answers a task's question. A comment gives the text, and is then removed. A plan goes back as it stands in its document.", view.answer),
 	explainCommand:       takes("Has the orchestrator explain the target, and shows its answer.", view.explain),
-	reviewCommand:        takes("Writes a task's review, and has the editor show it.", onTask(view.openReview)),
+	reviewCommand:        takes("Writes a task's review, or the plan that awaits approval, and has the editor show it.", onTask(view.openReview)),
+	showAttemptCommand:   takes("Writes the diff of one of a task's attempts, and has the editor show it.", view.showAttempt),
+	takeCommand:          takes("Makes another of a task's attempts its change.", view.take),
 	acceptCommand:        takes("Accepts a task. If review names a document, that must show the task's present diff.", view.acceptTask),
 	revertCommand:        takes("Takes an accepted change out again.", onTask(view.revertTask)),
 	discardCommand:       takes("Gives up a task's change.", onTask(view.discardTask)),

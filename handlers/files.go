@@ -48,7 +48,7 @@ func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
 	s.publish(f)
 	s.checkSoon(f.affects)
 	s.publishClosed()
-	if len(s.folders) == 0 && !f.isReview() {
+	if len(s.folders) == 0 && !f.isTaskDocument() {
 		s.openLocked(s.rootOf(f.path))
 	}
 	return nil

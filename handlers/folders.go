@@ -115,7 +115,7 @@ func (st state) defaultRoot() (string, error) {
 		return st.folders[0], nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(st.files)) {
-		if f := st.files[name]; !f.isReview() {
+		if f := st.files[name]; !f.isTaskDocument() {
 			return workspace.RootOf(f.path), nil
 		}
 	}

@@ -15,33 +15,40 @@ import (
 // A task's progress token is this prefix, its id, a slash, and a word that sets each run apart.
 const tokenPrefix = "squadls/task/"
 
-// progressBars shows one bar for each active task of a project.
+// progressBars shows a bar for each active task of a project, and one more for each further agent at work on it.
 type progressBars struct {
 	session *Session
-	tokens  map[string]protocol.String // by task; empty if the client refused the bar
+	tokens  map[string][]protocol.String // by task; a token is empty if the client refused the bar
 }
 
 func (p progressBars) show(task tasks.Task) {
-	token, begun := p.tokens[task.ID]
-	switch {
-	case !p.session.showsProgress:
-	case !task.State.Active():
-		p.session.sendProgress(token, &protocol.WorkDoneProgressEnd{Kind: "end", Message: new(string(task.State))})
-		delete(p.tokens, task.ID)
-	case begun:
-		p.session.sendProgress(token, &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: new(progressOf(task))})
-	default:
-		token = p.session.createProgress(tokenPrefix + task.ID + "/")
-		p.tokens[task.ID] = token
-		p.session.sendProgress(token, &protocol.WorkDoneProgressBegin{
-			Kind: "begin", Title: "Squad: " + brief(task.Instruction), Cancellable: new(true), Message: new(progressOf(task)),
+	if !p.session.showsProgress {
+		return
+	}
+	tokens, lines := p.tokens[task.ID], progressOf(task)
+	for i, line := range lines {
+		if i < len(tokens) {
+			p.session.sendProgress(tokens[i], &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: &line})
+			continue
+		}
+		tokens = append(tokens, p.session.createProgress(tokenPrefix+task.ID+"/"))
+		p.session.sendProgress(tokens[i], &protocol.WorkDoneProgressBegin{
+			Kind: "begin", Title: "Squad: " + brief(task.Instruction), Cancellable: new(true), Message: &line,
 		})
+	}
+	for _, token := range tokens[len(lines):] {
+		p.session.sendProgress(token, &protocol.WorkDoneProgressEnd{Kind: "end", Message: new(string(task.State))})
+	}
+	if p.tokens[task.ID] = tokens[:len(lines)]; len(lines) == 0 {
+		delete(p.tokens, task.ID)
 	}
 }
 
 func (p progressBars) endAll() {
-	for _, token := range p.tokens {
-		p.session.sendProgress(token, &protocol.WorkDoneProgressEnd{Kind: "end"})
+	for _, tokens := range p.tokens {
+		for _, token := range tokens {
+			p.session.sendProgress(token, &protocol.WorkDoneProgressEnd{Kind: "end"})
+		}
 	}
 }
 
@@ -90,15 +97,21 @@ func (s *Session) sendProgress(token protocol.String, step any) {
 	s.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: token, Value: value})
 }
 
-func progressOf(task tasks.Task) string {
-	doing := string(task.State)
-	if task.Activity != "" {
-		doing = oneLine(task.Activity, 80)
+// progressOf returns the message of each of a task's bars. The first has the cost of all.
+func progressOf(task tasks.Task) (lines []string) {
+	if !task.State.Active() {
+		return nil
+	}
+	for _, line := range task.Progress() {
+		lines = append(lines, oneLine(line, 80))
+	}
+	if len(lines) == 0 {
+		lines = []string{string(task.State)}
 	}
 	if tokens := task.Usage.InputTokens + task.Usage.OutputTokens; tokens > 0 {
-		return fmt.Sprintf("%s (%d tokens, %s)", doing, tokens, task.Usage.CostText)
+		lines[0] += fmt.Sprintf(" (%d tokens, %s)", tokens, task.Usage.CostText)
 	}
-	return doing
+	return lines
 }
 
 func (s *Session) cancelProgress(params protocol.WorkDoneProgressCancelParams) error {

@@ -24,17 +24,29 @@ func answerTask(ctx context.Context, c call, params answerParams) (tasks.Task, e
 }
 
 type answerArgument struct {
-	ID       string `json:"id"`
-	Question int    `json:"question"`
-	Text     string `json:"text"`
+	ID       string  `json:"id"`
+	Question int     `json:"question"`
+	Text     string  `json:"text"`
+	Comment  *target `json:"comment,omitzero"` // where the text was written, if in a comment
 }
 
 func (v view) answer(ctx context.Context, argument answerArgument) error {
 	client, err := v.clientFor(argument.ID)
-	if err == nil {
-		_, err = client.Answer(ctx, argument.ID, tasks.Answer{Text: argument.Text, Question: argument.Question})
+	if err != nil {
+		return err
 	}
-	return err
+	plan, err := v.editedPlan(client, argument.ID, argument.Question)
+	if err != nil {
+		return err
+	}
+	send := func(text string, _ *tasks.Selection) error {
+		_, err := client.Answer(ctx, argument.ID, tasks.Answer{Text: text, Question: argument.Question, Plan: plan})
+		return err
+	}
+	if argument.Comment == nil {
+		return send(argument.Text, nil)
+	}
+	return v.sendComment(ctx, argument.ID, *argument.Comment, send)
 }
 
 // choices offers the answers that a task's question lists.
@@ -44,23 +56,31 @@ func choices(task tasks.Task) []action {
 	}
 	var actions []action
 	for _, choice := range task.Question.Choices {
-		actions = append(actions, answerAction(task, choice))
+		actions = append(actions, answerAction(task, choice, nil))
 	}
 	return actions
 }
 
-func answerAction(task tasks.Task, text string) action {
+func answerAction(task tasks.Task, text string, comment *target) action {
 	title := fmt.Sprintf("Answer task %s: %s", task.ID, oneLine(text, 100))
-	if tool := task.Question.Tool; tool != "" {
-		title += " (" + sentence(tool) + ")"
+	switch question := task.Question; {
+	case question.Tool != "":
+		title += " (" + sentence(question.Tool) + ")"
+	case question.Plan && tasks.Approves(text):
+		title = fmt.Sprintf("Approve the plan of task %s: %s", task.ID, brief(task.Instruction))
+	case question.Plan:
+		title = fmt.Sprintf("Send back the plan of task %s: %s", task.ID, brief(text))
 	}
-	return action{title, answerCommand, answerArgument{task.ID, task.Question.ID, text}}
+	return action{title, answerCommand, answerArgument{task.ID, task.Question.ID, text, comment}}
 }
 
 // posed returns a question whole, since an approval must show exactly what will run.
 func posed(question *tasks.Question) string {
 	how := "Answer with a code action on these lines"
-	if len(question.Choices) == 0 {
+	switch {
+	case question.Plan:
+		how = "Read, edit or approve it with a code action on these lines"
+	case len(question.Choices) == 0:
 		how = "Answer with a `squad: …` comment, and its code action"
 	}
 	text := strings.TrimSpace(question.Text)

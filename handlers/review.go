@@ -8,29 +8,10 @@ import (
 	"strings"
 
 	"squadls/internal/fault"
-	"squadls/internal/lazy"
 	"squadls/squads/client"
 )
 
-const (
-	reviewName    = "review.md"
-	reviewHeading = "# Review of squad task "
-)
-
-var reviewOpening = lazy.Regexp(`^` + reviewHeading + `(\w+)`)
-
-// reviewed returns the id of the task that f is the review of, if any. It comes
-// from the text, since another server may have written that.
-func (f *file) reviewed() string {
-	if filepath.Base(f.path) == reviewName {
-		if match := reviewOpening().FindStringSubmatch(f.text.String()); match != nil {
-			return match[1]
-		}
-	}
-	return ""
-}
-
-func (f *file) isReview() bool { return f.reviewed() != "" }
+const reviewName = "review.md"
 
 // showsDiff keeps anyone from accepting one diff while reading another.
 func (f *file) showsDiff(ctx context.Context, client *client.Client, id string) error {
@@ -51,6 +32,13 @@ func (v view) openReview(ctx context.Context, client *client.Client, id string) 
 	if v.session.presentsTasks {
 		v.session.notify(taskShow, asJSON{taskArgument{id}})
 		return nil
+	}
+	task, err := client.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	if awaitsPlanApproval(task) {
+		return v.openPlan(client, task)
 	}
 	path, err := writeReview(ctx, client, id)
 	if err != nil {
@@ -83,8 +71,5 @@ func writeReview(ctx context.Context, client *client.Client, id string) (path st
 		return "", err
 	}
 	path = filepath.Join(client.Folder(task.ID), reviewName)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	return path, os.WriteFile(path, []byte(review(task, diff.Patch)), 0o600)
+	return path, writeDocument(path, review(task, diff.Patch))
 }

@@ -12,7 +12,7 @@ import (
 // or a command wrote goes in a code block or span, where it can only be text.
 func review(task tasks.Task, patch string) string {
 	var page paragraphs
-	page.add(reviewHeading + task.ID)
+	page.add("# Review" + ofTask + task.ID)
 	page.add(fmt.Sprintf("**%s.** %s", task.State, nextStep(task.State)))
 	if task.Proof != nil {
 		page.block("text", task.Proof.Summary)
@@ -20,14 +20,22 @@ func review(task tasks.Task, patch string) string {
 	page.section("Instruction", task.Instruction)
 	page.section("Attachments", strings.Join(task.Attachments, "\n"))
 	page.section("Error", task.Error)
-	if task.Question != nil {
+	if task.Question != nil && !task.Question.Plan {
 		page.section("Question", task.Question.Text)
 	}
 	if task.Conversation {
 		page.section("Answer", task.Summary)
-		return strings.Join(page, "\n\n") + "\n"
+		return page.String()
 	}
+	page.section("Plan", task.Plan)
 	page.section("Summary", task.Summary)
+	if len(task.Attempts) > 0 {
+		page.add("## Attempts")
+		page.add("The rest of this review is about the chosen one. Code actions show the others, and take one.")
+	}
+	for _, attempt := range task.Attempts {
+		page.block("text", attempt.String()+"\n"+attempt.Verdict)
+	}
 
 	var warnings, notes []string
 	for _, warning := range task.Warnings {
@@ -80,12 +88,8 @@ func review(task tasks.Task, patch string) string {
 	if task.Usage.CostNote != "" {
 		page.block("text", task.Usage.CostNote)
 	}
-	page.add("## Diff")
-	if patch == "" {
-		page.add("No files changed.")
-	}
-	page.block("diff", patch)
-	return strings.Join(page, "\n\n") + "\n"
+	page.diff(patch)
+	return page.String()
 }
 
 func nextStep(state tasks.State) string {
@@ -100,7 +104,7 @@ func nextStep(state tasks.State) string {
 	case state == tasks.Waiting:
 		return "A question's choices are code actions anywhere in this document."
 	case state == tasks.Accepted:
-		return "Revert it with a code action anywhere in this document."
+		return "Revert it with a code action anywhere in this document.\nTo follow it up, write a `squad: …` comment in the code and use its action."
 	default:
 		return "There is nothing to decide now."
 	}
@@ -122,5 +126,15 @@ func (p *paragraphs) block(language, text string) {
 		p.add(markdown.Fence(language, text))
 	}
 }
+
+func (p *paragraphs) diff(patch string) {
+	p.add("## Diff")
+	if patch == "" {
+		p.add("No files changed.")
+	}
+	p.block("diff", patch)
+}
+
+func (p *paragraphs) String() string { return strings.Join(*p, "\n\n") + "\n" }
 
 func codeSpan(text string) string { return markdown.Code(printable(text)) }

@@ -19,6 +19,7 @@ import (
 
 	"squadls/internal/fault"
 	"squadls/squads/editors"
+	"squadls/squads/tasks"
 	"squadls/workspace"
 )
 
@@ -80,9 +81,10 @@ type Session struct {
 
 // state is what requests see of a session. Its files and tasks are replaced, never changed.
 type state struct {
-	folders []string // the editor's, with symlinks resolved
-	files   map[uri.URI]*file
-	tasks   map[string]*shownTask // the active and the undecided
+	folders  []string // the editor's, with symlinks resolved
+	files    map[uri.URI]*file
+	tasks    map[string]*shownTask // the active and the undecided
+	accepted []tasks.Task          // the latest few, newest first
 }
 
 // A view is the state at one moment, which is safe to read with no lock.
@@ -142,7 +144,7 @@ func (s *Session) Request(name string, params []byte) func(context.Context) (any
 }
 
 func (s *Session) viewLocked() view {
-	return view{state{slices.Clone(s.folders), maps.Clone(s.files), maps.Clone(s.tasks)}, s}
+	return view{state{slices.Clone(s.folders), maps.Clone(s.files), maps.Clone(s.tasks), slices.Clone(s.accepted)}, s}
 }
 
 // Close waits for the session's work, so its context must have ended, and

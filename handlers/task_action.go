@@ -24,8 +24,8 @@ type acceptArgument struct {
 }
 
 func (v view) taskActions(at cursor) []action {
-	if id := at.file.reviewed(); id != "" {
-		return v.reviewActions(id, at.file.uri)
+	if at.file.isTaskDocument() {
+		return v.documentActions(at.file)
 	}
 	var actions []action
 	for _, task := range v.tasksNearestFirst(at) {
@@ -35,6 +35,12 @@ func (v view) taskActions(at cursor) []action {
 		switch {
 		case task.Conversation && task.State == tasks.Done:
 			actions = append(actions, taskAction("Read the answer of", task.Task, reviewCommand))
+		case awaitsPlanApproval(task.Task):
+			actions = append(actions, taskAction("Read the plan of", task.Task, reviewCommand))
+			if v.session.presentsTasks { // Only the plugin has the user's edits, so it alone can approve.
+				actions = append(actions, taskAction("Cancel", task.Task, cancelCommand))
+				continue
+			}
 		case task.State.Undecided() || task.Question != nil && task.Question.Tool != "":
 			actions = append(actions, taskAction("Review", task.Task, reviewCommand))
 		}
@@ -43,20 +49,16 @@ func (v view) taskActions(at cursor) []action {
 	return actions
 }
 
-// reviewActions asks for the task afresh: the buffer may be older than the last
-// decision, and the session may not show the task's project.
-func (v view) reviewActions(id string, review uri.URI) []action {
-	client, err := v.clientFor(id)
-	if err != nil {
-		return nil
-	}
-	task, err := client.Get(v.session.ctx, id)
-	if err != nil {
-		return nil
-	}
+func reviewActions(task tasks.Task, review uri.URI) []action {
 	actions := decisions(task, review)
 	if !task.State.Active() && task.HasAccepted() {
 		actions = append(actions, taskAction("Revert", task, revertCommand))
+	}
+	for _, attempt := range task.Attempts {
+		if !attempt.Chosen && attempt.Files > 0 {
+			actions = append(actions, attemptAction("See", task, attempt, showAttemptCommand))
+			actions = append(actions, takeActions(task, attempt)...)
+		}
 	}
 	return actions
 }
@@ -99,7 +101,7 @@ func (st state) tasksNearestFirst(at cursor) []*shownTask {
 		switch _, inFile := task.spanIn(at.file); {
 		case task.touches(at.file, at.span):
 			return 0
-		case inFile || task.changed(at.file):
+		case inFile || at.file.isChangedBy(task.Task):
 			return 1
 		default:
 			return 2

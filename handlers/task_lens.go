@@ -22,7 +22,7 @@ func (v view) codeLenses(_ context.Context, params protocol.CodeLensParams) ([]p
 		task := v.tasks[id]
 		// Such a client has a place for the questions of tasks that are about no lines.
 		span, shown := task.spanIn(f)
-		if !shown || task.origin == nil && !task.changed(f) {
+		if !shown || task.origin == nil && !f.isChangedBy(task.Task) {
 			continue
 		}
 		argument, err := json.Marshal(taskArgument{id})

@@ -30,6 +30,11 @@ func (s *Session) taskDiagnostics(f *file) []protocol.Diagnostic {
 		diagnostics = append(diagnostics, task.findingDiagnostics(f)...)
 		if span, ok := task.spanIn(f); ok && !s.presentsTasks {
 			severity, message := protocol.DiagnosticSeverityInformation, status(task.Task)
+			if worksInParallel(task.Task) {
+				for _, line := range task.Progress() {
+					message += "\n" + oneLine(line, 80)
+				}
+			}
 			if task.State == tasks.Vetoed || task.State == tasks.Failed {
 				severity = protocol.DiagnosticSeverityWarning
 			}
@@ -54,8 +59,8 @@ func (s *Session) taskDiagnostics(f *file) []protocol.Diagnostic {
 func (t *shownTask) spanIn(f *file) (assist.Span, bool) {
 	span, marked := f.marks[t.ID]
 	_, inProject := paths.Within(string(t.Workspace), f.path)
-	atTop := t.origin == nil && (t.changed(f) || t.Question != nil && inProject)
-	if !marked && f.reviewed() != t.ID && !atTop {
+	atTop := t.origin == nil && (f.isChangedBy(t.Task) || t.Question != nil && inProject)
+	if !marked && f.taskDocument().task != t.ID && !atTop {
 		return assist.Span{}, false
 	}
 	return f.text.Lines(span), true
@@ -68,7 +73,7 @@ func (t *shownTask) touches(f *file, span assist.Span) bool {
 	return ok && shown.Start <= lines.End && lines.Start <= shown.End
 }
 
-func (t *shownTask) changed(f *file) bool {
+func (f *file) isChangedBy(t tasks.Task) bool {
 	return slices.ContainsFunc(t.Files, func(changed tasks.File) bool {
 		return filepath.Join(string(t.Workspace), filepath.FromSlash(changed.Path)) == f.path
 	})
@@ -120,6 +125,12 @@ func status(task tasks.Task) string {
 	case tasks.Cancelled:
 		return name + " was cancelled"
 	default:
+		if awaitsPlanApproval(task) {
+			return fmt.Sprintf("%s has a plan to approve: %s", name, sentence(task.Plan))
+		}
+		if worksInParallel(task) {
+			return fmt.Sprintf("%s is %s: %d agents at work", name, task.State, len(task.Runs))
+		}
 		if task.Question != nil {
 			return fmt.Sprintf("%s has a question: %s", name, sentence(task.Question.Text))
 		}
@@ -129,6 +140,8 @@ func status(task tasks.Task) string {
 		return fmt.Sprintf("%s is %s: %s", name, task.State, sentence(task.Activity))
 	}
 }
+
+func worksInParallel(task tasks.Task) bool { return len(task.Runs) > 1 && task.State != tasks.Waiting }
 
 func extent(files []tasks.File) string {
 	added, removed := 0, 0

@@ -32,9 +32,10 @@ type taskEventParams struct {
 func (s *Session) watch(ctx context.Context, p *project) {
 	defer s.survivePanic()
 	started, client := time.Now(), p.workspace.Tasks()
-	bars := progressBars{session: s, tokens: map[string]protocol.String{}}
+	bars := progressBars{session: s, tokens: map[string][]protocol.String{}}
 	defer bars.endAll()
 	last := map[string]tasks.Task{}
+	s.recallAccepted(ctx, client)
 
 	err := client.Watch(ctx, func(update tasks.Update) {
 		task := update.Task
@@ -98,6 +99,7 @@ func (s *Session) setTask(ctx context.Context, task *shownTask) {
 	if ctx.Err() != nil {
 		return // The folder has been removed.
 	}
+	s.noteAccepted(task.Task)
 	if task.State.Active() || task.State.Undecided() {
 		s.tasks[task.ID] = task
 		for name, f := range s.files {

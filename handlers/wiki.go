@@ -16,7 +16,7 @@ import (
 // wikiAssistant serves every file, but asks the wiki only where there is
 // Markdown or brackets: ordinary code must never wait for a scan.
 var wikiAssistant = assistant{
-	serves: func(s subject) bool { return !s.isReview() },
+	serves: func(s subject) bool { return !s.isTaskDocument() },
 	check: func(s subject) []assist.Problem {
 		if !s.isMarkdown() {
 			return nil
@@ -79,7 +79,7 @@ func (st state) pageBuffers() map[string]string {
 func (v view) linkingCode(ctx context.Context, root string, pages *wiki.Wiki) iter.Seq[wiki.Doc] {
 	buffers := map[string]wiki.Doc{}
 	for _, f := range v.files {
-		if !f.isReview() && v.rootOf(f.path) == root {
+		if !f.isTaskDocument() && v.rootOf(f.path) == root {
 			buffers[f.path] = f.doc()
 		}
 	}

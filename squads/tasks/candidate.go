@@ -26,6 +26,8 @@ type Candidate struct {
 	Files   int `json:"files"`
 	Added   int `json:"added"`
 	Removed int `json:"removed"`
+	// Label is [Candidate.String], for clients in other languages. It is never stored.
+	Label string `json:"label,omitzero"`
 }
 
 // A StoredCandidate is a [Candidate] in a task's record. Its work is attached to that.
@@ -107,6 +109,7 @@ func (r Record) viewCandidates() (all []Candidate) {
 			c.State = Cancelled
 		}
 		c.Proof = c.Proof.view()
+		c.Label = c.String()
 		all = append(all, c)
 	}
 	return all

@@ -28,11 +28,13 @@ type Task struct {
 	// Activity says who is doing what, while the task is active.
 	Activity string `json:"activity,omitzero"`
 	// Runs has a line of progress for each agent at work.
-	Runs     []Run     `json:"runs,omitzero"`
-	Summary  string    `json:"summary,omitzero"`
-	Error    string    `json:"error,omitzero"`
-	Warnings []Warning `json:"warnings"`
-	Files    []File    `json:"files"`
+	Runs []Run `json:"runs,omitzero"`
+	// ProgressLines is [Task.Progress], for clients in other languages.
+	ProgressLines []string  `json:"progress,omitzero"`
+	Summary       string    `json:"summary,omitzero"`
+	Error         string    `json:"error,omitzero"`
+	Warnings      []Warning `json:"warnings"`
+	Files         []File    `json:"files"`
 	// AcceptedEarlier names the files of which a part was accepted before the last revision, and so is no longer in Files.
 	AcceptedEarlier []string `json:"acceptedEarlier,omitzero"`
 	Check           *Check   `json:"check,omitzero"`
@@ -64,7 +66,7 @@ func (r Record) View() Task {
 	for i, review := range r.Result.Reviews {
 		reviews[i], reviews[i].Verdict = review, review.verdict()
 	}
-	return Task{
+	task := Task{
 		ID: r.ID, Workspace: fileuri.Path(r.Workspace), Instruction: r.Instruction, Location: r.Location, Attachments: r.Attachments, Squad: r.Squad,
 		Attempts: r.viewCandidates(), Follows: r.Follows, Plan: r.Plan.Text, OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
 		State: r.State, Activity: r.Activity, Runs: r.atWork(), Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage.view(),
@@ -73,6 +75,8 @@ func (r Record) View() Task {
 		AcceptedEarlier: r.Decision.Earlier, PullRequest: r.Decision.PullRequest, Expired: r.Decision.Expired,
 		Created: r.Created, Started: r.Attempt.Started, Updated: r.Updated,
 	}
+	task.ProgressLines = task.Progress()
+	return task
 }
 
 // An Update is a task as it is now, with the events since its last update.

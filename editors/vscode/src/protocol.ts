@@ -109,6 +109,7 @@ export interface Candidate {
   files: number;
   added: number;
   removed: number;
+  label?: string;
 }
 
 export interface Check {
@@ -343,6 +344,7 @@ export interface Task {
   plan?: string;
   activity?: string;
   runs?: Run[];
+  progress?: string[];
   summary?: string;
   error?: string;
   warnings: Warning[];
