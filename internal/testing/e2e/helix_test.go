@@ -122,10 +122,10 @@ func (s *scene) helix(file string) helix {
 	return h
 }
 
-// awaitOpened waits until squadls has a file. Only Helix's log says so.
+// awaitOpened waits until squadls has a file, whose name is a pattern. Only Helix's log says so.
 func (h helix) awaitOpened(file string) {
 	h.t.Helper()
-	sent := regexp.MustCompile(`squadls -> .*didOpen.*/` + regexp.QuoteMeta(file) + `"`)
+	sent := regexp.MustCompile(`squadls -> .*didOpen.*/` + file + `"`)
 	h.until("squadls to get "+file, func(string) bool {
 		text, err := os.ReadFile(h.log)
 		h.must(err)
@@ -151,7 +151,7 @@ func (h helix) insert(keys, text string) {
 func (h helix) choose(parts ...string) {
 	h.t.Helper()
 	h.press(" a")
-	offered := regexp.MustCompile(`(Delegate to squad:|Explain with|(Answer|Review|Accept|accept|Revise|Discard|Cancel) task \w+).*`)
+	offered := regexp.MustCompile(`(?m)^.*((to|with) squad:|Explain with|(See|Take) attempt|(Answer|Review|Accept|accept|Revise|Steer|Discard|Cancel|plan of|up on) task \w+).*`)
 	var index int
 	h.until("an action with "+strings.Join(parts, " and "), func(screen string) bool {
 		index = slices.IndexFunc(offered.FindAllString(screen, -1), func(title string) bool {

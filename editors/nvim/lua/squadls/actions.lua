@@ -5,8 +5,10 @@ local notes = require('squadls.review.notes')
 local notify = require('squadls.ui.notify')
 local project = require('squadls.project')
 local prompt = require('squadls.ui.prompt')
+local request = require('squadls.request')
 local server = require('squadls.server')
 local tasks = require('squadls.tasks')
+local view = require('squadls.ui.view')
 
 local M = {}
 
@@ -28,12 +30,33 @@ local function start(method, params, started)
   end)
 end
 
+---@type table<string, squadls.Option[]>
+M.options = { delegate = { 'plan', 'attempts=', 'file=' }, message = { 'file=' } }
+
+---Like drafts.compose, for text that may start with options. The draft keeps those too.
+---@param draft { key: string, prompt: string, text?: string, optional?: boolean }
+---@param options squadls.Option[]
+---@param send fun(asked: squadls.Request, sent: fun())
+local function compose(draft, options, send)
+  drafts.compose(draft, function(typed, sent)
+    local asked = request.parse(typed, options)
+    if asked and asked.text == '' and not draft.optional then
+      drafts.set(draft.key, vim.trim(typed) .. ' ') -- The prompt goes on after the options.
+      compose({ key = draft.key, prompt = draft.prompt }, options, send)
+    elseif asked then
+      send(asked, sent)
+    end
+  end)
+end
+
 ---@param text string?
 ---@param location lsp.Location?
 function M.delegate(text, location)
   local workspace = project.workspace()
-  drafts.compose({ key = 'delegate ' .. workspace, prompt = 'Delegate', text = text }, function(instruction, sent)
-    local params = { workspace = workspace, instruction = instruction, location = location }
+  local draft = { key = 'delegate ' .. workspace, prompt = 'Delegate', text = text }
+  compose(draft, M.options.delegate, function(asked, sent)
+    local params = { workspace = workspace, instruction = asked.text, location = location }
+    params.plan, params.attempts, params.attachments = asked.plan, asked.attempts, asked.attachments
     start('squadls/tasks/delegate', params, function(task)
       sent()
       if not vim.tbl_get(tasks.find(task.id) or {}, 'question') then
@@ -48,8 +71,8 @@ end
 ---@param conversation squadls.Task? The one to go on with.
 function M.ask(text, location, conversation)
   local workspace = conversation and conversation.workspace or project.workspace()
-  drafts.compose({ key = 'ask ' .. workspace, prompt = 'Ask', text = text }, function(question, sent)
-    local params = { workspace = workspace, prompt = question, location = location }
+  compose({ key = 'ask ' .. workspace, prompt = 'Ask', text = text }, M.options.message, function(asked, sent)
+    local params = { workspace = workspace, prompt = asked.text, location = location, attachments = asked.attachments }
     params.id = conversation and conversation.id
     start('squadls/ask', params, function(task)
       sent()
@@ -109,7 +132,7 @@ function M.accept(task, acceptance)
   end
 end
 
----Sends text and the comments from the review back as one revision.
+---Sends text and the comments from the review back as one revision. An accepted task is followed up by a new one.
 ---@param task squadls.Task
 ---@param text string?
 function M.revise(task, text)
@@ -117,16 +140,49 @@ function M.revise(task, text)
     return M.ask(text, nil, task)
   end
   local comments = notes.comments(task.id)
-  local label = #comments > 0 and 'Revise with your comments, and anything more' or 'Revise'
+  local verb = task.state == 'accepted' and 'Follow up' or 'Revise'
+  local label = #comments > 0 and verb .. ' with your comments, and anything more' or verb
   local draft = { key = 'revise ' .. task.id, prompt = label, text = text, optional = #comments > 0 }
-  drafts.compose(draft, function(instruction, sent)
-    local params = { workspace = task.workspace, id = task.id, text = instruction, comments = comments }
-    start('squadls/tasks/revise', params, function()
+  compose(draft, M.options.message, function(asked, sent)
+    local params = { workspace = task.workspace, id = task.id, text = asked.text, comments = comments }
+    params.attachments = asked.attachments
+    start('squadls/tasks/revise', params, function(revised)
       sent()
       notes.drop(task.id, comments)
       require('squadls.review').close(task.id)
-      notify.info(('Task %s is being revised'):format(task.id))
+      if revised.id == task.id then
+        return notify.info(('Task %s is being revised'):format(task.id))
+      elseif vim.b.squadls_view == task.id .. '/log' then
+        view.close(vim.api.nvim_get_current_buf())
+        require('squadls.views.log').open(revised)
+      end
+      notify.info(('Task %s follows up %s'):format(revised.id, task.id))
     end)
+  end)
+end
+
+---Sends a message to the agents at work on a task.
+---@param task squadls.Task
+---@param text string?
+---@param location lsp.Location? Lines to attach.
+function M.steer(task, text, location)
+  compose({ key = 'steer ' .. task.id, prompt = 'Steer', text = text }, M.options.message, function(asked, sent)
+    local params = { workspace = task.workspace, id = task.id, text = asked.text }
+    params.attachments = location and vim.list_extend({ location }, asked.attachments or {}) or asked.attachments
+    start('squadls/tasks/steer', params, function(steered)
+      sent()
+      notify.info(('Task %s has your message'):format(steered.id))
+    end)
+  end)
+end
+
+---Makes another of a task's attempts its change.
+---@param task squadls.Task
+---@param attempt integer
+function M.take(task, attempt)
+  start('squadls/tasks/take', { workspace = task.workspace, id = task.id, attempt = attempt }, function()
+    require('squadls.review').close(task.id)
+    notify.info(('Task %s goes on with attempt %d'):format(task.id, attempt))
   end)
 end
 

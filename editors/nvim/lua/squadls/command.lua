@@ -5,6 +5,7 @@ local marks = require('squadls.marks')
 local notify = require('squadls.ui.notify')
 local project = require('squadls.project')
 local prompt = require('squadls.ui.prompt')
+local request = require('squadls.request')
 local server = require('squadls.server')
 local tasks = require('squadls.tasks')
 local view = require('squadls.ui.view')
@@ -22,6 +23,7 @@ local M = {}
 ---@field on? fun(task: squadls.Task): boolean The tasks that it offers.
 ---@field takes_text? boolean Whether more than an id may follow.
 ---@field words? string[] More to complete.
+---@field options? squadls.Option[] Those that its text may start with.
 
 ---@param task squadls.Task
 local function has_change(task)
@@ -31,11 +33,13 @@ end
 ---@type table<string, squadls.Subcommand>
 local subcommands = {
   delegate = {
+    options = actions.options.delegate,
     run = function(call)
       actions.delegate(call.text, call.location)
     end,
   },
   ask = {
+    options = actions.options.message,
     run = function(call)
       local here = tasks.find(vim.b.squadls_task)
       actions.ask(call.text, call.location, here and here.conversation and here or nil)
@@ -89,8 +93,35 @@ local subcommands = {
       return tasks.is_open(task) and not tasks.is_active(task) and not task.conversation
     end,
     takes_text = true,
+    options = actions.options.message,
     run = function(call)
       actions.revise(call.task, call.text)
+    end,
+  },
+  followup = {
+    on = function(task)
+      return task.state == 'accepted'
+    end,
+    takes_text = true,
+    options = actions.options.message,
+    run = function(call)
+      actions.revise(call.task, call.text)
+    end,
+  },
+  steer = {
+    on = tasks.is_active,
+    takes_text = true,
+    options = actions.options.message,
+    run = function(call)
+      actions.steer(call.task, call.text, call.location)
+    end,
+  },
+  attempts = {
+    on = function(task)
+      return task.attempts ~= nil and tasks.is_open(task)
+    end,
+    run = function(call)
+      require('squadls.views.attempts').open(call.task)
     end,
   },
   answer = {
@@ -227,6 +258,8 @@ function M.complete(lead, line)
   if not name then
     words = vim.tbl_keys(subcommands)
     table.sort(words)
+  elseif subcommand and subcommand.options and vim.startswith(lead, '+') then
+    words = request.complete(lead, subcommand.options)
   elseif subcommand and subcommand.on and rest == lead then
     for _, task in ipairs(tasks.list(subcommand.on)) do
       table.insert(words, task.id)

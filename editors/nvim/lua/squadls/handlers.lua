@@ -40,11 +40,16 @@ M.commands = {
       require('squadls.actions').accept(task, { force = argument.force })
     end)
   end,
-  -- A menu cannot show the whole call that an approval is for.
+  -- A menu cannot show the whole call that an approval is for, and the server lacks the edits to a plan.
   ['squadls.answer'] = function(command)
-    local argument = assert(command.arguments)[1] --[[@as { id: string, question: integer, text: string }]]
+    local argument = assert(command.arguments)[1] --[[@as { id: string, question: integer, text: string, comment?: table }]]
     tasks.get(argument.id, function(task)
-      require('squadls.question').answer(task, argument.text, argument.question)
+      local question = task.question or {}
+      if argument.comment and not question.tool and not (question.plan and require('squadls.plan').edited(task)) then
+        require('squadls.server').request('workspace/executeCommand', command) -- The server removes the comment.
+      else
+        require('squadls.question').answer(task, argument.text, argument.question)
+      end
     end)
   end,
 }

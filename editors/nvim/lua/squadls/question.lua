@@ -1,9 +1,10 @@
--- Answers an agent's question, or its request for approval.
+-- Answers an agent's question, or its request to approve a call or a plan.
 local Page = require('squadls.ui.page')
 local drafts = require('squadls.drafts')
 local events = require('squadls.events')
 local format = require('squadls.ui.format')
 local notify = require('squadls.ui.notify')
+local plan = require('squadls.plan')
 local prompt = require('squadls.ui.prompt')
 local server = require('squadls.server')
 local view = require('squadls.ui.view')
@@ -15,7 +16,11 @@ local M = {}
 ---@param text string
 ---@param sent? fun()
 local function send(task, question, text, sent)
-  server.request('squadls/tasks/answer', { id = task.id, question = question, text = text }, sent)
+  local edited = task.question.plan and plan.edited(task) or nil
+  if edited and vim.trim(edited) == '' then
+    return notify.error('The plan is empty, so nothing was sent; write one, or undo your edit')
+  end
+  server.request('squadls/tasks/answer', { id = task.id, question = question, text = text, plan = edited }, sent)
 end
 
 ---Shows the whole call. It cannot be allowed before its end is on the screen.
@@ -55,6 +60,26 @@ local function approve(task, question)
   end)
 end
 
+---Shows a plan or, if the user is in it, asks for their verdict.
+---@param task squadls.Task
+---@param write fun(answer: string?)
+local function judge(task, write)
+  local function decide()
+    prompt.select('The plan of task ' .. task.id, { 'Approve it', 'Send it back…' }, tostring, function(choice)
+      if choice == 'Approve it' then
+        send(task, task.question.id, 'approve')
+      else
+        write()
+      end
+    end)
+  end
+  if plan.is_in_front(task) then
+    decide()
+  else
+    plan.open(task, decide)
+  end
+end
+
 ---@param task squadls.Task
 ---@param text string? The answer, if the user has given one.
 ---@param seen integer? The question that text answers; the present one by default.
@@ -66,7 +91,7 @@ function M.answer(task, text, seen)
     return approve(task, question)
   end
 
-  local title = ('%s asks: %s'):format(question.agent, question.text)
+  local title = question.plan and 'What to change in the plan' or format.question(task)
   local function write(answer)
     drafts.compose({ key = 'answer ' .. task.id, prompt = title, text = answer }, function(written, sent)
       send(task, seen or question.id, written, sent)
@@ -74,6 +99,8 @@ function M.answer(task, text, seen)
   end
   if text and text ~= '' then
     return write(text)
+  elseif question.plan then
+    return judge(task, write)
   end
   if not prompt.fits(title) then
     require('squadls.views.log').open(task) -- It ends with the whole question.
@@ -82,7 +109,7 @@ function M.answer(task, text, seen)
     return write()
   end
   prompt.select(title, vim.list_extend(vim.list_slice(question.choices), { '' }), function(choice)
-    return choice == '' and 'Something else…' or choice
+    return choice ~= '' and choice or question.cost and 'Another cap…' or 'Something else…'
   end, write)
 end
 

@@ -42,7 +42,11 @@ end
 ---@param task squadls.Task
 local function announce(task)
   local name = 'Task ' .. task.id
-  if task.question then
+  if task.question and task.question.plan then
+    notify.warn(('%s has a plan (:Squad answer): %s'):format(name, format.title(task)))
+  elseif task.question and task.question.cost then
+    notify.warn(('%s is at its cost cap (:Squad answer): %s spent'):format(name, task.usage.costText or 'nothing'))
+  elseif task.question then
     local verb = task.question.tool and 'needs approval' or 'asks'
     notify.warn(('%s %s (:Squad answer): %s'):format(task.question.agent, verb, task.question.text))
   elseif task.state == 'ready' then

@@ -11,7 +11,9 @@
 ---@field state squadls.State
 ---@field instruction string
 ---@field location? { path: string, line: integer, endLine: integer }
----@field activity? string
+---@field plan? string
+---@field progress? string[]
+---@field attempts? squadls.Attempt[]
 ---@field summary? string
 ---@field error? string
 ---@field warnings { kind: string, message: string }[]
@@ -20,7 +22,7 @@
 ---@field proof? squadls.Proof
 ---@field reviews squadls.Verdict[]
 ---@field question? squadls.Question
----@field usage { inputTokens: integer, outputTokens: integer, cost?: number }
+---@field usage { inputTokens: integer, outputTokens: integer, costText?: string }
 ---@field pullRequest? { url: string, draft: boolean }
 ---@field ownChanges? boolean
 ---@field conversation? boolean
@@ -28,6 +30,15 @@
 ---@field created string
 ---@field started string
 ---@field updated string
+
+---@class squadls.Attempt
+---@field number integer
+---@field label string
+---@field state squadls.State
+---@field chosen boolean
+---@field proof? squadls.Proof
+---@field summary? string
+---@field verdict? string
 
 ---@class squadls.Check
 ---@field command string
@@ -82,14 +93,18 @@
 ---@field choices string[]
 ---@field tool? string
 ---@field always? string
+---@field plan? boolean
+---@field cost? table
 
 ---@class squadls.Event
 ---@field seq integer
 ---@field kind string
 ---@field agent? string
+---@field attempt? integer
 ---@field text string
 
 ---@class squadls.Diff
+---@field patch string
 ---@field files squadls.FileDiff[]
 ---@field version string
 

@@ -144,6 +144,7 @@ function M.of(review)
     { 'r', 'Revise, with all your comments', on_task(actions.revise) },
     { 'gq', 'List the findings in quickfix', with(findings) },
     { 'gl', 'Read the log', on_task(require('squadls.views.log').open) },
+    { 'T', 'List the attempts', on_task(require('squadls.views.attempts').open) },
     { 'P', 'Open a pull request', on_task(actions.offer_pr) },
     { 'D', 'Discard the task', on_task(actions.discard) },
     { 'q', 'Close the review', close },

@@ -98,6 +98,17 @@ function M.draw(review)
   end
   files(page, review)
   verdicts(page, task)
+  if task.plan then
+    section(page, 'Plan')
+    page:text(task.plan)
+  end
+  if task.attempts then
+    section(page, 'Attempts')
+    for _, attempt in ipairs(task.attempts) do
+      page:text(attempt.label, not attempt.chosen and 'SquadlsDim' or nil)
+    end
+    page:hints({ 'T', 'compare them' })
+  end
 
   local comments = notes.comments(task.id)
   if #comments > 0 then

@@ -60,6 +60,16 @@ function M.title(task, width)
   return M.line(vim.trim(task.instruction):match('[^\n]*'), width)
 end
 
+---@param task squadls.Task One that has a question.
+---@return string
+function M.question(task)
+  local question = assert(task.question)
+  if question.plan then
+    return ('%s has a plan: %s'):format(question.agent, task.plan)
+  end
+  return question.cost and question.text or ('%s asks: %s'):format(question.agent, question.text)
+end
+
 local states = {
   queued = { '○', 'SquadlsWorking' },
   running = { '●', 'SquadlsWorking' },
@@ -80,7 +90,7 @@ function M.proof_group(proof)
   return (proof.stale or proof.changedFiles or proof.level == 'unchecked') and 'SquadlsWarning' or 'SquadlsGood'
 end
 
----@param task squadls.Task
+---@param task squadls.Task|squadls.Attempt
 ---@return string icon
 ---@return string group
 function M.state(task)
@@ -113,7 +123,7 @@ function M.cost(task, running)
   local seconds = math.max(0, (running and os.time() or M.time(task.updated)) - M.time(task.started))
   local tokens = task.usage.inputTokens + task.usage.outputTokens
   local time = seconds < 60 and ('%ds'):format(seconds) or ('%dm %02ds'):format(seconds / 60, seconds % 60)
-  local dollars = task.usage.cost and (' · $%.2f'):format(task.usage.cost) or ''
+  local dollars = task.usage.costText and ' · ' .. task.usage.costText or ''
   return ('%s · %s tokens%s'):format(time, tokens < 1000 and tokens or ('%.1fk'):format(tokens / 1000), dollars)
 end
 

@@ -27,6 +27,8 @@ local groups = {
   error = 'SquadlsBad',
 }
 
+local by_user = { 'revision', 'answer', 'steer', 'plan' }
+
 ---@param page squadls.Page
 ---@param previous string?
 ---@param speaker string
@@ -48,7 +50,8 @@ local function take(log, page, event)
     return -- The last line says it.
   end
   log.draft = ''
-  local speaker = (event.kind == 'revision' or event.kind == 'answer') and 'You' or event.agent or 'squadls'
+  local speaker = (event.agent or 'squadls') .. (event.attempt and ', attempt ' .. event.attempt or '')
+  speaker = vim.list_contains(by_user, event.kind) and 'You' or speaker
   introduce(page, log.speaker, speaker)
   log.speaker = speaker
   page:text(event.text, groups[event.kind], '  ')
@@ -63,14 +66,15 @@ local function finish(log, page)
     page:text(log.draft, nil, '  ')
   end
   local icon, group = format.state(task)
-  page:gap():add({
-    { ('%s %s'):format(icon, tasks.is_active(task) and task.activity or task.state), group },
-    { ' · ' .. format.cost(task, false), 'SquadlsDim' },
-  })
+  page:gap()
+  for index, line in ipairs(tasks.is_active(task) and task.progress or { task.state }) do
+    local cost = index == 1 and ' · ' .. format.cost(task, false) or ''
+    page:add({ { ('%s %s'):format(icon, line), group }, { cost, 'SquadlsDim' } })
+  end
   if task.question or #task.files > 0 and not tasks.is_active(task) then
     page:hints({ '<CR>', task.question and 'answer' or 'review' }, { 'g?', 'keys' })
   elseif tasks.is_active(task) then
-    page:hints({ 'x', 'cancel' }, { 'g?', 'keys' })
+    page:hints({ 's', 'steer' }, { 'x', 'cancel' }, { 'g?', 'keys' })
   elseif tasks.is_open(task) then
     page:hints({ 'r', task.conversation and 'reply' or 'revise' }, { 'g?', 'keys' })
   end
@@ -118,7 +122,8 @@ function M.open(task)
     beside = true,
     keys = {
       { '<CR>', 'Answer the question, or review the diff', on_task(actions.show) },
-      { 'r', task.conversation and 'Reply' or 'Revise the task', on_task(actions.revise) },
+      { 'r', task.conversation and 'Reply' or 'Revise the task, or follow it up', on_task(actions.revise) },
+      { 's', 'Steer', on_task(actions.steer) },
       { 'x', 'Cancel', on_task(actions.cancel) },
       { 'D', 'Discard', on_task(actions.discard) },
     },

@@ -16,9 +16,9 @@ local max_decided = 10
 ---@return string
 local function detail(task)
   if task.question then
-    return ('%s asks: %s'):format(task.question.agent, task.question.text)
+    return format.question(task)
   elseif tasks.is_active(task) then
-    return task.activity or task.state
+    return task.progress and task.progress[1] or task.state
   elseif task.error or #task.files == 0 then
     return task.error or task.summary or 'No files changed'
   end
@@ -28,7 +28,8 @@ local function detail(task)
   end
   local files = #task.files == 1 and task.files[1].path or #task.files .. ' files'
   local level = task.proof and task.proof.level .. (task.proof.stale and ' (stale)' or '') .. ' · ' or ''
-  return ('%s%s +%d -%d'):format(level, files, added, removed)
+  local attempts = task.attempts and (' · %d attempts'):format(#task.attempts) or ''
+  return ('%s%s +%d -%d%s'):format(level, files, added, removed, attempts)
 end
 
 ---@param width integer
@@ -40,6 +41,7 @@ local function render(width)
     { 'o', 'new' },
     { 'A', 'accept' },
     { 'r', 'revise' },
+    { 's', 'steer' },
     { 'gl', 'log' },
     { 'g?', 'keys' }
   )
@@ -58,16 +60,19 @@ local function render(width)
         { task.id .. '  ', 'SquadlsName' },
         { format.title(task, width - 20) },
       }, task)
-      page:add(
-        { { (' '):rep(14 + #task.id) .. format.line(detail(task), width - 20 - #cost) .. cost, 'SquadlsDim' } },
-        task
-      )
+      local indent = (' '):rep(14 + #task.id)
+      page:add({ { indent .. format.line(detail(task), width - 20 - #cost) .. cost, 'SquadlsDim' } }, task)
+      for _, line in ipairs(vim.list_slice(task.progress or {}, 2)) do
+        page:add({ { indent .. format.line(line, width - 20), 'SquadlsDim' } }, task)
+      end
     else
       table.insert(decided, task)
     end
   end
   for _, task in ipairs(vim.list_slice(decided, 1, max_decided)) do
-    page:add({ { ('· %-10s%s  %s'):format(task.state, task.id, format.title(task, width - 20)), 'SquadlsDim' } }, task)
+    local cost = task.usage.costText and ' · ' .. task.usage.costText or ''
+    local title = format.title(task, width - 20 - #cost)
+    page:add({ { ('· %-10s%s  %s%s'):format(task.state, task.id, title, cost), 'SquadlsDim' } }, task)
   end
   return page
 end
@@ -90,7 +95,9 @@ function M.open()
       { 'gf', 'Go to the delegated lines', view.on_item(go_to) },
       { 'o', 'Delegate a new task', actions.delegate },
       { 'A', 'Accept it', view.on_item(actions.accept) },
-      { 'r', 'Revise it', view.on_item(actions.revise) },
+      { 'r', 'Revise it, or follow it up', view.on_item(actions.revise) },
+      { 's', 'Steer it', view.on_item(actions.steer) },
+      { 'T', 'List its attempts', view.on_item(require('squadls.views.attempts').open) },
       { 'u', 'Revert it', view.on_item(actions.revert) },
       { 'x', 'Cancel it', view.on_item(actions.cancel) },
       { 'D', 'Discard it', view.on_item(actions.discard) },

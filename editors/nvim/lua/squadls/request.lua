@@ -1,0 +1,63 @@
+-- Reads the ++options at the start of what the user has typed for the squad.
+local notify = require('squadls.ui.notify')
+
+local M = {}
+
+---@alias squadls.Option 'plan'|'attempts='|'file='
+
+---@class squadls.Request
+---@field text string
+---@field plan? boolean
+---@field attempts? integer
+---@field attachments? { uri: string, range?: lsp.Range }[]
+
+---@param text string
+---@return string word Up to the first space that has no backslash before it.
+---@return string rest
+local function first_word(text)
+  local word = vim.fn.matchstr(text, [[^\%(\\ \|\S\)*]])
+  return (word:gsub('\\ ', ' ')), vim.trim(text:sub(#word + 1))
+end
+
+---Tells the user, and returns nil, if an option is wrong.
+---@param typed string
+---@param allowed squadls.Option[]
+---@return squadls.Request?
+function M.parse(typed, allowed)
+  local request = { text = vim.trim(typed) } ---@type squadls.Request
+  while true do
+    local word, rest = first_word(request.text)
+    local name, value = word:match('^%+%+(%a+=?)(.*)')
+    if not vim.list_contains(allowed, name) then
+      return request -- The text may well begin with "++i".
+    elseif name == 'plan' and value == '' then
+      request.plan = true
+    elseif name == 'attempts=' and value:find('^%d+$') then
+      request.attempts = tonumber(value)
+    elseif name == 'file=' and value ~= '' then
+      local uri = vim.uri_from_fname(vim.fn.fnamemodify(value, ':p'))
+      request.attachments = vim.list_extend(request.attachments or {}, { { uri = uri } })
+    else
+      notify.error(('Cannot read %s; see :help squadls-options'):format(word))
+      return nil
+    end
+    request.text = rest
+  end
+end
+
+---@param lead string
+---@param allowed squadls.Option[]
+---@return string[]
+function M.complete(lead, allowed)
+  local path = vim.list_contains(allowed, 'file=') and lead:match('^%+%+file=(.*)')
+  if path then
+    return vim.tbl_map(function(file)
+      return '++file=' .. file:gsub(' ', '\\ ')
+    end, vim.fn.getcompletion(path, 'file'))
+  end
+  return vim.tbl_map(function(name)
+    return '++' .. name
+  end, allowed)
+end
+
+return M

@@ -1,0 +1,115 @@
+//go:build editors
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+const twoPlans = `submit_plan {"plan":"Raise it to 900"}
+submit_plan {"plan":"1. Raise it a little\n2. Leave the timeout"}`
+
+func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
+	s := newContest(t, twoPlans)
+	n := s.neovimWithPlugin("limits.js")
+	n.press(":2Squad delegate ++plan ++attempts=3 Retry more\r")
+	n.see("has a plan to approve")
+	n.press(":Squad answer\r")
+	n.see("yours to edit")
+	n.press("\r")
+	n.pick("Send it back")
+	n.answer("What to change", "Too many")
+	n.see("has a plan to approve: 1. Raise")
+	s.wantPrompt("Too many")
+
+	// An edit outlives its buffer.
+	n.press(":Squad answer\r")
+	n.see("yours to edit")
+	n.press("Go3. Keep it odd" + leaveMode + "q")
+	n.seeNo("yours to edit")
+	n.press(":Squad answer\r")
+	n.see("3. Keep it odd")
+	n.picture("nvim-plan")
+	n.press("\r")
+	n.pick("Approve it")
+	n.seeNo("yours to edit")
+
+	n.press(":Squad tasks\r")
+	n.see("attempt 1, Face: thinking", "attempt 2, Face: thinking", "attempt 3, Face: thinking", "price unknown")
+	s.wantPrompt("Keep it odd")
+	n.picture("nvim-runs")
+	n.press("s")
+	n.answer("Steer", "Mind the API")
+	n.hear("has your message")
+	s.model.Release("work")
+	n.see("squad: 1 ready")
+	s.wantPrompt("Mind the API")
+
+	n.press("T")
+	n.see("attempt 1 (scripted/five): ready", "the lead prefers it: It is gentle")
+	n.press("/seven\r\r")
+	n.see("+const retries = 7;")
+	n.picture("nvim-attempts")
+	n.press("T")
+	n.see("attempt 2 (scripted/seven): ready")
+	n.press(":only | edit limits.js\r:Squad accept\r")
+	n.see("const retries = 7;")
+	n.hear("Accepted")
+
+	n.press(":Squad followup Now the timeout\r")
+	n.hear("follows up")
+	n.press(":Squad log\r")
+	n.see("Now the timeout", "✓ done")
+	n.quit(":wqa\r")
+	s.wantDisk("limits.js", strings.Replace(limits, "= 3", "= 7", 1))
+}
+
+func TestHelixPlansSteersAndTakesAnAttempt(t *testing.T) {
+	s := newContest(t, `submit_plan {"plan":"Raise it a little"}`)
+	s.must(s.Command(t.Context(), "tool", "call", "config_update", `{"key":"tasks.attempts","value":"3"}`).Run())
+	h := s.helix("limits.js")
+	h.insert("2GO", "// squad: Retry more")
+	h.choose("Plan first")
+	h.see("has a plan to approve")
+	h.choose("Read the plan")
+	h.awaitOpened(`plan-\d+.md`)
+	h.press("/little\r")
+	h.insert("c", "bit, and keep it odd")
+	h.picture("helix-plan")
+	h.choose("Approve the plan")
+	h.press(":buffer-close!\r")
+	h.see("3 agents at work", "attempt 3, Face: thinking")
+	s.wantPrompt("Raise it a bit, and keep it odd")
+	h.picture("helix-runs")
+
+	h.insert("geo", "// squad: Mind the API")
+	h.choose("Steer task")
+	h.see("has your message")
+	h.seeNo("Mind the API")
+	s.model.Release("work")
+	h.see("is ready")
+	s.wantPrompt("Mind the API")
+
+	h.press("2G")
+	h.choose("Review task")
+	h.awaitOpened("review.md")
+	h.choose("See attempt 2")
+	h.awaitOpened("attempt-2.md")
+	h.see("+const retries = 7;")
+	h.picture("helix-attempt")
+	h.choose("Take attempt 2")
+	h.until("attempt 2 to be ready", func(string) bool {
+		return strings.Contains(s.mustRun("task", "list", "--json"), "attempt 2 (scripted/seven): ready")
+	})
+	h.press(":open limits.js\r2G")
+	h.see("is ready")
+	h.choose("Accept task")
+	h.see("Accepted task")
+
+	h.insert("geo", "// squad: Now the timeout")
+	h.choose("Follow up on task")
+	h.see("is done")
+	h.quit(":write-quit-all\r")
+	s.wantDisk("limits.js", strings.Replace(limits, "= 3", "= 7", 1)+"// squad: Now the timeout\n")
+}
