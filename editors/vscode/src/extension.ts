@@ -8,6 +8,7 @@ import { Models } from "./models";
 import { registerNotices } from "./notices";
 import { Reader } from "./reader";
 import { registerAccept } from "./review/accept";
+import { registerAttempts } from "./review/attempts";
 import { registerComments } from "./review/comments";
 import { registerHunks } from "./review/hunks";
 import { registerLensSetting } from "./review/lensSetting";
@@ -18,6 +19,7 @@ import { registerTaskActions } from "./tasks/actions";
 import { registerDelegate } from "./tasks/delegate";
 import { registerLog } from "./tasks/log";
 import { registerNews } from "./tasks/news";
+import { registerPlans } from "./tasks/plans";
 import { registerQuestions } from "./tasks/questions";
 import { registerStatusBar } from "./tasks/statusBar";
 import { Tasks } from "./tasks/store";
@@ -34,10 +36,12 @@ const features = [
   registerTaskActions,
   registerNotices,
   registerQuestions,
+  registerPlans,
   registerNews,
   registerLog,
   registerStatusBar,
   registerAccept,
+  registerAttempts,
   registerHunks,
   registerLensSetting,
   registerComments,

@@ -23,11 +23,4 @@ export class Reader {
     await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, scheme));
     return uri;
   }
-
-  async close(uri: vscode.Uri): Promise<void> {
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    await vscode.window.tabGroups.close(
-      tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString()),
-    );
-  }
 }

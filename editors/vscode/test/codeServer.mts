@@ -35,7 +35,7 @@ const settings = {
 };
 
 /** Starts a code-server that has the extension and ends with this process, and returns its URL. */
-export async function startCodeServer(): Promise<string> {
+export async function startCodeServer(...flags: string[]): Promise<string> {
   configure("User", settings);
   configure("Machine", {});
   // VSCODE_CLI keeps this PATH, in place of a login shell's.
@@ -50,11 +50,15 @@ export async function startCodeServer(): Promise<string> {
   execFileSync(process.execPath, [...common, "--install-extension", VSIX], { env });
 
   const offline = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];
-  const child = spawn(process.execPath, [...common, ...offline, "--bind-addr", "127.0.0.1:0", "--auth", "none"], {
-    env,
-    detached: true,
-    stdio: ["ignore", "pipe", "ignore"],
-  });
+  const child = spawn(
+    process.execPath,
+    [...common, ...offline, ...flags, "--bind-addr", "127.0.0.1:0", "--auth", "none"],
+    {
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "ignore"],
+    },
+  );
   process.on("exit", () => child.pid && process.kill(-child.pid, "SIGKILL"));
   for await (const line of createInterface(child.stdout)) {
     const url = /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0];

@@ -342,34 +342,23 @@ async function nameABinaryThatIsMissing(): Promise<void> {
   await code.row("Explain the signing").waitFor();
 }
 
-try {
-  for (const step of [
-    restrictedModeHasWikiAndSkills,
-    hoverAWikiLink,
-    takeTheTour,
-    checkAnUnsavedMistake,
-    delegateAndChooseAModel,
-    typeMeanwhileAndAnswer,
-    seeTheVetoAndRevise,
-    killTheServerAndRestartIt,
-    approveACall,
-    acceptAHunkAndThenTheRest,
-    seeANewSkillAndRunATool,
-    askTheOrchestrator,
-    mendASquad,
-    revertCommentAndReload,
-    answerAwayFromTheToast,
-    overrideAVetoPastAConflict,
-    spendTheBudget,
-    nameABinaryThatIsMissing,
-  ]) {
-    console.log(`${Math.round(process.uptime())} s: ${step.name}`);
-    await step();
-  }
-} catch (error) {
-  console.error(error, "\nThe window shows:\n", await page.locator("body").innerText());
-  await code.picture("failure");
-  process.exitCode = 1;
-}
-await page.context().browser()?.close();
-process.exit();
+await code.goThrough([
+  restrictedModeHasWikiAndSkills,
+  hoverAWikiLink,
+  takeTheTour,
+  checkAnUnsavedMistake,
+  delegateAndChooseAModel,
+  typeMeanwhileAndAnswer,
+  seeTheVetoAndRevise,
+  killTheServerAndRestartIt,
+  approveACall,
+  acceptAHunkAndThenTheRest,
+  seeANewSkillAndRunATool,
+  askTheOrchestrator,
+  mendASquad,
+  revertCommentAndReload,
+  answerAwayFromTheToast,
+  overrideAVetoPastAConflict,
+  spendTheBudget,
+  nameABinaryThatIsMissing,
+]);

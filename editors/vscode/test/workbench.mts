@@ -67,6 +67,22 @@ export class Workbench {
     this.page = page;
   }
 
+  /** Takes the steps, says what the window shows if one fails, and ends the process. */
+  async goThrough(steps: (() => Promise<void>)[]): Promise<never> {
+    try {
+      for (const step of steps) {
+        console.log(`${Math.round(process.uptime())} s: ${step.name}`);
+        await step();
+      }
+    } catch (error) {
+      console.error(error, "\nThe window shows:\n", await this.page.locator("body").innerText());
+      await this.picture("failure");
+      process.exitCode = 1;
+    }
+    await this.page.context().browser()?.close();
+    process.exit();
+  }
+
   find(selector: string, text?: string | RegExp): Locator {
     return this.page.locator(selector, { hasText: text }).filter({ visible: true }).first();
   }

@@ -3,6 +3,10 @@
 package e2e
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -12,8 +16,13 @@ submit_plan {"plan":"1. Raise it a little\n2. Leave the timeout"}`
 
 func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	s := newContest(t, twoPlans)
+	s.capAtTheFirstCall()
+	s.write(filepath.Join(s.Dir, "user", "my notes.txt"), "The API allows ten a minute.\n")
 	n := s.neovimWithPlugin("limits.js")
-	n.press(":2Squad delegate ++plan ++attempts=3 Retry more\r")
+	n.press(":2Squad delegate ++plan ++attempts=3 ++file=~/my\t\r")
+	n.answer(`Delegate: ++plan ++attempts=3 ++file=~/my\ notes.txt`, "Retry more")
+	n.see("has a question: This task has cost")
+	n.press(":Squad answer 5\r")
 	n.see("has a plan to approve")
 	n.press(":Squad answer\r")
 	n.see("yours to edit")
@@ -22,6 +31,7 @@ func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	n.answer("What to change", "Too many")
 	n.see("has a plan to approve: 1. Raise")
 	s.wantPrompt("Too many")
+	s.wantPrompt("ten a minute")
 
 	// An edit outlives its buffer.
 	n.press(":Squad answer\r")
@@ -36,7 +46,7 @@ func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	n.seeNo("yours to edit")
 
 	n.press(":Squad tasks\r")
-	n.see("attempt 1, Face: thinking", "attempt 2, Face: thinking", "attempt 3, Face: thinking", "price unknown")
+	n.see("attempt 1, Face: thinking", "attempt 2, Face: thinking", "attempt 3, Face: thinking", "tokens · $0.")
 	s.wantPrompt("Keep it odd")
 	n.picture("nvim-runs")
 	n.press("s")
@@ -60,14 +70,17 @@ func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	n.press(":Squad followup Now the timeout\r")
 	n.hear("follows up")
 	n.press(":Squad log\r")
-	n.see("Now the timeout", "✓ done")
+	n.see("Now the timeout", "would pass its cap")
+	n.press("\r")
+	n.pick("stop")
+	n.see("· cancelled")
 	n.quit(":wqa\r")
 	s.wantDisk("limits.js", strings.Replace(limits, "= 3", "= 7", 1))
 }
 
 func TestHelixPlansSteersAndTakesAnAttempt(t *testing.T) {
 	s := newContest(t, `submit_plan {"plan":"Raise it a little"}`)
-	s.must(s.Command(t.Context(), "tool", "call", "config_update", `{"key":"tasks.attempts","value":"3"}`).Run())
+	s.set("tasks.attempts", "3")
 	h := s.helix("limits.js")
 	h.insert("2GO", "// squad: Retry more")
 	h.choose("Plan first")
@@ -112,4 +125,38 @@ func TestHelixPlansSteersAndTakesAnAttempt(t *testing.T) {
 	h.see("is done")
 	h.quit(":write-quit-all\r")
 	s.wantDisk("limits.js", strings.Replace(limits, "= 3", "= 7", 1)+"// squad: Now the timeout\n")
+}
+
+func TestVSCodePlansSteersAndTakesAnAttempt(t *testing.T) {
+	s := newContest(t, twoPlans)
+	s.capAtTheFirstCall()
+	s.write(s.path("notes.txt"), "The API allows ten a minute.\n")
+	node := s.vscode("steering.mts")
+	// The script writes to its fourth descriptor when the agents may go on.
+	reader, writer, err := os.Pipe()
+	s.must(err)
+	defer reader.Close()
+	node.ExtraFiles = []*os.File{writer}
+	s.must(errors.Join(node.Start(), writer.Close()))
+	if _, err := reader.Read(make([]byte, 1)); err == nil {
+		s.model.Release("work")
+	}
+	s.must(node.Wait())
+
+	for _, told := range []string{"ten a minute", "Too many", "Keep it odd", "Mind the API"} {
+		s.wantPrompt(told)
+	}
+	s.wantDisk("limits.js", strings.Replace(limits, "= 3", "= 7", 1))
+}
+
+// capAtTheFirstCall has each task ask whether to pass its cost cap before it has done anything.
+func (s *scene) capAtTheFirstCall() {
+	s.t.Helper()
+	s.set(`prices."scripted/test".input`, "3")
+	s.set("tasks.max_cost", "0.0001")
+}
+
+func (s *scene) set(key, value string) {
+	s.t.Helper()
+	s.mustRun("tool", "call", "config_update", fmt.Sprintf(`{"key":%q,"value":%q}`, key, value))
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,26 +18,11 @@ import (
 	"squadls/internal/testing/testbed"
 )
 
-// TestVSCode drives the extension at $VSIX in the code-server installed at
-// $CODE_SERVER. If $SCREENSHOTS names a folder, it pictures each view there.
-func TestVSCode(t *testing.T) {
-	folder, err := filepath.Abs("../../../editors/vscode/test")
-	if err != nil || os.Getenv("VSIX") == "" || os.Getenv("CODE_SERVER") == "" {
-		t.Fatal(`run this with "make test-editors", which sets VSIX and CODE_SERVER`, err)
-	}
-	s := storyScene(t, filepath.Join(folder, "story.txtar"))
+const vscodeTests = "../../../editors/vscode/test"
 
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Minute)
-	defer cancel()
-	node := exec.CommandContext(ctx, filepath.Join(os.Getenv("CODE_SERVER"), "bin", "node"), filepath.Join(folder, "session.mts"))
-	node.Dir, node.Env = s.Project, s.Env
-	for _, name := range []string{"VSIX", "CODE_SERVER", "SCREENSHOTS"} {
-		node.Env = append(node.Env, name+"="+os.Getenv(name))
-	}
-	// An interrupt lets the script stop its browser and its code-server.
-	node.Cancel, node.WaitDelay = func() error { return node.Process.Signal(os.Interrupt) }, 10*time.Second
-	node.Stdout, node.Stderr = t.Output(), t.Output()
-	s.must(node.Run())
+func TestVSCode(t *testing.T) {
+	s := storyScene(t, filepath.Join(vscodeTests, "story.txtar"))
+	s.must(s.vscode("session.mts").Run())
 
 	s.wantPrompt("The developer answered: Yes")
 	s.wantPrompt("- retry.go:14 `return min(firstDelay")
@@ -47,6 +33,27 @@ func TestVSCode(t *testing.T) {
 			t.Fatalf("%s was sent with %q, not the key typed into the picker", request.Script, got)
 		}
 	}
+}
+
+// vscode returns a script that drives the extension at $VSIX in the code-server installed
+// at $CODE_SERVER. If $SCREENSHOTS names a folder, it pictures each view there.
+func (s *scene) vscode(script string) *exec.Cmd {
+	s.t.Helper()
+	script, err := filepath.Abs(filepath.Join(vscodeTests, script))
+	if err != nil || os.Getenv("VSIX") == "" || os.Getenv("CODE_SERVER") == "" {
+		s.t.Fatal(`run this with "make test-editors", which sets VSIX and CODE_SERVER`, err)
+	}
+	ctx, cancel := context.WithTimeout(s.t.Context(), 30*time.Minute)
+	s.t.Cleanup(cancel)
+	node := exec.CommandContext(ctx, filepath.Join(os.Getenv("CODE_SERVER"), "bin", "node"), script)
+	node.Dir, node.Env = s.Project, slices.Clone(s.Env)
+	for _, name := range []string{"VSIX", "CODE_SERVER", "SCREENSHOTS"} {
+		node.Env = append(node.Env, name+"="+os.Getenv(name))
+	}
+	// An interrupt lets the script stop its browser and its code-server.
+	node.Cancel, node.WaitDelay = func() error { return node.Process.Signal(os.Interrupt) }, 10*time.Second
+	node.Stdout, node.Stderr = s.t.Output(), s.t.Output()
+	return node
 }
 
 // storyScene sets up an archive's project and scripts. It knows the scripted provider, but no model is chosen.

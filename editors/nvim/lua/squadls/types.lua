@@ -12,6 +12,7 @@
 ---@field instruction string
 ---@field location? { path: string, line: integer, endLine: integer }
 ---@field plan? string
+---@field activity? string
 ---@field progress? string[]
 ---@field attempts? squadls.Attempt[]
 ---@field summary? string

@@ -4,6 +4,7 @@ import type { Entry } from "./messages";
 const kinds: Partial<Record<string, Entry["kind"]>> = {
   revision: "user",
   answer: "user",
+  steer: "user",
   message: "reply",
   question: "reply",
   tool: "step",

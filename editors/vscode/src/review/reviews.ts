@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { execute, setContext } from "../commands";
 import type { Diff, FileDiff, Task } from "../protocol";
 import type { Server } from "../server";
+import { closeTabs } from "../tabs";
 import { menuOf, titleOf } from "../tasks/describe";
 import type { Tasks } from "../tasks/store";
 
@@ -108,12 +109,11 @@ export class Reviews {
   }
 
   private async closeTabs(id: string): Promise<void> {
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     const isPart = ({ input }: vscode.Tab) =>
       input instanceof vscode.TabInputTextDiff &&
       input.modified.scheme === afterScheme &&
       placeOf(input.modified).id === id;
-    await vscode.window.tabGroups.close(tabs.filter((tab) => taskOf(tab) === id || isPart(tab)));
+    await closeTabs((tab) => taskOf(tab) === id || isPart(tab));
   }
 
   private set(id: string, diff: Diff): void {
@@ -132,12 +132,15 @@ export class Reviews {
       const diff = await this.fetch(place.id);
       this.set(place.id, diff.version === place.version ? diff : { version: place.version, patch: "", files: [] });
     }
-    const file = this.file(place);
-    const after = uri.scheme === afterScheme;
-    if (!file) return after ? "The task has been revised since. Open it again from the Tasks view.\n" : "";
-    if (file.before === null && file.after === null) return after ? "This binary file changes.\n" : "";
-    return (after ? file.after : file.before) ?? "";
+    return sideOf(this.file(place), uri.scheme === afterScheme);
   }
+}
+
+/** Returns one side of a file, or says why there is none to show. */
+export function sideOf(file: FileDiff | undefined, after: boolean): string {
+  if (!file) return after ? "The task has been revised since. Open it again from the Tasks view.\n" : "";
+  if (file.before === null && file.after === null) return after ? "This binary file changes.\n" : "";
+  return (after ? file.after : file.before) ?? "";
 }
 
 /** The stable API tells nothing of a multi-file diff tab but its label. */

@@ -6,12 +6,28 @@ import { scopeOf, taskCommand } from "./command";
 import { isActive, titleOf } from "./describe";
 
 export function registerTaskActions(services: Services): vscode.Disposable[] {
-  const { server, tasks, reviews } = services;
+  const { server, tasks, reviews, models, drafts } = services;
 
   function show(task: Task): Promise<void> {
     if (task.conversation) return execute("squad.conversation.show", task);
     if (task.question) return execute("squad.answer", task);
     return isActive(task) || task.expired || task.files.length === 0 ? execute("squad.log", task) : reviews.open(task);
+  }
+
+  function steer(task: Task): Promise<void> {
+    const title = `Steer “${titleOf(task, 50)}”`;
+    const prompt = "Each agent at work reads this before its next step.";
+    return drafts.compose({ key: `steer.${task.id}`, title, prompt }, async (text) =>
+      tasks.update(await models.using(() => server.call("squadls/tasks/steer", { ...scopeOf(task), text }))),
+    );
+  }
+
+  function followUp(task: Task): Promise<void> {
+    const title = `Follow up on “${titleOf(task, 50)}”`;
+    const prompt = "This starts a new task, whose agents remember that one.";
+    return drafts.compose({ key: `revise.${task.id}`, title, prompt }, async (text) =>
+      tasks.update(await models.using(() => server.call("squadls/tasks/revise", { ...scopeOf(task), text }))),
+    );
   }
 
   async function discard(task: Task): Promise<void> {
@@ -37,6 +53,8 @@ export function registerTaskActions(services: Services): vscode.Disposable[] {
   return [
     server.on("squadls/tasks/show", (ref) => execute("squad.show", ref)),
     taskCommand(services, "show", show),
+    taskCommand(services, "steer", steer),
+    taskCommand(services, "followUp", followUp),
     taskCommand(services, "cancel", async (task) =>
       tasks.update(await server.call("squadls/tasks/cancel", scopeOf(task))),
     ),

@@ -9,6 +9,11 @@ import type { TaskRef } from "./store";
 /** A row of the Tasks view names its task apart from its own id. */
 type Argument = TaskRef | { value: TaskRef } | vscode.Uri | undefined;
 
+/** These are not about the review that happens to be in front. */
+const apartFromReviews: Verb[] = ["show", "answer", "steer", "followUp", "readPlan", "approvePlan", "sendBack"];
+/** These change nothing by themselves, so the only task that fits needs no picking. */
+const harmless: Verb[] = ["show", "log", "answer", "revise", "steer", "followUp", "readPlan", "sendBack", "attempts"];
+
 /** Registers `squad.VERB`, for the task that it is given, the review in front, or one that the user picks. */
 export function taskCommand(services: Services, verb: Verb, run: (task: Task) => unknown): vscode.Disposable {
   return command(`squad.${verb}`, async (argument: Argument) => {
@@ -20,7 +25,7 @@ export function taskCommand(services: Services, verb: Verb, run: (task: Task) =>
 }
 
 async function choose({ tasks, reviews }: Services, verb: Verb): Promise<Task | undefined> {
-  if (reviews.inFront && verb !== "show" && verb !== "answer") return reviews.inFront;
+  if (reviews.inFront && !apartFromReviews.includes(verb)) return reviews.inFront;
   const items = tasks.all
     .filter((task) => offers(task)[verb] && (!task.conversation || ["answer", "cancel", "discard"].includes(verb)))
     .map((task) => ({ task, label: titleOf(task), description: dotted(task.state, task.id), iconPath: iconOf(task) }));
@@ -28,8 +33,7 @@ async function choose({ tasks, reviews }: Services, verb: Verb): Promise<Task | 
     notify("info", "There is no task to do that with.");
     return undefined;
   }
-  const harmless = ["show", "log", "answer", "revise"].includes(verb);
-  if (items.length === 1 && harmless) return items[0]?.task;
+  if (items.length === 1 && harmless.includes(verb)) return items[0]?.task;
   return (await vscode.window.showQuickPick(items, { placeHolder: "Pick a task", matchOnDescription: true }))?.task;
 }
 

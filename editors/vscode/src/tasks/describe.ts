@@ -1,6 +1,6 @@
 import { ThemeColor, ThemeIcon } from "vscode";
 import type { File, Finding, Proof, Review, State, Task } from "../protocol";
-import { brief, compact } from "../text";
+import { brief, compact, dotted } from "../text";
 
 export function isActive(task: Task): boolean {
   return ["queued", "running", "waiting", "reviewing"].includes(task.state);
@@ -18,10 +18,17 @@ export function needsUser(task: Task): boolean {
 export function offers(task: Task) {
   const undecided = !isActive(task) && !isDecided(task);
   const changed = task.files.length > 0 && !task.ownChanges && !task.expired;
+  const hasPlan = task.question?.plan === true;
   return {
     show: true,
     log: true,
     answer: task.question !== undefined,
+    readPlan: hasPlan,
+    approvePlan: hasPlan,
+    sendBack: hasPlan,
+    steer: isActive(task),
+    attempts: task.attempts !== undefined && !task.expired,
+    followUp: task.state === "accepted",
     cancel: isActive(task),
     accept: task.state === "ready" && changed,
     override: undecided && task.state !== "ready" && changed,
@@ -71,7 +78,7 @@ const icons: Record<State, ThemeIcon> = {
   discarded: icon("trash"),
 };
 
-export function iconOf(task: Task): ThemeIcon {
+export function iconOf(task: Pick<Task, "state" | "question">): ThemeIcon {
   return task.question ? icon("question", doubtful) : icons[task.state];
 }
 
@@ -112,8 +119,7 @@ export function extentOf(files: File[]): string {
 }
 
 export function tokensOf({ usage }: Task): string {
-  const dollars = usage.cost ? ` · $${usage.cost.toFixed(2)}` : "";
-  return `${compact(usage.inputTokens + usage.outputTokens)} tokens${dollars}`;
+  return dotted(`${compact(usage.inputTokens + usage.outputTokens)} tokens`, usage.costText);
 }
 
 export function elapsedOf(task: Task): string {

@@ -19,11 +19,12 @@ export function registerLog(services: Services): vscode.Disposable[] {
   ];
 }
 
-function format({ time, kind, agent, text, verdict }: Event): string {
+function format({ time, kind, agent, attempt, text, verdict }: Event): string {
   if (kind === "delta") return "";
   const tag = verdict && verdict !== "allowed" ? verdict : kind;
   const head = `${new Date(time).toTimeString().slice(0, 8)} ${`[${tag}]`.padEnd(12)} `;
   // Indenting keeps a model's lines from passing for entries.
   const body = text.trimEnd().replace(/\r\n?|\n/g, `\n${" ".repeat(head.length)}`);
-  return `${head}${agent ? `${agent}: ` : ""}${body}\n`;
+  const speaker = [attempt && `attempt ${attempt}`, agent].filter(Boolean).join(", ");
+  return `${head}${speaker ? `${speaker}: ` : ""}${body}\n`;
 }

@@ -3,8 +3,10 @@ import { type Action, execute } from "../commands";
 import { notice } from "../notices";
 import type { Question, Task } from "../protocol";
 import type { Services } from "../services";
+import { closeTabsOf } from "../tabs";
 import { brief } from "../text";
 import { scopeOf, taskCommand } from "./command";
+import { titleOf } from "./describe";
 
 // What a notification shows without cutting.
 const maxQuestion = 240;
@@ -31,22 +33,26 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
       const text = `${question.agent} needs your approval to use ${question.tool}.`;
       return notice(text, ["Show the Call", open], ["Deny", () => send(task, question, "deny")]);
     }
+    if (question.plan)
+      return notice(`${question.agent} has a plan for “${titleOf(task, 50)}”.`, ["Read the Plan", open]);
     const { text, choices } = question;
     const fits =
       text.length <= maxQuestion &&
       choices.length <= maxChoices &&
       choices.every((choice) => choice.length <= maxChoice);
     const links = (fits ? choices : []).map((choice): Action => [brief(choice), () => send(task, question, choice)]);
-    return notice(`${question.agent} asks: ${brief(text, maxQuestion)}`, ["Answer…", open], ...links);
+    const subject = question.cost ? `“${titleOf(task, 50)}” waits.` : `${question.agent} asks:`;
+    return notice(`${subject} ${brief(text, maxQuestion)}`, ["Answer…", open], ...links);
   }
 
   async function answer(task: Task, question: Question): Promise<void> {
     const title = `${question.agent} asks`;
-    if (question.text.length > maxQuestion || question.text.includes("\n")) await reader.show(title, question.text);
+    const isCut = question.text.length > maxQuestion || (question.text.includes("\n") && !question.cost);
+    if (isCut) await reader.show(title, question.text);
     const prompt = brief(question.text, maxQuestion);
     if (question.choices.length > 0) {
       const items = question.choices.map((choice) => ({ label: brief(choice, Infinity), choice }));
-      const other = { label: "$(edit) Something else…", choice: "" };
+      const other = { label: question.cost ? "$(edit) Another cap…" : "$(edit) Something else…", choice: "" };
       const picked = await vscode.window.showQuickPick([...items, other], { title: `${brief(title)}: ${prompt}` });
       if (!picked) return;
       if (picked !== other) return send(task, question, picked.choice);
@@ -58,7 +64,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
   async function approve(task: Task, question: Question, tool: string): Promise<void> {
     const tab = `${tool} (${task.id}, call ${question.id})`;
     const uri = await reader.show(tab, question.text);
-    if (tasks.get(task.id)?.question?.id !== question.id) return reader.close(uri);
+    if (tasks.get(task.id)?.question?.id !== question.id) return closeTabsOf(uri);
     const reply = (text: string) => send(task, question, text);
     const why = { key: `answer.${task.id}`, title: "Deny the call", prompt: "Say why, if you like.", mayBeEmpty: true };
     withdraw(task.id);
@@ -68,7 +74,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
       ["Allow", () => reply("allow")],
       [`Always ${question.always ?? "in this task"}`, () => reply("always")],
     );
-    shown.set(task.id, vscode.Disposable.from(asked, { dispose: () => reader.close(uri) }));
+    shown.set(task.id, vscode.Disposable.from(asked, { dispose: () => closeTabsOf(uri) }));
   }
 
   return [
@@ -81,6 +87,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
     taskCommand(services, "answer", (task) => {
       const { question } = task;
       if (!question) throw new Error("That question has been answered already.");
+      if (question.plan) return execute("squad.readPlan", task);
       return question.tool ? approve(task, question, question.tool) : answer(task, question);
     }),
   ];

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { command } from "../commands";
 import { folders } from "../folders";
 import type { File, Task } from "../protocol";
+import { reasonsFor } from "../review/attempts";
 import type { Services } from "../services";
 import * as describe from "../tasks/describe";
 import { bad, doubtful, good, icon } from "../tasks/describe";
@@ -48,17 +49,24 @@ function taskRow(task: Task): Row {
   const { id, location } = task;
   const [active, decided] = [describe.isActive(task), describe.isDecided(task)];
   const children = active
-    ? [activityRow(task)]
-    : [...outcomeRows(task), ...task.files.map((file) => fileRow(task, file))];
+    ? progressRows(task)
+    : [...outcomeRows(task), ...attemptRows(task), ...task.files.map((file) => fileRow(task, file))];
   const folder = folders().length > 1 && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(task.workspace))?.name;
   const progress = active ? describe.elapsedOf(task) : describe.levelOf(task);
   const facts = dotted(folder, task.state, progress, describe.tokensOf(task));
+  const about = dotted(
+    `Task ${id}`,
+    task.follows && `follows ${task.follows}`,
+    task.squad,
+    task.worker,
+    location && `${location.path}:${location.line}`,
+  );
   return {
     id: `${id} ${String(decided)}`,
     value: { id },
     label: describe.titleOf(task),
     description: facts,
-    tooltip: `${task.instruction}\n\n${dotted(`Task ${id}`, task.squad, task.worker, location && `${location.path}:${location.line}`)}\n${facts}`,
+    tooltip: [task.instruction, "", about, facts, task.usage.costNote].join("\n").trimEnd(),
     iconPath: describe.iconOf(task),
     contextValue: describe.menuOf(task),
     command: onClick("squad.show", { id }),
@@ -67,18 +75,38 @@ function taskRow(task: Task): Row {
   };
 }
 
-function activityRow(task: Task): Row {
-  const { id, question } = task;
-  const text = question ? `${question.agent}: ${question.text}` : (task.activity ?? "Waiting for its turn");
-  return {
+function progressRows({ id, question, plan, activity, progress = ["Waiting for its turn"] }: Task): Row[] {
+  const row = (text: string, symbol: string, command: string): Row => ({
     label: brief(text),
     tooltip: text,
-    iconPath: icon(question ? "comment-discussion" : "pulse"),
-    command: onClick(question ? "squad.answer" : "squad.log", { id }),
-  };
+    iconPath: icon(symbol),
+    command: onClick(command, { id }),
+  });
+  const lines = progress
+    .filter((line) => !question || line !== activity)
+    .map((line) => row(line, "pulse", "squad.log"));
+  if (!question) return lines;
+  const text = question.plan ? `Plan to approve: ${plan ?? ""}` : `${question.agent}: ${question.text}`;
+  return [row(text, "comment-discussion", "squad.answer"), ...lines];
 }
 
-function outcomeRows({ id, summary, error, proof, check, reviews, warnings, pullRequest }: Task): Row[] {
+function attemptRows(task: Task): Row[] {
+  return (task.attempts ?? []).map((attempt) => {
+    const ref = { id: task.id, attempt: attempt.number };
+    const canTake = describe.offers(task).revise && !attempt.chosen && attempt.files > 0;
+    return {
+      value: ref,
+      label: brief(attempt.label ?? ""),
+      description: brief(attempt.verdict ?? ""),
+      tooltip: [attempt.label, reasonsFor(attempt), attempt.summary].filter(Boolean).join("\n\n"),
+      iconPath: describe.iconOf(attempt),
+      contextValue: canTake ? "takeAttempt" : undefined,
+      command: onClick("squad.showAttempt", ref),
+    };
+  });
+}
+
+function outcomeRows({ id, plan, summary, error, proof, check, reviews, warnings, pullRequest }: Task): Row[] {
   const rows: Row[] = [];
   const add = (iconPath: vscode.ThemeIcon, label: string, description: string, title: string, text: string) =>
     rows.push({
@@ -94,6 +122,7 @@ function outcomeRows({ id, summary, error, proof, check, reviews, warnings, pull
     add(icon("verified", describe.colorOf(proof)), proof.summary, "", "Proof", text);
   }
   if (error) add(icon("error", bad), error, "", "Error", error);
+  if (plan) add(icon("list-ordered"), "Plan", plan, "Plan", plan);
   if (summary) add(icon("note"), summary, "", "Summary", summary);
   if (check) {
     const symbol = icon("beaker", proof?.level === "unchecked" ? doubtful : check.passed ? good : bad);

@@ -32,6 +32,17 @@ local function detail(task)
   return ('%s%s +%d -%d%s'):format(level, files, added, removed, attempts)
 end
 
+---@param task squadls.Task
+---@return string[] lines Those of its progress that the detail does not stand for.
+local function other_runs(task)
+  if not task.question then
+    return vim.list_slice(task.progress or {}, 2)
+  end
+  return vim.tbl_filter(function(line)
+    return line ~= task.activity
+  end, task.progress or {})
+end
+
 ---@param width integer
 ---@return squadls.Page
 local function render(width)
@@ -62,7 +73,7 @@ local function render(width)
       }, task)
       local indent = (' '):rep(14 + #task.id)
       page:add({ { indent .. format.line(detail(task), width - 20 - #cost) .. cost, 'SquadlsDim' } }, task)
-      for _, line in ipairs(vim.list_slice(task.progress or {}, 2)) do
+      for _, line in ipairs(other_runs(task)) do
         page:add({ { indent .. format.line(line, width - 20), 'SquadlsDim' } }, task)
       end
     else

@@ -1,0 +1,91 @@
+// A task with a plan and three attempts. TestVSCodePlansSteersAndTakesAnAttempt, in internal/testing/e2e, runs it.
+
+import { writeSync } from "node:fs";
+import { startCodeServer } from "./codeServer.mts";
+import { clickFor, openBrowser, Workbench } from "./workbench.mts";
+
+const [url, page] = await Promise.all([startCodeServer("--disable-workspace-trust"), openBrowser()]);
+const code = new Workbench(page);
+const lens = (text: string) => code.find(".codelens-decoration a", text);
+const releaseTheAgents = () => writeSync(3, "\n");
+
+async function delegateWithOptions(): Promise<void> {
+  await page.goto(`${url}/?folder=${process.cwd()}`);
+  await code.find(".explorer-viewlet .monaco-list-row", "limits.js").waitFor();
+  await clickFor(
+    code.find(".activitybar .action-label[aria-label^=Squad]"),
+    code.button("Delegate a Task", ".sidebar"),
+  );
+  await code.widen(".part.sidebar", "right", 200);
+  await code.command("Squad: Delegate with Options");
+  for (const option of ["Plan first", "Several attempts", "Attach files"]) await code.pick(option);
+  await code.picture("options");
+  await code.button("OK", ".quick-input-widget").click();
+  await code.input("How many attempts?");
+  await code.pick("3");
+  await code.pick("notes.txt");
+  await code.enter("plan first · 3 attempts · notes.txt", "Retry more");
+}
+
+async function raiseTheCap(): Promise<void> {
+  await code.toast("would pass its cap").waitFor();
+  await code.picture("cap");
+  await clickFor(code.button("Answer…", ".notifications-toasts"), code.prompt("Another cap"));
+  await code.pick("Another cap");
+  await code.enter("Press 'Enter'", "5");
+}
+
+async function sendAPlanBackAndEditTheNext(): Promise<void> {
+  await clickFor(code.button("Read the Plan", ".notifications-toasts"), code.line(/Raise.it.to.900/));
+  await clickFor(lens("Send Back"), code.prompt("Send the plan back"));
+  await code.enter("Send the plan back", "Too many");
+  await clickFor(code.row("Plan to approve: 1."), code.line(/Leave.the.timeout/));
+  await code.line(/Leave.the.timeout/).click();
+  await code.press("Control+End");
+  await page.keyboard.insertText("3. Keep it odd");
+  await code.find(".tab.dirty", "Plan").waitFor();
+  await lens("Approve Plan").waitFor();
+  await code.picture("plan");
+  await clickFor(lens("Approve Plan"), code.row("attempt 1, Face: thinking"));
+  await code.closed("Plan");
+}
+
+async function steerTheAttempts(): Promise<void> {
+  await code.row("attempt 3, Face: thinking").waitFor();
+  await code.rowButton(/Retry more.*tokens · \$0\./, "Steer Task", code.prompt("Steer “Retry more”"));
+  await code.picture("steer");
+  await code.enter("Steer “Retry more”", "Mind the API");
+  await code.command("Squad: Show Task Log");
+  await code.find(".panel .view-line", /steer.*Mind.the.API/).waitFor();
+  await code.command("View: Toggle Panel Visibility");
+  releaseTheAgents();
+}
+
+async function takeAnotherAttempt(): Promise<void> {
+  await code.row("attempt 1 (scripted/five): ready").waitFor();
+  await code.command("Squad: Compare Attempts");
+  await code.prompt("the lead prefers it: It is gentle").waitFor();
+  await code.picture("attempts");
+  await code.pick("scripted/seven");
+  await code.find(".multiDiffEditor .view-line", /retries.=.7/).waitFor();
+  await code.picture("attempt");
+  await clickFor(code.button("Take This Attempt", ".editor-actions"), code.row("attempt 2 (scripted/seven): ready"));
+  await code.closed("Attempt 2");
+  await code.rowButton(/Retry more.*ready/, "Accept All", code.row("History"));
+}
+
+async function followUp(): Promise<void> {
+  await code.command("Squad: Follow Up");
+  await code.enter("Follow up on “Retry more”", "Now the timeout");
+  const stop = code.toast("“Now the timeout” waits").locator("a", { hasText: "stop" });
+  await clickFor(stop, code.row(/Now the timeout.*cancelled/));
+}
+
+await code.goThrough([
+  delegateWithOptions,
+  raiseTheCap,
+  sendAPlanBackAndEditTheNext,
+  steerTheAttempts,
+  takeAnotherAttempt,
+  followUp,
+]);
