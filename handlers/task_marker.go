@@ -60,7 +60,10 @@ func (t *shownTask) spanIn(f *file) (assist.Span, bool) {
 	span, marked := f.marks[t.ID]
 	_, inProject := paths.Within(string(t.Workspace), f.path)
 	atTop := t.origin == nil && (f.isChangedBy(t.Task) || t.Question != nil && inProject)
-	if !marked && f.taskDocument().task != t.ID && !atTop {
+	// A plan or an attempt shows only progress: a question would cover the one, and a verdict is not about the other.
+	doc := f.taskDocument()
+	inDocument := doc.task == t.ID && (doc.kind == "review" || t.State.Active() && t.Question == nil)
+	if !marked && !inDocument && !atTop {
 		return assist.Span{}, false
 	}
 	return f.text.Lines(span), true

@@ -23,8 +23,7 @@ end, {
 for _, name in ipairs({ 'delegate', 'ask' }) do
   vim.keymap.set('x', ('<Plug>(squadls-%s)'):format(name), (':Squad %s<CR>'):format(name), { silent = true })
 end
-local plugs = 'delegate ask review tasks log diff accept revise steer followup attempts answer squads skills wiki tool'
-for name in vim.gsplit(plugs, ' ') do
+for name in vim.gsplit('delegate ask review tasks log diff accept revise steer answer squads skills wiki tool', ' ') do
   vim.keymap.set('n', ('<Plug>(squadls-%s)'):format(name), ('<Cmd>Squad %s<CR>'):format(name))
 end
 

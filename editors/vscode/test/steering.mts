@@ -23,8 +23,8 @@ async function delegateWithOptions(): Promise<void> {
   await code.button("OK", ".quick-input-widget").click();
   await code.input("How many attempts?");
   await code.pick("3");
-  await code.pick("notes.txt");
-  await code.enter("plan first · 3 attempts · notes.txt", "Retry more");
+  await code.pick("graph.png");
+  await code.enter("plan first · 3 attempts · graph.png", "Retry more");
 }
 
 async function raiseTheCap(): Promise<void> {

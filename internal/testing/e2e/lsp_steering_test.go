@@ -71,13 +71,18 @@ submit_plan {"plan":"Set it to 30"}
 	w.awaitMessage("has been answered")
 
 	w.openShown("300", "Read the new plan")
+
+	// Neovim gives a file outside the project to a second server.
+	plan := w.file
+	first, w := w, w.scene.window()
+	w.open(plan)
 	w.edit("```text", "Be careful\n```text")
 	w.choose("Set it", "Approve the plan")
 	w.awaitMessage("cannot find the plan")
 	w.edit("Be careful\n", "")
 	w.edit("to 30", "to 5")
 	w.choose("Set it", "Approve the plan")
-	if task := w.awaitTask(tasks.Ready); task.Plan != "Set it to 5" {
+	if task := first.awaitTask(tasks.Ready); task.Plan != "Set it to 5" {
 		t.Errorf("the approved plan is %q", task.Plan)
 	}
 	w.openShown("Set it", "Review task")

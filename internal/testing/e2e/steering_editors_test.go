@@ -5,6 +5,8 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"image"
+	"image/png"
 	"os"
 	"path/filepath"
 	"strings"
@@ -130,7 +132,9 @@ func TestHelixPlansSteersAndTakesAnAttempt(t *testing.T) {
 func TestVSCodePlansSteersAndTakesAnAttempt(t *testing.T) {
 	s := newContest(t, twoPlans)
 	s.capAtTheFirstCall()
-	s.write(s.path("notes.txt"), "The API allows ten a minute.\n")
+	var picture strings.Builder
+	s.must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
+	s.write(s.path("graph.png"), picture.String())
 	node := s.vscode("steering.mts")
 	// The script writes to its fourth descriptor when the agents may go on.
 	reader, writer, err := os.Pipe()
@@ -143,7 +147,7 @@ func TestVSCodePlansSteersAndTakesAnAttempt(t *testing.T) {
 	}
 	s.must(node.Wait())
 
-	for _, told := range []string{"ten a minute", "Too many", "Keep it odd", "Mind the API"} {
+	for _, told := range []string{"data:image/png;base64,", "Too many", "Keep it odd", "Mind the API"} {
 		s.wantPrompt(told)
 	}
 	s.wantDisk("limits.js", strings.Replace(limits, "= 3", "= 7", 1))

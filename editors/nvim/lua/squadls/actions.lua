@@ -34,7 +34,7 @@ end
 M.options = { delegate = { 'plan', 'attempts=', 'file=' }, message = { 'file=' } }
 
 ---Like drafts.compose, for text that may start with options. The draft keeps those too.
----@param draft { key: string, prompt: string, text?: string, optional?: boolean }
+---@param draft squadls.Draft
 ---@param options squadls.Option[]
 ---@param send fun(asked: squadls.Request, sent: fun())
 local function compose(draft, options, send)

@@ -29,9 +29,15 @@ function M.set(key, value)
   end
 end
 
+---@class squadls.Draft
+---@field key string
+---@field prompt string
+---@field text? string
+---@field optional? boolean Whether it may be empty.
+
 ---Calls send with text, or else with what the user types at a prompt. The prompt
 ---offers the same text again until send has called sent.
----@param options { key: string, prompt: string, text?: string, optional?: boolean }
+---@param options squadls.Draft
 ---@param send fun(text: string, sent: fun())
 function M.compose(options, send)
   local function submit(text)

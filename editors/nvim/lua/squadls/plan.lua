@@ -17,6 +17,13 @@ function M.edited(task)
   return drafts.get(name_of(task))
 end
 
+---Drops the edits and the buffer, once the server has the plan.
+---@param task squadls.Task As it was while it awaited approval.
+function M.put_away(task)
+  drafts.set(name_of(task), nil)
+  view.close(vim.fn.bufnr('^squadls://' .. name_of(task) .. '$'))
+end
+
 ---@param task squadls.Task
 ---@param decide fun()
 function M.open(task, decide)
@@ -27,7 +34,7 @@ function M.open(task, decide)
     return
   end
   vim.bo[buf].modifiable = true
-  vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(M.edited(task) or task.plan, '\n'))
+  vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(M.edited(task) or task.plan or '', '\n'))
   vim.api.nvim_buf_call(buf, function()
     vim.cmd('setlocal undolevels<')
   end)
@@ -42,11 +49,10 @@ function M.open(task, decide)
       drafts.set(name, text ~= task.plan and text or nil)
     end,
   })
-  -- It may also be answered elsewhere, or end with its task. Edits that were not sent then stay in view.
+  -- It may also be answered elsewhere, or end with its task. One with edits then stays.
   events.listen(buf, { 'SquadlsTask' }, function(changed)
     local is_over = changed.id == task.id and vim.tbl_get(changed, 'question', 'id') ~= task.question.id
-    if is_over and vim.list_contains({ task.plan, changed.plan }, vim.trim(M.edited(task) or task.plan)) then
-      drafts.set(name, nil)
+    if is_over and not M.edited(task) then
       view.close(buf)
     end
   end)

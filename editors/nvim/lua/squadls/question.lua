@@ -20,7 +20,14 @@ local function send(task, question, text, sent)
   if edited and vim.trim(edited) == '' then
     return notify.error('The plan is empty, so nothing was sent; write one, or undo your edit')
   end
-  server.request('squadls/tasks/answer', { id = task.id, question = question, text = text, plan = edited }, sent)
+  server.request('squadls/tasks/answer', { id = task.id, question = question, text = text, plan = edited }, function()
+    if edited and edited == plan.edited(task) then
+      plan.put_away(task)
+    end
+    if sent then
+      sent()
+    end
+  end)
 end
 
 ---Shows the whole call. It cannot be allowed before its end is on the screen.

@@ -63,7 +63,7 @@ end
 ---@param task squadls.Task One that has a question.
 ---@return string
 function M.question(task)
-  local question = assert(task.question)
+  local question = task.question --[[@as squadls.Question]]
   if question.plan then
     return ('%s has a plan: %s'):format(question.agent, task.plan)
   end
