@@ -177,8 +177,10 @@ func TestNeovimPluginSetsAModelAndShowsAnApprovalWhole(t *testing.T) {
 	n.seeNo("─ squadls ─")
 	n.press(":Squad! accept markers\r")
 	n.see("<<<<<<< yours", "retries = 4", "retries = 5")
+	n.seeNo("squad: 1 vetoed") // The buffer changes before the task does.
 	n.press(":Squad revert\r")
 	n.seeNo("<<<<<<< yours")
+	n.see("squad: 1 vetoed")
 	n.press(":2s/4/3/\r")
 	n.press(":Squad accept\r")
 	n.pick("Override and accept")

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -12,8 +13,7 @@ import (
 
 func TestNeovimFromCodeActionToAcceptedChange(t *testing.T) {
 	// Face waits until Neovim has typed, and also adds a last line, which Neovim handles unlike any other.
-	const face = `shell {"command":"until [ -e \"$HOME/typed\" ]; do sleep 0.05; done"}` + "\n" +
-		`file_edit {"path":"limits.js","old":"}","new":"}\nwait();"}` + "\n" + raiseRetries
+	const face = "!hold typing\n" + `file_edit {"path":"limits.js","old":"}","new":"}\nwait();"}` + "\n" + raiseRetries
 	accepted := "// Typed meanwhile, é😀.\n" + strings.NewReplacer("= 3", "= 5", "= 10", "= 20").Replace(limits) + "wait();\n"
 
 	for name, saved := range map[string]func(string) string{
@@ -25,7 +25,13 @@ func TestNeovimFromCodeActionToAcceptedChange(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, face, map[string]string{"limits.js": saved(limits)})
-			s.neovim("delegate.lua")
+			wait := s.startNeovim("delegate.lua")
+			s.until("Neovim has typed", func() bool {
+				_, err := os.Stat(filepath.Join(s.Dir, "user", "typed"))
+				return err == nil
+			})
+			s.model.Release("typing")
+			wait()
 			s.wantDisk("limits.js", saved(accepted))
 		})
 	}
@@ -46,13 +52,20 @@ func TestNeovimWiki(t *testing.T) {
 // neovim runs a script of testdata/nvim in the project.
 func (s *scene) neovim(name string) {
 	s.t.Helper()
+	s.startNeovim(name)()
+}
+
+func (s *scene) startNeovim(name string) (wait func()) {
+	s.t.Helper()
 	script, err := filepath.Abs(filepath.Join("../../../testdata/nvim", name))
 	s.must(err)
 	ctx, cancel := context.WithTimeout(s.t.Context(), 3*editorPatience)
-	defer cancel()
+	s.t.Cleanup(cancel)
 	nvim := exec.CommandContext(ctx, "nvim", "--clean", "--headless", "-n", "-l", script, binary)
-	nvim.Dir, nvim.Env = s.Project, s.Env
-	if output, err := nvim.CombinedOutput(); err != nil {
-		s.t.Fatalf("nvim: %v\n%s", err, output)
+	nvim.Dir, nvim.Env, nvim.Stdout, nvim.Stderr = s.Project, s.Env, s.t.Output(), s.t.Output()
+	s.must(nvim.Start())
+	return func() {
+		s.t.Helper()
+		s.must(nvim.Wait())
 	}
 }
