@@ -5,6 +5,7 @@ local events = require('squadls.events')
 local format = require('squadls.ui.format')
 local notify = require('squadls.ui.notify')
 local server = require('squadls.server')
+local tasks = require('squadls.tasks')
 local view = require('squadls.ui.view')
 
 local M = {}
@@ -61,7 +62,7 @@ function M.open(task)
   if not is_new then
     return
   end
-  render(task):draw(buf)
+  render(tasks.find(task.id) or task):draw(buf) -- A row of a list may be a moment behind.
   vim.fn.setpos('.', { buf, 3, 1, 0 })
   events.listen(buf, { 'SquadlsTask' }, function(changed)
     if changed.id == task.id then
