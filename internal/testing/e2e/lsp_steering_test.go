@@ -46,10 +46,11 @@ func TestLSPCommentSteers(t *testing.T) {
 
 func TestLSPPlanIsSentBackEditedAndApproved(t *testing.T) {
 	t.Parallel()
-	w := newStage(t, map[string]string{"Face": raiseRetries, "Hannibal": `submit_plan {"plan":"Set it to 900"}
+	s := newStage(t, map[string]string{"Face": raiseRetries, "Hannibal": `submit_plan {"plan":"Set it to 900"}
 submit_plan {"plan":"Set it to 300\n` + "```" + `\n## What to change\n![](x)"}
 submit_plan {"plan":"Set it to 30"}
-` + routeToFace}, nil).editing()
+` + routeToFace}, nil)
+	w := s.editing()
 	w.edit("const retries", "// squad: retry more\nconst retries")
 	w.choose("retry more", "Plan first")
 	w.awaitMessage("has a plan to approve: Set it to 900")
@@ -74,7 +75,7 @@ submit_plan {"plan":"Set it to 30"}
 
 	// Neovim gives a file outside the project to a second server.
 	plan := w.file
-	first, w := w, w.scene.window()
+	first, w := w, s.window()
 	w.open(plan)
 	w.edit("```text", "Be careful\n```text")
 	w.choose("Set it", "Approve the plan")
