@@ -2,9 +2,19 @@
 // default one, and stop a Node.js that is too old for the flag.
 "use strict";
 
+const fs = require("fs");
 const path = require("path");
 const { Readable } = require("stream");
 const { start, safely, explain } = require("./events.cjs");
+
+/**
+ * Whether a file asserts as it loads, and so is one test.
+ * @param {string} file
+ */
+function isScript(file) {
+  const source = fs.readFileSync(file, "utf8");
+  return /\bassert\b/.test(source) && !source.includes("node:test");
+}
 
 /** @param {boolean} isRunner whether this is "node --test", or only a file that may have tests */
 module.exports = (isRunner) => {
@@ -30,7 +40,9 @@ module.exports = (isRunner) => {
 
     const { error, type: kind } = data.details;
     const output = error && explain(error.cause instanceof Error ? error.cause : error);
-    if (isFile) {
+    if (isFile && !known.hasTests && isScript(file) && (!error || /AssertionError/.test(known.stderr))) {
+      write({ file, name: path.basename(file), status: error ? "failed" : "passed", output: error && known.stderr });
+    } else if (isFile) {
       const hasLoaded = known.hasTests || !/^\s+at |Error/m.test(known.stderr);
       if (error) write({ file, status: hasLoaded ? "failed" : "unbuilt", output: known.stderr || output });
     } else if (kind !== "suite") {
