@@ -60,21 +60,21 @@ func (c *Client) AttemptDiff(ctx context.Context, id string, number int) (tasks.
 // reviewed on top of the project as it is now, and the one before can be taken again.
 func (c *Client) Take(ctx context.Context, id string, number int, editor tasks.Editor) (tasks.Task, error) {
 	request := tasks.Request{Instruction: fmt.Sprintf("I have chosen attempt %d. Go on from that one.", number), Editor: editor}
-	return c.restart(ctx, id, request, func(s taskstore.Store, r tasks.Record) (taskstore.Edit, error) {
+	return c.restart(ctx, id, request, func(s taskstore.Store, r tasks.Record) (before, after taskstore.Edit, _ error) {
 		candidate, err := r.FindCandidate(number)
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		case number == r.Chosen:
-			return nil, fault.WrongState.Errorf("attempt %d is already the change of task %s", number, r.ID)
+			return nil, nil, fault.WrongState.Errorf("attempt %d is already the change of task %s", number, r.ID)
 		case candidate.Files == 0:
-			return nil, fault.WrongState.Errorf("attempt %d of task %s changed nothing, so there is nothing to take", number, r.ID)
+			return nil, nil, fault.WrongState.Errorf("attempt %d of task %s changed nothing, so there is nothing to take", number, r.ID)
 		case r.HasAccepted():
-			return nil, fault.WrongState.Errorf("a part of task %s is accepted; revert that before you take another attempt", r.ID)
+			return nil, nil, fault.WrongState.Errorf("a part of task %s is accepted; revert that before you take another attempt", r.ID)
 		case r.Result.Uncollected:
-			return nil, fault.WrongState.Errorf("task %s has work that is not in its diff; revise it before you take another attempt", r.ID)
+			return nil, nil, fault.WrongState.Errorf("task %s has work that is not in its diff; revise it before you take another attempt", r.ID)
 		}
 		work, err := contest.Work(ctx, s.DB.Read(), r.ID, number)
-		return contest.Swap(number, work), err
+		return contest.Swap(number, work), taskstore.Set(func(r *tasks.Record) { r.LeaveOut(work.LeftOut) }), err
 	})
 }

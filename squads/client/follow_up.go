@@ -24,12 +24,13 @@ func (c *Client) followUp(ctx context.Context, s taskstore.Store, earlier tasks.
 		if brief.Roster, err = c.Squads().ForTask(ctx, earlier.Squad); err != nil {
 			return tasks.Task{}, err
 		}
-		brief.Starter, brief.Request = brief.Roster.Starter(), agent.Request{Instruction: earlier.Instruction}
+		brief.Starter, brief.Request, earlier.Plan = brief.Roster.Starter(), agent.Request{Instruction: earlier.Instruction}, tasks.Plan{}
 	}
 	said := len(brief.Request.Texts())
 	r := tasks.Record{
 		Workspace: earlier.Workspace, Squad: brief.Roster.Slug, Created: time.Now(), Warnings: brief.Roster.Coverage(),
-		Follows: earlier.ID, Plan: earlier.Plan, Chosen: earlier.Chosen, Steering: tasks.Steering{Sent: said, Heeded: said},
+		Follows: earlier.ID, Plan: earlier.Plan, Chosen: earlier.Chosen, ChosenModel: earlier.ModelFor(earlier.Chosen),
+		Steering: tasks.Steering{Sent: said, Heeded: said},
 	}
 	brief.Plans, brief.Taken, brief.ClientTools = false, false, runner.ClientTools{}
 	return c.create(ctx, r, request, brief, func(asked agent.FollowUp) agent.Request {

@@ -37,8 +37,8 @@ func (c *Client) Revise(ctx context.Context, id string, revision tasks.Revision)
 	return c.restart(ctx, id, request, nil)
 }
 
-// A swap returns the edit that gives a stopped task another diff.
-type swap func(taskstore.Store, tasks.Record) (taskstore.Edit, error)
+// A swap returns the edits that give a stopped task another diff: one before its next attempt begins, and one after.
+type swap func(taskstore.Store, tasks.Record) (before, after taskstore.Edit, err error)
 
 // restart begins a stopped task's next attempt, from the diff that it has unless there is a swap.
 func (c *Client) restart(ctx context.Context, id string, request tasks.Request, swap swap) (tasks.Task, error) {
@@ -64,7 +64,11 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 	if err != nil {
 		return r, err
 	}
-	if !r.State.Undecided() {
+	switch {
+	case r.State.Undecided():
+	case swap != nil:
+		return r, r.Cannot("take another attempt of")
+	default:
 		return r, r.Cannot("revise")
 	}
 	place, move, err := proposal.Locate(ctx, r)
@@ -77,13 +81,12 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 	if move != "" && r.HasAccepted() {
 		return r, fault.WrongState.Errorf("cannot revise task %s: %s, and a part of it is accepted there; switch back first", r.ID, move)
 	}
-	var edits []taskstore.Edit
+	before := taskstore.Set(func(*tasks.Record) {})
+	after := before
 	if swap != nil {
-		edit, err := swap(s, r)
-		if err != nil {
+		if before, after, err = swap(s, r); err != nil {
 			return r, err
 		}
-		edits = append(edits, edit)
 	}
 	var next nextAttempt
 	if next.brief, err = runner.BriefAttachment.Get(ctx, s.DB.Read(), r.ID); err != nil {
@@ -98,14 +101,14 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 	}
 	next.brief.Plans, next.brief.Taken = next.brief.Plans && !r.Plan.Approved, swap != nil
 	next.brief.Request.Revisions = append(next.brief.Request.Revisions, asked)
-	return s.Transact(ctx, r.ID, append(edits, taskstore.Set(func(r *tasks.Record) {
+	return s.Transact(ctx, r.ID, before, taskstore.Set(func(r *tasks.Record) {
 		if r.Warnings = next.brief.Roster.Coverage(); r.Kind == tasks.Conversation {
 			r.Result.Summary, r.Warnings = "", nil
 		}
 		r.Decision.Place = place
 		r.WarnIf(move != "", tasks.MovedWarning, "%s, where this revision has taken it", move)
 		r.Log(tasks.RevisionEvent, "", asked.Text)
-	}), next.queue)...)
+	}), next.queue, after)
 }
 
 // annotate lists comments, each with its line: the numbers may not hold in the next copy.

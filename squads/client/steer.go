@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"squadls/internal/fault"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/proposal"
 	"squadls/squads/internal/runner"
@@ -17,13 +18,31 @@ var errTooLate = errors.New("the task is ending")
 // Steer stores a message, which each agent at work gets before its next model call.
 // If the task has stopped meanwhile, the message is not lost: it starts a revision.
 func (c *Client) Steer(ctx context.Context, id string, message tasks.Revision) (tasks.Task, error) {
-	task, err := c.steer(ctx, id, message)
-	if errors.Is(err, errTooLate) {
-		if _, err = c.Follow(ctx, id, func(tasks.Update) {}); err == nil {
-			task, err = c.Revise(ctx, id, message)
+	for {
+		task, err := c.steer(ctx, id, message)
+		if !errors.Is(err, errTooLate) {
+			return task, err
+		}
+		if err := c.awaitEnd(ctx, id); err != nil {
+			return task, err
+		}
+		if task, err = c.Revise(ctx, id, message); fault.KindOf(err) != fault.WrongState {
+			return task, err
+		}
+		if _, r, _ := c.find(ctx, id); !r.State.Active() { // Or else another message has revised it first.
+			return task, err
 		}
 	}
-	return task, err
+}
+
+// awaitEnd waits until a task's attempt that is closing has ended.
+func (c *Client) awaitEnd(ctx context.Context, id string) error {
+	isClosing := func(r tasks.Record) bool { return r.State.Active() && !r.CanSteer() }
+	s, closing, err := c.find(ctx, id)
+	if err != nil || !isClosing(closing) {
+		return err
+	}
+	return c.watchFrom(s, closing).run(ctx, func(r tasks.Record, _ []tasks.Event) bool { return r.ID != closing.ID || isClosing(r) })
 }
 
 func (c *Client) steer(ctx context.Context, id string, message tasks.Revision) (tasks.Task, error) {

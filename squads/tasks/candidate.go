@@ -34,7 +34,8 @@ type Candidate struct {
 type StoredCandidate struct {
 	Candidate
 	// HasOwnModel is set if tasks.attempt_models has named its model.
-	HasOwnModel bool `json:"hasOwnModel,omitzero"`
+	HasOwnModel bool     `json:"hasOwnModel,omitzero"`
+	Spent       Spending `json:"spent,omitzero"`
 	// Heard counts the developer's messages that its author had been given.
 	Heard int `json:"heard,omitzero"`
 }
@@ -91,6 +92,27 @@ func (r *Record) Choose(c *StoredCandidate) {
 
 // ActAs puts down to a candidate all that is logged and shown until the record is saved.
 func (r *Record) ActAs(candidate int) { r.actor = candidate }
+
+// Spent returns what the actor has used. Each candidate has a budget of its own, so that one cannot starve the others.
+func (r *Record) Spent() *Spending {
+	if c := r.Candidate(r.actor); c != nil {
+		return &c.Spent
+	}
+	return &r.Attempt.Spent
+}
+
+// ModelFor returns the model that the user has set for the specialists of a candidate, or nothing.
+func (r Record) ModelFor(candidate int) string {
+	if c := r.Candidate(candidate); c != nil && c.HasOwnModel {
+		return c.Model
+	}
+	return r.ChosenModel
+}
+
+// HasSoundCandidate reports whether one has finished with a change that broke nothing.
+func (r Record) HasSoundCandidate() bool {
+	return slices.ContainsFunc(r.Candidates, func(c StoredCandidate) bool { return c.State == Done && c.Files > 0 })
+}
 
 func (r Record) label(activity string) string {
 	if r.actor == 0 {

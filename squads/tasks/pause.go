@@ -114,9 +114,9 @@ func (r *Record) showPauses() {
 }
 
 // NeedsWorker is false for a task that only a person's answer can move. During
-// a review, and beside other runs, others may be at work while one waits.
+// a review, others may be at work while one waits. So they may in branches, whose packages would go with the worker.
 func (r Record) NeedsWorker() bool {
-	isShared := r.Waits.Before == Reviewing || len(r.atWork()) > 1 || r.Competes() && r.Attempt.Spent.Shares > 0
+	isShared := r.Waits.Before == Reviewing || slices.ContainsFunc(r.Attempt.Runs, func(run ActiveRun) bool { return run.InBranch })
 	return r.State.Active() && (r.Attempt.Stopping || r.Question() == nil || r.shownPause().Held || isShared)
 }
 

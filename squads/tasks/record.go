@@ -37,9 +37,11 @@ type Record struct {
 	// the result comes from, which in a follow-up is one of the earlier task's.
 	Candidates []StoredCandidate `json:"candidates,omitzero"`
 	Chosen     int               `json:"chosen,omitzero"`
-	Waits      Waits             `json:"waits,omitzero"`
-	Result     Result            `json:"result,omitzero"`
-	Decision   Decision          `json:"decision,omitzero"`
+	// ChosenModel is, in a follow-up, the [Record.ModelFor] that one.
+	ChosenModel string   `json:"chosenModel,omitzero"`
+	Waits       Waits    `json:"waits,omitzero"`
+	Result      Result   `json:"result,omitzero"`
+	Decision    Decision `json:"decision,omitzero"`
 
 	Updated time.Time `json:"updated"`
 	// Version orders the changes to all tasks of a workspace, and LastEvent counts this one's events.
@@ -88,8 +90,6 @@ type Attempt struct {
 type Spending struct {
 	Turns  int `json:"turns"`
 	Tokens int `json:"tokens"`
-	// Shares counts its candidates, if it has had any. Each brings a budget.
-	Shares int `json:"shares,omitzero"`
 }
 
 // Checkpoints says how far another worker of a fleet can rebuild the work folder.
@@ -152,6 +152,9 @@ func (r *Record) Begin() {
 	r.Attempt = Attempt{Number: r.Attempt.Number + 1, Started: time.Now()}
 	if r.Attempt.Number == 1 {
 		r.Attempt.Started = r.Created
+	}
+	for i := range r.Candidates {
+		r.Candidates[i].Spent = Spending{}
 	}
 	r.Result.LeftOut = nil
 	r.ForgetVerdicts()

@@ -16,18 +16,20 @@ type Run struct {
 // An ActiveRun is a [Run] as it is stored.
 type ActiveRun struct {
 	ID RunID `json:"id"`
+	// InBranch is set if its folder lasts only as long as the worker.
+	InBranch bool `json:"inBranch,omitzero"`
 	Run
 }
 
 // ShowRun sets the activity of an agent run, and so the task's.
-func (r *Record) ShowRun(id RunID, run Run) {
+func (r *Record) ShowRun(run ActiveRun) {
 	r.Show(run.Activity)
 	runs := &r.Attempt.Runs
 	run.Attempt, run.Activity = r.actor, r.label(run.Activity)
-	if i := slices.IndexFunc(*runs, func(other ActiveRun) bool { return other.ID == id }); i >= 0 {
-		(*runs)[i].Run = run
+	if i := slices.IndexFunc(*runs, func(other ActiveRun) bool { return other.ID == run.ID }); i >= 0 {
+		(*runs)[i] = run
 	} else {
-		*runs = append(*runs, ActiveRun{id, run})
+		*runs = append(*runs, run)
 	}
 }
 

@@ -34,12 +34,17 @@ func (r *Record) Steer(text string) error {
 	}
 	r.Steering.Sent++
 	r.Log(SteerEvent, "", text)
+	r.EndTimers()
+	return nil
+}
+
+// EndTimers cuts short the waits that agents have chosen, so that they hear a message.
+func (r *Record) EndTimers() {
 	for _, p := range r.Waits.Pauses {
 		if strings.HasSuffix(p.Key, "#"+TimerPause) {
 			r.Resume(p.Key, Reply{Value: "The wait was cut short, since the developer has sent a message."})
 		}
 	}
-	return nil
 }
 
 // Heed notes that the result is by an agent who had heard some number of [Record.Messages].

@@ -32,7 +32,7 @@ func (r *Record) Spend(call AgentUsage) {
 	u.add(call.Tally)
 	r.Ledger.enter(call)
 	r.Cap.observe(call)
-	r.Attempt.Spent.Tokens += call.InputTokens + call.OutputTokens
+	r.Spent().Tokens += call.InputTokens + call.OutputTokens
 }
 
 // view puts the costs into words, so that every client shows the same.
@@ -61,7 +61,6 @@ func costNote(unpriced []string) string {
 // Within returns an error if an attempt that has spent s may not call a model again.
 func (s Spending) Within(maxTurns, maxTokens int) error {
 	const advice = "a revision goes on from here with a fresh budget"
-	maxTurns, maxTokens = maxTurns*max(s.Shares, 1), maxTokens*max(s.Shares, 1)
 	switch {
 	case s.Turns >= maxTurns:
 		return fmt.Errorf("the budget of %d model calls (tasks.max_turns) is spent; "+advice, maxTurns)

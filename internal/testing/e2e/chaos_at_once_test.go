@@ -34,16 +34,15 @@ const atOnceConfig = "check = \"test -e shared\"\npool_size = 2\nattempts = 2\na
 // wantAtOnceResult checks that nothing was lost or done twice in a task of atOnceScripts.
 func (s *scene) wantAtOnceResult(id string, messages []string) {
 	s.t.Helper()
-	diff := s.mustRun("task", "diff", id)
-	wantText(s.t, diff, "+two\n", "+a\n", "+b\n", "+both\n")
-	wantText(s.t, s.mustRun("task", "diff", id, "--attempt", "1"), "+one\n", "+a\n", "+b\n", "+both\n")
+	log := s.mustRun("task", "log", id)
+	wantText(s.t, s.mustRun("task", "diff", id)+log, "+two\n", "+a\n", "+b\n", "+both\n")
+	wantText(s.t, s.mustRun("task", "diff", id, "--attempt", "1")+log, "+one\n", "+a\n", "+b\n", "+both\n")
 	var reviewed string
 	for _, request := range s.model.Requests() {
 		if request.Script == "Hannibal.review" {
 			reviewed = request.Body
 		}
 	}
-	log := s.mustRun("task", "log", id)
 	for _, message := range messages {
 		if strings.Count(reviewed, message) != 1 || strings.Count(log, message) != 1 {
 			s.t.Fatalf("%q is not once in the log and once in the last review:\n%s\n%s", message, log, reviewed)

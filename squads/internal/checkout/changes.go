@@ -48,12 +48,6 @@ func (c Checkout) Changes(ctx context.Context, to Tree) ([]change.File, Excess, 
 	return files, excess, err
 }
 
-// Deliverable is [Checkout.Changes] for a tree that has not been trimmed. It passes over what no diff may hold, and any excess.
-func (c Checkout) Deliverable(ctx context.Context, to Tree, protected Protection) ([]change.File, error) {
-	files, _, err := c.changes(ctx, c.Base, to, func(name string) bool { return strings.HasPrefix(name, c.prefix()) && !c.protects(protected, name) })
-	return files, err
-}
-
 func (c Checkout) changes(ctx context.Context, from, to Tree, wanted func(name string) bool) ([]change.File, Excess, error) {
 	entries, err := c.diff(ctx, c.baseIndex(), "diff-tree", string(from), string(to))
 	if err != nil {

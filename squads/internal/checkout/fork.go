@@ -5,14 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"squadls/internal/git"
 	"squadls/squads/internal/change"
-	"squadls/squads/internal/mirror"
 )
 
 // BaseWith returns the tree of the base with some files changed. It leaves the work tree alone.
@@ -89,31 +86,6 @@ func (c Checkout) Follow(ctx context.Context, other Checkout, tree Tree) error {
 		return err
 	}
 	return c.Restore(ctx, tree)
-}
-
-// CopyInstalled adds the packages that have been installed in another checkout, and in its toolchains' home.
-func (c Checkout) CopyInstalled(ctx context.Context, other Checkout, otherHome, home string) error {
-	err := addPackages(ctx, otherHome, home, ".")
-	for _, folder := range append(slices.Clone(other.Around.Installed), other.inRegion(other.prefix()+"node_modules"), other.inRegion(other.prefix()+".venv")) {
-		err = errors.Join(err, addPackages(ctx, other.Region(), c.Region(), folder))
-	}
-	return err
-}
-
-// addPackages copies what a folder lacks. What it has names its own paths, and so stays.
-func addPackages(ctx context.Context, from, to, folder string) error {
-	if change.Folder(from).Obstacle(folder+"/file") != "" { // A command has put a link there.
-		return nil
-	}
-	var files []mirror.File
-	names := slices.DeleteFunc(mirror.Leaves(from, folder, nil), func(name string) bool { return holds(change.Folder(to), ".", name) })
-	for i, stamp := range mirror.Stat(from, names) {
-		if isFile(stamp) {
-			files = append(files, mirror.File{Name: path.Clean(names[i]), Stamp: stamp})
-		}
-	}
-	_, err := mirror.New(to, "").Sync(ctx, installedLayer, mirror.Origin{Root: from}, files)
-	return err
 }
 
 // Hold makes the work tree equal a tree, which is a base with some files changed, and claims those.

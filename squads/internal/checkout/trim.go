@@ -23,6 +23,15 @@ const ignoredByGit = "ignored by git"
 // so that what is checked is what the user gets. It returns that tree, and names what
 // is not in it. All of that is kept in the folder aside, since some of it is judged by a guess.
 func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) (tree Tree, leftOut []string, err error) {
+	return c.deliverable(ctx, protected, aside, c.takeOut)
+}
+
+// Deliverable is [Checkout.Trim] for the middle of an agent's work: it leaves the work tree as it is.
+func (c Checkout) Deliverable(ctx context.Context, protected Protection, aside string) (tree Tree, leftOut []string, err error) {
+	return c.deliverable(ctx, protected, aside, func(context.Context, Tree, []string, []string) error { return nil })
+}
+
+func (c Checkout) deliverable(ctx context.Context, protected Protection, aside string, takeOut func(context.Context, Tree, []string, []string) error) (tree Tree, leftOut []string, err error) {
 	ignored, err := c.ignoredByGit(ctx)
 	if err != nil {
 		return "", nil, err
@@ -69,7 +78,7 @@ func (c Checkout) Trim(ctx context.Context, protected Protection, aside string) 
 	if err := c.Keep(aside, slices.Concat(output, littered)); err != nil {
 		return "", nil, err
 	}
-	return tree, leftOut, c.takeOut(ctx, tree, undeliverable, slices.Concat(strays.other, loose))
+	return tree, leftOut, takeOut(ctx, tree, undeliverable, slices.Concat(strays.other, loose))
 }
 
 // nameStrays gives the reason for each stray that agents have had a hand in, and lists the files of those that are build output.

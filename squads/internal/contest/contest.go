@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,14 +39,15 @@ type entry struct {
 	failure error
 	files   []change.File
 	result  *proof.Result // nil if no check was run
-	// passes and fails say how it fares with the tests of others.
-	passes, fails []string
+	// crossings say how it fares with the tests of the others, by their numbers. beaten counts those that come out better.
+	crossings map[int]proof.Crossing
+	beaten    int
 }
 
 // Hold has the candidates made and tested, and returns the numbers of those that are worth a review, the best first.
 // If that is cut short, the work of one becomes the task's, so that a revision can go on from it.
 func (c *Contest) Hold(ctx context.Context, tooling workdir.Tooling) (ranking []int, err error) {
-	record, err := c.Agents.Task.Update(func(r *tasks.Record) { r.Attempt.Spent.Shares = len(r.Candidates) })
+	record, err := c.Agents.Task.Get()
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +68,13 @@ func (c *Contest) Hold(ctx context.Context, tooling workdir.Tooling) (ranking []
 		}
 	}
 	atOnce(c.entries, func(e *entry) { e.try(ctx, tooling) })
+	for _, e := range c.entries {
+		if e.result != nil && e.result.MayHaveClashed() { // Now it has the machine to itself.
+			e.prover = proof.New(ctx, e.agents.Folder.Tester(tooling.Check), tooling.Check)
+			e.judge(ctx)
+			e.prover.Close()
+		}
+	}
 	if ranking, err = c.rank(ctx, tooling); err != nil && !c.Agents.Task.Lost(err) {
 		err = errors.Join(err, c.salvage(ctx))
 	}
@@ -86,7 +95,13 @@ func (e *entry) try(ctx context.Context, tooling workdir.Tooling) {
 	} else if !task.Lost(e.failure) {
 		e.failure = errors.Join(e.failure, e.agents.SalvageBranches(ctx, id))
 	}
-	if e.failure == nil && e.prover != nil && folder.HasStoredWork() {
+	e.judge(ctx)
+}
+
+// judge proves what a candidate has come to, and notes that in the task's record.
+func (e *entry) judge(ctx context.Context) {
+	folder := e.agents.Folder
+	if e.result = nil; e.failure == nil && e.prover != nil && folder.HasStoredWork() {
 		e.failure = e.prove(ctx)
 	}
 	e.files, _ = folder.Diff(ctx) // A branch has it at hand.
@@ -125,23 +140,6 @@ func (e *entry) prove(ctx context.Context) error {
 	return err
 }
 
-// cross runs the tests of the other candidates on this one.
-func (e *entry) cross(ctx context.Context, others []*entry) {
-	defer e.agents.Slot.Busy()()
-	for _, other := range others {
-		if other == e || e.result == nil || other.result == nil {
-			continue
-		}
-		switch crossing, err := e.prover.Cross(ctx, *e.result, *other.result); {
-		case err != nil || !crossing.Ran: // That is no evidence either way.
-		case len(crossing.Failed) > 0:
-			e.fails = append(e.fails, fmt.Sprintf("fails %s of attempt %d", shorten.List(crossing.Failed), other.number))
-		default:
-			e.passes = append(e.passes, fmt.Sprint("passes the tests of attempt ", other.number))
-		}
-	}
-}
-
 func (e *entry) isBroken() bool { return e.result != nil && e.result.Proof.Is(tasks.Disproved) }
 
 // evidence says what the tests show of a candidate.
@@ -152,7 +150,18 @@ func (e *entry) evidence() string {
 	case e.result == nil:
 		return "no test ran"
 	}
-	return strings.Join(slices.Concat([]string{e.result.Proof.String()}, e.fails, e.passes), "; ")
+	clauses := []string{e.result.Proof.String()}
+	for _, other := range slices.Sorted(maps.Keys(e.crossings)) {
+		switch crossing := e.crossings[other]; {
+		case len(crossing.Failed) > 0:
+			clauses = append(clauses, fmt.Sprintf("fails %s of attempt %d", shorten.List(crossing.Failed), other))
+		case crossing.Ran:
+			clauses = append(clauses, fmt.Sprint("passes the tests of attempt ", other))
+		default:
+			clauses = append(clauses, fmt.Sprintf("the tests of attempt %d do not compile or load with it", other))
+		}
+	}
+	return strings.Join(clauses, "; ")
 }
 
 func (e *entry) note(edit func(*tasks.StoredCandidate)) {

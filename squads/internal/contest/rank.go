@@ -24,7 +24,7 @@ func (c *Contest) rank(ctx context.Context, tooling workdir.Tooling) (ranking []
 		return nil, cmp.Or(ctx.Err(), c.Agents.Task.Life.Err(), c.entries[0].failure)
 	}
 	sound := slices.DeleteFunc(slices.Clone(finished), func(e *entry) bool { return e.isBroken() || len(e.files) == 0 })
-	atOnce(sound, func(e *entry) { e.cross(ctx, sound) })
+	cross(ctx, sound)
 	if len(sound) == 0 { // The least broken goes back to its author.
 		sound = []*entry{slices.MinFunc(finished, byDamage)}
 	}
@@ -50,15 +50,15 @@ func (c *Contest) rank(ctx context.Context, tooling workdir.Tooling) (ranking []
 	return ranking, cmp.Or(err, ctx.Err())
 }
 
-// byEvidence puts first the candidate that fails the tests of fewer others, weakens fewer of the user's, or has a proof.
+// byEvidence puts first the candidate that has a proof, then the one that fewer others beat, and then the one that weakens fewer tests.
 func byEvidence(a, b *entry) int { return slices.Compare(a.faults(), b.faults()) }
 
 func (e *entry) faults() []int {
-	if e.result == nil {
-		return nil
+	p := tasks.Proof{Level: tasks.Unchecked}
+	if e.result != nil {
+		p = e.result.Proof
 	}
-	p := e.result.Proof
-	return []int{len(e.fails), len(p.ChangedTests), slices.Index([]tasks.Level{tasks.Proved, tasks.Checked, tasks.Unchecked}, p.Level)}
+	return []int{slices.Index([]tasks.Level{tasks.Proved, tasks.Checked, tasks.Unchecked, tasks.Disproved}, p.Level), e.beaten, len(p.ChangedTests)}
 }
 
 // byDamage compares candidates that have broken something, or changed nothing. Those come last, since they give nothing to mend.

@@ -48,10 +48,10 @@ func (c *Contest) Take(ctx context.Context, number int) (tree checkout.Tree, res
 	return tree, result, err
 }
 
-// salvage takes the first candidate that has any work. With none, a revision holds the contest anew.
+// salvage takes the best candidate that has any work. With none, a revision holds the contest anew.
 func (c *Contest) salvage(ctx context.Context) error {
-	i := slices.IndexFunc(c.entries, func(e *entry) bool { return len(e.files) > 0 })
-	if i < 0 {
+	begun := slices.DeleteFunc(slices.Clone(c.entries), func(e *entry) bool { return len(e.files) == 0 })
+	if len(begun) == 0 {
 		_, err := c.Agents.Task.Transact(func(ctx context.Context, q store.Queries, r *tasks.Record) (err error) {
 			for _, e := range c.entries {
 				err = errors.Join(err, workdir.WorkAttachment(tasks.CandidateID(e.number)).Delete(ctx, q, r.ID))
@@ -60,8 +60,9 @@ func (c *Contest) salvage(ctx context.Context) error {
 		})
 		return err
 	}
-	c.entries[i].note(func(c *tasks.StoredCandidate) { c.Verdict = "it is the first with any work" })
-	_, _, err := c.Take(ctx, c.entries[i].number)
+	best := slices.MinFunc(begun, byEvidence)
+	best.note(func(c *tasks.StoredCandidate) { c.Verdict = "it had come furthest when the task stopped" })
+	_, _, err := c.Take(ctx, best.number)
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"squadls/squads/internal/checkout"
+	"squadls/squads/internal/proof"
 )
 
 // compete has the task tried several times at once, and lines up the candidates to review, the best first.
@@ -28,8 +29,9 @@ func (a Attempt) take(ctx context.Context, r *rounds) (checkout.Tree, error) {
 	defer a.Slot.Busy()()
 	candidate := r.candidate
 	r.candidate = 0
-	return stage(a, "take", func() (tree checkout.Tree, err error) {
-		tree, r.proved, err = a.Contest.Take(ctx, candidate)
+	return stage(a, "take", func() (checkout.Tree, error) {
+		tree, result, err := a.Contest.Take(ctx, candidate)
+		r.proved = map[checkout.Tree]*proof.Result{tree: result}
 		return tree, cmp.Or(err, ctx.Err())
 	})
 }

@@ -45,7 +45,7 @@ func (a Attempt) check(ctx context.Context, r *rounds, tree checkout.Tree) (chec
 			_, err = a.Task.Update(c.note)
 			return c, err
 		}
-		result, command, err := a.prove(ctx, r)
+		result, command, err := a.prove(ctx, r, tree)
 		if err != nil {
 			return c, err
 		}
@@ -72,14 +72,14 @@ func (a Attempt) check(ctx context.Context, r *rounds, tree checkout.Tree) (chec
 }
 
 // prove returns no command if none was run.
-func (a Attempt) prove(ctx context.Context, r *rounds) (result proof.Result, command string, err error) {
+func (a Attempt) prove(ctx context.Context, r *rounds, tree checkout.Tree) (result proof.Result, command string, err error) {
 	tooling := r.Tooling
 	notRun := func(reason string) (proof.Result, string, error) {
 		return proof.Result{Proof: proof.NotRun(reason)}, "", nil
 	}
 	switch {
-	case r.proved != nil:
-		result, r.proved = *r.proved, nil
+	case r.proved[tree] != nil:
+		result, r.proved = *r.proved[tree], nil
 		return result, tooling.Check, nil
 	case tooling.Check == "":
 		return notRun("the project has no check; to set one, " + workdir.HowToSetCheck)

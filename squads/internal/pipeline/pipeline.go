@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"squadls/squads/internal/agent"
+	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/proof"
 	"squadls/squads/tasks"
 )
@@ -55,8 +56,8 @@ type rounds struct {
 	// candidate, unless zero, has done the next round's work already. Those in ranking wait for it to be vetoed.
 	candidate int
 	ranking   []int
-	// proved is the candidate's proof, until the check has used it.
-	proved *proof.Result
+	// proved holds the proof that a candidate has brought, by its tree, until the check has used it.
+	proved map[checkout.Tree]*proof.Result
 }
 
 // A history is what has been said of an attempt's versions so far.
@@ -94,6 +95,9 @@ func (a Attempt) improve(ctx context.Context, r *rounds) (tasks.State, error) {
 				return tasks.Running, err
 			}
 			if r.past.verdicts = verdicts; !verdicts.reject() {
+				if verdicts.lackOne() { // That is no fault of this candidate's.
+					r.ranking = nil
+				}
 				return verdicts.outcome(check), nil
 			}
 			objections = verdicts.objections()

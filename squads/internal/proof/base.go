@@ -3,6 +3,7 @@ package proof
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 )
 
 // baseRuns runs the check on the base, at most twice for all versions of a change.
@@ -12,7 +13,7 @@ type baseRuns struct {
 
 	start    func()
 	hasFirst chan struct{} // closes when firstRun has been set
-	firstRun *observed
+	firstRun atomic.Pointer[observed]
 	// second goes on past the tests that were red in the first.
 	second func() *observed
 }
@@ -31,15 +32,16 @@ func newBaseRuns(ctx context.Context, tester Tester, limit *limit) *baseRuns {
 	b.second = sync.OnceValue(func() *observed { return run(true) })
 	b.start = sync.OnceFunc(func() {
 		b.done.Go(func() {
+			var first *observed
 			if recalled, known := tester.Recall(); known {
-				b.firstRun = observe(recalled)
-				b.firstRun.isRecalled = true
+				first = observe(recalled)
+				first.isRecalled = true
 			} else {
-				b.firstRun = run(false)
+				first = run(false)
 			}
-			needsSecond := !b.firstRun.isGreen() && !b.firstRun.isDoubtful()
+			b.firstRun.Store(first)
 			close(b.hasFirst)
-			if needsSecond {
+			if !first.isGreen() && !first.isDoubtful() {
 				b.second()
 			}
 		})
@@ -52,7 +54,7 @@ func (b *baseRuns) first(ctx context.Context) *observed {
 	b.start()
 	select {
 	case <-b.hasFirst:
-		return b.firstRun
+		return b.firstRun.Load()
 	case <-ctx.Done():
 		return observe(Run{})
 	}
@@ -62,7 +64,8 @@ func (b *baseRuns) first(ctx context.Context) *observed {
 func (b *baseRuns) isKnownRed() bool {
 	select {
 	case <-b.hasFirst:
-		return b.firstRun.hasRedTests() && !b.firstRun.isDoubtful()
+		first := b.firstRun.Load()
+		return first.hasRedTests() && !first.isDoubtful()
 	default:
 		return false
 	}

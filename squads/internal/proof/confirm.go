@@ -37,7 +37,7 @@ func (p *Prover) confirmBase(ctx context.Context, c *comparison) (err error) {
 	switch {
 	case c.base.isDoubtful():
 		c.base, err = p.rerun(ctx, c.base, p.limit.version(Base, nil, true))
-		p.base.firstRun = c.base // Later versions of the change need not repeat that.
+		p.base.firstRun.Store(c.base) // Later versions of the change need not repeat that.
 	case c.base.hasRedTests() || len(c.fixedSinceBase()) > 0 || c.mayBeRenamed():
 		c.base = c.base.with(p.base.second())
 	}

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"context"
+	"slices"
 
 	"squadls/squads/internal/change"
 )
@@ -11,6 +12,14 @@ func (p *Prover) For(tester Tester) *Prover {
 	other := *p
 	other.tester = tester
 	return &other
+}
+
+// MayHaveClashed reports whether a result rests on a run that another may have disturbed, such as one of another prover's.
+func (r Result) MayHaveClashed() bool {
+	c := r.comparison
+	return slices.ContainsFunc([]*observed{c.base, c.change, c.newTests, c.usersTests, c.diffAlone}, func(o *observed) bool {
+		return o != nil && (mayHaveClashed(o.run) || len(o.flaky) > 0)
+	})
 }
 
 // A Crossing is how one change fares with the tests that prove another.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"squadls/internal/shorten"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/change"
 	"squadls/squads/internal/llm"
@@ -23,6 +24,7 @@ func (r Runner) runInBranch(ctx context.Context, a Assignment) (report Report, e
 	if c.run.Report != nil {
 		return Report{Text: *c.run.Report}, nil
 	}
+	c.inBranch = true
 	r.Task.Announce(func(record *tasks.Record) { c.show(record, "copying the project") })
 	if r.Folder, err = r.Folder.Branch(r.Task, a.ID); err != nil {
 		return report, err
@@ -31,7 +33,10 @@ func (r Runner) runInBranch(ctx context.Context, a Assignment) (report Report, e
 	if err := r.Folder.Separate(ctx); err != nil {
 		return report, err // The lead's run merges what was stored before.
 	}
-	return r.run(ctx, a, record, c, r.merge)
+	if report, err = r.run(ctx, a, record, c, r.merge); err == nil {
+		report.Text = *c.run.Report
+	}
+	return report, err
 }
 
 // merge ends a run in a branch, unless there is a conflict. The agent is then told of that, and goes on.
@@ -39,6 +44,9 @@ func (r Runner) merge(ctx context.Context, c *conversation, report string) (isMe
 	defer r.Slot.Busy()()
 	if _, err := r.Folder.Capture(c.agent); err != nil {
 		return false, err
+	}
+	if names := r.Folder.NotRedone(); len(names) > 0 {
+		report += "\n\nA part of this conflicted with another specialist's, and has not been redone. It is missing from " + shorten.List(names) + "."
 	}
 	ended := *c
 	ended.run.Report = &report
@@ -69,10 +77,14 @@ func describe(conflict *workdir.Conflict) agent.Conflict {
 		ours, theirs = append(ours, clash.Ours), append(theirs, clash.Theirs)
 		places.Add(clash.Ours.Path, clash.Lines...)
 	}
-	told := agent.Conflict{Places: places.String()}
-	told.Yours, _ = proposal.ForPrompt(ours)
-	told.Theirs, _ = proposal.ForPrompt(theirs)
-	return told
+	patch := func(files []change.File) string {
+		text, cut := proposal.ForPrompt(files)
+		if cut {
+			text += "(The patch is cut here.)\n"
+		}
+		return text
+	}
+	return agent.Conflict{Places: places.String(), Yours: patch(ours), Theirs: patch(theirs)}
 }
 
 // SalvageBranches merges what has been stored by the runs under one that cannot go on, if they have not ended.

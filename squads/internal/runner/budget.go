@@ -48,12 +48,12 @@ func (a *asker) charge(use modelUse, request llm.Request, activity string) error
 	c.task.InFlight.End(c.run.ID) // A turn can make several calls, one after another.
 	var held error
 	_, err := c.task.Transact(func(_ context.Context, _ store.Queries, r *tasks.Record) error {
-		if err := r.Attempt.Spent.Within(use.budget.MaxTurns, use.budget.MaxTokens); err != nil {
+		if err := r.Spent().Within(use.budget.MaxTurns, use.budget.MaxTokens); err != nil {
 			return err
 		}
 		r.ForgetPauses(c.pauseKey() + keyPause)
 		if held = a.admit(r, use, request); held == nil {
-			r.Attempt.Spent.Turns++
+			r.Spent().Turns++
 			c.show(r, activity)
 		}
 		return nil

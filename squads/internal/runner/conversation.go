@@ -39,6 +39,7 @@ type conversation struct {
 	agent    string
 	run      storedRun
 	messages agent.History
+	inBranch bool
 	// started is set for a call that runs at once with others, which calls it to let the next begin.
 	started func()
 }
@@ -95,7 +96,7 @@ func (c *conversation) hide(r *tasks.Record) {
 
 // show sets the run's line of progress.
 func (c *conversation) show(r *tasks.Record, activity string) {
-	r.ShowRun(c.run.ID, tasks.Run{Agent: c.agent, Activity: c.agent + ": " + activity})
+	r.ShowRun(tasks.ActiveRun{ID: c.run.ID, InBranch: c.inBranch || c.task.Candidate != 0, Run: tasks.Run{Agent: c.agent, Activity: c.agent + ": " + activity}})
 }
 
 func (c *conversation) sinceAssignment() []llm.Message { return c.messages[c.run.Start:] }

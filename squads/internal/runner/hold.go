@@ -16,6 +16,8 @@ import (
 const (
 	// maxResets bounds the resets that a run waits for in a row, in case a limit never lifts.
 	maxResets = 10
+	// candidatePatience is the longest that a finished candidate waits for another's usage limit.
+	candidatePatience = 10 * time.Minute
 	// firstReplyTokens is the guess at a reply's length, until the task has had one from that model.
 	firstReplyTokens = 200
 )
@@ -56,7 +58,7 @@ func (a *asker) noteLimit(limit llm.LimitError) error {
 	c := a.conversation
 	activity := fmt.Sprintf("waits until %s for the usage limit of %s to reset", limit.Reset.Local().Format(time.DateTime+" MST"), limit.Model)
 	_, err := c.task.Update(func(r *tasks.Record) {
-		r.Attempt.Spent.Turns-- // The call was refused.
+		r.Spent().Turns-- // The call was refused.
 		r.Log(tasks.RetryEvent, c.agent, limit.Reason+"; "+activity)
 		c.show(r, activity)
 		r.Pause(tasks.Pause{Key: a.limitKey(), Until: limit.Reset, Model: limit.Model, Activity: c.agent + ": " + activity})
@@ -101,8 +103,12 @@ func (a *asker) wait(ctx context.Context, held hold) (err error) {
 		})
 		return ctx.Err()
 	}
-	slotErr := slot.Pause(ctx, func() { _, err = a.conversation.task.AwaitReply(ctx, held.pause, a.release) })
-	if ctx.Err() != nil { // The task may go on without this run.
+	var reply tasks.Reply
+	slotErr := slot.Pause(ctx, func() { reply, err = a.conversation.task.AwaitReply(ctx, held.pause, a.release) })
+	if reply.Failure != "" {
+		err = errors.New(reply.Failure)
+	}
+	if ctx.Err() != nil || reply.Failure != "" { // The task may go on without this run.
 		a.conversation.task.Announce(func(r *tasks.Record) { r.ForgetPauses(a.limitKey()) })
 	}
 	return cmp.Or(err, slotErr)
@@ -110,6 +116,11 @@ func (a *asker) wait(ctx context.Context, held hold) (err error) {
 
 // release ends a pause whose time has come, or that a change of the config has made needless.
 func (a *asker) release(pause tasks.Pause) *tasks.Reply {
+	if task := a.conversation.task; task.Candidate != 0 && time.Until(pause.Until) > candidatePatience {
+		if record, err := task.Get(); err == nil && record.HasSoundCandidate() {
+			return &tasks.Reply{Failure: "it would have to wait for the usage limit of " + pause.Model + ", and another attempt has finished"}
+		}
+	}
 	var over bool
 	if now, err := a.folder.Settings(); pause.Question != nil {
 		over = err == nil && pause.Question.Cost.SettledBy(now.Tasks.MaxCost)

@@ -29,6 +29,9 @@ func (p *pauser) await(ctx context.Context, purpose string, pause tasks.Pause, p
 		if r.Pause(pause); activity != "" && r.FindPause(pause.Key).Reply == nil {
 			c.show(r, activity)
 		}
+		if purpose == tasks.TimerPause && c.run.Heard < r.Messages() { // It came while the model was choosing to wait.
+			r.EndTimers()
+		}
 	})
 	if err != nil {
 		return "", err

@@ -74,7 +74,9 @@ func (r Runner) run(ctx context.Context, a Assignment, record tasks.Record, c *c
 		return report, err
 	}
 	r.Squads.Notify()
-	a.Agent.Tier = cmp.Or(modelFor(a, record, c.run.Candidate), a.Agent.Tier)
+	if a.Role == Specialist {
+		a.Agent.Tier = cmp.Or(record.ModelFor(c.run.Candidate), a.Agent.Tier)
+	}
 	turns := r.turns(a, c)
 	err = r.assign(ctx, a, record, c, turns.tools)
 	for isOver := false; err == nil && !isOver; {
@@ -110,14 +112,6 @@ func (r Runner) run(ctx context.Context, a Assignment, record tasks.Record, c *c
 		report.Tree, err = r.Folder.Capture(author)
 	}
 	return report, err
-}
-
-// modelFor returns the model that the user has set for a candidate's specialists, if this is one of those.
-func modelFor(a Assignment, record tasks.Record, number int) string {
-	if candidate := record.Candidate(number); candidate != nil && candidate.HasOwnModel && a.Role == Specialist {
-		return candidate.Model
-	}
-	return ""
 }
 
 // end sets the agent's status from how its run went. Being cancelled, or

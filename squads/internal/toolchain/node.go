@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"squadls/internal/lazy"
 	"squadls/internal/paths"
+	"squadls/internal/textfile"
 )
 
 type node struct{}
@@ -33,6 +35,23 @@ func (m packageManager) run(script string) string {
 	return m.name + " run " + script
 }
 
+// update returns the install that does not insist on the lockfile, as some managers would in CI.
+func (m packageManager) update() string {
+	return map[string]string{
+		"npm": "npm install --no-audit --no-fund", "pnpm": "pnpm install --no-frozen-lockfile",
+		"yarn": "YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install", "bun": "bun install",
+	}[m.name]
+}
+
+// Dependencies returns those that a manifest declares, in some form, if [Plan.Install] is what installs them.
+func Dependencies(name string, content []byte) string {
+	var manifest packageJSON
+	if text, _ := textfile.Decode(content); name != "package.json" || json.Unmarshal([]byte(text), &manifest) != nil {
+		return ""
+	}
+	return fmt.Sprint(manifest.Dependencies, manifest.DevDependencies, manifest.OptionalDependencies)
+}
+
 func (node) layout() layout {
 	l := layout{manifests: []string{"package.json"}, installed: "node_modules"}
 	for _, manager := range packageManagers {
@@ -51,6 +70,7 @@ func (n node) detect(f folder) (p part) {
 	p.program = w.manager.name
 	p.because("Node, with %s: %s", w.manager.name, f.join("package.json"))
 	p.Setup = f.run(w.root.folder, n.setup(&p, w, f))
+	p.Install = f.run(w.root.folder, w.manager.update())
 
 	tested := []*nodePackage{own}
 	if own == w.root {

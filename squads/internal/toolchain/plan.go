@@ -94,9 +94,9 @@ func (s *survey) projectFolders() []folder {
 
 func (s *survey) plan(parts []part) Plan {
 	plan := Plan{Inputs: s.inputs(), Needs: s.needs()}
-	var setups []string
+	var setups, installs []string
 	for _, p := range parts {
-		setups = append(setups, s.dir.run(p.folder, p.Setup))
+		setups, installs = append(setups, s.dir.run(p.folder, p.Setup)), append(installs, s.dir.run(p.folder, p.Install))
 		plan.Compiles, plan.SetupRunsScripts = plan.Compiles || p.Compiles, plan.SetupRunsScripts || p.SetupRunsScripts
 		if plan.Doubt = cmp.Or(plan.Doubt, p.Doubt); p.stale != "" && p.rebuild == "" && !p.rebuildsIn(parts) {
 			plan.Doubt = cmp.Or(plan.Doubt, p.staleDoubt())
@@ -108,6 +108,7 @@ func (s *survey) plan(parts []part) Plan {
 		}
 	}
 	plan.Setup, plan.Check, plan.Reasons = chain(unique(setups)...), s.check(parts), unique(plan.Reasons)
+	plan.Install = chain(unique(installs)...)
 	if build := s.build(parts); build != plan.Check {
 		plan.Build = build
 	}

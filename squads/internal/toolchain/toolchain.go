@@ -57,6 +57,8 @@ type Project struct {
 // A Plan says how to test a copy of a project. It is stored as JSON with the task.
 type Plan struct {
 	Setup, Check string // shell commands to run in Dir's counterpart; either may be empty
+	// Install, if any, makes the installed packages agree with manifests that have been edited; see [Dependencies].
+	Install string `json:",omitzero"`
 	// Tested holds the folders whose tests Check runs, by path from Dir.
 	Tested []string
 	// SetupRunsScripts says that Setup runs the project's own code, so that any file may be an input.

@@ -44,7 +44,9 @@ func withoutSecrets(now settings.Snapshot, env []string) []string {
 	return now.Policy.Withhold(now.Models.WithoutKeys(env))
 }
 
-func toolchainHome(dir string) string { return filepath.Join(dir, "env") }
+const toolchainFolder = "env"
+
+func toolchainHome(dir string) string { return filepath.Join(dir, toolchainFolder) }
 
 func copyIn(c checkout.Checkout, box confine.Box) toolchain.Copy {
 	return toolchain.Copy{Top: c.Top, Dir: c.Dir, UserTop: c.Project, Siblings: c.SiblingCopies(), Home: toolchainHome(filepath.Dir(box.Scratch)), Env: box.Env}

@@ -33,6 +33,10 @@ type Work struct {
 	Own     change.Inline `json:"own"`
 	Authors []string      `json:"authors,omitzero"`
 	LeftOut []string      `json:"leftOut,omitzero"`
+	// Aside is what would be left out if the run went no further than its last step.
+	Aside []string `json:"aside,omitzero"`
+	// Lost holds what has conflicted with another branch.
+	Lost []lostPart `json:"lost,omitzero"`
 }
 
 // Files returns the whole change to the base.
@@ -64,8 +68,9 @@ func (f *Folder) Branch(task *taskstore.Claim, id tasks.RunID) (*Folder, error) 
 	if err != nil {
 		return nil, err
 	}
+	stored.LeftOut, stored.Aside = union(stored.LeftOut, stored.Aside), nil // That went with the last worker's folder.
 	b := f.root().Fork()
-	b.task, b.merging, b.branch = task, new(sync.Mutex), &branch{id: id, parent: f, stored: *stored}
+	b.installed, b.task, b.merging, b.branch = "", task, new(sync.Mutex), &branch{id: id, parent: f, stored: *stored}
 	return b, nil
 }
 
@@ -105,9 +110,9 @@ func (f *Folder) separateBranch(ctx context.Context, o Origin) error {
 		return err
 	}
 	f.own, f.Checkout, f.dir = k, k.checkout, k.lease.dir
-	if b.parent.hasFiles() && (k.lacksDependencies || f.altersDependencies(b.stored.From)) {
+	if b.parent.hasFiles() && f.altersDependencies(b.stored.From) {
 		b.parent.merging.Lock()
-		err = f.copyInstalled(ctx, b.parent)
+		err = f.Checkout.FollowInstalls(ctx, b.parent.Checkout, toolchainFolder)
 		b.parent.merging.Unlock()
 	}
 	return errors.Join(err, f.rebuildBranch(ctx))
@@ -151,11 +156,16 @@ func (f *Folder) sinceStart() checkout.Checkout {
 // checkpointBranch returns the edit that stores a branch as it is in the middle of a run.
 func (f *Folder) checkpointBranch(ctx context.Context) (taskstore.Edit, error) {
 	now, _ := f.Settings() // The work is kept whatever the state of the config.
-	tree, err := f.Checkout.Snapshot(ctx)
-	if err == nil {
-		f.branch.stored.Own, err = f.sinceStart().Deliverable(ctx, tree, now.Policy.Protects)
+	b, c := f.branch, f.sinceStart()
+	tree, leftOut, err := c.Deliverable(ctx, now.Policy.Protects, f.leftOut())
+	if err != nil {
+		return nil, err
 	}
-	return f.branch.save, err
+	own, _, err := c.Changes(ctx, tree) // The capture reports any excess.
+	if err == nil {
+		b.stored.Own, b.stored.Aside = own, leftOut
+	}
+	return b.save, err
 }
 
 // captureBranch stores a branch as an author has left it.
@@ -172,7 +182,8 @@ func (f *Folder) captureBranch(ctx context.Context, author string) (checkout.Tre
 		if err = errors.Join(err, c.KeepExcess(f.leftOut(), rest)); err != nil {
 			return "", err
 		}
-		b.captured, b.stored.Own, b.stored.LeftOut, excess = tree, own, union(b.stored.LeftOut, leftOut), rest
+		b.captured, excess = tree, rest
+		b.stored.Own, b.stored.LeftOut, b.stored.Aside = own, union(b.stored.LeftOut, leftOut), nil
 	}
 	if author != "" && len(b.stored.Own) > 0 {
 		b.stored.Authors = union(b.stored.Authors, []string{author})

@@ -34,6 +34,8 @@ type Folder struct {
 	forked bool
 	own    *fork   // nil until a fork has files of its own
 	branch *branch // nil unless a fork's work is kept
+	// installed is the [dependenciesIn] the change that the folder's packages are for.
+	installed string
 	// merging is held while its branches read or change it.
 	merging *sync.Mutex
 	// sent holds the settings that came with the project, in a fleet.

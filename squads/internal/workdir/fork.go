@@ -122,7 +122,7 @@ func (f *Folder) Separate(ctx context.Context) error {
 	}
 	k, err := o.fork(ctx, f.Checkout, checkout.Tree(record.Result.Tree))
 	if err == nil && k.lacksDependencies {
-		if err = k.checkout.CopyInstalled(ctx, f.Checkout, toolchainHome(f.dir), toolchainHome(k.lease.dir)); err != nil {
+		if err = k.checkout.FollowInstalls(ctx, f.Checkout, toolchainFolder); err != nil {
 			k.release(ctx)
 		}
 	}

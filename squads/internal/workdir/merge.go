@@ -2,6 +2,7 @@ package workdir
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"squadls/squads/internal/change"
@@ -23,7 +24,7 @@ func (f *Folder) Merge(ctx context.Context, edits ...taskstore.Edit) (*Conflict,
 	return f.merge(ctx, false, edits)
 }
 
-// MergeWhatFits is for a branch whose author cannot go on. Its version of a file with a conflict is kept aside.
+// MergeWhatFits is for a branch whose author cannot go on.
 func (f *Folder) MergeWhatFits(ctx context.Context, edits ...taskstore.Edit) error {
 	_, err := f.merge(ctx, true, edits)
 	return err
@@ -41,12 +42,16 @@ func (f *Folder) merge(ctx context.Context, isForced bool, edits []taskstore.Edi
 	if len(clashes) > 0 && !isForced {
 		return &Conflict{clashes, onto, rebased}, nil
 	}
-	work := Work{From: onto, Own: rebased, Authors: b.stored.Authors, LeftOut: slices.Clip(b.stored.LeftOut)}
+	missing := f.NotRedone()
 	for _, clash := range clashes {
-		work.LeftOut = append(work.LeftOut, change.Name(clash.Ours.Path)+" (a specialist's part conflicts with another's)")
-		if err := change.Folder(f.leftOut()).Write(clash.Ours.Path, clash.Ours.After); err != nil {
-			return nil, err
-		}
+		missing = union(missing, []string{change.Name(clash.Ours.Path)})
+	}
+	if err := f.keepClashes(clashes); err != nil {
+		return nil, err
+	}
+	work := Work{From: onto, Own: rebased, Authors: b.stored.Authors, LeftOut: slices.Clip(b.stored.LeftOut)}
+	for _, name := range missing {
+		work.LeftOut = append(work.LeftOut, name+" (a specialist's part conflicts with another's)")
 	}
 	return nil, parent.take(ctx, f, work, append(edits, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
 		return WorkAttachment(b.id).Delete(ctx, q, r.ID)
@@ -57,11 +62,34 @@ func (f *Folder) merge(ctx context.Context, isForced bool, edits []taskstore.Edi
 func (f *Folder) Rebase(c *Conflict, edits ...taskstore.Edit) error {
 	b := f.branch
 	b.stored.From, b.stored.Own = c.onto, c.rebased
-	if err := f.rebuildBranch(f.task.Life); err != nil {
+	if err := errors.Join(f.keepClashes(c.Clashes), f.rebuildBranch(f.task.Life)); err != nil {
 		return err
 	}
 	_, err := f.task.Transact(append(edits, b.save)...)
 	return err
+}
+
+// keepClashes puts the branch's versions aside, and notes what its author has to redo.
+func (f *Folder) keepClashes(clashes []change.Clash) (err error) {
+	for _, clash := range clashes {
+		merged, _ := change.Merge(clash.Ours, clash.Theirs.After)
+		lost := lostPart{change.Name(clash.Ours.Path), clash.Lines, change.File{Before: merged, After: clash.Ours.After}.AddedLines()}
+		f.branch.stored.Lost = append(f.branch.stored.Lost, lost)
+		err = errors.Join(err, change.Folder(f.leftOut()).Write(clash.Ours.Path, clash.Ours.After))
+	}
+	return err
+}
+
+// NotRedone names the files in which a captured branch has lost a part to a conflict, and has done nothing in its place.
+func (f *Folder) NotRedone() (names []string) {
+	work := f.branch.stored
+	for _, part := range work.Lost {
+		inFile := slices.DeleteFunc(slices.Clone(work.Own), func(file change.File) bool { return change.Name(file.Path) != part.Name })
+		if len(notRedone([]lostPart{part}, inFile)) > 0 {
+			names = union(names, []string{part.Name})
+		}
+	}
+	return names
 }
 
 // Promote puts a branch's work in place of its parent's, in one transaction with some edits. It stays stored.
@@ -82,7 +110,7 @@ func (f *Folder) take(ctx context.Context, from *Folder, work Work, edits []task
 		_ = f.build.wait(ctx) // Then the task does as well without.
 	}
 	if f.build.stop(); from.own != nil && f.hasFiles() && f.altersDependencies(work.Own) {
-		if err := f.copyInstalled(life, from); err != nil {
+		if err := f.Checkout.FollowInstalls(life, from.Checkout, toolchainFolder); err != nil {
 			return err
 		}
 	}
@@ -120,8 +148,4 @@ func (f *Folder) hasFiles() bool { return !f.forked || f.own != nil }
 func (f *Folder) altersDependencies(files []change.File) bool {
 	c := f.root().Checkout
 	return slices.ContainsFunc(files, func(file change.File) bool { return slices.Contains(c.Plan.Inputs, c.FromTop(file.Path)) })
-}
-
-func (f *Folder) copyInstalled(ctx context.Context, from *Folder) error {
-	return f.Checkout.CopyInstalled(ctx, from.Checkout, toolchainHome(from.dir), toolchainHome(f.dir))
 }

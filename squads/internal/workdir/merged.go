@@ -64,6 +64,11 @@ func (c *Copy) provide(ctx context.Context) (files []change.File, err error) {
 		return slices.Contains(plan.Inputs, k.checkout.FromTop(f.Path))
 	})
 	k.provision, err = provide(ctx, c.origin.Settings.Tasks, k.checkout, k.tree, k.box, func(script string) (process.Outcome, error) { return run(ctx, k.box, script) })
+	if err == nil && dependenciesIn(k.checkout, files) != "" {
+		var outcome process.Outcome
+		outcome, err = install(ctx, k.checkout, k.tree, k.box)
+		k.lacksDependencies = !outcome.OK()
+	}
 	return files, err
 }
 

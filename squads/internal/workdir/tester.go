@@ -64,6 +64,9 @@ func (t tester) runOnChange(ctx context.Context, v proof.Version, tree checkout.
 	if err := errors.Join(c.Restore(ctx, tree), c.OutdateOutput(ctx, tree)); err != nil {
 		return r, err
 	}
+	if r.Outcome, err = f.install(ctx, tree); err != nil || !r.Outcome.OK() {
+		return r, err
+	}
 	generated, listErr := c.Generated(ctx, tree, func() { r, err = t.run(ctx, v) })
 	err = errors.Join(err, listErr, c.Restore(context.WithoutCancel(ctx), tree))
 	if err != nil || len(generated) == 0 {
