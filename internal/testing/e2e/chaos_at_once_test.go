@@ -71,7 +71,12 @@ func TestChaosAtOnce(t *testing.T) {
 				messages = append(messages, fmt.Sprintf("Remark %d.", len(messages)))
 				s.mustRun("task", "steer", id, messages[len(messages)-1])
 			}
-			time.Sleep(time.Duration(random.Int64N(int64(time.Second)))) // That only spreads the kills.
+			events := func() int { return strings.Count(s.mustRun("task", "log", id), "\n") }
+			target := events() + 1 + random.IntN(8)
+			s.until("the task moves on", func() bool {
+				task := s.show(id)
+				return task.Question != nil || !task.State.Active() || events() >= target
+			})
 			if worker, err := os.FindProcess(s.workerPID()); err == nil && worker.Pid != 0 && worker.Kill() == nil {
 				kills++
 			}

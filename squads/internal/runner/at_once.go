@@ -59,7 +59,7 @@ func (t *turns) CallAtOnce(ctx context.Context, calls []llm.ToolCall) ([]llm.Mes
 		edits = append(append(edits, result.edits...), c.put(len(c.messages)+i, result.message))
 		messages, errs[i] = append(messages, result.message), result.ends
 	}
-	if _, err := c.task.Transact(edits...); err != nil {
+	if _, err := c.task.Transact(append(edits, c.failWith(cmp.Or(errs...)))...); err != nil {
 		return nil, err
 	}
 	c.messages = append(c.messages, messages...)

@@ -11,6 +11,7 @@ import (
 	"squadls/internal/markdown"
 	"squadls/internal/process"
 	"squadls/internal/shorten"
+	"squadls/squads/internal/agent"
 	"squadls/squads/internal/llm"
 	"squadls/squads/internal/taskstore"
 	"squadls/squads/internal/workdir"
@@ -19,11 +20,6 @@ import (
 	"squadls/tools"
 	"squadls/tools/policy"
 )
-
-// interrupted stands as a command's result while it runs, so that it is what the
-// agent reads if the worker dies meanwhile.
-const interrupted = "This call was interrupted by a restart, and may have been done in part or in full. " +
-	"Look at the state of things before you try it again."
 
 // A caller runs an agent's tool calls.
 type caller struct {
@@ -48,7 +44,7 @@ type callResult struct {
 func (c *caller) call(ctx context.Context, now settings.Snapshot, call llm.ToolCall) (llm.Message, error) {
 	result, err := c.try(ctx, now, call)
 	if err == nil {
-		_, err = c.conversation.add(result.message, result.edits...)
+		_, err = c.conversation.add(result.message, append(result.edits, c.conversation.failWith(result.ends))...)
 	}
 	return result.message, cmp.Or(result.ends, err)
 }
@@ -153,7 +149,7 @@ func (c *caller) audit(id string, call tools.Call, ruling tools.Ruling, hasEffec
 		return nil
 	}
 	if hasEffect {
-		edits = append(edits, conversation.put(position, llm.Message{Role: llm.Tool, CallID: id, Failed: true, Text: interrupted}))
+		edits = append(edits, conversation.put(position, llm.Message{Role: llm.Tool, CallID: id, Failed: true, Text: agent.Interrupted}))
 	}
 	_, err := conversation.task.Transact(edits...)
 	return err

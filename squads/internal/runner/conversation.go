@@ -27,6 +27,8 @@ type storedRun struct {
 	Resumed bool `json:"resumed,omitzero"`
 	// Candidate is the one that it works on, if there are several. Each has conversations of its own.
 	Candidate int `json:"candidate,omitzero"`
+	// Failure is that of a specialist whom it has routed to, which ends it.
+	Failure string `json:"failure,omitzero"`
 	// Report is set once a run in a branch has been merged.
 	Report *string `json:"report,omitzero"`
 	// Logged is the position of the last call that is in the task's log.
@@ -86,6 +88,15 @@ func (c *conversation) saveRun(active bool) taskstore.Edit {
 
 func (c *conversation) end() (tasks.Record, error) {
 	return c.task.Transact(c.saveRun(false), taskstore.Set(c.hide))
+}
+
+// failWith is the edit that stores a specialist's failure, if there is one, so that a restart does not pass over it.
+func (c *conversation) failWith(cause error) taskstore.Edit {
+	if cause == nil {
+		return taskstore.Set(func(*tasks.Record) {})
+	}
+	c.run.Failure = cause.Error()
+	return c.saveRun(true)
 }
 
 // hide takes away what the task shows of a run that has ended.

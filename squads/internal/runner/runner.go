@@ -78,7 +78,9 @@ func (r Runner) run(ctx context.Context, a Assignment, record tasks.Record, c *c
 		a.Agent.Tier = cmp.Or(record.ModelFor(c.run.Candidate), a.Agent.Tier)
 	}
 	turns := r.turns(a, c)
-	err = r.assign(ctx, a, record, c, turns.tools)
+	if err = r.assign(ctx, a, record, c, turns.tools); c.run.Failure != "" {
+		err = routeError{errors.New(c.run.Failure)}
+	}
 	for isOver := false; err == nil && !isOver; {
 		report.Text, err = agent.Work(ctx, turns, c.sinceAssignment(), a.Role.endsWith)
 		if isOver = merge == nil; err == nil && !isOver {
