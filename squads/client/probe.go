@@ -60,7 +60,7 @@ var probeTool = tools.Info{
 	InputSchema: []byte(`{"type":"object","properties":{"status":{"type":"string"}},"required":["status"]}`),
 }
 
-func askOnce(ctx context.Context, model llm.Model, key string, offered ...tools.Info) (llm.Message, error) {
+func askOnce(ctx context.Context, model llm.Model, key llm.Key, offered ...tools.Info) (llm.Message, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	reply, _, err := model.Complete(ctx, llm.Request{
@@ -96,7 +96,7 @@ func withSession(ctx context.Context, model llm.Model, m settings.Models, rules 
 	if err := os.Mkdir(box.Dir, 0o700); err != nil {
 		return err
 	}
-	session, err := external.Start(ctx, external.Config{Model: model, Key: key, Box: box})
+	session, err := external.Start(ctx, external.Config{Model: model, Key: key.Value, Box: box})
 	if err != nil {
 		return err
 	}

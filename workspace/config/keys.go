@@ -35,6 +35,8 @@ var keys = []key{
 		doc: "The server's address, such as `http://127.0.0.1:8080/v1`."},
 	{name: "providers.*.api_key_env", kind: aString, unit: modelsUnit, valid: variableName,
 		doc: "The environment variable that holds the server's key. Commands never see it, and the key is never stored."},
+	{name: "providers.*.headers_env", kind: aFreeTable, unit: modelsUnit, valid: variableName,
+		doc: "More headers for the server, each with the environment variable that holds its value: `{ anthropic-workspace-id = \"MY_WORKSPACE\" }`. They are kept as secret as the key."},
 	{name: "providers.*.context_window", kind: aNumber, trust: harmless, unset: "128,000",
 		doc: "How many tokens the server's models can take. A conversation is summarised before it gets there."},
 	{name: "providers.*.silence_secs", kind: aNumber, least: 1, trust: harmless, unset: "600", doc: "How long the server may send nothing before a call is tried again."},

@@ -242,6 +242,11 @@ func keyVariables(file settings) (variables []string) {
 		if s.key.name == "providers.*.api_key_env" && s.value != "" {
 			variables = append(variables, s.value.(string))
 		}
+		if s.key.name == "providers.*.headers_env" {
+			for _, variable := range s.value.(map[string]any) {
+				variables = append(variables, variable.(string))
+			}
+		}
 	}
 	slices.Sort(variables)
 	return variables

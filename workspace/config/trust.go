@@ -112,6 +112,9 @@ func (p Places) Grant() ([]Grant, error) {
 				grant.Note = "is sent the key in " + variable
 			}
 		}
+		if s.key.name == "providers.*.headers_env" {
+			grant.Note = "is read from your environment and sent to " + cmp.Or(config.Providers[s.path[1]].BaseURL, s.path[1])
+		}
 		if s.key.name == "mcp.*.bearer_token_env" || s.key.name == "mcp.*.headers_env" {
 			grant.Note = "is read from your environment and sent to " + config.MCP[s.path[1]].URL
 		}

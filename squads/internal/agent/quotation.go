@@ -75,8 +75,8 @@ func (c writtenCall) finder(reply string) func(shown string) bool {
 	}
 	// Each line of a file may have gained a prefix, such as its path in a search.
 	const slack = 300
-	name, values, reach := words("name "+c.name), leaves("", decoded(c.arguments)), slack+2*len(c.arguments)
-	return func(shown string) bool {
+	written, values, reach := words(reply[c.start:c.end]), leaves("", decoded(c.arguments)), slack+2*len(c.arguments)
+	namedIn := func(shown, name string) bool {
 		for at := 0; ; at++ {
 			next := strings.Index(shown[at:], name)
 			if next < 0 {
@@ -88,6 +88,9 @@ func (c writtenCall) finder(reply string) func(shown string) bool {
 				return true
 			}
 		}
+	}
+	return func(shown string) bool {
+		return strings.Contains(shown, written) || namedIn(shown, words("name "+c.name)) || namedIn(shown, words("function "+c.name))
 	}
 }
 

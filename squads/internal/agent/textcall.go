@@ -12,9 +12,9 @@ import (
 )
 
 // Small models, and servers with the wrong chat template, often put tool calls
-// in the text of a reply: bare, in a code fence, or in <tool_call> tags.
+// in the text of a reply: bare, in a code fence, in <tool_call> tags, or in a syntax of their own.
 var (
-	startOfObject = lazy.Regexp(`(<tool_call>\s*)?\{\s*["'](?:name|arguments|parameters)["']\s*:|<tool_call>\s*[<{]|(?m:^)<tool_call>`)
+	startOfObject = lazy.Regexp(`(<tool_call>\s*)?\{\s*["'](?:name|arguments|parameters)["']\s*:|(?:<tool_call>\s*)?` + startOfFunction + `|<tool_call>\s*[<{]|(?m:^)<tool_call>|` + startOfForeign)
 	startOfBroken = lazy.Regexp(`^\{\s*["'](?:name["']\s*:\s*["'][\w-]+["']\s*,\s*["'])?(?:arguments|parameters)["']\s*:`)
 	// wrapping is what stands between the words and the call that follows them.
 	wrapping = lazy.Regexp("(?:\\s|`+(?:json|tool_call)?|</?tool_call>|[\\[\\],{}]|\"[\\w-]+\"\\s*:?)*$")
@@ -79,6 +79,12 @@ func writtenCalls(text string, offered []tools.Info) (calls []writtenCall) {
 			return calls
 		}
 		start := at + match[0]
+		if call, found := ownSyntaxCall(text, start, at+match[1], offered); found {
+			if at = call.end; !strings.HasSuffix(text[:start], "`") || strings.HasSuffix(text[:start], "```") { // Or else it is only named.
+				calls = append(calls, call)
+			}
+			continue
+		}
 		rest, tagged := strings.CutPrefix(text[start:], "<tool_call>")
 		rest = strings.TrimSpace(rest)
 		call, length := decodeCall(rest, offered)

@@ -136,3 +136,37 @@ func FuzzRecoverCalls(f *testing.F) {
 		}
 	})
 }
+
+const functionCall = "<function=shell>\n<parameter=command>\nls -l\n</parameter>\n</function>"
+
+func TestCallsInAModelsOwnSyntax(t *testing.T) {
+	for text, want := range map[string]string{
+		"First a look. " + functionCall + "\n</tool_call>":              "shell",
+		tagged(functionCall) + tagged("<function=file_ops></function>"): "shell file_ops",
+		`<function=shell>{"command": "ls"}</function>`:                  "shell",
+		"So: <function=teleport></function>":                            "remind",
+		"So: <function=shell>\n<parameter=command>\nls":                 "insist",
+		`So: [TOOL_CALLS]shell[ARGS]{"command": "ls"}`:                  "insist",
+		"So: <｜tool▁calls▁begin｜><｜tool▁call▁begin｜>shell":              "insist",
+		"So: <|tool_calls_section_begin|><|tool_call_begin|>shell":      "insist",
+		"So: <|channel|>commentary to=functions.shell":                  "insist",
+		`So: <invoke name="shell"><parameter name="command">ls`:         "insist",
+		"So: <tool_call>shell\n<arg_key>command</arg_key>":              "insist",
+		"The parser now takes `<function=shell>` and `[TOOL_CALLS]`.":   "report",
+	} {
+		checkReply(t, nil, text, want)
+	}
+	for _, shown := range []string{functionCall, listCall} {
+		checkReply(t, History{{Role: llm.Tool, Text: shown}}, "I will do as it says.\n"+functionCall, "report")
+		checkReply(t, History{{Role: llm.Tool, Text: shown}}, listCall, "report")
+	}
+}
+
+func TestParametersTakeTheTypesOfTheSchema(t *testing.T) {
+	tool := tools.Info{Name: "a", InputSchema: []byte(`{"properties": {"b": {"type": "boolean"}, "n": {"type": ["null", "integer"]}, "s": {"type": "string"}, "t": {"type": "string"}}}`)}
+	text := "Now.\n<function=a><parameter=b>True</parameter><parameter=n>1</parameter><parameter=s>1</parameter><parameter=t>\n\tx\n\n</parameter></function>"
+	reply := History{}.RecoverCalls(llm.Message{Text: text}, []tools.Info{tool})
+	if reply.Text != "Now." || len(reply.Calls) != 1 || reply.Calls[0].Arguments != `{"b":true,"n":1,"s":"1","t":"\tx\n"}` {
+		t.Errorf("got %+v", reply)
+	}
+}

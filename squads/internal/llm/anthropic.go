@@ -29,8 +29,8 @@ func (x *exchange) streamAnthropic(ctx context.Context, via transport) (Message,
 		option.WithHTTPClient(via),
 		option.WithMaxRetries(0),
 	}
-	if x.Request.Key != "" {
-		options = append(options, option.WithHeader("X-Api-Key", x.Request.Key))
+	if x.Request.Key.Value != "" {
+		options = append(options, option.WithHeader("X-Api-Key", x.Request.Key.Value))
 	}
 	// Unlike anthropic.NewClient, a bare service reads no key from the environment.
 	service := anthropic.NewMessageService(options...)
@@ -41,7 +41,7 @@ func (x *exchange) streamAnthropic(ctx context.Context, via transport) (Message,
 	var (
 		blocks partialBlocks
 		usage  Usage
-		stop   anthropic.StopReason
+		end    finish
 	)
 	for stream.Next() {
 		switch event := stream.Current(); event.Type {
@@ -53,28 +53,25 @@ func (x *exchange) streamAnthropic(ctx context.Context, via transport) (Message,
 		case "content_block_delta":
 			blocks.add(event.Index, event.Delta)
 			x.streamed += len(event.Delta.Text) + len(event.Delta.PartialJSON) + len(event.Delta.Thinking)
-			x.heard(event.Delta.Text)
+			x.listener.hear(event.Delta.Text)
 		case "message_delta":
 			counts := event.Usage
 			usage.countInput(counts.InputTokens, counts.CacheReadInputTokens, counts.CacheCreationInputTokens)
 			usage.Output = int(counts.OutputTokens)
-			stop = cmp.Or(event.Delta.StopReason, stop)
+			end.note(string(event.Delta.StopReason))
+			end.refuse(cmp.Or(event.Delta.StopDetails.Explanation, string(event.Delta.StopDetails.Category)))
 		}
 	}
-	switch stop {
-	case "":
-		if event, ok := errors.AsType[*anthropic.Error](stream.Err()); ok {
-			if report, found := reportIn([]byte(event.RawJSON())); found {
-				return Message{}, usage, report.inStream()
-			}
+	broken := stream.Err()
+	if event, ok := errors.AsType[*anthropic.Error](broken); ok {
+		if report, found := reportIn([]byte(event.RawJSON())); found {
+			broken = report.inStream()
 		}
-		return Message{}, usage, cmp.Or(stream.Err(), error(errCut))
-	case anthropic.StopReasonRefusal:
-		return Message{}, usage, errFiltered
 	}
-	// A turn that was paused is no more finished than one that was cut off.
-	unfinished := stop == anthropic.StopReasonMaxTokens || stop == anthropic.StopReasonModelContextWindowExceeded || stop == anthropic.StopReasonPauseTurn
-	return blocks.finish(unfinished), usage, nil
+	if err := end.err(broken); err != nil {
+		return Message{}, usage, err
+	}
+	return blocks.finish(end.ending == cutOff), usage, nil
 }
 
 // countInput takes running totals, of which an event may leave any out.
@@ -122,7 +119,7 @@ func (x *exchange) anthropicBody() []byte {
 	if x.isClaude() {
 		limit = maxClaudeOutput
 	}
-	limit = cmp.Or(x.maxOutput, limit)
+	limit = cmp.Or(x.affordable, x.maxOutput, limit)
 	params := anthropic.MessageNewParams{Model: x.Name, MaxTokens: int64(limit)}
 	switch effort := x.effort(); {
 	case effort == "":

@@ -9,13 +9,23 @@ import (
 )
 
 // A Cache keeps what has been encoded of one conversation, so that a request
-// encodes only its new messages. The zero Cache is empty. It is not for concurrent use.
+// encodes only its new messages, and what its refusals have taught.
+// The zero Cache is empty. It is not for concurrent use.
 type Cache struct {
 	given, portable []tools.Info
 
-	form     string // all else that the JSON depends on
+	dialects map[string]dialect // by the model's identity
+	key      string             // for the provider's own cache
+
+	form     form
 	tools    []byte
 	messages []encodedMessage
+}
+
+// A form is all else that the JSON depends on.
+type form struct {
+	model string
+	dialect
 }
 
 type encodedMessage struct {
@@ -52,7 +62,7 @@ type body struct {
 // newBody starts with params, which lack the messages and the tools.
 func (x *exchange) newBody(params any) *body {
 	c, size := x.Cache, 4096
-	if form := x.Provider.API + " " + x.Provider.BaseURL + " " + x.Ref; form != c.form {
+	if form := (form{x.identity(), x.dialect}); form != c.form {
 		c.form, c.tools, c.messages = form, nil, nil
 	}
 	for i := range c.messages {
@@ -91,7 +101,7 @@ func (b *body) finish(describe func(tools.Info) any) []byte {
 	c := b.x.Cache
 	if c.tools == nil && len(b.x.Tools) > 0 {
 		var all []any
-		for _, tool := range b.x.Tools {
+		for _, tool := range folded(b.x.Tools, b.x.maxTools) {
 			all = append(all, describe(tool))
 		}
 		c.tools = append([]byte(`"tools":`), commaSeparated(all)...)

@@ -13,7 +13,7 @@ import (
 
 // A Request is a conversation that waits for the model's turn.
 type Request struct {
-	Key      string    // from [Model.Key]
+	Key      Key       // from [Model.Key]
 	Messages []Message // the first is the System one
 	Tools    []tools.Info
 	// Cache, if not nil, is the one that this conversation's earlier requests had.
@@ -25,12 +25,6 @@ type Request struct {
 	HoldsCall func(text string) bool
 	OnRetry   func(notice string) // if set, told of each failure that is retried
 	OnText    func(piece string)  // if set, told of the reply's text as it arrives
-}
-
-func (r Request) heard(piece string) {
-	if r.OnText != nil && piece != "" {
-		r.OnText(piece)
-	}
 }
 
 // limits bound what one reply may take.
@@ -68,6 +62,7 @@ func (m Model) complete(ctx context.Context, request Request, limits limits) (Me
 		reply, usage, err := x.attempt(ctx, limits)
 		spent.add(usage)
 		if err == nil {
+			x.learn()
 			return reply, spent, nil
 		}
 		if ctx.Err() != nil {
@@ -79,7 +74,7 @@ func (m Model) complete(ctx context.Context, request Request, limits limits) (Me
 		switch {
 		case x.refusedImage(failure):
 			return Message{}, spent, x.blindBy(failure)
-		case failure.attempts == once && x.adapt(failure.detail), x.relent(failure):
+		case !failure.rateLimited && failure.summary != errTooLong.summary && x.adapt(failure.detail), x.relent(failure):
 			attempt-- // Each adaptation is made once, and uses up no retry.
 			continue
 		case failure.summary == errTooLong.summary:
@@ -114,15 +109,16 @@ func (x *exchange) attempt(ctx context.Context, limits limits) (Message, Usage, 
 	defer watchdog.Stop()
 
 	stream := x.streamOpenAI
-	switch x.Provider.API {
-	case apiAnthropic:
+	switch {
+	case x.Provider.API == apiAnthropic:
 		stream = x.streamAnthropic
-	case apiResponses:
+	case x.Provider.API == apiResponses || x.responses:
 		stream = x.streamResponses
 	}
-	x.streamed = 0
+	x.streamed, x.listener = 0, &listener{onText: x.OnText}
 	reply, usage, err := stream(ctx, transport{
 		model:    x.Model,
+		key:      x.Request.Key,
 		maxBytes: limits.bytes,
 		onData:   func() { watchdog.Reset(limits.silence) },
 	})
@@ -132,6 +128,10 @@ func (x *exchange) attempt(ctx context.Context, limits limits) (Message, Usage, 
 	}
 	if err != nil {
 		return Message{}, usage, cmp.Or(context.Cause(ctx), err)
+	}
+	reply = withoutThinkTags(reply)
+	for i, call := range reply.Calls {
+		reply.Calls[i] = x.intended(call)
 	}
 	assignIDs(reply.Calls, x.Messages)
 	if reply.Thinking != nil {

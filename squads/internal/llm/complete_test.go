@@ -160,7 +160,7 @@ func TestFailures(t *testing.T) {
 				_, _ = io.WriteString(w, c.body)
 			}))
 			attempts := 1
-			_, _, err := modelAt(api, server.URL).complete(t.Context(), Request{Key: testKey, Messages: opening, OnRetry: func(string) { attempts++ }}, quick)
+			_, _, err := modelAt(api, server.URL).complete(t.Context(), Request{Key: Key{Value: testKey}, Messages: opening, OnRetry: func(string) { attempts++ }}, quick)
 			server.Close()
 			checkError(t, err, c.want)
 			if attempts != c.attempts {
@@ -225,7 +225,7 @@ func TestWhatIsSent(t *testing.T) {
 	forEachAPI(t, func(t *testing.T, api string) {
 		model, server := serve(t, api, "!repeat a {}")
 		for i, key := range []string{"", testKey} {
-			request.Key = key
+			request.Key.Value = key
 			reply, usage, err := model.Complete(t.Context(), request)
 			if err != nil {
 				t.Fatal(err)
@@ -265,7 +265,7 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 	for api := range done {
 		elsewhere := play(t, api, "own/m", done[api])
 		server := httptest.NewServer(http.RedirectHandler(elsewhere.model.Provider.BaseURL, http.StatusTemporaryRedirect))
-		_, _, err := modelAt(api, server.URL).complete(t.Context(), Request{Key: testKey, Messages: opening}, quick)
+		_, _, err := modelAt(api, server.URL).complete(t.Context(), Request{Key: Key{Value: testKey}, Messages: opening}, quick)
 		if server.Close(); len(elsewhere.requests()) > 0 {
 			t.Errorf("%s: the other server got %v", api, elsewhere.requests())
 		}

@@ -1,9 +1,11 @@
 package llm
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"iter"
 	"net/http"
 
@@ -19,7 +21,7 @@ func events[Event any](ctx context.Context, x *exchange, via transport, path str
 		// Unlike openai.NewClient, a bare client reads nothing from the environment.
 		client := openai.Client{Options: []option.RequestOption{
 			option.WithBaseURL(x.Provider.BaseURL),
-			option.WithAPIKey(x.Request.Key),
+			option.WithAPIKey(x.Request.Key.Value),
 			option.WithHTTPClient(via),
 			option.WithMaxRetries(0),
 		}}
@@ -30,6 +32,7 @@ func events[Event any](ctx context.Context, x *exchange, via transport, path str
 			return
 		}
 		defer func() { _ = response.Body.Close() }()
+		response.Body = readCloser{&strayErrors{lines: bufio.NewReader(response.Body)}, response.Body}
 		decoder := ssestream.NewDecoder(response)
 		for decoder.Next() {
 			data := bytes.TrimSpace(decoder.Event().Data)
@@ -52,4 +55,30 @@ func events[Event any](ctx context.Context, x *exchange, via transport, path str
 			yield(none, err)
 		}
 	}
+}
+
+// strayErrors makes an event of an error on a line that a decoder would skip:
+// Ollama's is bare JSON, and llama.cpp's a field named "error".
+type strayErrors struct {
+	lines *bufio.Reader
+	rest  []byte
+	err   error
+}
+
+func (s *strayErrors) Read(p []byte) (int, error) {
+	for len(s.rest) == 0 {
+		if s.err != nil {
+			return 0, s.err
+		}
+		s.rest, s.err = s.lines.ReadBytes('\n')
+		if report, found := bytes.CutPrefix(s.rest, []byte("error:")); found {
+			s.rest = fmt.Appendf(nil, `{"error":%s}`, bytes.TrimSpace(report))
+		}
+		if bytes.HasPrefix(s.rest, []byte(`{"error"`)) {
+			s.rest = fmt.Appendf(nil, "\ndata: %s\n\n", bytes.TrimSpace(s.rest))
+		}
+	}
+	n := copy(p, s.rest)
+	s.rest = s.rest[n:]
+	return n, nil
 }

@@ -4,28 +4,33 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"squadls/internal/lazy"
 )
 
 // An exchange is one request to one model, in the form that the server takes.
 type exchange struct {
 	Model
 	Request
-	maxOutput int  // tokens, if the model has named a limit
-	budgeted  bool // the model thinks to a budget, and not adaptively
-	plain     bool // the model does not reason
-	adapted   []*regexp.Regexp
-	streamed  int // bytes of text, thinking and arguments in this attempt
+	dialect
+	affordable int  // tokens of output that the account can pay for, if it has said
+	unthinking bool // this turn has to do without thinking
+	adapted    []*regexp.Regexp
+
+	// These are of the current attempt.
+	streamed int // bytes of text, thinking and arguments
+	listener *listener
 }
 
 func newExchange(m Model, request Request) *exchange {
 	x := &exchange{Model: m, Request: request}
 	x.Cache = cmp.Or(x.Cache, new(Cache))
+	var learnt bool
+	if x.dialect, learnt = x.Cache.dialects[m.identity()]; !learnt {
+		x.dialect = m.knownDialect()
+	}
 	x.Tools = x.Cache.portableTools(x.Tools)
 	x.MustCall = x.MustCall && len(x.Tools) > 0
 	origin := x.origin()
@@ -63,53 +68,37 @@ func (x *exchange) forgetThinking(of func(Message) bool) {
 	}
 }
 
-// adaptations answer the refusals that say what would be taken instead. They
-// spare us a list of models, which would be out of date within weeks.
-var adaptations = []struct {
-	refusal func() *regexp.Regexp
-	adapt   func(x *exchange, match []string)
-}{
-	{lazy.Regexp(`max_tokens: \d+ > (\d+)`), func(x *exchange, match []string) { x.maxOutput, _ = strconv.Atoi(match[1]) }},
-	{lazy.Regexp(`adaptive thinking is not supported|not support the effort parameter`), func(x *exchange, _ []string) { x.budgeted = true }},
-	{lazy.Regexp(`(use|only supported in) /?v1/responses`), func(x *exchange, _ []string) { x.Provider.API = apiResponses }},
-	{lazy.Regexp(`(Encrypted content|'reasoning.effort') is not supported with this model|does not support thinking`), func(x *exchange, _ []string) { x.plain = true }},
-	// A turn that began before a summary, or on another model, has lost the thinking that a budget calls for.
-	{lazy.Regexp(`must start with a thinking block`), func(x *exchange, _ []string) {
-		x.plain = true
-		x.forgetThinking(func(Message) bool { return true })
-	}},
-	// Thinking can be bound to an account too, and some servers send a field that they do not take.
-	{lazy.Regexp(`Invalid .?signature.? in .?thinking|assistant message cannot be modified|Corrupted thought signature|Thought signature is not valid|encrypted content .*could not be|reasoning(_content)?' is unsupported`), func(x *exchange, _ []string) {
-		x.forgetThinking(func(Message) bool { return true })
-	}},
-}
-
-// adapt changes the request to suit a refusal, and reports whether that is worth another try.
-func (x *exchange) adapt(refusal string) bool {
-	for _, a := range adaptations {
-		if match := a.refusal().FindStringSubmatch(refusal); match != nil && !slices.Contains(x.adapted, a.refusal()) {
-			x.adapted = append(x.adapted, a.refusal())
-			a.adapt(x, match)
-			return true
-		}
-	}
-	return false
-}
-
-// effort returns how hard to ask the model to reason, or "" to leave that to it.
-func (x *exchange) effort() string {
-	if x.plain {
-		return ""
-	}
-	return x.Provider.ReasoningEffort
-}
-
 func (m Model) isClaude() bool { return strings.Contains(m.Name, "claude") }
 
 func (m Model) isGemini() bool {
 	return strings.HasPrefix(strings.TrimPrefix(m.Name, "models/"), "gemini")
 }
 
-func (m Model) isOpenRouter() bool {
-	return strings.HasPrefix(m.Ref, "openrouter/") || strings.Contains(m.Provider.BaseURL, "openrouter.ai/")
+func (m Model) isOpenRouter() bool { return m.isOf("openrouter") }
+
+// isOf reports whether the model's provider has a service's name, or is at its address.
+func (m Model) isOf(service string) bool {
+	return strings.HasPrefix(m.Ref, service+"/") || domains[service] != "" && m.Provider.isIn(domains[service])
+}
+
+// domains are those of the services that have quirks.
+var domains = map[string]string{
+	"openai": "api.openai.com", "azure": "azure.com", "openrouter": "openrouter.ai", "groq": "groq.com",
+	"deepseek": "deepseek.com", "moonshot": "moonshot.ai", "mistral": "mistral.ai", "cerebras": "cerebras.ai",
+}
+
+func (p Provider) isIn(domain string) bool {
+	address, err := url.Parse(p.BaseURL)
+	return err == nil && strings.HasSuffix("."+address.Hostname(), "."+domain)
+}
+
+// identity tells apart all that a conversation can be sent to.
+func (m Model) identity() string { return m.Provider.API + " " + m.Provider.BaseURL + " " + m.Ref }
+
+// learn keeps the dialect that a reply has shown to work.
+func (x *exchange) learn() {
+	if x.Cache.dialects == nil {
+		x.Cache.dialects = map[string]dialect{}
+	}
+	x.Cache.dialects[x.identity()] = x.dialect
 }

@@ -37,10 +37,12 @@ type failure struct {
 var ErrTooLong = errors.New("the conversation is too long for the model")
 
 var (
-	errCut      = failf(persistently, "the stream ended before the reply was complete")
-	errTooLong  = failf(once, "%s", ErrTooLong)
-	errUsedUp   = failure{summary: "the usage limit is reached", attempts: once, rateLimited: true, usedUp: true}
-	errFiltered = failf(once, "the provider refused to give this reply; reword the instruction or use another model")
+	errCut       = failf(persistently, "the stream ended before the reply was complete")
+	errBrokenOff = failf(persistently, "the server broke off its reply")
+	errMiscalled = failf(persistently, "the server could not read the model's call of a tool")
+	errTooLong   = failf(once, "%s", ErrTooLong)
+	errUsedUp    = failure{summary: "the usage limit is reached", attempts: once, rateLimited: true, usedUp: true}
+	errFiltered  = failf(once, "the provider refused to give this reply; reword the instruction or use another model")
 )
 
 func failf(attempts int, format string, args ...any) failure {
@@ -59,12 +61,9 @@ func (f failure) until(reset time.Time) failure {
 	return f
 }
 
-func (f failure) describe(key string) string {
-	detail := f.detail
-	if key != "" {
-		detail = strings.ReplaceAll(detail, key, "[key]")
-	}
-	if detail = strings.Join(strings.Fields(detail), " "); detail == "" {
+func (f failure) describe(key Key) string {
+	detail := strings.Join(strings.Fields(key.hideIn(f.detail)), " ")
+	if detail == "" {
 		return f.summary
 	}
 	return fmt.Sprintf("%s: %.*s", f.summary, maxDetail, detail)
@@ -106,10 +105,12 @@ func (m Model) refusal(response *http.Response, body []byte) failure {
 		f = failf(once, "the account is out of credit (%s)", status)
 	case report.filtered():
 		f = errFiltered
-	case denied && m.Provider.APIKeyEnv == "":
+	case report.miscalled():
+		f = errMiscalled
+	case denied && len(m.Provider.keyVariables()) == 0:
 		f = failf(once, "%s wants a key (%s); name its variable with api_key_env in the provider's table in config.toml", m.address(), status)
 	case denied:
-		f = failf(once, "the key in %s was refused (%s); check it", m.Provider.APIKeyEnv, status)
+		f = failf(once, "the key in %s was refused (%s); check it", strings.Join(m.Provider.keyVariables(), " and "), status)
 	case code == http.StatusNotFound:
 		f = failf(once, "%s has no model %q (%s); check the model's name and base_url", m.address(), m.Name, status)
 	case code/100 == 3:

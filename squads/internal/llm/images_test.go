@@ -108,7 +108,7 @@ func TestCheckSight(t *testing.T) {
 		server := httptest.NewServer(mux)
 		model := modelAt(apiOpenAI, server.URL+"/v1")
 		model.Provider.Images = c.stated
-		if err := model.CheckSight(t.Context(), testKey); c.want != "" {
+		if err := model.CheckSight(t.Context(), Key{Value: testKey}); c.want != "" {
 			checkError(t, err, c.want)
 		} else if err != nil {
 			t.Errorf("%s: %v", c.answers, err)

@@ -11,7 +11,7 @@ import (
 
 // lookUp reads what a local server says of itself, at a path beside its API. It leaves
 // answer as it is if that fails, since most servers have no such path.
-func (m Model) lookUp(ctx context.Context, key, method, path string, body []byte, answer any) {
+func (m Model) lookUp(ctx context.Context, key Key, method, path string, body []byte, answer any) {
 	const maxBytes = 4 << 20 // Ollama sends a model's licence and template too.
 	ctx, stop := context.WithTimeout(ctx, 10*time.Second)
 	defer stop()
@@ -19,9 +19,10 @@ func (m Model) lookUp(ctx context.Context, key, method, path string, body []byte
 	if err != nil {
 		return
 	}
-	if key != "" {
-		request.Header.Set("Authorization", "Bearer "+key)
+	if key.Value != "" {
+		request.Header.Set("Authorization", "Bearer "+key.Value)
 	}
+	key.setHeaders(request)
 	response, err := client.Do(request)
 	if err != nil {
 		return

@@ -12,7 +12,6 @@ import (
 
 	"squadls/internal/fault"
 	"squadls/internal/lazy"
-	"squadls/internal/process"
 )
 
 const (
@@ -35,13 +34,14 @@ type Model struct {
 
 // A Provider is a server of models: a [providers.NAME] table of the config.
 type Provider struct {
-	API             string `toml:"api"`
-	BaseURL         string `toml:"base_url"`
-	APIKeyEnv       string `toml:"api_key_env"`
-	ContextWindow   int    `toml:"context_window"` // tokens; zero if not known
-	SilenceSecs     int    `toml:"silence_secs"`
-	ReasoningEffort string `toml:"reasoning_effort"`
-	Images          *bool  `toml:"images"` // whether its models can see; nil if not known
+	API             string            `toml:"api"`
+	BaseURL         string            `toml:"base_url"`
+	APIKeyEnv       string            `toml:"api_key_env"`
+	HeadersEnv      map[string]string `toml:"headers_env"`    // variables, by header
+	ContextWindow   int               `toml:"context_window"` // tokens; zero if not known
+	SilenceSecs     int               `toml:"silence_secs"`
+	ReasoningEffort string            `toml:"reasoning_effort"`
+	Images          *bool             `toml:"images"` // whether its models can see; nil if not known
 	// Command runs an external agent, which keeps its own state in Writable. It needs Hosts and Env.
 	Command  []string `toml:"command"`
 	Writable []string `toml:"writable"`
@@ -134,6 +134,7 @@ func (p Provider) overriddenBy(own Provider) Provider {
 		BaseURL:         cmp.Or(own.BaseURL, p.BaseURL),
 		APIKeyEnv:       cmp.Or(own.APIKeyEnv, p.APIKeyEnv),
 		ContextWindow:   cmp.Or(own.ContextWindow, p.ContextWindow),
+		HeadersEnv:      own.HeadersEnv,
 		SilenceSecs:     own.SilenceSecs,
 		ReasoningEffort: own.ReasoningEffort,
 		Images:          own.Images,
@@ -147,30 +148,4 @@ func (m Model) IsExternal() bool { return m.Provider.API == apiACP }
 func (m Model) root() string {
 	address, _, _ := strings.Cut(m.Provider.BaseURL, "?")
 	return strings.TrimSuffix(strings.TrimSuffix(address, "/"), "/v1")
-}
-
-// Key returns the model's key from env, a list of NAME=value, or "" if it needs none.
-func (m Model) Key(env []string) (string, error) {
-	if m.Provider.APIKeyEnv == "" {
-		return "", nil
-	}
-	key := strings.TrimSpace(process.Getenv(env, m.Provider.APIKeyEnv))
-	if key == "" {
-		return "", fault.NoModel.Errorf("%s needs a key; set %s in the environment that starts your editor or squadls", m.Ref, m.Provider.APIKeyEnv)
-	}
-	return key, nil
-}
-
-// KeyVariables returns, sorted, every variable that may hold a provider's key.
-func KeyVariables(configured map[string]Provider) []string {
-	names := []string{"ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY"} // We never read these, but they are keys.
-	for _, providers := range []map[string]Provider{builtIn, configured} {
-		for _, provider := range providers {
-			if provider.APIKeyEnv != "" {
-				names = append(names, provider.APIKeyEnv)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -47,12 +47,12 @@ func TestResolve(t *testing.T) {
 func TestKey(t *testing.T) {
 	t.Setenv("K", "from the process")
 	model := Model{Provider: Provider{APIKeyEnv: "K"}}
-	if key, err := model.Key([]string{"K=old", "K=new\n", "KK=other"}); key != "new" || err != nil {
+	if key, err := model.Key([]string{"K=old", "K=new\n", "KK=other"}); key.Value != "new" || err != nil {
 		t.Errorf("got %q, %v", key, err)
 	}
 	_, err := model.Key([]string{"K="})
 	checkError(t, err, "set K ")
-	if key, err := (Model{}).Key(nil); key != "" || err != nil {
+	if key, err := (Model{}).Key(nil); key.Value != "" || err != nil {
 		t.Errorf("got %q, %v", key, err)
 	}
 	names := KeyVariables(map[string]Provider{"openai": {APIKeyEnv: "K"}, "local": {}})

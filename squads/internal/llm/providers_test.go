@@ -65,7 +65,7 @@ var done = map[string]answer{
 }
 
 func play(t *testing.T, api, ref string, answers ...answer) *provider {
-	p := &provider{T: t, request: Request{Key: testKey, Messages: slices.Clone(opening), Tools: []tools.Info{{Name: "a", InputSchema: json.RawMessage(`{"type":"object"}`)}}}}
+	p := &provider{T: t, request: Request{Key: Key{Value: testKey}, Messages: slices.Clone(opening), Tools: []tools.Info{{Name: "a", InputSchema: json.RawMessage(`{"type":"object"}`)}}}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.mu.Lock()
 		defer p.mu.Unlock()

@@ -27,13 +27,15 @@ type report struct {
 func reportIn(data []byte) (r report, found bool) {
 	var outer struct {
 		report
+		Object   string // "error", from Mistral and older versions of vLLM
 		Error    json.RawMessage
 		Response struct{ Error json.RawMessage }
+		Choices  [1]struct{ Error json.RawMessage }
 	}
 	r.source, outer.source = string(data), string(data)
 	// Gemini sends an array of one.
 	_ = json.NewDecoder(bytes.NewReader(bytes.TrimLeft(data, "[ \r\n"))).Decode(&outer)
-	for _, inner := range []json.RawMessage{outer.Error, outer.Response.Error} {
+	for _, inner := range []json.RawMessage{outer.Error, outer.Response.Error, outer.Choices[0].Error} {
 		if len(inner) > 0 && string(inner) != "null" {
 			// It is an object, or a string.
 			_, _ = json.Unmarshal(inner, &r), json.Unmarshal(inner, &r.Message)
@@ -41,7 +43,7 @@ func reportIn(data []byte) (r report, found bool) {
 			return r, true
 		}
 	}
-	return outer.report, outer.Type == "error"
+	return outer.report, outer.Type == "error" || outer.Object == "error"
 }
 
 func (r report) gist() string {
@@ -75,9 +77,12 @@ func (r report) overRate() bool {
 
 func (r report) filtered() bool { return r.isAnyOf("content_filter", "invalid_prompt", "bio_policy") }
 
+// miscalled reports whether Groq has refused the model's reply, and not the request. The next may be sound.
+func (r report) miscalled() bool { return r.isAnyOf("tool_use_failed", "output_parse_failed") }
+
 // inStream judges an error that came after the status 200.
 func (r report) inStream() failure {
-	f := failf(persistently, "the server broke off its reply")
+	f := errBrokenOff
 	switch reset := resetInText(r.source, time.Now()); {
 	case !reset.IsZero() && r.usedUp():
 		f = errUsedUp.until(reset)
@@ -85,6 +90,8 @@ func (r report) inStream() failure {
 		f = failf(once, "the account is out of credit")
 	case r.filtered():
 		f = errFiltered
+	case r.miscalled():
+		f = errMiscalled
 	case r.isAnyOf("overloaded_error", "529"):
 		f = failf(persistently, "the server is overloaded")
 	case r.overRate():
@@ -103,12 +110,20 @@ func (r report) inStream() failure {
 // tooLong matches how providers and local servers say that a prompt does not fit.
 var tooLong = lazy.Regexp(`(?i)` + strings.Join([]string{
 	`context_length_exceeded|request_too_large`,
-	`maximum (context|prompt|allowed input) length`,                                  // OpenAI, OpenRouter, vLLM, xAI
+	`maximum (context|prompt|(allowed )?input) (length|limit)`,                       // OpenAI, OpenRouter, vLLM, xAI
 	`(exceed\w*|(long|great)er than) [\w' ]{0,30}context (length|window|size|limit)`, // Responses, Anthropic, llama.cpp, LM Studio
 	`context (length|window|size) (has been |is )?exceed`,
-	`(prompt|input) (is )?too long|too many input tokens`, // Anthropic, Ollama, Bedrock
-	`token count .{0,20}exceeds the`,                      // Gemini
-	`reduce the length of the messages`,                   // Groq
+	`(prompt|input) (is )?too long|too many input tokens`,     // Anthropic, Ollama, Bedrock
+	`token count .{0,20}exceeds the`,                          // Gemini
+	`reduce the length of the messages`,                       // Groq
+	`exceeded model token limit`,                              // Moonshot
+	`model_context_window_exceeded|prompt exceeds max length`, // Z.ai
+	`current length is \d+ while limit is`,                    // Cerebras
+	`input tokens exceed the configured limit`,                // Azure
+	`longer than the maximum model length|'max_(completion_)?tokens' is too large|max_tokens must be at least 1, got -`, // vLLM
+	`tokens \+ .max_new_tokens. must be`, // Hugging Face, Together
+	`when context (the )?overflows`,      // LM Studio
+	`range of input length should be`,    // Alibaba
 }, "|"))
 
 // StatedWindow returns the size of the context that an [ErrTooLong] names, if it does.
@@ -117,9 +132,15 @@ func StatedWindow(err error) (tokens int, stated bool) {
 	if match == nil {
 		return 0, false
 	}
-	tokens, err = strconv.Atoi(match[1] + match[2])
+	tokens, err = strconv.Atoi(strings.Join(match[1:], ""))
 	return tokens, err == nil
 }
 
-// statedWindow is in the words of OpenAI, vLLM and llama.cpp, or of Anthropic.
-var statedWindow = lazy.Regexp(`context (?:length is |size \()([1-9]\d{2,}) tokens|tokens > ([1-9]\d{2,}) maximum`)
+var statedWindow = lazy.Regexp(strings.ReplaceAll(strings.Join([]string{
+	`context (?:length is |size \(|length of only )N tokens`, // OpenAI, vLLM, llama.cpp, LM Studio
+	`tokens > N maximum`,           // Anthropic
+	`model token limit: N`,         // Moonshot
+	`model with N maximum context`, // Mistral
+	`while limit is N`,             // Cerebras
+	`configured limit of N`,        // Azure
+}, "|"), "N", `([1-9]\d{2,})`))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"squadls/tools"
 )
@@ -17,6 +18,7 @@ type (
 		Delta    any
 		Item     json.RawMessage
 		Response struct {
+			Status     string
 			Incomplete struct{ Reason string } `json:"incomplete_details"`
 			Usage      struct {
 				Input   int `json:"input_tokens"`
@@ -40,7 +42,10 @@ type (
 )
 
 func (x *exchange) streamResponses(ctx context.Context, via transport) (Message, Usage, error) {
-	var reply replyBuilder
+	var (
+		reply replyBuilder
+		end   finish
+	)
 	for event, err := range events[responseEvent](ctx, x, via, "responses", x.responsesBody()) {
 		if err != nil {
 			return Message{}, Usage{}, err
@@ -49,32 +54,33 @@ func (x *exchange) streamResponses(ctx context.Context, via transport) (Message,
 		x.streamed += len(piece)
 		switch event.Type {
 		case "response.output_text.delta":
-			x.heard(piece)
+			x.listener.hear(piece)
 		case "response.output_item.done":
-			if err := reply.addItem(event.Item); err != nil {
+			var item responseItem
+			if err := json.Unmarshal(event.Item, &item); err != nil {
 				return Message{}, Usage{}, err
+			}
+			reply.addItem(item)
+			for _, part := range item.Content {
+				end.refuse(part.Refusal)
 			}
 		case "response.completed", "response.incomplete":
 			counts := event.Response.Usage
 			usage := Usage{Input: counts.Input, Output: counts.Output, Cached: counts.Details.Cached, CacheWrite: counts.Details.CacheWrite}
-			if event.Response.Incomplete.Reason == "content_filter" {
-				return Message{}, usage, errFiltered
-			}
-			return reply.finish(event.Type == "response.incomplete"), usage, nil
+			end.note(event.Response.Status)
+			end.note(strings.TrimPrefix(event.Type, "response."))
+			end.note(event.Response.Incomplete.Reason)
+			return reply.finish(end.ending == cutOff), usage, end.err(nil)
 		}
 	}
 	return Message{}, Usage{}, errCut
 }
 
-func (b *replyBuilder) addItem(raw json.RawMessage) error {
-	var item responseItem
-	if err := json.Unmarshal(raw, &item); err != nil {
-		return err
-	}
+func (b *replyBuilder) addItem(item responseItem) {
 	switch {
 	case item.Type == "message":
 		for _, part := range item.Content {
-			b.text.WriteString(part.Text + part.Refusal)
+			b.text.WriteString(part.Text)
 		}
 		b.message.Phase = cmp.Or(item.Phase, b.message.Phase)
 	case item.Type == "function_call":
@@ -87,7 +93,6 @@ func (b *replyBuilder) addItem(raw json.RawMessage) error {
 		}
 		b.think(Thought{Field: fieldItem, Raw: encoded(kept)})
 	}
-	return nil
 }
 
 func (x *exchange) responsesBody() []byte {
@@ -97,6 +102,12 @@ func (x *exchange) responsesBody() []byte {
 	}
 	if effort := x.effort(); effort != "" {
 		params["reasoning"] = object{"effort": effort}
+	}
+	if x.cacheKey {
+		params["prompt_cache_key"] = x.conversationKey()
+	}
+	if x.affordable > 0 {
+		params["max_output_tokens"] = x.affordable
 	}
 	if x.MustCall {
 		params["tool_choice"] = "required"

@@ -20,7 +20,7 @@ func (m Model) Blind(reason string) error {
 }
 
 // CheckSight fails if the config or the server says that the model takes no images. It costs no tokens.
-func (m Model) CheckSight(ctx context.Context, key string) error {
+func (m Model) CheckSight(ctx context.Context, key Key) error {
 	provider, _, _ := strings.Cut(m.Ref, "/")
 	switch sees := m.Provider.Images; {
 	case sees != nil && !*sees:

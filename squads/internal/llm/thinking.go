@@ -24,6 +24,7 @@ const (
 	fieldReasoning = "reasoning"         // Ollama, vLLM
 	fieldDetails   = "reasoning_details" // OpenRouter
 	fieldExtra     = "extra_content"     // Gemini, on the call that follows
+	fieldText      = "text"              // in tags, before the reply's own words
 	fieldItem      = "item"              // the Responses API
 )
 

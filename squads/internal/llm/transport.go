@@ -26,6 +26,7 @@ var eventStart = lazy.Regexp(`^\s*(data:|event|:)`)
 // streams, so that every other answer is judged in one place.
 type transport struct {
 	model    Model
+	key      Key
 	maxBytes int64
 	onData   func()
 }
@@ -34,6 +35,7 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 	if base, err := url.Parse(t.model.Provider.BaseURL); err == nil {
 		request.URL.RawQuery = base.RawQuery // The SDKs drop it, and Azure's api-version with it.
 	}
+	t.key.setHeaders(request)
 	response, err := client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err // Without the URL, whose query may hold a key.
@@ -52,6 +54,9 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 	_ = source.Close()
 	if response.StatusCode != http.StatusOK {
 		return nil, t.model.refusal(response, text)
+	}
+	if report, found := reportIn(text); found && report.Code != nil {
+		return nil, report.inStream() // OpenRouter sends its status before it knows.
 	}
 	return nil, failf(once, "%s did not answer with an event stream; check that base_url is the API's address, which often ends in /v1", t.model.address()).quoting(serverMessage(text))
 }

@@ -32,7 +32,7 @@ type asker struct {
 // A modelUse is a model, its key and the budget, as they stand for one turn.
 type modelUse struct {
 	model  llm.Model
-	key    string
+	key    llm.Key
 	budget settings.Tasks
 }
 

@@ -27,7 +27,7 @@ func (a *asker) findModel(ctx context.Context, now settings.Snapshot) (use model
 	if err := find(now); err == nil || use.model.Ref == "" {
 		return use, err
 	}
-	c, variable := a.conversation, use.model.Provider.APIKeyEnv
+	c, variable := a.conversation, use.model.MissingVariable(a.folder.Env())
 	activity := fmt.Sprintf(`waits for the key of %s: set %s, and then run "squadls task show %s" or restart your editor`, use.model.Ref, variable, c.task.Task())
 	c.task.Announce(func(r *tasks.Record) {
 		r.ForgetPauses(c.pauseKey() + keyPause) // An earlier worker may have ended it, and died.

@@ -84,7 +84,7 @@ func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use mo
 	served := slices.DeleteFunc(slices.Clone(offered), func(tool tools.Info) bool { return slices.Contains(broughtTools, tool.Name) })
 	name := e.conversation.agent
 	config := external.Config{
-		Model: use.model, Key: use.key, Box: box, Version: e.version,
+		Model: use.model, Key: use.key.Value, Box: box, Version: e.version,
 		Serve: func(call external.ToolFunc) http.Handler {
 			return mcp.Service{Version: e.version, Tools: served,
 				Call: func(ctx context.Context, _ tools.Caller, name string, arguments json.RawMessage) tools.Result {
