@@ -162,6 +162,13 @@ func checkModel(ctx context.Context, loaded *config.Loaded, rules policy.Policy,
 	err := client.Probe(ctx, loaded.Models, rules, ref, os.Environ())
 	if err == nil {
 		c.Status, c.Message = healthy, ref+" answers"
+		model, _ := loaded.Resolve(ref) // The probe has done so too.
+		if summary := model.Summary(); summary != "" {
+			c.Details = []string{summary}
+		}
+		if model.Price == nil && !model.IsLocal() && !model.IsExternal() && loaded.Tasks.MaxCost > 0 {
+			c.Status, c.Fix = ailing, fmt.Sprintf("Its price is not known, so tasks.max_cost may not hold. Give it under [prices.%q].", ref)
+		}
 		return c
 	}
 	c.Message = err.Error()

@@ -52,12 +52,12 @@ func (a *app) initCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Choose a model, and write it in your config",
-		Long: "init asks which model to use, unless --model says so, and contacts no server.\n" +
+		Long: "init asks which model to use, unless --model says so. It contacts only a local server that you pick, for its models.\n" +
 			"In a config that exists, it changes only what you choose.",
 		Example: "  squadls init\n  squadls init --model anthropic/" + config.Presets()[0].Example +
 			"\n  squadls init --model local/NAME --base-url http://127.0.0.1:8080/v1",
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) (err error) {
+		RunE: func(command *cobra.Command, _ []string) (err error) {
 			home := config.Places{Home: a.options.Home}.Read()
 			switch {
 			case home.Err != nil:
@@ -66,7 +66,7 @@ func (a *app) initCommand() *cobra.Command {
 			case choice != modelChoice{} || a.json || !term.IsTerminal(int(os.Stdin.Fd())):
 				return usagef("name a model with --model provider/name; the built-in providers are %s", strings.Join(builtInProviders(), ", "))
 			default:
-				if choice, err = askForModel(home.Config); err != nil {
+				if choice, err = askForModel(command.Context(), home.Config); err != nil {
 					return err
 				}
 			}
@@ -75,7 +75,7 @@ func (a *app) initCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&choice.model, "model", "", "the model, as `provider/name`")
 	command.Flags().StringVar(&choice.baseURL, "base-url", "", "the `URL` of a provider that is not built in")
-	command.Flags().StringVar(&choice.api, "api", "", "the `API` that it speaks: openai (the default), responses or anthropic")
+	command.Flags().StringVar(&choice.api, "api", "", "the `API` that it speaks: openai (the default), responses, anthropic, bedrock or vertex")
 	command.Flags().StringVar(&choice.keyVariable, "key-env", "", "the environment `VARIABLE` that holds its key")
 	return command
 }
@@ -124,6 +124,8 @@ func (a *app) writeChoice(choice modelChoice, before config.Config) error {
 	}
 	return a.print(result, func(p *printer) {
 		p.line("Set the model to %s in %s", p.paint(bold, result.Model), printable(result.Path))
+		model, _ := after.Resolve(choice.model) // KeyVariable has done so too.
+		p.block("", faint, model.Summary())
 		p.block("", yellow, strings.Join(result.Warnings, "\n"))
 		p.line(`Next, "squadls doctor" tries it with one tiny request, and "squadls check" runs a project's tests as a task would.`)
 	})

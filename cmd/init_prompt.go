@@ -3,6 +3,7 @@ package cmd
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -50,7 +51,7 @@ func providerOptions(current config.Config) []providerOption {
 	return slices.Concat(keyed, others)
 }
 
-func askForModel(current config.Config) (modelChoice, error) {
+func askForModel(ctx context.Context, current config.Config) (modelChoice, error) {
 	signal.Reset(os.Interrupt) // Ctrl-C must end a wait for input, and nothing has been written yet.
 	q := &questioner{printer: newPrinter(os.Stderr), input: bufio.NewScanner(os.Stdin)}
 	if current.Model != "" {
@@ -85,14 +86,39 @@ func askForModel(current config.Config) (modelChoice, error) {
 		}
 		choice.baseURL = q.ask("Its address", "http://127.0.0.1:8080/v1", validAs("base_url"))
 		choice.keyVariable = q.ask("The variable that holds its key, if it needs one", "", validAs("api_key_env"))
+		current.Models = current.WithServer(preset.Provider, choice.baseURL, choice.keyVariable)
 	}
-	choice.model = preset.Provider + "/" + q.ask("Model", preset.Example, func(answer string) error {
-		if answer == "" {
-			return errors.New("type the model's name, as the provider lists it")
+	if q.err == nil {
+		choice.model = preset.Provider + "/" + q.askName(ctx, current, preset)
+	}
+	return choice, q.err
+}
+
+// askName lists a provider's models, and takes a number or any name.
+func (q *questioner) askName(ctx context.Context, current config.Config, preset config.Preset) string {
+	const maxListed = 40 // OpenRouter has hundreds.
+	models := current.Offered(ctx, preset.Provider, os.Environ())
+	listed := models[:min(len(models), maxListed)]
+	var rows [][]string
+	for i, model := range listed {
+		rows = append(rows, []string{fmt.Sprintf("  %d", i+1), q.paint(bold, printable(model.Name)), q.paint(faint, model.Summary())})
+	}
+	if q.table(rows); len(models) > len(listed) {
+		q.line("  and %d more, which you can type by name", len(models)-len(listed))
+	}
+	if len(models) == 1 {
+		preset.Example = cmp.Or(preset.Example, printable(models[0].Name))
+	}
+	name := q.ask("Model", preset.Example, func(answer string) error {
+		if number, err := strconv.Atoi(answer); answer == "" || err == nil && (number < 1 || number > len(listed)) {
+			return errors.New("type the model's name, as the provider lists it, or its number in the list")
 		}
 		return nil
 	})
-	return choice, q.err
+	if number, err := strconv.Atoi(name); err == nil {
+		return listed[number-1].Name
+	}
+	return name
 }
 
 // unusedProviderName keeps a new server from inheriting an earlier one's key.

@@ -14,7 +14,7 @@ var methods = []method{
 	define("squadls/skills/list", "Lists the skills, with their problems. Those that are shadowed or cannot be loaded come last.", listSkills),
 	define("squadls/skills/read", "Returns a skill with its body and the names of its resources.", readSkill),
 	define("squadls/wiki/search", "Searches the wiki, best page first. Any text is a valid query.", searchWiki),
-	define("squadls/models/list", "Returns the model in force, and the providers to choose from. The tool config_update sets one.", listModels),
+	define("squadls/models/list", "Returns the model in force, and the providers to choose from, with their known models. A local server is asked for its own if the config or `provider` names it. The tool config_update sets one.", listModels),
 	define("squadls/squads/list", "Lists the squads of all projects, oldest first.", listSquads),
 	define("squadls/check", "Runs the setup and the check in a private copy, with unsaved buffers and no model. Progress names each command, under workDoneToken if that is given. Cancelling the request or the progress stops it.", check),
 	define("squadls/tasks/review", "Has a squad review the user's uncommitted changes, and returns at once.", reviewChanges),

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"squadls/internal/fileuri"
 	"squadls/workspace/config"
 )
@@ -18,13 +20,33 @@ type modelChoices struct {
 }
 
 type providerChoice struct {
-	Name        string `json:"name"`
-	Example     string `json:"example,omitzero"` // one of its models
-	KeyVariable string `json:"keyVariable,omitzero"`
-	HasKey      bool   `json:"hasKey"` // the server's environment has that variable
+	Name        string        `json:"name"`
+	Example     string        `json:"example,omitzero"` // one of its models
+	KeyVariable string        `json:"keyVariable,omitzero"`
+	HasKey      bool          `json:"hasKey"` // the server's environment has that variable
+	Models      []modelChoice `json:"models,omitzero"`
 }
 
-func listModels(_ context.Context, c call, _ scope) (modelChoices, error) {
+type modelChoice struct {
+	Name          string      `json:"name"`            // without the provider's
+	Detail        string      `json:"detail,omitzero"` // the rest, in words
+	ContextWindow int         `json:"contextWindow,omitzero"`
+	Price         *modelPrice `json:"price,omitzero"`
+}
+
+// A modelPrice is dollars for a million tokens.
+type modelPrice struct {
+	Input  float64 `json:"input"`
+	Output float64 `json:"output"`
+}
+
+type modelsParams struct {
+	scope
+	// Provider is one whose local server may be asked for its models, though the config does not name it.
+	Provider string `json:"provider,omitzero"`
+}
+
+func listModels(ctx context.Context, c call, params modelsParams) (modelChoices, error) {
 	loaded := c.workspace.Config()
 	choices := modelChoices{Model: loaded.Model, ConfigFile: fileuri.Path(config.HomeFile(c.session.options.Home))}
 	presets := config.Presets()
@@ -33,9 +55,23 @@ func listModels(_ context.Context, c call, _ scope) (modelChoices, error) {
 			presets = append(presets, config.Preset{Provider: name})
 		}
 	}
-	for _, preset := range presets {
-		variable, _ := loaded.KeyVariable(preset.Provider + "/any") // A broken provider has a diagnostic.
-		choices.Providers = append(choices.Providers, providerChoice{preset.Provider, preset.Example, variable, strings.TrimSpace(os.Getenv(variable)) != ""})
-	}
+	// Each server may take seconds not to answer.
+	choices.Providers = iter.Mapper[config.Preset, providerChoice]{MaxGoroutines: len(presets)}.Map(presets, func(preset *config.Preset) providerChoice {
+		name := preset.Provider
+		variable, _ := loaded.KeyVariable(name + "/any") // A broken provider has a diagnostic.
+		choice := providerChoice{Name: name, Example: preset.Example, KeyVariable: variable, HasKey: strings.TrimSpace(os.Getenv(variable)) != ""}
+		models := loaded.Known(name)
+		if _, configured := loaded.Providers[name]; configured || name == params.Provider || strings.HasPrefix(loaded.Model, name+"/") {
+			models = loaded.Offered(ctx, name, os.Environ())
+		}
+		for _, model := range models {
+			one := modelChoice{Name: model.Name, Detail: model.Summary(), ContextWindow: model.Provider.ContextWindow}
+			if model.Price != nil {
+				one.Price = &modelPrice{model.Price.Input, model.Price.Output}
+			}
+			choice.Models = append(choice.Models, one)
+		}
+		return choice
+	})
 	return choices, nil
 }

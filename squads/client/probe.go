@@ -26,7 +26,7 @@ const probePatience = 2 * time.Minute
 // Probe asks the model ref for one tiny tool call, with its key from env. It does
 // not retry: the first failure is the diagnosis.
 func Probe(ctx context.Context, m settings.Models, rules policy.Policy, ref string, env []string) error {
-	model, err := llm.Resolve(ref, m.Providers)
+	model, err := m.Resolve(ref)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package settings
 
 import (
+	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -56,4 +58,50 @@ func (m Models) splitKeys(env []string) (rest, keys []string) {
 func (m Models) KeyVariable(ref string) (string, error) {
 	model, err := llm.Resolve(ref, m.Providers)
 	return model.Provider.APIKeyEnv, err
+}
+
+// Resolve returns the model ref, with the user's settings on top of the catalogue's.
+func (m Models) Resolve(ref string) (llm.Model, error) {
+	model, err := llm.Resolve(ref, m.Providers)
+	if err != nil {
+		return model, err
+	}
+	if price, found := m.Prices[ref]; found {
+		model.Price = &price
+	}
+	return model.WithCatalogue(), nil
+}
+
+// WithServer returns the settings with one more provider, which speaks OpenAI's chat API.
+func (m Models) WithServer(name, baseURL, keyVariable string) Models {
+	providers := map[string]llm.Provider{name: {BaseURL: baseURL, APIKeyEnv: keyVariable}}
+	maps.Copy(providers, m.Providers)
+	m.Providers = providers
+	return m
+}
+
+// Known returns those of a provider's models that the catalogue has. It contacts no server.
+func (m Models) Known(provider string) []llm.Model {
+	sibling, _ := llm.Resolve(provider+"/any", m.Providers) // A broken provider has none.
+	return m.resolveAll(provider, sibling.Siblings())
+}
+
+// Offered is like [Models.Known], but first asks a local server for its list, with the key from env.
+func (m Models) Offered(ctx context.Context, provider string, env []string) []llm.Model {
+	if sibling, _ := llm.Resolve(provider+"/any", m.Providers); sibling.IsLocal() {
+		key, _ := sibling.Key(env) // Many list their models without one.
+		if names := sibling.ServedSiblings(ctx, key); names != nil {
+			return m.resolveAll(provider, names)
+		}
+	}
+	return m.Known(provider)
+}
+
+func (m Models) resolveAll(provider string, names []string) (models []llm.Model) {
+	for _, name := range names {
+		if model, err := m.Resolve(provider + "/" + name); err == nil {
+			models = append(models, model)
+		}
+	}
+	return models
 }

@@ -46,7 +46,7 @@ type Snapshot struct {
 	ConfigFile string
 }
 
-// Model returns the model of a tier, with its price. A model's own provider/name will do for a tier.
+// Model returns the model of a tier, with all that is known of it. A model's own provider/name will do for a tier.
 func (s Snapshot) Model(tier string) (llm.Model, error) {
 	m := s.Models
 	ref := cmp.Or(map[string]string{"high": m.Tiers.High, "medium": m.Tiers.Medium, "low": m.Tiers.Low}[tier], m.Model)
@@ -55,14 +55,11 @@ func (s Snapshot) Model(tier string) (llm.Model, error) {
 	}
 	if ref == "" {
 		return llm.Model{}, fault.NoModel.Errorf("no model is set; add this line at the top of %s:\n"+
-			`  model = "provider/name"`+"\n(the built-in providers are anthropic, openai, gemini, openrouter and ollama, and agents such as copilot; \"squadls init\" helps you choose)", s.ConfigFile)
+			`  model = "provider/name"`+"\n(the built-in providers include anthropic, openai, gemini, openrouter and ollama, and agents such as copilot; \"squadls init\" helps you choose)", s.ConfigFile)
 	}
-	model, err := llm.Resolve(ref, m.Providers)
+	model, err := m.Resolve(ref)
 	if err != nil {
 		return model, fault.NoModel.Errorf("%s: %w", s.ConfigFile, err)
-	}
-	if price, found := m.Prices[ref]; found {
-		model.Price = &price
 	}
 	return model, nil
 }

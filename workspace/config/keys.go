@@ -25,8 +25,8 @@ var keys = []key{
 	{name: "providers", kind: aTable, doc: "Servers of models, in one table each."},
 	{name: "providers.*", kind: aTable,
 		doc: "A server of models, used as `model = \"NAME/…\"`. The name of a built-in provider overrides that one key by key."},
-	{name: "providers.*.api", kind: aString, unit: modelsUnit, allowed: []string{"openai", "anthropic", "responses", "acp"}, unset: "`\"openai\"`",
-		doc: "The API that the server speaks: `openai` is chat completions, and `responses` is OpenAI's Responses API. `acp` is for an external agent."},
+	{name: "providers.*.api", kind: aString, unit: modelsUnit, allowed: []string{"openai", "anthropic", "responses", "bedrock", "vertex", "acp"}, unset: "`\"openai\"`",
+		doc: "The API that the server speaks: `openai` is chat completions, and `responses` is OpenAI's Responses API. `bedrock` and `vertex` are those [clouds'](models.md#clouds). `acp` is for an external agent."},
 	{name: "providers.*.command", kind: aCommand, unit: modelsUnit, doc: "What starts an external agent: a program on the `PATH`, or an absolute path, and its arguments."},
 	{name: "providers.*.writable", kind: aList, unit: modelsUnit, doc: "The folders in which an external agent keeps its own state, such as `~/.copilot`. In the sandbox it gets a copy."},
 	{name: "providers.*.hosts", kind: aList, unit: modelsUnit, valid: hostEntry, doc: "The hosts of an external agent's service, written as in `policy.hosts`."},
@@ -37,14 +37,14 @@ var keys = []key{
 		doc: "The environment variable that holds the server's key. Commands never see it, and the key is never stored."},
 	{name: "providers.*.headers_env", kind: aFreeTable, unit: modelsUnit, valid: variableName,
 		doc: "More headers for the server, each with the environment variable that holds its value: `{ anthropic-workspace-id = \"MY_WORKSPACE\" }`. They are kept as secret as the key."},
-	{name: "providers.*.context_window", kind: aNumber, trust: harmless, unset: "128,000",
+	{name: "providers.*.context_window", kind: aNumber, trust: harmless, unset: "as the catalogue or the server says, or else 128,000",
 		doc: "How many tokens the server's models can take. A conversation is summarised before it gets there."},
 	{name: "providers.*.silence_secs", kind: aNumber, least: 1, trust: harmless, unset: "600", doc: "How long the server may send nothing before a call is tried again."},
 	{name: "providers.*.reasoning_effort", kind: aString, trust: harmless, allowed: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}, unset: "the model's own",
-		doc: "How hard the server's models think before they answer. Not every model takes every level."},
-	{name: "providers.*.images", kind: aBoolean, trust: harmless, unset: "as the server says, or else `true`", doc: "Whether the server's models can see [images](attachments.md#models-that-cannot-see)."},
+		doc: "How hard the server's models think before they answer. A model that lacks the level gets the nearest that it has."},
+	{name: "providers.*.images", kind: aBoolean, trust: harmless, unset: "as the catalogue or the server says, or else `true`", doc: "Whether the server's models can see [images](attachments.md#models-that-cannot-see)."},
 
-	{name: "prices", kind: aTable, doc: "What models cost, in one table each. There is no built-in list."},
+	{name: "prices", kind: aTable, doc: "What models cost, in one table each. A table replaces the catalogue's price."},
 	{name: "prices.*", kind: aTable, doc: "What a model costs, as `[prices.\"provider/name\"]`. A task then shows its cost, and keeps to `tasks.max_cost`."},
 	{name: "prices.*.input", kind: anAmount, unset: "`0`", doc: "Dollars for a million tokens of input."},
 	{name: "prices.*.cached", kind: anAmount, unset: "`input`", doc: "Dollars for a million tokens of input that are read from the cache."},
@@ -272,6 +272,8 @@ type Preset struct {
 func Presets() []Preset {
 	return []Preset{
 		{"anthropic", "claude-sonnet-5-5", ""}, {"openai", "gpt-5.5", ""}, {"openrouter", "", ""}, {"ollama", "", ""}, {"gemini", "gemini-3.5-flash", ""},
+		{"cerebras", "gpt-oss-120b", ""}, {"deepseek", "deepseek-v4-pro", ""}, {"fireworks", "", ""}, {"groq", "", ""}, {"mistral", "", ""},
+		{"moonshot", "kimi-k3", ""}, {"xai", "grok-4.5", ""}, {"lmstudio", "", ""},
 		{"copilot", "default", "copilot"}, {"claude-code", "default", "claude-agent-acp"}, {"gemini-cli", "default", "gemini"}, {"opencode", "default", "opencode"},
 	}
 }

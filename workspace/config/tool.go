@@ -67,8 +67,11 @@ func (p Places) checkPriced(change Change) error {
 	config := p.Read().Config
 	present := map[string]string{"models.high": config.Tiers.High, "models.medium": config.Tiers.Medium, "models.low": config.Tiers.Low}[s.key.name]
 	next := cmp.Or(s.value.(string), config.Model)
-	_, hadPrice := config.Prices[cmp.Or(present, config.Model)]
-	if _, hasPrice := config.Prices[next]; hadPrice && !hasPrice && config.Tasks.MaxCost > 0 {
+	priced := func(ref string) bool {
+		model, _ := config.Resolve(ref) // One that cannot be used has no price.
+		return model.Price != nil
+	}
+	if priced(cmp.Or(present, config.Model)) && !priced(next) && config.Tasks.MaxCost > 0 {
 		return fmt.Errorf("nothing was changed: %.80q has no price, so tasks.max_cost would not hold; ask the developer to give it one", next)
 	}
 	return nil

@@ -13,8 +13,8 @@ export interface Methods {
   "squadls/skills/read": {params: {workspace?: string, slug: string}, result: Detail};
   /** Searches the wiki, best page first. Any text is a valid query. */
   "squadls/wiki/search": {params: {workspace?: string, query: string, limit?: number}, result: {pages: Hit[]}};
-  /** Returns the model in force, and the providers to choose from. The tool config_update sets one. */
-  "squadls/models/list": {params: {workspace?: string}, result: {model: string, configFile: string, providers: {name: string, example?: string, keyVariable?: string, hasKey: boolean}[]}};
+  /** Returns the model in force, and the providers to choose from, with their known models. A local server is asked for its own if the config or `provider` names it. The tool config_update sets one. */
+  "squadls/models/list": {params: {workspace?: string, provider?: string}, result: {model: string, configFile: string, providers: {name: string, example?: string, keyVariable?: string, hasKey: boolean, models?: {name: string, detail?: string, contextWindow?: number, price?: {input: number, output: number}}[]}[]}};
   /** Lists the squads of all projects, oldest first. */
   "squadls/squads/list": {params: {workspace?: string}, result: {squads: Squad[]}};
   /** Runs the setup and the check in a private copy, with unsaved buffers and no model. Progress names each command, under workDoneToken if that is given. Cancelling the request or the progress stops it. */

@@ -72,6 +72,7 @@ var confinedLibraries = map[string]string{
 	"go.lsp.dev/":            "server handlers handlers/internal/document",
 	"github.com/openai/":     "~/llm",
 	"github.com/anthropics/": "~/llm",
+	"charm.land/catwalk/":    "~/llm",
 	"github.com/dbos-inc/":   "~/durable",
 	"database/sql":           "~/store ~/store/format4 wiki/search",
 }

@@ -23,6 +23,8 @@
 //
 //	!if WORD LINE           a line that is there only for requests that hold WORD
 //	!while WORD LINE        that reply, and again while its result holds WORD
+//
+// If there is a script named Models, the text of its first line is the server's list of models.
 package scripted
 
 import (
@@ -94,6 +96,9 @@ func Start(scripts map[string]string) (*Server, error) {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/chat/completions", s.handler(readOpenAI, streamOpenAI))
 	mux.Handle("POST /v1/messages", s.handler(readAnthropic, streamAnthropic))
+	if list := s.scripts["Models"]; len(list) > 0 {
+		mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, list[0].text) })
+	}
 	s.url = "http://" + listener.Addr().String()
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
 	s.serving.Go(func() { _ = s.http.Serve(listener) }) // It ends with Close.

@@ -12,9 +12,11 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 )
 
 // A limit on output is sent because this API has no default. Thinking counts towards it.
+// These are for the models whose own is not known.
 const (
 	maxOutputTokens = 16_384
 	maxClaudeOutput = 32_000
@@ -29,8 +31,10 @@ func (x *exchange) streamAnthropic(ctx context.Context, via transport) (Message,
 		option.WithHTTPClient(via),
 		option.WithMaxRetries(0),
 	}
-	if x.Request.Key.Value != "" {
-		options = append(options, option.WithHeader("X-Api-Key", x.Request.Key.Value))
+	if key := x.Request.Key.Value; key != "" && x.Provider.API == apiBedrock {
+		options = append(options, option.WithHeader("Authorization", "Bearer "+key))
+	} else if key != "" {
+		options = append(options, option.WithHeader("X-Api-Key", key))
 	}
 	// Unlike anthropic.NewClient, a bare service reads no key from the environment.
 	service := anthropic.NewMessageService(options...)
@@ -114,13 +118,23 @@ func (blocks partialBlocks) finish(truncated bool) Message {
 
 type contentBlock = anthropic.ContentBlockParamUnion
 
-func (x *exchange) anthropicBody() []byte {
-	limit := maxOutputTokens
+// outputLimit is the most that the model can write. Past the usual limit it keeps to
+// the room in the window, since older models refuse a limit that the prompt leaves no room for.
+func (x *exchange) outputLimit() int {
+	usual := maxOutputTokens
 	if x.isClaude() {
-		limit = maxClaudeOutput
+		usual = maxClaudeOutput
 	}
-	limit = cmp.Or(x.affordable, x.maxOutput, limit)
+	room := x.Provider.ContextWindow - x.tokens()*3/2 // Code takes more tokens than the estimate.
+	return min(cmp.Or(x.affordable, x.maxOutput, usual), max(usual, room))
+}
+
+func (x *exchange) anthropicBody() []byte {
+	limit := x.outputLimit()
 	params := anthropic.MessageNewParams{Model: x.Name, MaxTokens: int64(limit)}
+	if x.Provider.API == apiVertex {
+		params.SetExtraFields(object{"model": param.Omit, "anthropic_version": vertexVersion})
+	}
 	switch effort := x.effort(); {
 	case effort == "":
 	case effort == "none":

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"golang.org/x/oauth2"
+
 	"squadls/tools"
 )
 
@@ -16,6 +18,8 @@ type Cache struct {
 
 	dialects map[string]dialect // by the model's identity
 	key      string             // for the provider's own cache
+	token    *oauth2.Token
+	tokenOf  string // the key that was traded for it
 
 	form     form
 	tools    []byte

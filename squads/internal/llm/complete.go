@@ -110,7 +110,7 @@ func (x *exchange) attempt(ctx context.Context, limits limits) (Message, Usage, 
 
 	stream := x.streamOpenAI
 	switch {
-	case x.Provider.API == apiAnthropic:
+	case x.Provider.API == apiAnthropic || x.Provider.API == apiBedrock || x.Provider.API == apiVertex && x.isClaude():
 		stream = x.streamAnthropic
 	case x.Provider.API == apiResponses || x.responses:
 		stream = x.streamResponses
@@ -118,7 +118,7 @@ func (x *exchange) attempt(ctx context.Context, limits limits) (Message, Usage, 
 	x.streamed, x.listener = 0, &listener{onText: x.OnText}
 	reply, usage, err := stream(ctx, transport{
 		model:    x.Model,
-		key:      x.Request.Key,
+		sign:     x.sign,
 		maxBytes: limits.bytes,
 		onData:   func() { watchdog.Reset(limits.silence) },
 	})

@@ -43,7 +43,8 @@ var quirks = []struct {
 }
 
 // knownDialect is what is known of the model before it is asked.
-func (m Model) knownDialect() (d dialect) {
+func (m Model) knownDialect() dialect {
+	d := m.listedDialect()
 	for _, quirk := range quirks {
 		if slices.ContainsFunc(strings.Fields(quirk.providers), m.isOf) || quirk.models != nil && quirk.models().MatchString(m.Name) {
 			quirk.apply(&d)

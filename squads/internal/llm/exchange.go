@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,26 +70,11 @@ func (x *exchange) forgetThinking(of func(Message) bool) {
 func (m Model) isClaude() bool { return strings.Contains(m.Name, "claude") }
 
 func (m Model) isGemini() bool {
-	return strings.HasPrefix(strings.TrimPrefix(m.Name, "models/"), "gemini")
+	name := strings.TrimPrefix(m.Name, "models/")
+	return strings.HasPrefix(name, "gemini") || m.Provider.API == apiVertex && strings.HasPrefix(name, "google/gemini")
 }
 
 func (m Model) isOpenRouter() bool { return m.isOf("openrouter") }
-
-// isOf reports whether the model's provider has a service's name, or is at its address.
-func (m Model) isOf(service string) bool {
-	return strings.HasPrefix(m.Ref, service+"/") || domains[service] != "" && m.Provider.isIn(domains[service])
-}
-
-// domains are those of the services that have quirks.
-var domains = map[string]string{
-	"openai": "api.openai.com", "azure": "azure.com", "openrouter": "openrouter.ai", "groq": "groq.com",
-	"deepseek": "deepseek.com", "moonshot": "moonshot.ai", "mistral": "mistral.ai", "cerebras": "cerebras.ai",
-}
-
-func (p Provider) isIn(domain string) bool {
-	address, err := url.Parse(p.BaseURL)
-	return err == nil && strings.HasSuffix("."+address.Hostname(), "."+domain)
-}
 
 // identity tells apart all that a conversation can be sent to.
 func (m Model) identity() string { return m.Provider.API + " " + m.Provider.BaseURL + " " + m.Ref }

@@ -56,10 +56,11 @@ func (p Provider) keyVariables() []string {
 // KeyVariables returns, sorted, every variable that may hold a provider's key.
 func KeyVariables(configured map[string]Provider) []string {
 	names := []string{"ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY"} // We never read these, but they are keys.
-	for _, providers := range []map[string]Provider{builtIn, configured} {
-		for _, provider := range providers {
-			names = append(names, provider.keyVariables()...)
-		}
+	for _, provider := range builtIn {
+		names = append(names, provider.keyVariables()...)
+	}
+	for name, own := range configured {
+		names = append(names, defaultsOf(name, own).overriddenBy(own).keyVariables()...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

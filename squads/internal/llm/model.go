@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"charm.land/catwalk/pkg/catwalk"
+
 	"squadls/internal/fault"
 	"squadls/internal/lazy"
 )
@@ -18,6 +20,8 @@ const (
 	apiOpenAI    = "openai"
 	apiResponses = "responses"
 	apiAnthropic = "anthropic"
+	apiBedrock   = "bedrock" // Anthropic's, with a bearer token
+	apiVertex    = "vertex"
 	apiACP       = "acp"
 
 	// DefaultName leaves the choice of model to an external agent.
@@ -29,7 +33,11 @@ type Model struct {
 	Ref      string // provider/name, as the user wrote it
 	Name     string // as the provider knows it
 	Provider Provider
-	Price    *Price // nil if none is configured
+	Price    *Price // nil if none is known
+	Like     string // the older model whose price and window are assumed, if any
+
+	listed    *catwalk.Model // its entry in the catalogue, or that of Like
+	listPrice bool           // Price is from there, and not the user's
 }
 
 // A Provider is a server of models: a [providers.NAME] table of the config.
@@ -55,6 +63,14 @@ var builtIn = map[string]Provider{
 	"gemini":     {API: apiOpenAI, BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", APIKeyEnv: "GEMINI_API_KEY"},
 	"ollama":     {API: apiOpenAI, BaseURL: "http://127.0.0.1:11434/v1"},
 	"openrouter": {API: apiOpenAI, BaseURL: "https://openrouter.ai/api/v1", APIKeyEnv: "OPENROUTER_API_KEY"},
+	"cerebras":   {API: apiOpenAI, BaseURL: "https://api.cerebras.ai/v1", APIKeyEnv: "CEREBRAS_API_KEY"},
+	"deepseek":   {API: apiOpenAI, BaseURL: "https://api.deepseek.com/v1", APIKeyEnv: "DEEPSEEK_API_KEY"},
+	"fireworks":  {API: apiOpenAI, BaseURL: "https://api.fireworks.ai/inference/v1", APIKeyEnv: "FIREWORKS_API_KEY"},
+	"groq":       {API: apiOpenAI, BaseURL: "https://api.groq.com/openai/v1", APIKeyEnv: "GROQ_API_KEY"},
+	"mistral":    {API: apiOpenAI, BaseURL: "https://api.mistral.ai/v1", APIKeyEnv: "MISTRAL_API_KEY"},
+	"moonshot":   {API: apiOpenAI, BaseURL: "https://api.moonshot.ai/v1", APIKeyEnv: "MOONSHOT_API_KEY"},
+	"xai":        {API: apiOpenAI, BaseURL: "https://api.x.ai/v1", APIKeyEnv: "XAI_API_KEY"},
+	"lmstudio":   {API: apiOpenAI, BaseURL: "http://127.0.0.1:1234/v1"},
 
 	"copilot": {
 		API: apiACP, Command: []string{"copilot", "--acp"}, Writable: []string{"~/.copilot"},
@@ -87,24 +103,25 @@ func Resolve(ref string, configured map[string]Provider) (Model, error) {
 	if providerName == "" || name == "" {
 		return Model{}, fault.NoModel.Errorf("model %q is not of the form provider/name; write it like this: %s", ref, example)
 	}
-	base, isBuiltIn := builtIn[providerName]
+	_, isBuiltIn := builtIn[providerName]
 	own, isConfigured := configured[providerName]
 	table := "\n\n[providers." + providerName + "]\n"
-	const exampleURL = `base_url = "http://127.0.0.1:8080/v1"`
-	if !isBuiltIn && !isConfigured {
+	cloud, isCloud := clouds[providerName]
+	exampleURL := `base_url = "` + cmp.Or(cloud.BaseURL, "http://127.0.0.1:8080/v1") + `"`
+	if !isBuiltIn && !isConfigured && !isCloud {
 		known := maps.Clone(builtIn)
 		maps.Copy(known, configured)
 		return Model{}, fault.NoModel.Errorf("model %q names an unknown provider; use one of %s, or add this to config.toml with your server's address:%s%s",
 			ref, strings.Join(slices.Sorted(maps.Keys(known)), ", "), table, exampleURL)
 	}
 
-	provider := base.overriddenBy(own)
+	provider := defaultsOf(providerName, own).overriddenBy(own)
 	address, err := url.Parse(provider.BaseURL)
 	switch {
 	case provider.API == apiACP && (len(provider.Command) == 0 || filepath.Base(provider.Command[0]) != provider.Command[0] && !filepath.IsAbs(provider.Command[0])):
 		// A relative path would be looked up in the checkout, which agents write.
 		return Model{}, fault.NoModel.Errorf("provider %s needs a program on the PATH, or an absolute path; in config.toml, write:%scommand = [\"my-agent\", \"--acp\"]", providerName, table)
-	case !slices.Contains([]string{apiOpenAI, apiResponses, apiAnthropic, apiACP}, provider.API):
+	case !slices.Contains([]string{apiOpenAI, apiResponses, apiAnthropic, apiBedrock, apiVertex, apiACP}, provider.API):
 		return Model{}, fault.NoModel.Errorf("provider %s has the unknown api %q; in config.toml, write:%sapi = %q  # or %q, or %q", providerName, provider.API, table, apiOpenAI, apiResponses, apiAnthropic)
 	case provider.API != apiACP && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
 		return Model{}, fault.NoModel.Errorf("provider %s needs an http or https base_url; in config.toml, write your server's address like this:%s%s", providerName, table, exampleURL)
@@ -116,7 +133,7 @@ func Resolve(ref string, configured map[string]Provider) (Model, error) {
 }
 
 func (p Provider) overriddenBy(own Provider) Provider {
-	if own.BaseURL != "" && strings.TrimSuffix(own.BaseURL, "/") != p.BaseURL {
+	if own.BaseURL != "" && strings.TrimSuffix(own.BaseURL, "/") != strings.TrimSuffix(p.BaseURL, "/") {
 		p.APIKeyEnv = "" // A provider's key goes to another server only if the user says so.
 		if p.API == apiResponses {
 			p.API = apiOpenAI // Few other servers speak it.

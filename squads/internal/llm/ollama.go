@@ -18,7 +18,7 @@ const (
 // tokens. It says nothing when it does, and the first thing to go is the task.
 func (x *exchange) checkOllama(ctx context.Context, read int) error {
 	sent := x.tokens() - imageTokens(x.Messages...) // Some of its models take far fewer for an image.
-	switch window := x.ollamaWindow(ctx); {
+	switch window := x.ollamaWindow(ctx, x.Request.Key); {
 	case window == 0:
 		if sent > leastWindow/2 && read > 0 && read < sent/2 {
 			return errTooLong.quoting(fmt.Sprintf("Ollama read %d of about %d tokens; %s", read, sent, ollamaAdvice))
@@ -32,16 +32,16 @@ func (x *exchange) checkOllama(ctx context.Context, read int) error {
 }
 
 // ollamaWindow returns the context with which the model is loaded, or 0 if the server does not say.
-func (x *exchange) ollamaWindow(ctx context.Context) int {
+func (m Model) ollamaWindow(ctx context.Context, key Key) int {
 	var running struct {
 		Models []struct {
 			Name   string
 			Window int `json:"context_length"`
 		}
 	}
-	x.lookUp(ctx, x.Request.Key, http.MethodGet, "/api/ps", nil, &running)
+	m.lookUp(ctx, key, http.MethodGet, "/api/ps", nil, &running)
 	for _, model := range running.Models {
-		if strings.EqualFold(model.Name, x.Name) || strings.EqualFold(model.Name, x.Name+":latest") {
+		if strings.EqualFold(model.Name, m.Name) || strings.EqualFold(model.Name, m.Name+":latest") {
 			return model.Window
 		}
 	}

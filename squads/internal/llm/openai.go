@@ -12,7 +12,7 @@ import (
 
 // openAIBody sets no temperature and, unless credit is short, no limit on output: reasoning models refuse both.
 func (x *exchange) openAIBody() []byte {
-	params := openai.ChatCompletionNewParams{Model: x.Name}
+	params := openai.ChatCompletionNewParams{Model: x.chatName()}
 	if !x.noUsageOption {
 		params.StreamOptions.IncludeUsage = openai.Bool(true)
 	}

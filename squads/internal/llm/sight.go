@@ -19,12 +19,14 @@ func (m Model) Blind(reason string) error {
 	return fault.NoModel.Errorf("%s %w (%s); name a model that can in config.toml, or delegate without the image", m.Ref, ErrBlind, reason)
 }
 
-// CheckSight fails if the config or the server says that the model takes no images. It costs no tokens.
+// CheckSight fails if the config, the catalogue or the server says that the model takes no images. It costs no tokens.
 func (m Model) CheckSight(ctx context.Context, key Key) error {
 	provider, _, _ := strings.Cut(m.Ref, "/")
 	switch sees := m.Provider.Images; {
 	case sees != nil && !*sees:
 		return m.Blind("providers." + provider + ".images is false")
+	case sees == nil && m.listed != nil && m.Like == "" && !m.listed.SupportsImages:
+		return m.Blind("so the catalogue says; if it is wrong, set providers." + provider + ".images = true")
 	case sees != nil, m.IsExternal(), m.isHosted():
 		return nil
 	}
@@ -45,16 +47,6 @@ func (m Model) CheckSight(ctx context.Context, key Key) error {
 		return m.Blind("Ollama does not list vision among its capabilities")
 	}
 	return nil
-}
-
-// isHosted reports whether the server is one of the built-in providers' on the internet.
-func (m Model) isHosted() bool {
-	for _, provider := range builtIn {
-		if provider.APIKeyEnv != "" && provider.BaseURL == m.Provider.BaseURL {
-			return true
-		}
-	}
-	return false
 }
 
 // refusedImage reports whether a request failed because the model takes no images. Some servers say so with a 500.

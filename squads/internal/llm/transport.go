@@ -26,7 +26,7 @@ var eventStart = lazy.Regexp(`^\s*(data:|event|:)`)
 // streams, so that every other answer is judged in one place.
 type transport struct {
 	model    Model
-	key      Key
+	sign     func(*http.Request) error
 	maxBytes int64
 	onData   func()
 }
@@ -35,7 +35,9 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 	if base, err := url.Parse(t.model.Provider.BaseURL); err == nil {
 		request.URL.RawQuery = base.RawQuery // The SDKs drop it, and Azure's api-version with it.
 	}
-	t.key.setHeaders(request)
+	if err := t.sign(request); err != nil {
+		return nil, err
+	}
 	response, err := client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err // Without the URL, whose query may hold a key.
@@ -59,6 +61,15 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 		return nil, report.inStream() // OpenRouter sends its status before it knows.
 	}
 	return nil, failf(once, "%s did not answer with an event stream; check that base_url is the API's address, which often ends in /v1", t.model.address()).quoting(serverMessage(text))
+}
+
+// sign adds what the SDKs do not know of the key.
+func (x *exchange) sign(request *http.Request) error {
+	x.Request.Key.setHeaders(request)
+	if x.Provider.API == apiVertex {
+		return x.vertexRequest(request)
+	}
+	return nil
 }
 
 func isEventStream(response *http.Response, body *bufio.Reader) bool {

@@ -25,10 +25,10 @@ type Price struct {
 	CacheWrite *float64 `toml:"cache_write"` // likewise
 }
 
-// Cost returns the dollars that usage comes to at the model's price or, if it has none, as billed.
+// Cost returns the dollars that usage comes to at the user's price, or else as billed, or else at the catalogue's.
 func (m Model) Cost(usage Usage) float64 {
 	price := m.Price
-	if price == nil {
+	if price == nil || m.listPrice && usage.Billed > 0 {
 		return usage.Billed
 	}
 	input := func(tokens int, special *float64) float64 {

@@ -26,6 +26,7 @@ type asker struct {
 	sight        *sight
 	external     *externalAgent
 	encoded      llm.Cache
+	window       servedWindow
 	resets       int // of usage limits, waited for since the last reply
 }
 
@@ -51,7 +52,7 @@ func (a *asker) try(ctx context.Context, now settings.Snapshot, offered []tools.
 	a.external.close() // The config may have named one until now.
 
 	history := a.conversation.messages
-	window := history.Window(use.model.Provider.ContextWindow)
+	window := history.Window(a.window.of(ctx, use))
 	if history.Full(window) {
 		if summary, err := a.summarise(ctx, use, window); !errors.Is(err, llm.ErrTooLong) {
 			return summary, err
@@ -172,7 +173,7 @@ func (a *asker) summarise(ctx context.Context, use modelUse, window int) (llm.Me
 			return reply, err
 		}
 		summary := llm.Message{Role: llm.Summary, Text: reply.Text, Covers: covers}
-		if window < agent.History(nil).Window(use.model.Provider.ContextWindow) {
+		if window < a.window.of(ctx, use) {
 			summary.Window = window
 		}
 		return c.add(summary, a.spend(use.model, usage), log("summarised %d messages to fit %d tokens: %s", covers-1, window, reply.Text))
