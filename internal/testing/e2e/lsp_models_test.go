@@ -8,10 +8,10 @@ import (
 )
 
 func TestLSPListsModels(t *testing.T) {
-	local, err := scripted.Start(map[string]string{"Models": `say {"data": [{"id": "small"}]}`})
-	must(t, err)
-	defer local.Close()
 	s := newScene(t, "", nil)
+	local, err := scripted.Start(map[string]string{"Models": `say {"data": [{"id": "small"}]}`})
+	s.must(err)
+	defer local.Close()
 	s.must(s.Configure(testbed.ScriptedConfig(local.URL()) + "\n[prices.\"openai/gpt-5\"]\ninput = 7\n"))
 
 	type facts struct {

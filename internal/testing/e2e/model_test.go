@@ -125,18 +125,27 @@ func TestModelWithTooSmallAContext(t *testing.T) {
 	expect(t, startLlama(t, 512, withTools...).bed(), `too long for the model.*exceeds the available context size.*larger context`, "delegate", "Raise the limit")
 }
 
-// The scripted model writes the history, so nothing depends on what the real one says.
 func TestModelGoesOnAfterItsContextOverflows(t *testing.T) {
+	reviseWithFullContext(t, "context_window = 100000", "400 with tools", "200", "200 with tools")
+}
+
+func TestModelIsSummarisedForTheWindowThatItsServerStates(t *testing.T) {
+	reviseWithFullContext(t, "", "200", "200 with tools")
+}
+
+// The scripted model writes the history, so nothing depends on what the real one says.
+func reviseWithFullContext(t *testing.T, setting string, want ...string) {
+	t.Helper()
 	s := newStage(t, map[string]string{"Face": `file_ops {"operation": "read", "path": "notes.txt"}`},
 		map[string]string{"notes.txt": strings.Repeat("The limit of retries is three, and nobody knows why.\n", 90)})
 	id := s.delegate("Read the notes.", "--agent", "Face")
 	s.reaches(id, tasks.Done)
 
 	address, answers := startLlama(t, 2048, withBriefTools(t)...).watch()
-	s.must(s.Configure(fmt.Sprintf("model = 'local/smol'\n[providers.local]\nbase_url = '%s/v1'\n[tasks]\nmax_turns = 3\n", address)))
+	s.must(s.Configure(fmt.Sprintf("model = 'local/smol'\n[providers.local]\nbase_url = '%s/v1'\n%s\n[tasks]\nmax_turns = %d\n", address, setting, len(want))))
 	output, _ := s.run("task", "revise", id, "Say what the limit is.") // It may run out of turns.
-	if got := answers(); !slices.Equal(got, []string{"400 with tools", "200", "200 with tools"}) || !strings.Contains(output, "summarised ") {
-		t.Errorf("want a refusal, a summary and a reply, got %q\n%s", got, output)
+	if got := answers(); !slices.Equal(got, want) || !strings.Contains(output, "to fit 2048 tokens") {
+		t.Errorf("want a summary and the answers %q, got %q\n%s", want, got, output)
 	}
 }
 
@@ -213,6 +222,9 @@ func (l llama) watch() (address string, answers func() []string) {
 		proxy := httputil.NewSingleHostReverseProxy(target)
 		proxy.Transport = &http.Transport{DisableKeepAlives: true} // The server may close a connection as it is used again.
 		proxy.ModifyResponse = func(response *http.Response) error {
+			if r.Method == http.MethodGet { // It only asks for the window.
+				return nil
+			}
 			answer := fmt.Sprint(response.StatusCode)
 			if bytes.Contains(body, []byte(`"tools":`)) {
 				answer += " with tools"
