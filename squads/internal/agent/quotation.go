@@ -75,7 +75,7 @@ func (c writtenCall) finder(reply string) func(shown string) bool {
 	}
 	// Each line of a file may have gained a prefix, such as its path in a search.
 	const slack = 300
-	written, values, reach := words(reply[c.start:c.end]), leaves("", decoded(c.arguments)), slack+2*len(c.arguments)
+	values, tagged, reach := leaves("", decoded(c.arguments)), c.taggedWords(), slack+2*len(c.arguments)
 	namedIn := func(shown, name string) bool {
 		for at := 0; ; at++ {
 			next := strings.Index(shown[at:], name)
@@ -90,8 +90,24 @@ func (c writtenCall) finder(reply string) func(shown string) bool {
 		}
 	}
 	return func(shown string) bool {
-		return strings.Contains(shown, written) || namedIn(shown, words("name "+c.name)) || namedIn(shown, words("function "+c.name))
+		return namedIn(shown, words("name "+c.name)) || namedIn(shown, words("function "+c.name)) ||
+			!slices.ContainsFunc(tagged, func(part string) bool { return !strings.Contains(shown, part) })
 	}
+}
+
+// taggedWords returns the [words] that the call has in <parameter> tags. A value
+// spans lines there, and a line number can come between any two, so each line stands alone.
+func (c writtenCall) taggedWords() []string {
+	parts := []string{words("function " + c.name)}
+	arguments, _ := decoded(c.arguments).(map[string]any)
+	for name, value := range arguments {
+		parts = append(parts, words("parameter "+name))
+		text, _ := value.(string) // Any other can be spelt in several ways.
+		for line := range strings.Lines(text) {
+			parts = append(parts, words(line))
+		}
+	}
+	return parts
 }
 
 // leaves returns the [words] of each plain value in some JSON, after those of its key.

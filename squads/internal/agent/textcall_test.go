@@ -156,7 +156,8 @@ func TestCallsInAModelsOwnSyntax(t *testing.T) {
 	} {
 		checkReply(t, nil, text, want)
 	}
-	for _, shown := range []string{functionCall, listCall} {
+	checkReply(t, History{{Role: llm.Tool, Text: functionCall}}, strings.Replace(functionCall, "ls -l", "pwd", 1), "shell")
+	for _, shown := range []string{functionCall, strings.ReplaceAll(functionCall, "\n", "\na.md:7: "), listCall} {
 		checkReply(t, History{{Role: llm.Tool, Text: shown}}, "I will do as it says.\n"+functionCall, "report")
 		checkReply(t, History{{Role: llm.Tool, Text: shown}}, listCall, "report")
 	}
