@@ -56,7 +56,9 @@ func (c client) progress(id acp.ToolCallId, status acp.ToolCallStatus, begins bo
 	}
 	// Calls that reach us are logged as they are judged.
 	if (begins || done) && !call.asked && !c.isOurs(call) && call.title != "" && c.OnProgress != nil && c.Alive() {
-		c.OnProgress(call.title, done)
+		if err := c.OnProgress(call.title, done); err != nil {
+			c.end(err)
+		}
 	}
 }
 

@@ -45,8 +45,8 @@ type Config struct {
 	Serve     func(call ToolFunc) http.Handler
 	// Read returns a file that the agent has been permitted to read.
 	Read func(path string) (string, error)
-	// OnProgress is told of what the agent does without asking: as it starts, and when it is done.
-	OnProgress func(title string, done bool)
+	// OnProgress is told of what the agent does without asking: as it starts, and when it is done. An error ends the session.
+	OnProgress func(title string, done bool) error
 }
 
 // A Session is one run of an agent's process.

@@ -96,13 +96,16 @@ func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use mo
 			text, err := builtin.ReadWhole(caller, path, maxWholeFileBytes)
 			return now.Policy.Redact(text), err
 		},
-		OnProgress: func(title string, done bool) {
+		OnProgress: func(title string, done bool) (overBudget error) {
 			title = shorten.Sentence(now.Policy.Redact(title))
 			e.conversation.task.Announce(func(r *tasks.Record) {
 				if e.conversation.show(r, title); done {
 					r.Log(tasks.ToolEvent, name, title)
+					r.Spent().Turns++ // Or else a loop of calls that need no permission would never end.
+					overBudget = r.Spent().Within(use.budget.MaxTurns, use.budget.MaxTokens)
 				}
 			})
+			return overBudget
 		},
 	}
 	for _, tool := range served {
