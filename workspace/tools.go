@@ -54,10 +54,14 @@ type ownTools struct{ reading, managing, forTasks, forPeople []tools.Tool }
 
 func (w *Workspace) newToolbox() *toolbox {
 	box := &toolbox{guard: policy.NewGuard(w.options.Home, w.root), own: sync.OnceValue(w.ownTools), news: make(chan struct{}, 1)}
-	box.servers = mcp.Pool{Version: w.options.Version, Dir: w.root, Env: w.CommandEnv, Changed: func() {
-		box.offers.Add(1)
-		nudge.Send(box.news)
-	}}
+	box.servers = mcp.Pool{
+		Version: w.options.Version, Dir: w.root, Env: w.CommandEnv,
+		Logins: policy.LoginsIn(w.options.Home), Hide: box.guard.Under(policy.Settings{}).Hide,
+		Changed: func() {
+			box.offers.Add(1)
+			nudge.Send(box.news)
+		},
+	}
 	return box
 }
 

@@ -56,7 +56,9 @@ func (b Box) readable(args []string, text string, allHosts bool) (read, hide []s
 		}
 	}
 	hide = append(hide, slices.DeleteFunc(slices.Clone(systemSettings), func(path string) bool { return !holdsCredential(path) })...)
-	return read, slices.DeleteFunc(hide, func(path string) bool { return slices.Contains(named, path) || path == b.Dir })
+	hide = slices.DeleteFunc(hide, func(path string) bool { return slices.Contains(named, path) || path == b.Dir })
+	logins := policy.LoginsIn(home)
+	return slices.DeleteFunc(read, func(path string) bool { return slices.Contains(named, path) && within(logins, path) }), append(hide, logins)
 }
 
 // protectedFiles finds those of the user's own folder, down to where people keep them.

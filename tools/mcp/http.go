@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/auth"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"squadls/internal/process"
@@ -27,7 +28,21 @@ func (s Server) Secrets(env []string) (values []string) {
 	return values
 }
 
-func (s Server) overHTTP(env []string) (sdk.Transport, error) {
+// hasToken reports whether the config says how to authorize requests.
+func (s Server) hasToken() bool {
+	for header := range s.HeadersEnv {
+		if strings.EqualFold(header, "Authorization") {
+			return true
+		}
+	}
+	return s.BearerTokenEnv != ""
+}
+
+// overHTTP uses oauth only if the config names no token.
+func (s Server) overHTTP(env []string, oauth auth.OAuthHandler) (*sdk.StreamableClientTransport, error) {
+	if s.hasToken() {
+		oauth = nil
+	}
 	headers := http.Header{}
 	add := func(name, prefix, variable string) error {
 		value := strings.TrimSpace(process.Getenv(env, variable))
@@ -48,7 +63,7 @@ func (s Server) overHTTP(env []string) (sdk.Transport, error) {
 		}
 	}
 	client := &http.Client{Transport: withHeaders(headers), CheckRedirect: staysAtHost}
-	return &sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, MaxEventSize: maxMessage}, nil
+	return &sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, OAuthHandler: oauth, MaxEventSize: maxMessage}, nil
 }
 
 // staysAtHost keeps tokens and arguments from going to a host that the config does not name.

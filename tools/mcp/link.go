@@ -65,11 +65,7 @@ func (l *link) run() error {
 	}
 	ctx, cancel := l.limited(l.life, startTimeoutSecs)
 	defer cancel()
-	client := sdk.NewClient(&sdk.Implementation{Name: "squadls", Version: l.server.pool.Version}, &sdk.ClientOptions{
-		Capabilities:           &sdk.ClientCapabilities{},
-		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { nudge.Send(l.stale) },
-	})
-	session, err := client.Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: protocolVersions[0]})
+	session, err := l.server.pool.connect(ctx, transport, func(context.Context, *sdk.ToolListChangedRequest) { nudge.Send(l.stale) })
 	if err != nil {
 		return fmt.Errorf("did not start: %w%s", explain(cmp.Or(context.Cause(ctx), err)), stop())
 	}
@@ -82,10 +78,16 @@ func (l *link) run() error {
 	return fmt.Errorf("is down: %w%s", explain(context.Cause(l.life)), lastWords)
 }
 
+func (p *Pool) connect(ctx context.Context, transport sdk.Transport, toolsChanged func(context.Context, *sdk.ToolListChangedRequest)) (*sdk.ClientSession, error) {
+	client := sdk.NewClient(&sdk.Implementation{Name: "squadls", Version: p.Version}, &sdk.ClientOptions{
+		Capabilities: &sdk.ClientCapabilities{}, ToolListChangedHandler: toolsChanged,
+	})
+	return client.Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: protocolVersions[0]})
+}
+
 // advice is by the words of an error, since the SDK gives these only as text.
 var advice = []struct{ words, fix string }{
-	{"invalid character", "that is not MCP: a command must log to standard error, not output"},
-	{": Unauthorized", "check the token that bearer_token_env or headers_env names; OAuth is not supported"},
+	{": Unauthorized", "check the token that bearer_token_env or headers_env names, or log in again"},
 	{": Method Not Allowed", "url must be the address for streamable HTTP, often /mcp; the old SSE transport is not supported"},
 	{": Not Found", "check the path in url, which is often /mcp"},
 	{"unsupported content type", "check the path in url, which is often /mcp"},
@@ -105,7 +107,7 @@ func (l *link) open() (transport sdk.Transport, stop func() (lastWords string), 
 	if len(s.Command) > 0 {
 		return launch(s.Command, s.pool.Dir, s.pool.Env())
 	}
-	transport, err = s.overHTTP(s.pool.Env())
+	transport, err = s.overHTTP(s.pool.Env(), s.pool.keeperOf(s.name, s.Server))
 	return transport, func() string { return "" }, err
 }
 
@@ -124,24 +126,4 @@ func (l *link) follow(session *sdk.ClientSession) error {
 			return nil
 		}
 	}
-}
-
-func (l *link) list(session *sdk.ClientSession) (Offer, error) {
-	ctx, cancel := l.limited(l.life, startTimeoutSecs)
-	defer cancel()
-	offer := Offer{Server: l.server.name}
-	for remote, err := range session.Tools(ctx, nil) {
-		if err != nil {
-			return offer, cmp.Or(context.Cause(ctx), err)
-		}
-		if len(offer.Tools)+len(offer.Problems) == maxTools {
-			return offer, fmt.Errorf("it has over %d", maxTools)
-		}
-		if tool, err := l.server.define(remote); err != nil {
-			offer.Problems = append(offer.Problems, "a tool is left out: "+err.Error())
-		} else {
-			offer.Tools = append(offer.Tools, tool)
-		}
-	}
-	return offer, nil
 }

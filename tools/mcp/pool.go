@@ -15,6 +15,9 @@ import (
 type Pool struct {
 	Version string // of squadls
 	Dir     string // where commands run
+	Logins  string // the private folder that holds OAuth tokens
+	// Hide is told those tokens before they are used.
+	Hide func(secrets ...string)
 	// Env returns the whole environment of commands, which also holds the tokens for URLs.
 	Env func() []string
 	// Changed is called when [Pool.Offers] has news. It must not block.

@@ -10,6 +10,8 @@ type Server struct {
 	// HeadersEnv gives, by header, the variable that holds its value.
 	HeadersEnv  map[string]string `toml:"headers_env"`
 	TimeoutSecs int               `toml:"timeout_secs"`
+	// Tools holds patterns for the names of those to offer. Nil is all.
+	Tools []string `toml:"tools"`
 }
 
 // protocolVersions have a handshake and let a server ask a question in the

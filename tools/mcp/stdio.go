@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,7 +16,7 @@ import (
 const grace = 500 * time.Millisecond
 
 // launch starts a server in a process group of its own. Calling stop ends the
-// group, and returns the end of the server's standard error.
+// group, and returns the end of what the server has printed, other than messages.
 func launch(command []string, dir string, env []string) (transport sdk.Transport, stop func() string, err error) {
 	if err := process.Diagnose(command[0]); err != nil {
 		return nil, nil, err
@@ -26,9 +27,9 @@ func launch(command []string, dir string, env []string) (transport sdk.Transport
 		return nil, nil, err
 	}
 	defer childOutput.Close()
-	var stderr tail
+	var printed tail
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, env, childOutput, &stderr, grace
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, env, childOutput, &printed, grace
 	process.Detach(cmd)
 	input, err := cmd.StdinPipe()
 	if err == nil {
@@ -55,17 +56,28 @@ func launch(command []string, dir string, env []string) (transport sdk.Transport
 		}
 		<-exited
 		_ = output.Close()
-		return strings.TrimRight(" ("+cmd.ProcessState.String()+")\n"+strings.ToValidUTF8(string(stderr), ""), " \r\n")
+		return strings.TrimRight(" ("+cmd.ProcessState.String()+")\n"+printed.String(), " \r\n")
 	}
-	return &sdk.IOTransport{Reader: output, Writer: input, MaxLineLength: maxMessage}, stop, nil
+	return &sdk.IOTransport{Reader: newSieve(output, &printed), Writer: input, MaxLineLength: maxMessage}, stop, nil
 }
 
 // A tail is a writer that remembers the end of what it is given.
-type tail []byte
+type tail struct {
+	mu   sync.Mutex
+	kept []byte
+}
 
 func (t *tail) Write(p []byte) (int, error) {
 	const keep = 600
-	*t = append(*t, p...)
-	*t = append((*t)[:0], (*t)[max(0, len(*t)-keep):]...)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept = append(t.kept, p[max(0, len(p)-keep):]...)
+	t.kept = append(t.kept[:0], t.kept[max(0, len(t.kept)-keep):]...)
 	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.ToValidUTF8(string(process.Plain(t.kept)), "")
 }

@@ -47,7 +47,11 @@ func (p Policy) protectedIn(roots ...string) func(path string) bool {
 	for i, root := range roots {
 		roots[i] = paths.Real(root)
 	}
+	logins := paths.Real(LoginsIn(p.home))
 	return func(path string) bool {
+		if _, isLogin := paths.Within(logins, path); isLogin && p.home != "" { // A workspace may hold the home.
+			return true
+		}
 		for _, root := range roots {
 			if name, inside := paths.Within(root, path); inside {
 				return protects(name)

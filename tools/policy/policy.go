@@ -4,6 +4,7 @@ package policy
 
 import (
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
@@ -21,6 +22,9 @@ type places struct{ home, workspace string }
 
 // Places returns the squadls home and the workspace.
 func (p places) Places() (home, workspace string) { return p.home, p.workspace }
+
+// LoginsIn returns the folder of a home that holds OAuth tokens. No setting lets an agent read it.
+func LoginsIn(home string) string { return filepath.Join(home, "logins") }
 
 // NewGuard returns the guard of a workspace, given the squadls home. It touches no file.
 func NewGuard(home, workspace string) *Guard {

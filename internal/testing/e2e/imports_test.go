@@ -11,7 +11,7 @@ import (
 // import the leaves in internal. A "~" stands for squads/internal.
 var allowedImports = []struct{ from, to string }{
 	{"cmd/squadls", "cmd"},
-	{"cmd", "server server/acp workspace workspace/config squads/client squads/worker squads/editors squads squads/tasks skills skills/install wiki wiki/search tools/builtin tools/confine tools/policy tools"},
+	{"cmd", "server server/acp workspace workspace/config squads/client squads/worker squads/editors squads squads/tasks skills skills/install wiki wiki/search tools/builtin tools/confine tools/mcp tools/policy tools"},
 	{"server", "handlers workspace"},
 	{"server/acp", "workspace squads/client squads/tasks"},
 	{"handlers", "handlers/internal/document workspace workspace/config squads/client squads/editors squads squads/tasks skills wiki wiki/search tools"},
