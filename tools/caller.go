@@ -26,6 +26,8 @@ type Caller struct {
 	Env []string
 	// Run runs a command in the caller's sandbox, which provides its environment.
 	Run func(context.Context, process.Command) (process.Outcome, error)
+	// Background is Run for a command that outlasts its call. It returns at once, with words on how to follow that.
+	Background func(context.Context, process.Command) (string, error)
 	// Reach returns the way to a page, if the caller may fetch it. It may wait for a person.
 	Reach func(context.Context, *url.URL) (http.RoundTripper, error)
 	// Protected reports whether a file, named by its real path, is not to be read or written.

@@ -39,7 +39,11 @@ func fileEdit(ctx context.Context, args editArgs) (string, error) {
 			return "", err
 		}
 	}
-	edited, count, err := edit(file.text, plain(args.Old), plain(args.New), args.All)
+	change := edit
+	if isNotebook(p) {
+		change = editNotebook
+	}
+	edited, count, err := change(file.text, plain(args.Old), plain(args.New), args.All)
 	if err = cmp.Or(file.admit(args.Old+args.New), err); err != nil {
 		return "", fmt.Errorf("%s was not changed: %w", p, err)
 	}

@@ -20,6 +20,9 @@ const (
 
 // noMatch shows the lines that the caller most likely meant, ready to copy.
 func noMatch(text, old, replacement string) error {
+	if err := lookalike(text, old); err != nil {
+		return err
+	}
 	wanted := strings.Split(strings.TrimSuffix(old, "\n"), "\n")
 	anchor := slices.MaxFunc(wanted, func(a, b string) int { return cmp.Compare(len(gist(a)), len(gist(b))) })
 	lines := strings.SplitN(text, "\n", comparedLines)

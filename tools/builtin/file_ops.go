@@ -3,11 +3,11 @@ package builtin
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 
 	"squadls/tools"
@@ -69,11 +69,16 @@ func read(ctx context.Context, p place, offset int) (tools.Result, error) {
 	if isImage(file) {
 		return readImage(p, file)
 	}
-	return textResult(readText(ctx, p, file, offset))
+	if isNotebook(p) {
+		if text, ok := notebookText(file); ok {
+			return textResult(readLines(ctx, p, strings.NewReader(text), offset))
+		}
+	}
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // Ends the skipping of a huge file.
+	return textResult(readLines(ctx, p, file, offset))
 }
 
-func readText(ctx context.Context, p place, file *os.File, offset int) (string, error) {
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // Ends the skipping of a huge file.
+func readLines(ctx context.Context, p place, file io.Reader, offset int) (string, error) {
 	reader, isText := textReader(file)
 	if !isText {
 		return "", fmt.Errorf("%s is a binary file, which cannot be shown", p)
@@ -125,6 +130,9 @@ func list(ctx context.Context, p place, recursive bool, offset int) (string, err
 func write(p place, content string) (string, error) {
 	if err := p.writable(); err != nil {
 		return "", err
+	}
+	if isNotebook(p) && !json.Valid([]byte(plain(content))) {
+		return "", fmt.Errorf("%s was not changed: a notebook is JSON, and is only shown as cells. Change a cell with file_edit, or write the whole JSON", p)
 	}
 	writing.Lock()
 	defer writing.Unlock()

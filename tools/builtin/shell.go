@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -20,10 +21,14 @@ type shellArgs struct {
 	Command     string `json:"command"`
 	TimeoutSecs int    `json:"timeout_secs,omitempty" jsonschema:"Default 60."`
 	WorkingDir  string `json:"working_dir,omitempty" jsonschema:"A subfolder to run in."`
+	Background  bool   `json:"background,omitempty" jsonschema:"Return at once; see shell_job."`
 }
 
 func shell(ctx context.Context, args shellArgs) (tools.Result, error) {
 	seconds := cmp.Or(args.TimeoutSecs, defaultTimeoutSecs)
+	if args.Background {
+		seconds = cmp.Or(args.TimeoutSecs, maxTimeoutSecs)
+	}
 	if seconds < 0 || seconds > maxTimeoutSecs {
 		return tools.Result{}, fmt.Errorf("the command was not run: timeout_secs is in seconds, from 1 to %d", maxTimeoutSecs)
 	}
@@ -35,15 +40,20 @@ func shell(ctx context.Context, args shellArgs) (tools.Result, error) {
 	if info, err := dir.stat(); err != nil || !info.IsDir() {
 		return tools.Result{}, fmt.Errorf("the command was not run: working_dir %s is not a folder", dir)
 	}
-	caller := dir.caller
+	command := process.Command{Script: args.Command, Dir: dir.path(), Timeout: time.Duration(seconds) * time.Second, MaxOutput: maxShellOutput}
+	switch {
+	case !args.Background:
+		return runToEnd(ctx, dir.caller, command)
+	case dir.caller.Background == nil:
+		return tools.Result{}, errors.New("the command was not run: only an agent of a task can run one in the background")
+	}
+	return textResult(dir.caller.Background(ctx, command))
+}
+
+func runToEnd(ctx context.Context, caller tools.Caller, command process.Command) (tools.Result, error) {
 	whole := transcript{dir: caller.Scratch}
-	outcome, err := caller.Command(ctx, process.Command{
-		Script:    args.Command,
-		Dir:       dir.path(),
-		Tee:       &whole,
-		Timeout:   time.Duration(seconds) * time.Second,
-		MaxOutput: maxShellOutput,
-	})
+	command.Tee = &whole
+	outcome, err := caller.Command(ctx, command)
 	text := withoutBinary(outcome.String())
 	if outcome.Cut {
 		text += "\n" + whole.keep()
@@ -51,8 +61,12 @@ func shell(ctx context.Context, args shellArgs) (tools.Result, error) {
 	if err != nil {
 		return tools.Result{}, err
 	}
-	if outcome.TimedOut {
-		text += fmt.Sprintf("\nThe timeout was %d s. If the command needs longer, raise timeout_secs.", seconds)
+	return tools.Result{Success: outcome.OK(), Text: text + timeoutAdvice(command, outcome)}, nil
+}
+
+func timeoutAdvice(command process.Command, outcome process.Outcome) string {
+	if !outcome.TimedOut {
+		return ""
 	}
-	return tools.Result{Success: outcome.OK(), Text: text}, nil
+	return fmt.Sprintf("\nThe timeout was %.0f s. If the command needs longer, raise timeout_secs.", command.Timeout.Seconds())
 }

@@ -54,13 +54,17 @@ func (t *transcript) keep() string {
 	if t.flush(); t.file != nil {
 		t.err = errors.Join(t.err, t.file.Close())
 	}
+	return whereKept(t.file, t.clipped, t.err)
+}
+
+func whereKept(file *os.File, clipped bool, err error) string {
 	switch {
-	case t.err != nil:
-		return fmt.Sprintf("The whole output could not be kept: %v", t.err)
-	case t.clipped:
-		return fmt.Sprintf("The first %d MiB of the output are in %s (use file_search or file_ops).", maxKeptBytes>>20, t.file.Name())
+	case err != nil:
+		return fmt.Sprintf("The whole output could not be kept: %v", err)
+	case clipped:
+		return fmt.Sprintf("The first %d MiB of the output are in %s (use file_search or file_ops).", maxKeptBytes>>20, file.Name())
 	}
-	return fmt.Sprintf("The whole output is in %s (use file_search or file_ops).", t.file.Name())
+	return fmt.Sprintf("The whole output is in %s (use file_search or file_ops).", file.Name())
 }
 
 // newOutputFile makes a private file, and room for it.
