@@ -76,4 +76,4 @@ type HunkRef struct {
 var ReservedTools = []string{"squad_decide", "squad_memory", "squad_recall", "squad_route", "submit_review", "wait", "ask_user"}
 
 // RoleTools names the tools that agents get from their role in a task. For that role, each replaces any other of its name.
-var RoleTools = append([]string{"read_diff", "read_attachment", "submit_plan", "choose_attempt"}, ReservedTools...)
+var RoleTools = append([]string{"read_diff", "read_attachment", "submit_plan", "choose_attempt", "shell_job"}, ReservedTools...)

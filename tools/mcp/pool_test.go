@@ -35,7 +35,7 @@ func newRig(t *testing.T) *rig {
 	}))
 	t.Cleanup(web.Close)
 	r.url = web.URL
-	r.pool = &Pool{Env: func() []string { return []string{"TOKEN=sesame", "TEAM=blue"} }, Changed: func() { r.news <- struct{}{} }}
+	r.pool = &Pool{Logins: t.TempDir(), Env: func() []string { return []string{"TOKEN=sesame", "TEAM=blue"} }, Changed: func() { r.news <- struct{}{} }}
 	t.Cleanup(r.pool.Close)
 	return r
 }
@@ -112,7 +112,7 @@ func TestAServerThatCannotBeUsed(t *testing.T) {
 	r := newRig(t)
 	elsewhere := httptest.NewServer(http.RedirectHandler(r.url, http.StatusTemporaryRedirect))
 	defer elsewhere.Close()
-	for _, c := range [][3]string{{r.url, "", "Unauthorized; check the token"}, {r.url, "UNSET", "UNSET is not set"}, {elsewhere.URL, "TOKEN", "redirects"}} {
+	for _, c := range [][3]string{{r.url, "", "squadls mcp login s"}, {r.url, "TEAM", "Unauthorized; check the token"}, {r.url, "UNSET", "UNSET is not set"}, {elsewhere.URL, "TOKEN", "redirects"}} {
 		if offer := r.connect(c[0], c[1]); len(offer.Problems) != 1 || !strings.Contains(offer.Problems[0], c[2]) {
 			t.Errorf("the problems are %q, want %q", offer.Problems, c[2])
 		}

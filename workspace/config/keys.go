@@ -113,6 +113,7 @@ var keys = []key{
 	{name: "mcp.*.bearer_token_env", kind: aString, valid: variableName, doc: "The environment variable that holds a bearer token for `url`."},
 	{name: "mcp.*.headers_env", kind: aFreeTable, valid: variableName,
 		doc: "Headers for `url`, each with the environment variable that holds its value: `{ X-Api-Key = \"MY_KEY\" }`."},
+	{name: "mcp.*.tools", kind: aList, unset: "all", doc: "Which of its tools to offer, by the server's names for them or by a pattern such as `get_*`."},
 	{name: "mcp.*.timeout_secs", kind: aNumber, least: 1, most: aDay, unset: "30 to start, 120 for a call", doc: "How long the server may take to start, and to answer a call."},
 
 	{name: "hooks", kind: someTables, doc: "Commands that run before or after calls of tools. The home's run first, then the workspace's."},

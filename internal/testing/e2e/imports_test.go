@@ -25,7 +25,7 @@ var allowedImports = []struct{ from, to string }{
 	{"~/contest", "~/proof ~/runner ~/workdir ~/proposal ~/taskstore squads ~/agent ~/checkout ~/change ~/store squads/tasks"},
 	{"~/pipeline", "~/proof ~/runner ~/workdir ~/slots squads/settings squads ~/agent ~/checkout ~/change squads/tasks"},
 	{"~/pullrequest", "~/workdir ~/proposal ~/taskstore squads/settings squads ~/forge ~/checkout ~/change ~/store squads/tasks"},
-	{"~/runner", "~/workdir ~/proposal ~/change ~/taskstore ~/slots squads/settings squads ~/agent ~/external ~/llm ~/checkout ~/store squads/tasks skills tools/builtin tools/mcp tools/policy tools"},
+	{"~/runner", "~/workdir ~/proposal ~/change ~/taskstore ~/slots squads/settings squads ~/agent ~/external ~/llm ~/checkout ~/store squads/tasks skills tools/builtin tools/confine tools/mcp tools/policy tools"},
 	{"~/workdir", "~/proof ~/testreport ~/proposal ~/cleanup ~/taskstore ~/slots squads/settings ~/agent ~/toolchain ~/checkout ~/change ~/store squads/tasks tools/confine tools"},
 	{"~/proof", "~/testreport ~/change squads/tasks"},
 	{"~/proposal", "~/taskstore squads/editors ~/checkout ~/change ~/store squads/tasks"},

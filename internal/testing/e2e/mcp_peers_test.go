@@ -3,11 +3,11 @@
 package e2e
 
 import (
-	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -23,36 +23,58 @@ func TestMCPPeerServer(t *testing.T) {
 			s.must(s.Configure("[mcp.all]\n" + entry(s) + "\n"))
 			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "list")), "all__echo", "all__get-sum")
 			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__get-sum", `{"a": 20, "b": 22}`)), "42")
-			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__get-tiny-image")), "[an image, not shown: image/png")
+			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__get-tiny-image")), "[the image from all__get-tiny-image")
+			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__read_resource")), "{resourceId}", "architecture.md")
+			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__read_resource", `{"uri": "demo://resource/dynamic/text/7"}`)), "Resource 7")
 			report, _ := s.Command(t.Context(), "doctor").Output() // It fails for want of a model.
 			wantText(t, string(report), "ok       config")
 		})
 	}
 }
 
-// serveEverything starts the reference server on a free port of loopback, and returns its address.
+func TestMCPPeerLogin(t *testing.T) {
+	s := newScene(t, "", nil)
+	everything, err := exec.LookPath("mcp-server-everything")
+	s.must(err)
+	example := filepath.Join(filepath.Dir(everything), "../@modelcontextprotocol/sdk/dist/esm/examples/server/simpleStreamableHttp.js")
+	port := s.freePort()
+	s.serveWithNode(port, []string{"MCP_PORT=" + port, "MCP_AUTH_PORT=" + s.freePort()}, "node", example, "--oauth", "--oauth-strict")
+	s.must(s.Configure("mcp.demo.url = 'http://localhost:" + port + "/mcp'"))
+	s.logIn("demo")
+	wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "demo__greet", `{"name": "Dana"}`)), "Hello, Dana")
+}
+
+// serveEverything starts the reference server, and returns its address.
 func (s *scene) serveEverything() string {
+	port := s.freePort()
+	s.serveWithNode(port, []string{"PORT=" + port}, "mcp-server-everything", "streamableHttp")
+	return "127.0.0.1:" + port
+}
+
+func (s *scene) freePort() string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	s.must(err)
-	port := listener.Addr().(*net.TCPAddr).Port
 	s.must(listener.Close())
-	// The server has no setting for its host, and would listen on every interface.
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
+
+// serveWithNode starts a server, and waits until it listens on a port of loopback.
+func (s *scene) serveWithNode(port string, env []string, command ...string) {
+	// The servers have no setting for their host, and would listen on every interface.
 	preload := filepath.Join(s.Dir, "loopback.cjs")
 	s.save(preload, `const { Server } = require("net"), listen = Server.prototype.listen;
 Server.prototype.listen = function (port, ...rest) { return listen.call(this, port, "127.0.0.1", ...rest); };`)
-	server := exec.CommandContext(s.t.Context(), "mcp-server-everything", "streamableHttp")
-	server.Env, server.Stderr = append([]string{"PORT=" + strconv.Itoa(port), "NODE_OPTIONS=--require " + preload}, s.Env...), os.Stderr
+	server := exec.CommandContext(s.t.Context(), command[0], command[1:]...)
+	server.Env, server.Stderr = slices.Concat(env, []string{"NODE_OPTIONS=--require " + preload}, s.Env), os.Stderr
 	s.must(server.Start())
 	s.t.Cleanup(func() { _ = server.Wait() })
-	address := fmt.Sprintf("127.0.0.1:%d", port)
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", address); err == nil {
+		if conn, err := net.Dial("tcp", "127.0.0.1:"+port); err == nil {
 			s.must(conn.Close())
-			return address
+			return
 		}
 	}
 	s.t.Fatal("the server did not listen")
-	return ""
 }
 
 func TestMCPPeerClient(t *testing.T) {

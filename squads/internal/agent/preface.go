@@ -27,6 +27,8 @@ type Preface struct {
 	// Workspace is the developer's folder, in which their absolute paths start.
 	Workspace string
 	Window    int // zero if not known
+	// Conventions, if set, returns the words for those that cover the files that are shown.
+	Conventions func(files ...string) string
 
 	Request  Request
 	Route    *Route
@@ -57,7 +59,15 @@ func (p Preface) Prompt(ctx context.Context) string {
 	if p.Author {
 		shown.Files = p.read(ctx, named)
 	}
-	return render("preface", shown)
+	text := render("preface", shown)
+	if p.Conventions != nil {
+		var files []string
+		for _, file := range shown.Files {
+			files = append(files, file.Path)
+		}
+		text += p.Conventions(files...)
+	}
+	return text
 }
 
 // read gives each file an equal share of the room that those before it have left.

@@ -37,6 +37,7 @@ func (r Runner) assign(ctx context.Context, a Assignment, record tasks.Record, c
 		if err != nil {
 			return err
 		}
+		prompt += conventionsAt(now, r.Folder, []llm.Message{{Text: now.Policy.Redact(prompt)}}, window(now, a, c), a.judged()...)
 		additions, c.run.Heard = []llm.Message{{Role: llm.System, Text: prompt}}, 0 // If the agent was reset, it has heard nothing.
 	}
 	images, err := attachedImages(ctx, now, r.Brief.Audience(now, record), r.Folder.Env(), r.Brief.Request.After(c.run.Heard))
@@ -57,7 +58,7 @@ func (r Runner) assign(ctx context.Context, a Assignment, record tasks.Record, c
 		text = r.words(a, record, c.run, catalogue)
 	}
 	if text != "" {
-		preface, err := r.preface(ctx, a, now, offered, record.Workspace, c.run.Heard == 0)
+		preface, err := r.preface(ctx, a, now, offered, record.Workspace, c)
 		if err != nil {
 			return err
 		}
@@ -102,7 +103,8 @@ func mentionedSkills(catalogue *skills.Catalogue, request agent.Request) (loaded
 }
 
 // preface shows an agent the project's files, as far as its own tools would.
-func (r Runner) preface(ctx context.Context, a Assignment, now settings.Snapshot, offered *tools.Registry, workspace string, newcomer bool) (string, error) {
+func (r Runner) preface(ctx context.Context, a Assignment, now settings.Snapshot, offered *tools.Registry, workspace string, c *conversation) (string, error) {
+	newcomer := c.run.Heard == 0
 	if !a.Role.works && !a.Role.plans || a.Objections != nil && !newcomer {
 		return "", nil
 	}
@@ -119,6 +121,9 @@ func (r Runner) preface(ctx context.Context, a Assignment, now settings.Snapshot
 	preface := agent.Preface{
 		Tools: offered, Caller: caller, Workspace: workspace, Window: model.Provider.ContextWindow,
 		Request: r.Brief.Request, Route: a.Route, Author: a.Role.access == writes, Newcomer: newcomer,
+		Conventions: func(files ...string) string {
+			return conventionsAt(now, r.Folder, c.messages, window(now, a, c), files...)
+		},
 	}
 	return preface.Prompt(ctx), nil
 }

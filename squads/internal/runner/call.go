@@ -18,6 +18,7 @@ import (
 	"squadls/squads/settings"
 	"squadls/squads/tasks"
 	"squadls/tools"
+	"squadls/tools/builtin"
 	"squadls/tools/policy"
 )
 
@@ -56,9 +57,12 @@ func (c *caller) try(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 		return callResult{}, err
 	}
 	result, images := c.sight.admit(ctx, now, result)
+	if result.Success {
+		result.Text += c.conventions(now, call)
+	}
 	edits := append([]taskstore.Edit{putImages(images)}, c.unlogged...)
-	if hadEffect {
-		checkpoint, err := c.folder.Checkpoint()
+	if hadEffect || call.Name == builtin.JobTool {
+		checkpoint, err := c.checkpoint()
 		if err != nil {
 			return callResult{}, err
 		}
@@ -93,7 +97,7 @@ func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 	}
 	box := c.folder.Box(now, c.conversation.agent)
 	box.Mentioned = c.tools.brief.usersWords()
-	bounds.Reach = box.Reach
+	bounds.Reach, bounds.Background = box.Reach, c.background(box, bounds.Scratch)
 	bounds.Run = func(ctx context.Context, command process.Command) (process.Outcome, error) {
 		if err := c.folder.AwaitBuild(ctx); err != nil { // A tool that says it only reads can still be a command.
 			return process.Outcome{}, err
@@ -180,7 +184,7 @@ func headline(call tools.Call) string {
 	words := []string{call.Spec.Name}
 	switch call.Spec.Source {
 	case "builtin", "":
-		for _, name := range []string{"operation", "slug", "agent", "name", "command", "pattern", "path", "url", "repo_url", "query", "key", "value"} {
+		for _, name := range []string{"operation", "slug", "agent", "name", "command", "job", "pattern", "path", "url", "repo_url", "query", "key", "value"} {
 			if value, ok := arguments[name].(string); ok {
 				words = append(words, value)
 			}

@@ -83,6 +83,7 @@ func (r Runner) run(ctx context.Context, a Assignment, record tasks.Record, c *c
 	}
 	for isOver := false; err == nil && !isOver; {
 		report.Text, err = agent.Work(ctx, turns, c.sinceAssignment(), a.Role.endsWith)
+		turns.tools.own.jobs.Stop() // Nothing may change the folder from here on.
 		if isOver = merge == nil; err == nil && !isOver {
 			isOver, err = merge(ctx, c, report.Text)
 		}

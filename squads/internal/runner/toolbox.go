@@ -6,6 +6,7 @@ import (
 
 	"squadls/squads/settings"
 	"squadls/tools"
+	"squadls/tools/builtin"
 )
 
 // keptTools are those of a role that toolNames cannot take away.
@@ -23,6 +24,7 @@ func (r *Role) WorkspaceTools(ctx context.Context, now settings.Snapshot) (*tool
 type ownTools struct {
 	ofRole   []tools.Tool
 	ofClient func() ([]tools.Tool, error)
+	jobs     builtin.Jobs
 	// routeFailure is why a specialist that was routed to could not go on. It ends
 	// the task, and is not for the lead to retry.
 	routeFailure error
@@ -30,7 +32,7 @@ type ownTools struct {
 
 func (r Runner) ownTools(a Assignment, c *conversation, pauses *pauser) *ownTools {
 	own := &ownTools{ofClient: func() ([]tools.Tool, error) { return r.Brief.ClientTools.define(pauses) }}
-	own.ofRole = append(own.ofRole, r.attachmentTool(a, c))
+	own.ofRole = append(own.ofRole, r.attachmentTool(a, c), own.jobs.Tool())
 	if a.Role.asks {
 		own.ofRole = append(own.ofRole, pauses.waitTool(), pauses.askTool())
 	}
@@ -89,6 +91,10 @@ func (t *toolbox) extend(registry *tools.Registry) (*tools.Registry, error) {
 	ofRole := slices.DeleteFunc(slices.Clone(t.own.ofRole), func(tool tools.Tool) bool {
 		if tool.Spec().Name == attachmentTool {
 			return !t.brief.Request.Attached().HasText()
+		}
+		if tool.Spec().Name == builtin.JobTool {
+			shell, has := registry.Lookup(tools.Shell)
+			return !has || !named(tools.Spec{Name: shell.Name})
 		}
 		return !named(tool.Spec()) && !slices.Contains(keptTools, tool.Spec().Name)
 	})

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 
-	"squadls/internal/paths"
-	"squadls/squads/internal/agent"
 	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/proposal"
 	"squadls/squads/internal/store"
@@ -47,7 +44,7 @@ func (f *Folder) create(ctx context.Context) error {
 		return fmt.Errorf("the project went from %s to %s before it was copied; a revision starts from it as it is then", from, to)
 	}
 	f.Opening = Opening{Start: f.Checkout.Base, Tree: f.Checkout.Base}
-	if f.Opening.Conventions, err = conventionsFor(f.Checkout, record.Location); err != nil {
+	if err := f.readConventions(ctx, now, record.Location); err != nil {
 		return err
 	}
 	if record.Kind == tasks.Change {
@@ -95,18 +92,10 @@ func (f *Folder) reopen(ctx context.Context, record tasks.Record) error {
 	return errors.Join(f.Checkout.AbandonBuild(ctx, f.Opening.Tree), f.Checkout.EndVisit(ctx, checkout.Tree(record.Result.Tree)))
 }
 
-func (f *Folder) useProject(record tasks.Record) (err error) {
+func (f *Folder) useProject(ctx context.Context, record tasks.Record) error {
 	f.Checkout = checkout.Checkout{Dir: record.Workspace, Top: record.Workspace}
-	f.Opening.Conventions, err = conventionsFor(f.Checkout, record.Location)
-	return err
-}
-
-func conventionsFor(c checkout.Checkout, location *tasks.Location) ([]agent.Convention, error) {
-	folder, _ := paths.Within(c.Top, c.Dir)
-	if location != nil {
-		folder = path.Join(folder, path.Dir(location.Path))
-	}
-	return agent.Conventions(c.Top, folder)
+	now, _ := f.Settings() // A broken config comes with the default policy.
+	return f.readConventions(ctx, now, record.Location)
 }
 
 func (f *Folder) dropComments(ctx context.Context, in proposal.Input) (err error) {

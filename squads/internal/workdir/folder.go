@@ -55,6 +55,8 @@ type Opening struct {
 	LostParts []lostPart `json:"lostParts,omitzero"`
 	// Conventions are read before any agent could rewrite them for its reviewers.
 	Conventions []agent.Convention `json:"conventions,omitzero"`
+	// Nested holds those of the other folders, for whoever comes there.
+	Nested []agent.Convention `json:"nested,omitzero"`
 }
 
 // A storedFolder is what it takes to find a folder again.

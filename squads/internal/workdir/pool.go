@@ -58,7 +58,7 @@ func (p *Pool) Acquire(ctx context.Context, task *taskstore.Claim, slot *slots.S
 	}
 	switch {
 	case record.Kind == tasks.Conversation:
-		return f, f.useProject(record)
+		return f, f.useProject(ctx, record)
 	case record.Attempt.Copied:
 		return f, f.reopen(ctx, record)
 	}
