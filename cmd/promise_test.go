@@ -18,7 +18,7 @@ func TestPromisedCommandLine(t *testing.T) {
 	visit = func(command *cobra.Command) {
 		facts = append(facts, command.CommandPath())
 		for count := range 4 {
-			if !command.HasSubCommands() && command.ValidateArgs(slices.Repeat([]string{"word"}, count)) == nil {
+			if (!command.HasSubCommands() || command.Name() == "mcp") && command.ValidateArgs(slices.Repeat([]string{"word"}, count)) == nil {
 				facts = append(facts, fmt.Sprint(command.CommandPath(), " takes ", count, " arguments"))
 			}
 		}

@@ -28,7 +28,7 @@ func Tools() []tools.Tool {
 		}, fileSearch),
 		tools.Define(tools.Spec{
 			Name:        "shell",
-			Description: "Run a bash command in the project folder. It has no stdin, and what it starts with & ends with it.",
+			Description: "Run a bash command in the project folder, with no stdin. Jobs started by & end with it.",
 			Effect:      tools.Execute,
 		}, shell),
 	}

@@ -21,7 +21,7 @@ type shellArgs struct {
 	Command     string `json:"command"`
 	TimeoutSecs int    `json:"timeout_secs,omitempty" jsonschema:"Default 60."`
 	WorkingDir  string `json:"working_dir,omitempty" jsonschema:"A subfolder to run in."`
-	Background  bool   `json:"background,omitempty" jsonschema:"Return at once; see shell_job."`
+	Background  bool   `json:"background,omitempty" jsonschema:"Return at once."`
 }
 
 func shell(ctx context.Context, args shellArgs) (tools.Result, error) {

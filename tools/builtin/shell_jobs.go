@@ -98,14 +98,14 @@ func (j *Jobs) Stop() {
 type jobArgs struct {
 	Job      string `json:"job"`
 	Stop     bool   `json:"stop,omitempty"`
-	WaitSecs int    `json:"wait_secs,omitempty" jsonschema:"Default 60."`
+	WaitSecs int    `json:"wait_secs,omitempty"`
 }
 
 // Tool returns the tool named [JobTool].
 func (j *Jobs) Tool() tools.Tool {
 	return tools.Define(tools.Spec{
 		Name:        JobTool,
-		Description: "Wait for a background command, or stop it, and get its output.",
+		Description: "Wait for a background command.",
 		Effect:      tools.Read,
 	}, func(ctx context.Context, args jobArgs) (tools.Result, error) {
 		job := j.byName[args.Job]

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -21,7 +22,7 @@ func resultOf(tool string, given *sdk.CallToolResult) tools.Result {
 	}
 	if data := given.StructuredContent; data != nil && !r.says(data) {
 		text, _ := json.Marshal(data) // It was decoded from JSON.
-		r.parts = append(r.parts, string(text))
+		r.parts = append(r.parts, r.withoutBinary(string(text)))
 	}
 	return tools.Result{Success: !given.IsError, Text: strings.Join(r.parts, "\n"), Data: given.StructuredContent, Image: r.image}
 }
@@ -31,6 +32,7 @@ type reading struct {
 	tool  string
 	parts []string
 	image *picture.Image
+	blobs [][]byte
 }
 
 // says reports whether the text has the data already. Servers often wrap it in an object of one field.
@@ -70,6 +72,7 @@ func (r *reading) textOf(content sdk.Content) string {
 
 // binary keeps the first image, and describes all else.
 func (r *reading) binary(what, mediaType string, data []byte) string {
+	r.blobs = append(r.blobs, data)
 	if r.image == nil && picture.Is(data) {
 		if image, err := picture.Read("the image from "+r.tool, data); err == nil {
 			r.image = &image
@@ -77,4 +80,14 @@ func (r *reading) binary(what, mediaType string, data []byte) string {
 		}
 	}
 	return fmt.Sprintf("[%s, not shown: %s, %d bytes]", what, mediaType, len(data))
+}
+
+// withoutBinary takes out the bytes of images and the like, which some servers repeat in their data.
+func (r *reading) withoutBinary(data string) string {
+	for _, blob := range r.blobs {
+		if len(blob) > 0 {
+			data = strings.ReplaceAll(data, `"`+base64.StdEncoding.EncodeToString(blob)+`"`, `"…"`)
+		}
+	}
+	return data
 }

@@ -50,7 +50,8 @@ func TestTheFirstImageIsShown(t *testing.T) {
 		t.Fatal(err)
 	}
 	shot := &sdk.ImageContent{MIMEType: "image/png", Data: file.Bytes()}
-	if got := resultOf("t", &sdk.CallToolResult{Content: []sdk.Content{shot, shot}}); got.Image == nil || got.Image.Width != 3 || strings.Count(got.Text, "not shown") != 1 {
+	got := resultOf("t", &sdk.CallToolResult{Content: []sdk.Content{shot, shot}, StructuredContent: map[string]any{"data": shot.Data}})
+	if got.Image == nil || got.Image.Width != 3 || strings.Count(got.Text, "not shown") != 1 || !strings.HasSuffix(got.Text, `{"data":"…"}`) {
 		t.Errorf("got %+v", got)
 	}
 }

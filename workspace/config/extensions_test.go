@@ -36,10 +36,10 @@ func TestExtensionsOfTwoFiles(t *testing.T) {
 	}
 	const project = "[mcp.a]\ncommand = ['./server']\n[[hooks]]\nwhen = 'post'\ncommand = ['bin/theirs']\n"
 	w.home("[mcp.a]\nurl = 'http://x'\nbearer_token_env = 'T'\n[[hooks]]\nwhen = 'pre'\ncommand = ['./mine']\n")
-	check(w.project(project), "map[a:{[] http://x T map[] 0}] [{pre [] [HOME/mine] 0}]")
-	check(w.trust(), "map[a:{[PROJECT/server]   map[] 0}] [{pre [] [HOME/mine] 0} {post [] [PROJECT/bin/theirs] 0}]")
+	check(w.project(project), "map[a:{[] http://x T map[] 0 []}] [{pre [] [HOME/mine] 0}]")
+	check(w.trust(), "map[a:{[PROJECT/server]   map[] 0 []}] [{pre [] [HOME/mine] 0} {post [] [PROJECT/bin/theirs] 0}]")
 	changed := strings.NewReplacer("theirs", "other", "[mcp.a]\n", "[mcp.a]\ntimeout_secs = 5\n").Replace(project)
-	check(w.project(changed), "map[a:{[PROJECT/server]   map[] 0}] [{pre [] [HOME/mine] 0} {post [] [PROJECT/bin/theirs] 0}]")
+	check(w.project(changed), "map[a:{[PROJECT/server]   map[] 0 []}] [{pre [] [HOME/mine] 0} {post [] [PROJECT/bin/theirs] 0}]")
 }
 
 func TestAnUnreadableHookBlocks(t *testing.T) {

@@ -23,7 +23,7 @@ func TestMCPPeerServer(t *testing.T) {
 			s.must(s.Configure("[mcp.all]\n" + entry(s) + "\n"))
 			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "list")), "all__echo", "all__get-sum")
 			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__get-sum", `{"a": 20, "b": 22}`)), "42")
-			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__get-tiny-image")), "[the image from all__get-tiny-image")
+			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__get-tiny-image")), "[an image, not shown: image/png") // Its checksum is wrong.
 			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__read_resource")), "{resourceId}", "architecture.md")
 			wantText(t, outputOf(t, s.Command(t.Context(), "tool", "call", "all__read_resource", `{"uri": "demo://resource/dynamic/text/7"}`)), "Resource 7")
 			report, _ := s.Command(t.Context(), "doctor").Output() // It fails for want of a model.
