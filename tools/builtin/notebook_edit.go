@@ -96,7 +96,7 @@ func (m member) members(content, name string) (found []member) {
 	decoder := json.NewDecoder(strings.NewReader(content[m.start:m.end]))
 	opening, _ := decoder.Token() // After an error there is no more.
 	for decoder.More() {
-		var key json.Token = ""
+		key := json.Token("")
 		if opening == json.Delim('{') {
 			key, _ = decoder.Token()
 		}
