@@ -138,7 +138,7 @@ replay-fixes: ## proof on the bug fixes in the history of the projects in CLONES
 test-runners: ## each test runner's results; needs what test-stacks does, and pytest with xdist, django-admin, jest, vitest and mocha on PATH
 	go test -count=1 -tags runners -run '^TestRunner' ./squads/internal/testreport
 
-BENCH := go test -tags servers -timeout 30m -run NONE -benchtime 1x ./internal/testing/e2e
+BENCH := go test -tags servers -timeout 1h -run NONE -benchtime 1x ./internal/testing/e2e
 bench: ## needs marksman, pg_ctl, and the Copilot CLI's own executable on PATH
 	$(BENCH) -bench . -skip Copilot
 	$(OFFLINE) '$(BENCH) -bench Copilot'

@@ -23,11 +23,11 @@ IF say Fixed.`)
 // BenchmarkAtOnce times tasks with a model that takes 2 s for each reply, and tests that take no time or are Go's. The
 // attempts all differ and all pass, so each one's tests run on the others, and the lead has to choose.
 func BenchmarkAtOnce(b *testing.B) {
-	b.Run("script", func(b *testing.B) { benchmarkAtOnce(b, "sh check.sh", "check = 'sh check.sh'\n") })
-	b.Run("go", func(b *testing.B) { benchmarkAtOnce(b, "go test", "") })
+	b.Run("script", func(b *testing.B) { benchmarkAtOnce(b, 1, "sh check.sh", "check = 'sh check.sh'\n") })
+	b.Run("go", func(b *testing.B) { benchmarkAtOnce(b, 3, "go test", "") })
 }
 
-func benchmarkAtOnce(b *testing.B, test, check string) {
+func benchmarkAtOnce(b *testing.B, rounds int, test, check string) {
 	files := map[string]string{
 		"go.mod":   "module example.com/halves\n\ngo 1.22\n",
 		"check.sh": `for part in a b c; do if test -e $part/fix_test.go && grep -q 'n / 3' $part/half.go; then exit 1; fi; done`,
@@ -61,13 +61,13 @@ func benchmarkAtOnce(b *testing.B, test, check string) {
 	}
 	b.Run("parts", func(b *testing.B) {
 		task("", "AT-ONCE")() // That warms the pool.
-		ours, theirs := inTurn(1, task("", "AT-ONCE"), task("", "IN-TURN"))
+		ours, theirs := inTurn(rounds, task("", "AT-ONCE"), task("", "IN-TURN"))
 		compare(b, "at-once-ms", ours, "in-turn", theirs)
 	})
 	b.Run("attempts", func(b *testing.B) {
 		several := task("attempt_models = ['scripted/model0', 'scripted/model1', 'scripted/model2']\n", "--attempts", "3", "WHOLE")
 		several()
-		ours, theirs := inTurn(1, several, task("[models]\nmedium = 'scripted/model0'\n", "WHOLE"))
+		ours, theirs := inTurn(rounds, several, task("[models]\nmedium = 'scripted/model0'\n", "WHOLE"))
 		compare(b, "three-ms", ours, "one", theirs)
 	})
 }
