@@ -45,9 +45,10 @@ promises: ## adds what is new to testdata/promises; it removes nothing
 	SQUADLS_ADD_PROMISES=1 go test -count=1 -run Promised ./cmd ./handlers ./workspace/config ./internal/testing/e2e
 
 # Vet compiles every library for its types alone, so optimizing them is time lost.
-vet-systems: ## the code that only macOS and Windows compile
-	GOOS=darwin GOARCH=arm64 go vet -gcflags='all=-N -l' ./...
-	GOOS=windows GOARCH=amd64 go vet -gcflags='all=-N -l' ./...
+PACKAGES ?= ./...
+vet-systems: ## PACKAGES as macOS and Windows compile them
+	GOOS=darwin GOARCH=arm64 go vet -gcflags='all=-N -l' $(PACKAGES)
+	GOOS=windows GOARCH=amd64 go vet -gcflags='all=-N -l' $(PACKAGES)
 
 SHOTS := $(CURDIR)/bin/screenshots
 screenshots: vsix ## every view of each editor, in bin/screenshots, and those in docs/images; needs what test-editors does
@@ -73,7 +74,7 @@ test-editors: vsix ## needs nvim, hx, tmux and gopls on PATH; also chromium, and
 	$(WITH_VSCODE) go test -count=1 -timeout 40m -tags editors -run VSCode ./internal/testing/e2e
 
 test-servers: ## needs gh, goreleaser, python3, node 22, npm, pg_ctl, mcp-server-everything, mcp-inspector and acpx on PATH
-	go test -count=1 -tags servers -run 'GitHub|MCPPeer|ACPPeer|Npm|ReleaseUpdates|InstallFrom|Postgres|FullDisk' ./internal/testing/e2e
+	go test -count=1 -tags servers -run 'GitHub|MCPPeer|ACPPeer|Npm|ReleaseUpdates|InstallFrom|Postgres|FullDisk' -timeout 20m $(FLAGS) ./internal/testing/e2e
 	go test -count=1 -tags servers -run PythonAndTypeScript ./internal/testing/eval
 
 test-limits: ## just past each limit, under a cap on memory and time; Linux only
@@ -118,7 +119,7 @@ test-model: ## needs llama-server on PATH, and SmolLM2-135M-Instruct in GGUF
 	SQUADLS_TEST_GGUF='$(abspath $(GGUF))' go test -count=1 -tags model -run '^TestModel' ./internal/testing/e2e
 
 conformance: ## against real people's files, in CORPUS
-	CORPUS='$(abspath $(CORPUS))' go test -count=1 -tags conformance -run Conformance ./...
+	CORPUS='$(abspath $(CORPUS))' go test -count=1 -tags conformance -run Conformance $$(git grep -l '^//go:build conformance' | sed 's|\(.*\)/.*|./\1|' | sort -u)
 
 replay-merges: ## the two-sided file merges of the repositories in CLONES; those to read go to bin/merges
 	rm -rf bin/merges && mkdir -p bin/merges
