@@ -180,7 +180,7 @@ func (p *progress) draw() {
 		frame := spinner[int(time.Since(p.began)/(100*time.Millisecond))%len(spinner)]
 		tokens := humanize.Comma(int64(p.task.Usage.InputTokens + p.task.Usage.OutputTokens))
 		status := fmt.Sprintf("%s · %s tokens · %s ", clock(time.Since(p.task.Started)), tokens, p.task.State)
-		status, lines := p.out.paint(cyan, string(frame))+" "+p.out.paint(faint, status), p.task.Progress()
+		status, lines := p.out.paint(cyan, string(frame))+" "+p.out.paint(faint, status), p.task.Progress
 		if len(lines) == 1 {
 			status, lines = status+p.out.paint(plain, firstLine(lines[0])), nil
 		}

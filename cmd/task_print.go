@@ -45,7 +45,7 @@ func (p *printer) task(task tasks.Task, patch string) {
 	for _, part := range []struct {
 		style style
 		text  string
-	}{{cyan, strings.Join(task.Progress(), "\n")}, {red, task.Error}, {plain, task.Summary}} {
+	}{{cyan, strings.Join(task.Progress, "\n")}, {red, task.Error}, {plain, task.Summary}} {
 		if part.text != "" {
 			p.line("")
 			p.block("  ", part.style, part.text)

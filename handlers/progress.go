@@ -102,7 +102,7 @@ func progressOf(task tasks.Task) (lines []string) {
 	if !task.State.Active() {
 		return nil
 	}
-	for _, line := range task.Progress() {
+	for _, line := range task.Progress {
 		lines = append(lines, oneLine(line, 80))
 	}
 	if len(lines) == 0 {

@@ -31,7 +31,7 @@ func (s *Session) taskDiagnostics(f *file) []protocol.Diagnostic {
 		if span, ok := task.spanIn(f); ok && !s.presentsTasks {
 			severity, message := protocol.DiagnosticSeverityInformation, status(task.Task)
 			if worksInParallel(task.Task) {
-				for _, line := range task.Progress() {
+				for _, line := range task.Progress {
 					message += "\n" + oneLine(line, 80)
 				}
 			}

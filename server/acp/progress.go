@@ -87,7 +87,7 @@ func planOf(task tasks.Task) (entries []sdk.PlanEntry) {
 		stage("Review it", len(task.Reviews) > 0 && !task.State.Active() || task.State == tasks.Ready)
 	}
 	if len(task.Runs) > 1 {
-		for _, line := range task.Progress() {
+		for _, line := range task.Progress {
 			add(markdown.Text(line), sdk.PlanEntryStatusInProgress)
 		}
 	}

@@ -81,8 +81,7 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 	if move != "" && r.HasAccepted() {
 		return r, fault.WrongState.Errorf("cannot revise task %s: %s, and a part of it is accepted there; switch back first", r.ID, move)
 	}
-	before := taskstore.Set(func(*tasks.Record) {})
-	after := before
+	before, after := taskstore.NoEdit, taskstore.NoEdit
 	if swap != nil {
 		if before, after, err = swap(s, r); err != nil {
 			return r, err

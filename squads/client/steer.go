@@ -50,6 +50,9 @@ func (c *Client) steer(ctx context.Context, id string, message tasks.Revision) (
 	if err != nil {
 		return tasks.Task{}, err
 	}
+	if !r.CanSteer() { // The revision reads the attachments.
+		return tasks.Task{}, errTooLate
+	}
 	said, up, err := c.followUpIn(ctx, s, r, message)
 	if err != nil {
 		return tasks.Task{}, err

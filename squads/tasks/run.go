@@ -47,8 +47,7 @@ func (r *Record) AbandonRuns(under RunID) {
 	r.ForgetPauses(string(under) + "/")
 }
 
-// Progress returns a line for each agent, if several are at work, and else the task's activity if it has one.
-func (t Task) Progress() (lines []string) {
+func (t Task) progress() (lines []string) {
 	for _, run := range t.Runs {
 		lines = append(lines, run.Activity)
 	}

@@ -29,12 +29,12 @@ type Task struct {
 	Activity string `json:"activity,omitzero"`
 	// Runs has a line of progress for each agent at work.
 	Runs []Run `json:"runs,omitzero"`
-	// ProgressLines is [Task.Progress], for clients in other languages.
-	ProgressLines []string  `json:"progress,omitzero"`
-	Summary       string    `json:"summary,omitzero"`
-	Error         string    `json:"error,omitzero"`
-	Warnings      []Warning `json:"warnings"`
-	Files         []File    `json:"files"`
+	// Progress has a line for each agent, if several are at work, and else the activity if there is one.
+	Progress []string  `json:"progress,omitzero"`
+	Summary  string    `json:"summary,omitzero"`
+	Error    string    `json:"error,omitzero"`
+	Warnings []Warning `json:"warnings"`
+	Files    []File    `json:"files"`
 	// AcceptedEarlier names the files of which a part was accepted before the last revision, and so is no longer in Files.
 	AcceptedEarlier []string `json:"acceptedEarlier,omitzero"`
 	Check           *Check   `json:"check,omitzero"`
@@ -75,7 +75,7 @@ func (r Record) View() Task {
 		AcceptedEarlier: r.Decision.Earlier, PullRequest: r.Decision.PullRequest, Expired: r.Decision.Expired,
 		Created: r.Created, Started: r.Attempt.Started, Updated: r.Updated,
 	}
-	task.ProgressLines = task.Progress()
+	task.Progress = task.progress()
 	return task
 }
 

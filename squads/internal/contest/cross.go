@@ -7,8 +7,7 @@ import (
 	"squadls/squads/tasks"
 )
 
-// cross runs the tests that prove each candidate on the others. One is beaten
-// by another if it fails that one's tests, and that one passes its own.
+// cross runs the tests that prove each candidate on the others.
 func cross(ctx context.Context, entries []*entry) {
 	atOnce(entries, func(e *entry) {
 		e.crossings = map[int]proof.Crossing{}
@@ -18,10 +17,10 @@ func cross(ctx context.Context, entries []*entry) {
 	})
 	for _, e := range entries {
 		for _, other := range entries {
-			if len(e.crossings[other.number].Failed) > 0 && passes(other, e) {
+			if other.beats(e) {
 				e.runTestsOf(ctx, other) // No failure counts until it has been seen in a run alone.
 			}
-			if len(e.crossings[other.number].Failed) > 0 && passes(other, e) {
+			if other.beats(e) {
 				e.beaten++
 			}
 		}
@@ -38,7 +37,8 @@ func (e *entry) runTestsOf(ctx context.Context, other *entry) {
 	}
 }
 
-func passes(e, author *entry) bool {
-	crossing := e.crossings[author.number]
-	return crossing.Ran && len(crossing.Failed) == 0
+// beats reports whether the other fails this one's tests, and this one passes the other's.
+func (e *entry) beats(other *entry) bool {
+	own := e.crossings[other.number]
+	return len(other.crossings[e.number].Failed) > 0 && own.Ran && len(own.Failed) == 0
 }

@@ -35,7 +35,6 @@ type Journal interface {
 
 // A Task is the record that clients see progress in; see [taskstore.Claim].
 type Task interface {
-	Get() (tasks.Record, error)
 	Update(edit func(*tasks.Record)) (tasks.Record, error)
 	Await(ctx context.Context, holds func(tasks.Record) bool) error
 }

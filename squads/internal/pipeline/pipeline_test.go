@@ -126,8 +126,6 @@ func (w *world) Update(edit func(*tasks.Record)) (tasks.Record, error) {
 	return w.record, err
 }
 
-func (w *world) Get() (tasks.Record, error) { return w.record, nil }
-
 func (*world) Await(ctx context.Context, _ func(tasks.Record) bool) error {
 	<-ctx.Done()
 	return ctx.Err()

@@ -93,7 +93,7 @@ func (c *conversation) end() (tasks.Record, error) {
 // failWith is the edit that stores a specialist's failure, if there is one, so that a restart does not pass over it.
 func (c *conversation) failWith(cause error) taskstore.Edit {
 	if cause == nil {
-		return taskstore.Set(func(*tasks.Record) {})
+		return taskstore.NoEdit
 	}
 	c.run.Failure = cause.Error()
 	return c.saveRun(true)

@@ -71,6 +71,9 @@ func (s Store) Active(ctx context.Context, workspace string) ([]tasks.Record, er
 // An Edit changes a task's record, and may write more in the same transaction.
 type Edit func(ctx context.Context, q store.Queries, r *tasks.Record) error
 
+// NoEdit is the edit that changes nothing.
+func NoEdit(context.Context, store.Queries, *tasks.Record) error { return nil }
+
 // Set returns an edit of the record alone.
 func Set(edit func(*tasks.Record)) Edit {
 	return func(_ context.Context, _ store.Queries, r *tasks.Record) error {

@@ -40,8 +40,10 @@ func (f *Folder) capture(author string, edits ...taskstore.Edit) (checkout.Tree,
 // Salvage captures the work of an agent that was stopped. If it had done nothing, the
 // stored diff stays: that of the last attempt may hold what could not be carried over.
 func (f *Folder) Salvage(author string) error {
-	if changed, err := f.changedSinceCapture(); err == nil && changed == "" && f.branch == nil {
-		return nil
+	if f.branch == nil {
+		if changed, err := f.changedSinceCapture(); err == nil && changed == "" {
+			return nil
+		}
 	}
 	_, err := f.Capture(author)
 	return err

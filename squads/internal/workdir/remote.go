@@ -105,8 +105,6 @@ func (f *Folder) rebuild(ctx context.Context, attempt tasks.Attempt) error {
 	return err
 }
 
-func noEdit(context.Context, store.Queries, *tasks.Record) error { return nil }
-
 // Checkpoint returns the edit that lets another worker go on from the folder as it is. Outside a fleet, only a branch needs that.
 func (f *Folder) Checkpoint() (taskstore.Edit, error) {
 	if f.branch != nil {
@@ -118,14 +116,14 @@ func (f *Folder) Checkpoint() (taskstore.Edit, error) {
 // checkpoint is for a tree, if one is given.
 func (f *Folder) checkpoint(ctx context.Context, tree checkout.Tree) (taskstore.Edit, error) {
 	if f.task.Worker == "" || f.forked || f.build.isRunning() {
-		return noEdit, nil
+		return taskstore.NoEdit, nil
 	}
 	record, err := f.task.Get()
 	if err == nil && tree == "" {
 		tree, err = f.Checkout.Snapshot(ctx)
 	}
 	if err != nil || string(tree) == record.Attempt.Checkpoints.Tree {
-		return noEdit, err
+		return taskstore.NoEdit, err
 	}
 	point, err := f.Checkout.Checkpoint(ctx, tree, record.Attempt.Checkpoints.Commit)
 	if errors.Is(err, checkout.ErrBundleTooLarge) {
