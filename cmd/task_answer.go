@@ -64,7 +64,7 @@ func (a *app) editPlan(ctx context.Context, task tasks.Task) (string, error) {
 	case len(editor) == 0:
 		return "", errors.New("--edit needs an editor; set EDITOR, or give your version with --plan FILE")
 	}
-	file := filepath.Join(a.workspace.Tasks().Folder(task.ID), fmt.Sprintf("plan-%d.md", task.Question.ID))
+	file := filepath.Join(a.workspace.Tasks().Folder(task.ID), fmt.Sprintf("edited-plan-%d.md", task.Question.ID)) // plan-N.md is the language server's, with more than the plan.
 	if !paths.Exists(file) {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(task.Plan+"\n"), 0o600)); err != nil {
 			return "", err
