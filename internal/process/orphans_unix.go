@@ -14,41 +14,48 @@ import (
 	"syscall"
 )
 
-// The reaper is a shell that is told which process groups are running. Its
+// A reaper is a shell that is told which process groups are running. Its
 // input ends when this process does, however that happens, and it kills them.
-var reaper struct {
-	sync.Mutex
+type reaper struct {
+	mu     sync.Mutex
 	input  io.Writer
 	groups map[int]bool
 }
 
 const reaperScript = `while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups`
 
-// tieGroup makes a process group end with this process, until untie is called.
-func tieGroup(leader int) (untie func()) {
-	tellReaper(func() { reaper.groups[leader] = true })
-	return func() { tellReaper(func() { delete(reaper.groups, leader) }) }
+// theReaper gives up quietly if there can be none: [EndMarked] is the second line.
+var theReaper = sync.OnceValue(func() *reaper {
+	r := &reaper{input: io.Discard, groups: map[int]bool{}}
+	cmd := exec.Command("/bin/sh", "-c", reaperScript)
+	cmd.Dir, cmd.Env = "/", []string{}
+	Detach(cmd)
+	if input, err := cmd.StdinPipe(); err == nil && cmd.Start() == nil {
+		r.input = input
+	}
+	return r
+})
+
+// startTied starts a process group that ends with this process, until untie is called.
+func startTied(cmd *exec.Cmd) (untie func(), err error) {
+	r := theReaper() // It comes first, or the command would run unwatched while it starts.
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	leader := cmd.Process.Pid
+	r.tell(func() { r.groups[leader] = true })
+	return func() { r.tell(func() { delete(r.groups, leader) }) }, nil
 }
 
-// tellReaper gives up quietly if there can be none: [EndMarked] is the second line.
-func tellReaper(change func()) {
-	reaper.Lock()
-	defer reaper.Unlock()
-	if reaper.groups == nil {
-		reaper.groups, reaper.input = map[int]bool{}, io.Discard
-		cmd := exec.Command("/bin/sh", "-c", reaperScript)
-		cmd.Dir, cmd.Env = "/", []string{}
-		Detach(cmd)
-		if input, err := cmd.StdinPipe(); err == nil && cmd.Start() == nil {
-			reaper.input = input
-		}
-	}
+func (r *reaper) tell(change func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	change()
 	var line strings.Builder
-	for leader := range reaper.groups {
+	for leader := range r.groups {
 		fmt.Fprintf(&line, "-%d ", leader)
 	}
-	_, _ = fmt.Fprintln(reaper.input, line.String())
+	_, _ = fmt.Fprintln(r.input, line.String())
 }
 
 // EndMarked kills the processes that were started with an entry, NAME=value, in

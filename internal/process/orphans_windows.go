@@ -1,7 +1,9 @@
 package process
 
-// tieGroup does nothing: on Windows, a command outlives a process that is killed.
-func tieGroup(int) (untie func()) { return func() {} }
+import "os/exec"
+
+// startTied ties nothing: on Windows, a command outlives a process that is killed.
+func startTied(cmd *exec.Cmd) (untie func(), err error) { return func() {}, cmd.Start() }
 
 // EndMarked does nothing, since Windows does not show a process's environment.
 func EndMarked(string) {}

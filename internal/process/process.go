@@ -107,10 +107,8 @@ func start(cmd *exec.Cmd, policy *sandbox.Policy) (sandbox.Process, error) {
 	if policy != nil {
 		return sandbox.Start(cmd, *policy)
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	return group{cmd, tieGroup(cmd.Process.Pid)}, nil
+	untie, err := startTied(cmd)
+	return group{cmd, untie}, err
 }
 
 // A group is a command that is in no sandbox.
