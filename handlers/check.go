@@ -3,7 +3,9 @@ package handlers
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
@@ -32,11 +34,25 @@ func check(ctx context.Context, c call, params checkParams) (tasks.Trial, error)
 	defer end()
 	trial, err := c.workspace.Tasks().Check(ctx, c.editor(), func(kind tasks.EventKind, command string) {
 		report(string(kind) + ": " + oneLine(command, 80))
-	})
+	}, c.session.askNow)
 	if ctx.Err() != nil {
 		return tasks.Trial{}, protocol.ErrRequestCancelled
 	}
 	return trial, err
+}
+
+// askNow shows a question with a button for each choice. A client that cannot do so gives no answer.
+func (s *Session) askNow(ctx context.Context, question tasks.Question) string {
+	params := protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: inert(question.Text)}
+	titles := map[string]string{"Allow once": tasks.Allow, "Always allow " + question.Always: tasks.AllowAlways, "Deny": tasks.Deny}
+	for _, title := range slices.Sorted(maps.Keys(titles)) {
+		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: title})
+	}
+	var chosen protocol.MessageActionItem
+	if err := protocol.Call(ctx, s.client, protocol.MethodWindowShowMessageRequest, &params, &chosen); err != nil {
+		return ""
+	}
+	return titles[chosen.Title]
 }
 
 // checkAndShow is check for an editor with no plugin.

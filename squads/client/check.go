@@ -12,8 +12,8 @@ import (
 )
 
 // Check runs the setup and the check on the user's files as a task would, on this machine. It
-// calls starting with each command. The editor may be nil.
-func (c *Client) Check(ctx context.Context, editor tasks.Editor, starting func(kind tasks.EventKind, command string)) (tasks.Trial, error) {
+// calls starting with each command, and ask with the sandbox's questions. The editor and ask may be nil.
+func (c *Client) Check(ctx context.Context, editor tasks.Editor, starting func(kind tasks.EventKind, command string), ask tasks.Asker) (tasks.Trial, error) {
 	now, err := c.source.Current(c.source.Workspace)
 	if err != nil {
 		return tasks.Trial{}, err
@@ -23,7 +23,7 @@ func (c *Client) Check(ctx context.Context, editor tasks.Editor, starting func(k
 	if _, _, err := c.gather(ctx, &origin.Input, tasks.Record{Workspace: origin.Workspace}, now.Policy, tasks.Request{Editor: editor}); err != nil {
 		return tasks.Trial{}, err
 	}
-	tooling, result, err := workdir.Trial{Origin: origin, Starting: starting}.Run(ctx)
+	tooling, result, err := workdir.Trial{Origin: origin, Starting: starting, Ask: ask}.Run(ctx)
 	report := tasks.Trial{Detected: append([]string{}, tooling.Reasons...), Setup: tooling.Setup, SetupFailure: tooling.SetupFailure}
 	switch {
 	case errors.Is(err, workdir.ErrNotAllowed):

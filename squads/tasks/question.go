@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"squadls/internal/fault"
@@ -23,6 +24,9 @@ type Question struct {
 	// Cost is set if this asks whether to pass the cost cap. It takes a choice, or a new cap in dollars.
 	Cost *CostQuestion `json:"cost,omitzero"`
 }
+
+// An Asker puts a question to a person who is there, and returns their answer, or nothing.
+type Asker func(context.Context, Question) string
 
 // An Answer is a person's reply to a task's question.
 type Answer struct {

@@ -123,6 +123,21 @@ func TestOtherHostsAreAskedAbout(t *testing.T) {
 	wantText(t, doctor, "holds: commands reach only their own servers", "always allowed in this project", "a.onion")
 }
 
+func TestTheCheckAsksSoThatTasksNeedNot(t *testing.T) {
+	s := newSandboxScene(t, shells("echo x >changed"), nil)
+	s.configure("[tasks]\ncheck = 'probe get http://a.onion/'")
+	var trial tasks.Trial
+	w := s.window(s.Project)
+	w.call("squadls/check", nil, &trial)
+	wantText(t, w.awaitMessage("reach a.onion?"), "| probe get")
+	s.wantReached()
+
+	w.editor.Button = "Always allow in this project"
+	w.call("squadls/check", nil, &trial)
+	s.wantReached("a.onion")
+	s.reaches(s.start(), tasks.Ready)
+}
+
 func TestACheckThatGaveUpWaitingIsRunAgain(t *testing.T) {
 	s := newSandboxScene(t, shells("echo x >changed"), nil)
 	s.configure(fmt.Sprintf("writable = ['...', %[1]q]\n[tasks]\ncheck = 'probe get http://a.onion/ 1s || { echo x >%[1]s/failed; false; }'", s.inBed("results")))

@@ -20,6 +20,8 @@ import (
 type Editor struct {
 	// Options are sent by Initialize.
 	Options Object
+	// Button is the one that is clicked on any message that has some.
+	Button string
 
 	stderr strings.Builder
 	ended  chan struct{} // closed once the server has exited

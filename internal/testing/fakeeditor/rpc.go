@@ -147,6 +147,8 @@ func (e *Editor) handle(m message) error {
 		return e.invoke(m)
 	case m.Method == "window/showDocument":
 		result = Object{"success": true}
+	case m.Method == "window/showMessageRequest" && e.Button != "":
+		result = Object{"title": e.Button}
 	}
 	if err := e.display(m); err != nil {
 		return err

@@ -123,7 +123,7 @@ func (e *Editor) display(m message) error {
 	}
 	err := json.Unmarshal(m.Params, &params)
 	switch m.Method {
-	case "window/showMessage":
+	case "window/showMessage", "window/showMessageRequest":
 		s.Messages = append(s.Messages, params.Message)
 	case "window/showDocument":
 		s.Documents = append(s.Documents, PathOf(params.URI))

@@ -19,6 +19,8 @@ type Trial struct {
 	Change func(checkout.Checkout) error
 	// Starting, if not nil, is told of each command before it runs.
 	Starting func(kind tasks.EventKind, script string)
+	// Ask, if not nil, is put the sandbox's questions.
+	Ask tasks.Asker
 }
 
 // Run returns no outcome if there is no check, or it is in doubt. A trial of the user's own code warms the folder for their tasks.
@@ -29,6 +31,9 @@ func (t Trial) Run(ctx context.Context) (Tooling, *process.Outcome, error) {
 	}
 	defer Trim(ctx, t.Origin.Home)
 	defer k.release(ctx)
+	if t.Ask != nil {
+		k.box.User = &present{ask: t.Ask}
+	}
 	err = t.provide(ctx, k)
 	if k.tooling.Check = cmp.Or(t.Check, k.tooling.Check); err != nil || k.tooling.Check == "" || k.tooling.Doubt != "" {
 		return k.tooling, nil, err

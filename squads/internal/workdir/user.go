@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"squadls/internal/digest"
@@ -58,14 +59,7 @@ func (u user) Ask(ctx context.Context, r confine.Request) (always bool, err erro
 	}
 	consent := tasks.ConsentIn(reply.Value)
 	_, noteErr := u.task.Update(func(record *tasks.Record) {
-		switch w := &record.Waits; consent {
-		case tasks.Allow:
-			w.Allowed = append(w.Allowed, once(r))
-		case tasks.AllowAlways:
-			w.Allowed = append(w.Allowed, r.Grant()) // Another worker of a fleet has another home.
-		case tasks.Deny:
-			w.Denied = append(w.Denied, denial(r))
-		}
+		remember(&record.Waits, r, consent)
 		record.ForgetPauses(pause.Key)
 	})
 	if err = cmp.Or(err, slotErr, noteErr); err == nil && consent == tasks.Deny {
@@ -75,19 +69,36 @@ func (u user) Ask(ctx context.Context, r confine.Request) (always bool, err erro
 }
 
 func (u user) pauseFor(r confine.Request) tasks.Pause {
+	question := questionOf(r, u.agent)
+	return tasks.Pause{Key: sandboxPause + once(r), Question: &question, Held: true, Activity: question.Agent + ": waits for approval of " + cmp.Or(r.Host, "a command")}
+}
+
+func questionOf(r confine.Request, agent string) tasks.Question {
 	const maxCommandBytes = 16 << 10
-	question := &tasks.Question{
-		Agent: cmp.Or(u.agent, "squadls"), Tool: "network", Always: tasks.InThisProject, Choices: []string{tasks.Allow, tasks.Deny, tasks.AllowAlways},
+	question := tasks.Question{
+		Agent: cmp.Or(agent, "squadls"), Tool: "network", Always: tasks.InThisProject, Choices: []string{tasks.Allow, tasks.Deny, tasks.AllowAlways},
 		Text: fmt.Sprintf("Allow this command to reach %s? It could send the project's source there.", r.Host),
 	}
-	command, activity := markdown.Abridge(r.Command, maxCommandBytes), "waits for approval of "+r.Host
+	command := markdown.Abridge(r.Command, maxCommandBytes)
 	if r.Host == "" {
-		command, activity = r.Command, "waits for approval of a command"
+		command = r.Command
 		question.Tool, question.Text = "shell", fmt.Sprintf("Allow this command? There is no sandbox (%s), so it can do all that you can.", r.NoSandbox)
 	}
 	// The bar keeps a line of the command from passing for our own words.
 	question.Text += strings.ReplaceAll("\n"+command, "\n", "\n  | ")
-	return tasks.Pause{Key: sandboxPause + once(r), Question: question, Held: true, Activity: question.Agent + ": " + activity}
+	return question
+}
+
+// remember keeps an answer for the rest of the attempt.
+func remember(w *tasks.Waits, r confine.Request, consent string) {
+	switch consent {
+	case tasks.Allow:
+		w.Allowed = append(w.Allowed, once(r))
+	case tasks.AllowAlways:
+		w.Allowed = append(w.Allowed, r.Grant()) // Another worker of a fleet has another home.
+	case tasks.Deny:
+		w.Denied = append(w.Denied, denial(r))
+	}
 }
 
 func (u user) Tell(command string, refusals []string) {
@@ -134,4 +145,34 @@ func (u *unasked) Answered(r confine.Request) (allowed, known bool) {
 		u.hadQuestion.Store(true)
 	}
 	return allowed, true
+}
+
+// present is a [confine.User] who waits for a trial, and is asked one thing at a time.
+type present struct {
+	absent
+	ask    tasks.Asker
+	asking sync.Mutex
+	mu     sync.Mutex // guards absent
+}
+
+func (p *present) Answered(r confine.Request) (allowed, known bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return answered(tasks.Waits(p.absent), r)
+}
+
+func (p *present) Ask(ctx context.Context, r confine.Request) (always bool, err error) {
+	p.asking.Lock()
+	defer p.asking.Unlock()
+	if _, known := p.Answered(r); !known {
+		consent := cmp.Or(tasks.ConsentIn(p.ask(ctx, questionOf(r, ""))), tasks.Deny)
+		always = consent == tasks.AllowAlways
+		p.mu.Lock()
+		remember((*tasks.Waits)(&p.absent), r, consent)
+		p.mu.Unlock()
+	}
+	if allowed, _ := p.Answered(r); !allowed {
+		return false, confine.Refusal{Request: r}
+	}
+	return always, nil
 }
