@@ -47,7 +47,7 @@ func (a *app) decision(use, summary string, decide func(ctx context.Context, id 
 		return a.print(task, func(p *printer) {
 			p.heading(task)
 			p.files(task)
-			p.warnings(task, tasks.StaleWarning, tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning, tasks.SplitWarning, tasks.LeftOutWarning)
+			p.warnings(task, tasks.StaleWarning, tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning, tasks.SplitWarning, tasks.LeftOutWarning, tasks.StaysWarning, tasks.UnsentWarning)
 			p.pullRequest(task.PullRequest)
 			p.nextSteps(task)
 		})

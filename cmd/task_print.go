@@ -68,6 +68,9 @@ func (p *printer) task(task tasks.Task, patch string) {
 			p.block("  ", yellow, "⚠️ "+warning.Message)
 		}
 	}
+	for _, comment := range task.Comments {
+		p.block("  ", cyan, fmt.Sprintf("Your comment on %s:%d, which a revision sends: %s", comment.Path, comment.Line, comment.Message))
+	}
 	p.check(task.Check, task.Proof)
 	for _, review := range task.Reviews {
 		p.review(review)
@@ -84,7 +87,7 @@ func (p *printer) task(task tasks.Task, patch string) {
 // warnings writes those of some kinds.
 func (p *printer) warnings(task tasks.Task, kinds ...tasks.WarningKind) {
 	for _, warning := range task.Warnings {
-		if slices.Contains(kinds, warning.Kind) && task.State != tasks.Discarded {
+		if slices.Contains(kinds, warning.Kind) && (task.State != tasks.Discarded || warning.Kind == tasks.StaysWarning) {
 			p.line("")
 			p.block("  ", yellow, "⚠️ "+warning.Message)
 		}
@@ -126,6 +129,8 @@ func (p *printer) files(task tasks.Task) {
 		}
 		if f.Accepted && task.State != tasks.Accepted {
 			row = append(row, "accepted")
+		} else if f.Left != nil {
+			row = append(row, fmt.Sprintf("partly accepted, +%d -%d left", f.Left.Added, f.Left.Removed))
 		} else if f.PartlyAccepted {
 			row = append(row, "partly accepted")
 		}
@@ -228,7 +233,7 @@ func (p *printer) taskList(all []tasks.Task, workspace string) {
 	for _, task := range all {
 		rows = append(rows, []string{
 			p.paint(bold, task.ID), p.paint(stateStyles[task.State], string(task.State)), p.paint(styleOf(task.Proof), task.Proof.Label()),
-			p.paint(faint, humanize.Time(task.Created)), p.paint(faint, task.Usage.CostText), p.paint(plain, firstLine(task.Instruction)),
+			p.paint(faint, humanize.Time(task.Created)), p.paint(faint, task.Usage.CostText), p.paint(plain, task.Title),
 		})
 	}
 	p.table(rows)

@@ -36,7 +36,7 @@ func (s *Session) accept(ctx context.Context, client *client.Client, id string, 
 		}
 		sentences := []string{fmt.Sprintf("Accepted %s %s.%s", what, task.ID, e.unsaved(string(task.Workspace)))}
 		for _, warning := range task.Warnings {
-			if slices.Contains([]tasks.WarningKind{tasks.StaleWarning, tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning}, warning.Kind) {
+			if slices.Contains([]tasks.WarningKind{tasks.StaleWarning, tasks.MarkersWarning, tasks.ConflictWarning, tasks.MovedWarning, tasks.UnsentWarning}, warning.Kind) {
 				sentences = append(sentences, sentence(strings.ToUpper(warning.Message[:1])+warning.Message[1:])+".")
 			}
 		}

@@ -29,7 +29,7 @@ func (v view) commentActions(at cursor) []action {
 	}
 	comment, words := v.targetOf(at.file, directive.Span), brief(directive.Instruction)
 	toTask := func(verb string, task tasks.Task, command string) action {
-		return action{fmt.Sprintf("%s task %s (%s): %s", verb, task.ID, brief(task.Instruction), words), command, commentArgument{task.ID, comment}}
+		return action{fmt.Sprintf("%s task %s (%s): %s", verb, task.ID, titleOf(task), words), command, commentArgument{task.ID, comment}}
 	}
 
 	var answers, messages []action

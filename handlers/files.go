@@ -40,9 +40,7 @@ func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
 		text:     document.New(item.Text, s.encoding),
 	}
 	f.saved = editors.AtOpen(f.path, f.text.String())
-	for _, task := range s.tasks {
-		f = f.marking(task)
-	}
+	f = f.marking(maps.Values(s.tasks))
 	s.files[f.uri] = f
 	s.listEdited()
 	s.publish(f)

@@ -52,7 +52,8 @@ func (s *Session) Initialize(raw []byte) (any, error) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.isNeovim, s.editorPID, s.showsProgress = info.Name == "Neovim", params.ProcessID, client.Window.WorkDoneProgress && !options.PresentsTasks
+	s.isNeovim, s.isHelix = info.Name == "Neovim", info.Name == "helix"
+	s.editorPID, s.showsProgress = params.ProcessID, client.Window.WorkDoneProgress && !options.PresentsTasks
 	s.presentsTasks, s.options.Restricted = options.PresentsTasks, options.Restricted
 	s.listing = s.newListing(info.Name)
 	var lenses *protocol.CodeLensOptions

@@ -14,9 +14,11 @@ import (
 )
 
 type modelChoices struct {
-	Model      string           `json:"model"` // empty until one is set
-	ConfigFile fileuri.Path     `json:"configFile"`
-	Providers  []providerChoice `json:"providers"`
+	Model      string       `json:"model"` // empty until one is set
+	ConfigFile fileuri.Path `json:"configFile"`
+	// Overrides says, a sentence each, where another model is used than the one that the user's own config names.
+	Overrides []string         `json:"overrides"`
+	Providers []providerChoice `json:"providers"`
 }
 
 type providerChoice struct {
@@ -49,6 +51,7 @@ type modelsParams struct {
 func listModels(ctx context.Context, c call, params modelsParams) (modelChoices, error) {
 	loaded := c.workspace.Config()
 	choices := modelChoices{Model: loaded.Model, ConfigFile: fileuri.Path(config.HomeFile(c.session.options.Home))}
+	choices.Overrides = orEmpty(c.workspace.ConfigPlaces().Overrides("model"))
 	presets := config.Presets()
 	for _, name := range slices.Sorted(maps.Keys(loaded.Providers)) {
 		if !slices.ContainsFunc(presets, func(p config.Preset) bool { return p.Provider == name }) {
@@ -83,4 +86,13 @@ func rankOf(loaded *config.Loaded, preset config.Preset) int {
 		return 0
 	}
 	return 1
+}
+
+type modelTrial struct {
+	Model string `json:"model"`
+}
+
+func tryModel(ctx context.Context, c call, _ scope) (modelTrial, error) {
+	model, err := c.workspace.Tasks().TryModel(ctx)
+	return modelTrial{model}, err
 }

@@ -62,7 +62,7 @@ func (v view) explain(ctx context.Context, argument targetArgument) error {
 	if task, err = client.Follow(ctx, task.ID, func(tasks.Update) {}); err != nil || task.State != tasks.Done {
 		return nil //nolint:nilerr // see above
 	}
-	path, err := writeReview(ctx, client, task.ID)
+	path, err := v.session.writeReview(ctx, client, task.ID)
 	if err == nil {
 		v.session.showFile(path, "The explanation", false)
 	}

@@ -33,7 +33,7 @@ func (p progressBars) show(task tasks.Task) {
 		}
 		tokens = append(tokens, p.session.createProgress(tokenPrefix+task.ID+"/"))
 		p.session.sendProgress(tokens[i], &protocol.WorkDoneProgressBegin{
-			Kind: "begin", Title: "Squad: " + brief(task.Instruction), Cancellable: new(true), Message: &line,
+			Kind: "begin", Title: "Squad: " + titleOf(task), Cancellable: new(true), Message: &line,
 		})
 	}
 	for _, token := range tokens[len(lines):] {

@@ -199,6 +199,7 @@ func (s shapes) of(t reflect.Type) string {
 func (s shapes) fields(t reflect.Type) (fields []string) {
 	for _, field := range reflect.VisibleFields(t) {
 		switch name, options, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case field.Tag.Get("doc") == "-":
 		case name == "" || name == "-":
 		case options != "":
 			fields = append(fields, name+"?: "+s.of(field.Type))

@@ -67,7 +67,7 @@ func answerAction(task tasks.Task, text string, comment *target) action {
 	case question.Tool != "":
 		title += " (" + sentence(question.Tool) + ")"
 	case question.Plan && tasks.Approves(text):
-		title = fmt.Sprintf("Approve the plan of task %s: %s", task.ID, brief(task.Instruction))
+		title = fmt.Sprintf("Approve the plan of task %s: %s", task.ID, titleOf(task))
 	case question.Plan:
 		title = fmt.Sprintf("Send back the plan of task %s: %s", task.ID, brief(text))
 	}

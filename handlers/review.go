@@ -7,14 +7,17 @@ import (
 	"path/filepath"
 	"strings"
 
+	"go.lsp.dev/protocol"
+
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 	"squadls/squads/client"
 )
 
 const reviewName = "review.md"
 
 // showsDiff keeps anyone from accepting one diff while reading another.
-func (f *file) showsDiff(ctx context.Context, client *client.Client, id string) error {
+func (s *Session) showsDiff(ctx context.Context, f *file, client *client.Client, id string) error {
 	diff, err := client.Diff(ctx, id)
 	if err != nil {
 		return err
@@ -24,7 +27,7 @@ func (f *file) showsDiff(ctx context.Context, client *client.Client, id string) 
 	if strings.Contains(strings.ReplaceAll(f.text.String(), "\r\n", "\n"), strings.Join(present, "")) {
 		return nil
 	}
-	refreshReview(ctx, client, id)
+	s.refreshReview(ctx, client, id)
 	return fault.Conflict.Errorf("cannot accept task %s: this review does not show its present diff, so nothing was applied; reload the file and read it again", id)
 }
 
@@ -40,7 +43,7 @@ func (v view) openReview(ctx context.Context, client *client.Client, id string) 
 	if awaitsPlanApproval(task) {
 		return v.openPlan(client, task)
 	}
-	path, err := writeReview(ctx, client, id)
+	path, err := v.session.writeReview(ctx, client, id)
 	if err != nil {
 		return err
 	}
@@ -52,16 +55,16 @@ func (v view) openReview(ctx context.Context, client *client.Client, id string) 
 }
 
 // refreshReview rewrites a review that has been opened.
-func refreshReview(ctx context.Context, client *client.Client, id string) {
+func (s *Session) refreshReview(ctx context.Context, client *client.Client, id string) {
 	if _, err := os.Stat(filepath.Join(client.Folder(id), reviewName)); err != nil {
 		return
 	}
-	if _, err := writeReview(ctx, client, id); err != nil {
+	if _, err := s.writeReview(ctx, client, id); err != nil {
 		log.Printf("cannot refresh the review of task %s: %v", id, err)
 	}
 }
 
-func writeReview(ctx context.Context, client *client.Client, id string) (path string, err error) {
+func (s *Session) writeReview(ctx context.Context, client *client.Client, id string) (path string, err error) {
 	task, err := client.Get(ctx, id)
 	if err != nil {
 		return "", err
@@ -71,5 +74,26 @@ func writeReview(ctx context.Context, client *client.Client, id string) (path st
 		return "", err
 	}
 	path = filepath.Join(client.Folder(task.ID), reviewName)
-	return path, writeDocument(path, review(task, diff.Patch))
+	text := review(task, diff.Patch)
+	if !s.showInBuffer(path, text) {
+		err = writeDocument(path, text)
+	}
+	return path, err
+}
+
+// showInBuffer replaces the text of a document that is open in an editor which would not reload it.
+// Its file stays as it is, or the editor would refuse to save. What the user has typed there is left alone.
+func (s *Session) showInBuffer(path, text string) (replaced bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.fileAt(paths.Real(path))
+	if !s.isHelix || f == nil || f.edited() && f.text.String() != s.documents[path] {
+		return false
+	}
+	if s.documents[path] = text; f.text.String() != text {
+		s.inBackground(func(context.Context) error {
+			return s.call(protocol.MethodWorkspaceApplyEdit, f.editTo(text), &protocol.ApplyWorkspaceEditResult{})
+		})
+	}
+	return true
 }

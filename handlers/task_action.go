@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"squadls/squads/client"
@@ -92,7 +93,7 @@ func decisions(task tasks.Task, review uri.URI) []action {
 }
 
 func taskAction(verb string, task tasks.Task, command string) action {
-	return action{verb + " task " + task.ID + ": " + brief(task.Instruction), command, taskArgument{task.ID}}
+	return action{verb + " task " + task.ID + ": " + titleOf(task), command, taskArgument{task.ID}}
 }
 
 // tasksNearestFirst orders the tasks: at the cursor, in its file, elsewhere; and the newest first.
@@ -129,7 +130,7 @@ func (v view) acceptTask(ctx context.Context, argument acceptArgument) error {
 		return err
 	}
 	if review, ok := v.files[argument.Review]; ok {
-		if err := review.showsDiff(ctx, client, argument.ID); err != nil {
+		if err := v.session.showsDiff(ctx, review, client, argument.ID); err != nil {
 			return err
 		}
 	}
@@ -140,8 +141,13 @@ func (v view) revertTask(ctx context.Context, client *client.Client, id string) 
 	return v.session.mergeOrRelay(ctx, client, id, merge{revert: true})
 }
 
-func (view) discardTask(ctx context.Context, client *client.Client, id string) error {
-	_, err := client.Discard(ctx, id)
+func (v view) discardTask(ctx context.Context, client *client.Client, id string) error {
+	task, err := client.Discard(ctx, id)
+	for _, warning := range task.Warnings {
+		if warning.Kind == tasks.StaysWarning {
+			v.session.show(protocol.MessageTypeInfo, "Discarded task "+task.ID+"; "+sentence(warning.Message)+".")
+		}
+	}
 	return err
 }
 

@@ -3,8 +3,6 @@ package handlers
 import (
 	"context"
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"go.lsp.dev/protocol"
 )
@@ -18,14 +16,14 @@ func (v view) codeLenses(_ context.Context, params protocol.CodeLensParams) ([]p
 	if !open {
 		return lenses, nil
 	}
-	for _, id := range slices.Sorted(maps.Keys(v.tasks)) {
-		task := v.tasks[id]
+	here := v.tasksIn(f)
+	for _, task := range here[:min(len(here), maxMarkers)] {
 		// Such a client has a place for the questions of tasks that are about no lines.
 		span, shown := task.spanIn(f)
 		if !shown || task.origin == nil && !f.isChangedBy(task.Task) {
 			continue
 		}
-		argument, err := json.Marshal(taskArgument{id})
+		argument, err := json.Marshal(taskArgument{task.ID})
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package handlers
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -23,34 +24,55 @@ type shownTask struct {
 	findings []shownFinding
 }
 
-func (s *Session) taskDiagnostics(f *file) []protocol.Diagnostic {
-	var diagnostics []protocol.Diagnostic
-	for _, id := range slices.Sorted(maps.Keys(s.tasks)) {
-		task := s.tasks[id]
+// maxMarkers bounds the tasks that one file shows, since all are sent again whenever one changes.
+const maxMarkers = 50
+
+func (s *Session) taskDiagnostics(f *file) (diagnostics []protocol.Diagnostic) {
+	here := s.tasksIn(f)
+	for _, task := range here[:min(len(here), maxMarkers)] {
 		diagnostics = append(diagnostics, task.findingDiagnostics(f)...)
 		if span, ok := task.spanIn(f); ok && !s.presentsTasks {
-			severity, message := protocol.DiagnosticSeverityInformation, status(task.Task)
-			if worksInParallel(task.Task) {
-				for _, line := range task.Progress {
-					message += "\n" + oneLine(line, 80)
-				}
-			}
-			if task.State == tasks.Vetoed || task.State == tasks.Failed {
-				severity = protocol.DiagnosticSeverityWarning
-			}
-			if task.Question != nil {
-				severity, message = protocol.DiagnosticSeverityWarning, task.Question.Agent+" asks, in task "+id+": "+posed(task.Question)
-			}
-			diagnostics = append(diagnostics, protocol.Diagnostic{
-				Range:    f.text.Range(span),
-				Severity: severity,
-				Source:   protocol.NewOptional(serverName),
-				Code:     protocol.String(id),
-				Message:  protocol.String(message + "\n" + withCost(brief(task.Instruction), task.Task)),
-			})
+			diagnostics = append(diagnostics, marker(task.Task, f.text.Range(span)))
 		}
 	}
+	if hidden := len(here) - maxMarkers; hidden > 0 && !s.presentsTasks {
+		diagnostics = append(diagnostics, protocol.Diagnostic{
+			Severity: protocol.DiagnosticSeverityInformation, Source: protocol.NewOptional(serverName),
+			Message: protocol.String(fmt.Sprintf(`%d older tasks about this file are not shown; "squadls task list" has them`, hidden)),
+		})
+	}
 	return diagnostics
+}
+
+// tasksIn returns those that show in a file, or have findings there, the newest first.
+func (st state) tasksIn(f *file) (here []*shownTask) {
+	for _, task := range st.tasks {
+		_, shows := task.spanIn(f)
+		if shows || slices.ContainsFunc(task.findings, func(finding shownFinding) bool { return finding.origin.Path == f.path }) {
+			here = append(here, task)
+		}
+	}
+	slices.SortFunc(here, func(a, b *shownTask) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
+	return here
+}
+
+func marker(task tasks.Task, at protocol.Range) protocol.Diagnostic {
+	severity, message := protocol.DiagnosticSeverityInformation, status(task)
+	if worksInParallel(task) {
+		for _, line := range task.Progress {
+			message += "\n" + oneLine(line, 80)
+		}
+	}
+	if task.State == tasks.Vetoed || task.State == tasks.Failed {
+		severity = protocol.DiagnosticSeverityWarning
+	}
+	if task.Question != nil {
+		severity, message = protocol.DiagnosticSeverityWarning, task.Question.Agent+" asks, in task "+task.ID+": "+posed(task.Question)
+	}
+	return protocol.Diagnostic{
+		Range: at, Severity: severity, Source: protocol.NewOptional(serverName), Code: protocol.String(task.ID),
+		Message: protocol.String(message + "\n" + withCost(titleOf(task), task)),
+	}
 }
 
 // spanIn returns the lines of f that the task shows on. A task with no text of
@@ -82,25 +104,27 @@ func (f *file) isChangedBy(t tasks.Task) bool {
 	})
 }
 
-// marking returns f with a mark on the task's text and on each of its findings,
-// where those came from f. Edits move the marks from then on.
-func (f *file) marking(task *shownTask) *file {
-	if task.origin != nil {
-		f = f.withMark(task.ID, *task.origin)
+// marking returns f with a mark on the text of each task and finding, where
+// that came from f. Edits move the marks from then on.
+func (f *file) marking(shown iter.Seq[*shownTask]) *file {
+	marks := map[string]assist.Span{}
+	mark := func(key string, origin *tasks.Selection) {
+		if _, marked := f.marks[key]; !marked && origin != nil && origin.Path == f.path {
+			marks[key] = document.Follow(origin.Span, document.Diff(origin.Text, f.text.String()))
+		}
 	}
-	for _, finding := range task.findings {
-		f = f.withMark(finding.mark, finding.origin)
+	for task := range shown {
+		mark(task.ID, task.origin)
+		for _, finding := range task.findings {
+			mark(finding.mark, &finding.origin)
+		}
 	}
-	return f
-}
-
-func (f *file) withMark(key string, origin tasks.Selection) *file {
-	if _, marked := f.marks[key]; marked || origin.Path != f.path {
+	if len(marks) == 0 {
 		return f
 	}
+	maps.Copy(marks, f.marks)
 	next := *f
-	next.marks = map[string]assist.Span{key: document.Follow(origin.Span, document.Diff(origin.Text, f.text.String()))}
-	maps.Copy(next.marks, f.marks)
+	next.marks = marks
 	return &next
 }
 
@@ -110,9 +134,9 @@ func status(task tasks.Task) string {
 	switch task.State {
 	case tasks.Ready:
 		if task.Proof != nil {
-			return fmt.Sprintf("%s is ready: %s; %s", name, extent(task.Files), sentence(task.Proof.Summary))
+			return fmt.Sprintf("%s is ready: %s; %s", name, sentence(task.Extent), sentence(task.Proof.Summary))
 		}
-		return fmt.Sprintf("%s is ready: %s", name, extent(task.Files))
+		return fmt.Sprintf("%s is ready: %s", name, sentence(task.Extent))
 	case tasks.Vetoed:
 		return fmt.Sprintf("%s was vetoed: %s", name, sentence(strings.Join(task.Objections(), "; ")))
 	case tasks.Done:
@@ -146,13 +170,4 @@ func status(task tasks.Task) string {
 
 func worksInParallel(task tasks.Task) bool { return len(task.Runs) > 1 && task.State != tasks.Waiting }
 
-func extent(files []tasks.File) string {
-	added, removed := 0, 0
-	for _, f := range files {
-		added, removed = added+f.Added, removed+f.Removed
-	}
-	if len(files) == 1 {
-		return fmt.Sprintf("%s, +%d -%d", sentence(files[0].Path), added, removed)
-	}
-	return fmt.Sprintf("%d files, +%d -%d", len(files), added, removed)
-}
+func titleOf(task tasks.Task) string { return sentence(task.Title) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -28,41 +29,27 @@ type taskEventParams struct {
 	Event tasks.Event `json:"event"`
 }
 
+// A taskView keeps the editor's picture of one project's tasks up to date.
+type taskView struct {
+	session *Session
+	client  *client.Client
+	started time.Time
+	bars    progressBars
+	last    map[string]tasks.Task
+}
+
 // watch shows a project's tasks until ctx ends, whichever process changes them.
 func (s *Session) watch(ctx context.Context, p *project) {
 	defer s.survivePanic()
-	started, client := time.Now(), p.workspace.Tasks()
-	bars := progressBars{session: s, tokens: map[string][]protocol.String{}}
-	defer bars.endAll()
-	last := map[string]tasks.Task{}
-	s.recallAccepted(ctx, client)
+	v := taskView{s, p.workspace.Tasks(), time.Now(), progressBars{session: s, tokens: map[string][]protocol.String{}}, map[string]tasks.Task{}}
+	defer v.bars.endAll()
+	s.recallAccepted(ctx, v.client)
 
-	err := client.Watch(ctx, func(update tasks.Update) {
-		task := update.Task
-		if update.Gone {
-			delete(last, task.ID)
-			task.State = tasks.Discarded // as far as the screen goes
-			s.setTask(ctx, &shownTask{Task: task})
-			bars.show(task)
-			s.notify(tasksDidReset, asJSON{tasksDidResetParams{task.Workspace}})
-			return
-		}
-		before := last[task.ID]
-		last[task.ID] = tasks.Task{State: task.State, Question: task.Question, Proof: task.Proof}
-		moved := before.State != task.State || task.Question != nil && (before.Question == nil || before.Question.ID != task.Question.ID)
-		if moved || !reflect.DeepEqual(before.Proof, task.Proof) {
-			refreshReview(ctx, client, task.ID)
-		}
-		s.track(ctx, client, task)
-		for _, event := range update.Events {
-			s.notify(taskEvent, asJSON{taskEventParams{task.ID, event}})
-		}
-		s.notify(taskDidChange, asJSON{task})
-		bars.show(task)
-		// Of what happened while the editor was closed, only a diff or a question
-		// that waits is news. A revert has its own message.
-		if moved && !s.presentsTasks && before.State != tasks.Accepted && (task.Updated.After(started) || task.State == tasks.Ready || task.Question != nil) {
-			s.announce(task)
+	var batch []tasks.Update
+	err := v.client.Watch(ctx, func(update tasks.Update) {
+		if batch = append(batch, update); !update.More {
+			v.show(ctx, batch)
+			batch = nil
 		}
 	})
 
@@ -75,8 +62,50 @@ func (s *Session) watch(ctx context.Context, p *project) {
 	}
 }
 
-// track moves the task's diagnostic to its present state.
-func (s *Session) track(ctx context.Context, client *client.Client, task tasks.Task) {
+// show takes updates together, since each file's diagnostics are sent whole.
+func (v *taskView) show(ctx context.Context, batch []tasks.Update) {
+	s := v.session
+	shown := make([]*shownTask, len(batch))
+	for i, update := range batch {
+		if update.Gone {
+			update.Task.State = tasks.Discarded // as far as the screen goes
+		}
+		shown[i] = s.place(ctx, v.client, update.Task)
+	}
+	s.setTasks(ctx, shown)
+
+	var news []tasks.Task
+	for i, update := range batch {
+		task, before := shown[i].Task, v.last[update.Task.ID]
+		if v.bars.show(task); update.Gone {
+			delete(v.last, task.ID)
+			continue
+		}
+		v.last[task.ID] = tasks.Task{State: task.State, Question: task.Question, Proof: task.Proof, Extent: task.Extent}
+		moved := before.State != task.State || task.Question != nil && (before.Question == nil || before.Question.ID != task.Question.ID)
+		if moved || before.Extent != task.Extent || !reflect.DeepEqual(before.Proof, task.Proof) {
+			s.refreshReview(ctx, v.client, task.ID)
+		}
+		for _, event := range update.Events {
+			s.notify(taskEvent, asJSON{taskEventParams{task.ID, event}})
+		}
+		s.notify(taskDidChange, asJSON{task})
+		// Of what happened while the editor was closed, only a diff or a question
+		// that waits is news. A revert has its own message.
+		if moved && isNews(task) && before.State != tasks.Accepted && (task.Updated.After(v.started) || task.State == tasks.Ready || task.Question != nil) {
+			news = append(news, task)
+		}
+	}
+	if last := batch[len(batch)-1]; last.Gone {
+		s.notify(tasksDidReset, asJSON{tasksDidResetParams{last.Task.Workspace}})
+	}
+	if !s.presentsTasks {
+		s.announce(news)
+	}
+}
+
+// place finds the text that a task and its findings are about.
+func (s *Session) place(ctx context.Context, client *client.Client, task tasks.Task) *shownTask {
 	s.mu.Lock()
 	previous, known := s.tasks[task.ID]
 	s.mu.Unlock()
@@ -90,48 +119,25 @@ func (s *Session) track(ctx context.Context, client *client.Client, task tasks.T
 			shown.origin = &origin
 		}
 	}
-	s.setTask(ctx, shown)
+	return shown
 }
 
-func (s *Session) setTask(ctx context.Context, task *shownTask) {
+func (s *Session) setTasks(ctx context.Context, changed []*shownTask) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if ctx.Err() != nil {
 		return // The folder has been removed.
 	}
-	s.noteAccepted(task.Task)
-	if task.State.Active() || task.State.Undecided() {
-		s.tasks[task.ID] = task
-		for name, f := range s.files {
-			s.files[name] = f.marking(task)
+	var open []*shownTask
+	for _, task := range changed {
+		if s.noteAccepted(task.Task); task.State.Active() || task.State.Undecided() {
+			s.tasks[task.ID], open = task, append(open, task)
+		} else {
+			delete(s.tasks, task.ID)
 		}
-	} else {
-		delete(s.tasks, task.ID)
+	}
+	for name, f := range s.files {
+		s.files[name] = f.marking(slices.Values(open))
 	}
 	s.publishAll()
-}
-
-func (s *Session) announce(task tasks.Task) {
-	switch task.State {
-	case tasks.Ready:
-		s.interrupt(protocol.MessageTypeInfo, status(task)+". "+whereToDecide(task))
-	case tasks.Done:
-		s.interrupt(protocol.MessageTypeInfo, status(task))
-	case tasks.Waiting:
-		if task.Question != nil {
-			s.interrupt(protocol.MessageTypeWarning, status(task))
-		}
-	case tasks.Vetoed:
-		s.interrupt(protocol.MessageTypeWarning, status(task))
-	case tasks.Failed:
-		s.interrupt(protocol.MessageTypeError, status(task))
-	default:
-	}
-}
-
-func whereToDecide(task tasks.Task) string {
-	if task.Location != nil {
-		return "Review it from the code actions on its lines in " + sentence(task.Location.Path) + "."
-	}
-	return "Review it from the code actions at the top of a file that it changed, or run: squadls task show " + task.ID
 }

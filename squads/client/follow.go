@@ -35,8 +35,9 @@ func (c *Client) Watch(ctx context.Context, report func(tasks.Update)) error {
 		if stop(); !moved {
 			return err
 		}
-		for _, task := range open {
-			report(tasks.Update{Task: task, Gone: true})
+		for id, task := range open {
+			delete(open, id)
+			report(tasks.Update{Task: task, Gone: true, More: len(open) > 0})
 		}
 	}
 }
@@ -60,16 +61,16 @@ func (c *Client) watchAll(ctx context.Context, s taskstore.Store, report func(ta
 	if err != nil {
 		return err
 	}
-	for _, r := range slices.Backward(open) {
+	for i, r := range slices.Backward(open) {
 		w.note(r)
-		report(tasks.Update{Task: r.View()})
+		report(tasks.Update{Task: r.View(), More: i > 0})
 	}
 	background.Go(func() { c.markStale(ctx, s, workspace) })
 	return w.run(ctx, func(r tasks.Record, events []tasks.Event) bool {
 		if r.Decision.Underway { // Whoever is deciding may die halfway.
 			background.Go(func() { c.Reconcile(ctx) })
 		}
-		report(tasks.Update{Task: r.View(), Events: events})
+		report(tasks.Update{Task: r.View(), Events: events, More: w.hasMore})
 		return true
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"squadls/internal/fault"
 	"squadls/internal/shorten"
 	"squadls/squads/internal/agent"
 	"squadls/squads/internal/cleanup"
@@ -22,6 +23,21 @@ import (
 
 // probePatience lets a local server load its model.
 const probePatience = 2 * time.Minute
+
+// TryModel probes the model in force, and returns its name.
+func (c *Client) TryModel(ctx context.Context) (ref string, err error) {
+	now, err := c.source.Current(c.source.Workspace)
+	if err != nil {
+		return "", err
+	}
+	if ref = now.Models.Model; ref == "" {
+		return "", fault.NoModel.Errorf("no model is set")
+	}
+	if err := Probe(ctx, now.Models, now.Policy, ref, settings.Env(ctx)); err != nil {
+		return ref, fault.NoModel.Errorf("%w", err)
+	}
+	return ref, nil
+}
 
 // Probe asks the model ref for one tiny tool call, with its key from env. It does
 // not retry: the first failure is the diagnosis.

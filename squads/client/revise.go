@@ -15,26 +15,36 @@ import (
 	"squadls/squads/tasks"
 )
 
-// Revise runs a stopped task again, with its conversations and a fresh budget,
-// on top of the project as it is now. For an accepted task, it returns a new one that follows it up.
-func (c *Client) Revise(ctx context.Context, id string, revision tasks.Revision) (tasks.Task, error) {
-	text := revision.Text
-	if len(revision.Comments) > 0 {
-		diff, err := c.Diff(ctx, id)
-		if err != nil {
-			return tasks.Task{}, err
-		}
-		text += "\n\nComments on lines of the change:\n" + annotate(diff, revision.Comments)
-	}
-	request := tasks.Request{Instruction: text, Selection: revision.Selection, Attachments: revision.Attachments, Editor: revision.Editor}
+// Revise runs a stopped task again, with its conversations and a fresh budget, on top of the project as it is now.
+// The comments that it has go with the request. For an accepted task, it returns a new one that follows it up.
+func (c *Client) Revise(ctx context.Context, id string, revision tasks.Revision) (task tasks.Task, err error) {
 	s, r, err := c.find(ctx, id)
-	switch {
-	case err != nil:
-		return tasks.Task{}, err
-	case r.State == tasks.Accepted:
-		return c.followUp(ctx, s, r, request)
+	if err != nil {
+		return task, err
 	}
-	return c.restart(ctx, id, request, nil)
+	comments := slices.Clone(r.Remarks.Unsent)
+	for _, given := range revision.Comments {
+		comment, err := proposal.Quote(ctx, s.DB.Read(), r.ID, tasks.Comment{Path: given.Path, Line: given.Line, Message: given.Message})
+		if err != nil {
+			return task, err
+		}
+		comments = append(comments, comment)
+	}
+	request := tasks.Request{Instruction: revision.Text + annotate(comments), Selection: revision.Selection, Attachments: revision.Attachments, Editor: revision.Editor}
+	if edited := r.Decision.Edited; len(edited) > 0 && strings.TrimSpace(request.Instruction) != "" {
+		request.Instruction += "\n\nI have edited or rejected parts of your change to " + shorten.List(edited) + ". Read those files again, and keep what I did."
+	}
+	if r.State == tasks.Accepted {
+		task, err = c.followUp(ctx, s, r, request)
+	} else {
+		task, err = c.restart(ctx, id, request, nil)
+	}
+	if err != nil || len(r.Remarks.Unsent) == 0 {
+		return task, err
+	}
+	task.Comments = nil
+	_, err = c.Uncomment(context.WithoutCancel(ctx), r.ID, r.Remarks.Unsent...)
+	return task, err
 }
 
 // A swap returns the edits that give a stopped task another diff: one before its next attempt begins, and one after.
@@ -111,18 +121,22 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 }
 
 // annotate lists comments, each with its line: the numbers may not hold in the next copy.
-func annotate(d tasks.Diff, comments []tasks.Finding) string {
-	lines := map[string][]string{}
-	for _, f := range d.Files {
-		if f.After != nil && slices.ContainsFunc(comments, func(c tasks.Finding) bool { return c.Path == f.Path }) {
-			lines[f.Path] = strings.Split(*f.After, "\n")
-		}
+func annotate(comments []tasks.Comment) string {
+	if len(comments) == 0 {
+		return ""
 	}
 	var text strings.Builder
+	text.WriteString("\n\nComments on lines of the change:\n")
 	for _, comment := range comments {
 		fmt.Fprintf(&text, "\n- %s:%d", comment.Path, comment.Line)
-		if file := lines[comment.Path]; comment.Line >= 1 && comment.Line <= len(file) && shorten.Sentence(file[comment.Line-1]) != "" {
-			text.WriteString(" " + markdown.Code(shorten.Sentence(file[comment.Line-1])))
+		if comment.Code != "" {
+			text.WriteString(" " + markdown.Code(comment.Code))
+		}
+		switch {
+		case comment.Outdated:
+			text.WriteString(" (in an earlier version)")
+		case comment.Removed:
+			text.WriteString(" (before the change)")
 		}
 		text.WriteString(": " + strings.TrimSpace(comment.Message))
 	}

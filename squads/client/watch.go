@@ -28,6 +28,7 @@ type watch struct {
 	workspace string
 	seen      int             // the latest version reported
 	active    map[string]bool // the tasks that need a worker
+	hasMore   bool            // another change is about to be reported
 }
 
 // watchFrom returns a watch of what comes after a version of a task.
@@ -105,7 +106,7 @@ func (w *watch) catchUp(ctx context.Context, report func(tasks.Record, []tasks.E
 		logs = append(logs, events)
 	}
 	for i, r := range changed {
-		w.seen = r.Version
+		w.seen, w.hasMore = r.Version, i < len(changed)-1
 		w.note(r)
 		if !report(r, logs[i]) {
 			return false, nil

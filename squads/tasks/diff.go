@@ -14,6 +14,8 @@ type FileDiff struct {
 	Path   string  `json:"path"`
 	Before *string `json:"before"`
 	After  *string `json:"after"`
+	// WithAccepted is Before with the accepted hunks, if there are some. What is left to accept leads from it to After.
+	WithAccepted *string `json:"withAccepted,omitzero"`
 	// Hunks can be accepted one by one. A file that is added, deleted or binary has none.
 	Hunks []Hunk `json:"hunks"`
 }

@@ -30,8 +30,28 @@ type Proof struct {
 	// ChangedFiles names the files in which that was done. Each veto holder must justify each.
 	ChangedFiles []string `json:"changedFiles,omitzero"`
 
-	// Stale is set while the user's saved files differ from those that were checked.
+	// Stale is set while the user's saved files, or the diff, differ from those that were checked.
 	Stale bool `json:"stale,omitzero"`
+
+	// Origins helps to find the tests in those lists, by name. It is only stored.
+	Origins map[string]Origin `json:"origins,omitzero" doc:"-"`
+}
+
+// An Origin is a test's file or folder, if its runner named one, and its own name, if it is shown by another.
+type Origin struct {
+	Path string `json:"path,omitzero"`
+	Name string `json:"name,omitzero"`
+}
+
+// A Test is one that a proof names.
+type Test struct {
+	Name string `json:"name"`
+	// Group is the title of its list, such as "Fixed".
+	Group string `json:"group"`
+	// Path and Line are where it is declared, if that was found: in the task's version of the file with InDiff, or else in the project's.
+	Path   string `json:"path,omitzero"`
+	Line   int    `json:"line,omitzero"`
+	InDiff bool   `json:"inDiff,omitzero"`
 }
 
 // A Level says how much the tests show.
@@ -92,7 +112,7 @@ func (p *Proof) view() *Proof {
 	for _, list := range p.Lists() {
 		details = append(details, list.Title+": "+shorten.List(list.Names))
 	}
-	shown.Summary, shown.Details = p.String(), strings.Join(details, "\n")
+	shown.Summary, shown.Details, shown.Origins = p.String(), strings.Join(details, "\n"), nil
 	return &shown
 }
 
@@ -125,6 +145,14 @@ func (r Record) CanGoStale() bool {
 func (r *Record) SetStale(isStale bool) {
 	if r.Result.Proof.Stale = isStale; !isStale {
 		r.Unwarn(StaleWarning)
+	}
+}
+
+// Amend notes that the user has altered the diff. Its proof is stale on any files, until it is proved again.
+func (r *Record) Amend(version string) {
+	if r.CanGoStale() {
+		r.Result.Basis = Basis{Saved: "before diff " + version, WasReady: r.Result.Basis.WasReady}
+		r.SetStale(true)
 	}
 }
 

@@ -42,6 +42,7 @@ type Record struct {
 	Waits       Waits    `json:"waits,omitzero"`
 	Result      Result   `json:"result,omitzero"`
 	Decision    Decision `json:"decision,omitzero"`
+	Remarks     Remarks  `json:"remarks,omitzero"`
 
 	Updated time.Time `json:"updated"`
 	// Version orders the changes to all tasks of a workspace, and LastEvent counts this one's events.
@@ -128,6 +129,10 @@ type Decision struct {
 	Hunks map[string][]int `json:"hunks,omitzero"`
 	// Earlier names the files of which a part was accepted before the last revision.
 	Earlier []string `json:"earlier,omitzero"`
+	// Edited, Unsaved and Conflicts are as in a [Task].
+	Edited    []string   `json:"edited,omitzero"`
+	Unsaved   []string   `json:"unsaved,omitzero"`
+	Conflicts []Conflict `json:"conflicts,omitzero"`
 	// Split is set while the diff lacks such a part.
 	Split bool `json:"split,omitzero"`
 	// Forced is set once any of it has been accepted without approval.

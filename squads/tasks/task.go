@@ -17,7 +17,12 @@ type Task struct {
 	Workspace   fileuri.Path `json:"workspace"`
 	State       State        `json:"state"`
 	Instruction string       `json:"instruction"`
-	Location    *Location    `json:"location,omitzero"`
+	// Title is what to call it: the start of its instruction, and its place.
+	Title string `json:"title"`
+	// Actions names the methods under squadls/tasks that can change it now. Override is set if accept needs force.
+	Actions  []string  `json:"actions"`
+	Override *Override `json:"override,omitzero"`
+	Location *Location `json:"location,omitzero"`
 	// Attachments names the files that came with its messages.
 	Attachments []string `json:"attachments,omitzero"`
 	Squad       string   `json:"squad,omitzero"`
@@ -35,6 +40,16 @@ type Task struct {
 	Error    string    `json:"error,omitzero"`
 	Warnings []Warning `json:"warnings"`
 	Files    []File    `json:"files"`
+	// Extent is the size of the change in words or, once a part is accepted, of what is left.
+	Extent string `json:"extent,omitzero"`
+	// Edited names the files of which the user has edited or rejected the change.
+	Edited []string `json:"edited,omitzero"`
+	// Unsaved names those that an accept or a revert has changed only in a buffer.
+	Unsaved []string `json:"unsaved,omitzero"`
+	// Conflicts has the places that stopped the last accept.
+	Conflicts []Conflict `json:"conflicts,omitzero"`
+	// Comments has the user's that have not been sent.
+	Comments []Comment `json:"comments,omitzero"`
 	// AcceptedEarlier names the files of which a part was accepted before the last revision, and so is no longer in Files.
 	AcceptedEarlier []string `json:"acceptedEarlier,omitzero"`
 	Check           *Check   `json:"check,omitzero"`
@@ -75,7 +90,12 @@ func (r Record) View() Task {
 		AcceptedEarlier: r.Decision.Earlier, PullRequest: r.Decision.PullRequest, Expired: r.Decision.Expired,
 		Created: r.Created, Started: r.Attempt.Started, Updated: r.Updated,
 	}
-	task.Progress = task.progress()
+	task.Edited, task.Unsaved, task.Comments = r.Decision.Edited, r.Decision.Unsaved, r.Remarks.Unsent
+	if task.Warnings = append(task.Warnings, r.aftermath()...); task.Warns(ConflictWarning) {
+		task.Conflicts = r.Decision.Conflicts
+	}
+	task.Title, task.Extent, task.Progress, task.Actions = task.title(), task.extent(), task.progress(), task.actions()
+	task.Override = task.override()
 	return task
 }
 
@@ -85,6 +105,8 @@ type Update struct {
 	Events []Event
 	// Gone is set if the task is out of reach, since the config now names another database.
 	Gone bool
+	// More is set if the update of another task follows at once.
+	More bool
 }
 
 // Team names who works on the task.
@@ -140,8 +162,26 @@ type File struct {
 	// Binary is set if its content cannot be shown.
 	Binary   bool `json:"binary,omitzero"`
 	Accepted bool `json:"accepted,omitzero"`
-	// PartlyAccepted is set if some of its hunks are.
-	PartlyAccepted bool `json:"partlyAccepted,omitzero"`
+	// PartlyAccepted is set if some of its hunks are. Left is then the size of the others.
+	PartlyAccepted bool   `json:"partlyAccepted,omitzero"`
+	Left           *Lines `json:"left,omitzero"`
+	// Overridden is set if those were taken without approval, so that nobody need be asked again about the rest of this file.
+	Overridden bool `json:"overridden,omitzero"`
+}
+
+// Lines is the size of a change.
+type Lines struct {
+	Added   int `json:"added"`
+	Removed int `json:"removed"`
+}
+
+// A Conflict is a place that both the user and the squad changed.
+type Conflict struct {
+	Path string `json:"path"`
+	// Line and EndLine count from 1 in the user's version. They are zero for a whole file, and then Why may say more.
+	Line    int    `json:"line"`
+	EndLine int    `json:"endLine"`
+	Why     string `json:"why,omitzero"`
 }
 
 // DescribeFiles lets an agent hold a report against what was really done.

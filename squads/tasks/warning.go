@@ -54,6 +54,9 @@ const (
 	SplitWarning       WarningKind = "split" // a part that was reverted is not in the diff
 	UnsavedWarning     WarningKind = "unsaved"
 	InterruptedWarning WarningKind = "interrupted"
+	EditedWarning      WarningKind = "edited" // by the user, after its review
+	UnsentWarning      WarningKind = "unsent" // it was accepted with comments on it
+	StaysWarning       WarningKind = "stays"  // it was discarded after a part was accepted
 )
 
 // Warns reports whether the task has a warning of some kind.

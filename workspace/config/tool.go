@@ -81,19 +81,29 @@ func (p Places) checkPriced(change Change) error {
 // the effect that was meant: that file's warnings, and the workspace's overrides.
 func (p Places) Caveats(keys ...string) (lines []string) {
 	for _, file := range p.Read().Files {
-		if file.Path == HomeFile(p.Home) {
-			for _, problem := range file.Problems {
-				if problem.Severity == assist.Warning {
-					lines = append(lines, problem.In(file.Path))
-				}
+		for _, problem := range file.Problems {
+			if file.Path == HomeFile(p.Home) && problem.Severity == assist.Warning {
+				lines = append(lines, problem.In(file.Path))
 			}
-			continue
 		}
+	}
+	return append(lines, p.Overrides(keys...)...)
+}
+
+// Overrides says where some keys of the home's file have no effect.
+func (p Places) Overrides(keys ...string) (lines []string) {
+	loaded := p.Read()
+	for _, file := range loaded.Files {
 		applied, _ := p.sift(file.settings, p.trustRecord())
 		for _, key := range keys {
-			if s, overrides := applied[key]; overrides {
+			if s, overrides := applied[key]; overrides && file.Path != HomeFile(p.Home) {
 				lines = append(lines, fmt.Sprintf("In this workspace, %s overrides it with %s = %s.", file.Path, key, literal(s.value)))
 			}
+		}
+	}
+	for _, tier := range [][2]string{{"high", loaded.Tiers.High}, {"medium", loaded.Tiers.Medium}, {"low", loaded.Tiers.Low}} {
+		if name, model := tier[0], tier[1]; model != "" && model != loaded.Model && slices.Contains(keys, "model") {
+			lines = append(lines, fmt.Sprintf("Agents of the %s tier still use %s, which models.%[1]s names.", name, model))
 		}
 	}
 	return lines

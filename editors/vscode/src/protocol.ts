@@ -14,10 +14,12 @@ export interface Methods {
   /** Searches the wiki, best page first. Any text is a valid query. */
   "squadls/wiki/search": {params: {workspace?: string, query: string, limit?: number}, result: {pages: Hit[]}};
   /** Returns the model in force, and the providers to choose from, with their known models. A local server is asked for its own if the config or `provider` names it. The tool config_update sets one. */
-  "squadls/models/list": {params: {workspace?: string, provider?: string}, result: {model: string, configFile: string, providers: {name: string, example?: string, keyVariable?: string, hasKey: boolean, models?: {name: string, detail?: string, contextWindow?: number, price?: {input: number, output: number}}[]}[]}};
+  "squadls/models/list": {params: {workspace?: string, provider?: string}, result: {model: string, configFile: string, overrides: string[], providers: {name: string, example?: string, keyVariable?: string, hasKey: boolean, models?: {name: string, detail?: string, contextWindow?: number, price?: {input: number, output: number}}[]}[]}};
+  /** Asks the model in force for one tiny tool call, or starts the agent. An error says what is wrong. */
+  "squadls/models/try": {params: {workspace?: string}, result: {model: string}};
   /** Lists the squads of all projects, oldest first. */
   "squadls/squads/list": {params: {workspace?: string}, result: {squads: Squad[]}};
-  /** Runs the setup and the check in a private copy, with unsaved buffers and no model. Progress names each command, under workDoneToken if that is given. Cancelling the request or the progress stops it. */
+  /** Runs the setup and the check in a private copy, with unsaved buffers and no model. Progress names each command, under workDoneToken if that is given. A host that the sandbox would ask about comes as window/showMessageRequest. Cancelling the request or the progress stops it. */
   "squadls/check": {params: {workspace?: string, workDoneToken?: string}, result: Trial};
   /** Has a squad review the user's uncommitted changes, and returns at once. */
   "squadls/tasks/review": {params: {workspace?: string, instruction?: string, squad?: string}, result: Task};
@@ -35,9 +37,19 @@ export interface Methods {
   "squadls/tasks/discard": {params: {workspace?: string, id: string}, result: Task};
   /** Merges a task's change, or some files or hunks of it, into buffers and files. A vetoed task, or another branch than its own, needs force. With markers, it writes conflicts into the files. With a version, it refuses any other diff. */
   "squadls/tasks/accept": {params: {workspace?: string, id: string, paths?: string[], hunks?: HunkRef[], version?: string, force?: boolean, markers?: boolean}, result: Task};
+  /** Takes files or hunks out of a task's change. That makes a new version of its diff, whose proof is stale until it has been checked again. */
+  "squadls/tasks/reject": {params: {workspace?: string, id: string, version?: string, paths?: string[], hunks?: HunkRef[]}, result: Task};
+  /** Replaces the text that a task proposes for a file, with the same effect. Accepted hunks must stay as they are. */
+  "squadls/tasks/edit": {params: {workspace?: string, id: string, version?: string, path: string, text: string}, result: Task};
+  /** Undoes every reject and edit since the squad last worked on a task. */
+  "squadls/tasks/restore": {params: {workspace?: string, id: string}, result: Task};
+  /** Keeps a comment on a line of a task's change or, with removed, of the file before it. It follows its code until a revision sends it. */
+  "squadls/tasks/comment": {params: {workspace?: string, id: string, version?: string, path: string, line: number, removed?: boolean, message: string}, result: Task};
+  /** Drops a comment that has not been sent. */
+  "squadls/tasks/uncomment": {params: {workspace?: string, id: string, comment: number}, result: Task};
   /** Takes an accepted change out again. Another branch than the task's needs force. */
   "squadls/tasks/revert": {params: {workspace?: string, id: string, force?: boolean}, result: Task};
-  /** Runs an undecided task again, with further instructions or comments on lines of its change. For an accepted task, it returns a new one that follows it up. */
+  /** Runs an undecided task again, with further instructions and its comments. For an accepted task, it returns a new one that follows it up. */
   "squadls/tasks/revise": {params: {workspace?: string, id: string, text: string, comments?: Finding[], attachments?: {uri: string, range?: Range}[]}, result: Task};
   /** Sends a message to the agents at work on a task. If that has stopped meanwhile, it revises it. */
   "squadls/tasks/steer": {params: {workspace?: string, id: string, text: string, attachments?: {uri: string, range?: Range}[]}, result: Task};
@@ -49,6 +61,8 @@ export interface Methods {
   "squadls/tasks/pr": {params: {workspace?: string, id: string}, result: Task};
   /** Returns a task's patch, and both texts and the hunks of each changed file. */
   "squadls/tasks/diff": {params: {workspace?: string, id: string, attempt?: number}, result: Diff};
+  /** Lists the tests that a task's proof names, the most urgent first, with where each is declared. */
+  "squadls/tasks/tests": {params: {workspace?: string, id: string}, result: {tests: Test[]}};
   /** Returns a task's log, after a given entry. */
   "squadls/tasks/events": {params: {workspace?: string, id: string, after?: number}, result: {events: Event[]}};
   /** Totals the tokens and cost of all the home's tasks, by day, model and project. */
@@ -118,6 +132,23 @@ export interface Check {
   output: string;
 }
 
+export interface Comment {
+  id: number;
+  path: string;
+  line: number;
+  removed?: boolean;
+  code: string;
+  outdated?: boolean;
+  message: string;
+}
+
+export interface Conflict {
+  path: string;
+  line: number;
+  endLine: number;
+  why?: string;
+}
+
 export interface CostQuestion {
   spent: number;
   cap: number;
@@ -166,12 +197,15 @@ export interface File {
   binary?: boolean;
   accepted?: boolean;
   partlyAccepted?: boolean;
+  left?: Lines;
+  overridden?: boolean;
 }
 
 export interface FileDiff {
   path: string;
   before: string | null;
   after: string | null;
+  withAccepted?: string;
   hunks: Hunk[];
 }
 
@@ -210,10 +244,21 @@ export interface Info {
   source: string;
 }
 
+export interface Lines {
+  added: number;
+  removed: number;
+}
+
 export interface Location {
   path: string;
   line: number;
   endLine: number;
+}
+
+export interface Override {
+  question: string;
+  button: string;
+  reasons: string[];
 }
 
 export interface Problem {
@@ -337,6 +382,9 @@ export interface Task {
   workspace: string;
   state: State;
   instruction: string;
+  title: string;
+  actions: string[];
+  override?: Override;
   location?: Location;
   attachments?: string[];
   squad?: string;
@@ -349,6 +397,11 @@ export interface Task {
   error?: string;
   warnings: Warning[];
   files: File[];
+  extent?: string;
+  edited?: string[];
+  unsaved?: string[];
+  conflicts?: Conflict[];
+  comments?: Comment[];
   acceptedEarlier?: string[];
   check?: Check;
   proof?: Proof;
@@ -365,6 +418,14 @@ export interface Task {
   created: string;
   started: string;
   updated: string;
+}
+
+export interface Test {
+  name: string;
+  group: string;
+  path?: string;
+  line?: number;
+  inDiff?: boolean;
 }
 
 export interface TestChange {

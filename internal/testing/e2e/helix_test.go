@@ -51,6 +51,8 @@ func TestHelixFromDelegateToAccept(t *testing.T) {
 	h.see("+const retries = 5;")
 	h.choose("Accept task")
 	h.see("Accepted task")
+	h.press("gg")
+	h.see("**accepted.**")
 	s.wantDisk("client.js", storyStart)
 	h.quit(":write-quit-all\r")
 	s.wantDisk("client.js", storyEnd)

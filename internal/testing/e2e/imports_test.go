@@ -19,7 +19,7 @@ var allowedImports = []struct{ from, to string }{
 	{"workspace", "workspace/config squads/client squads/worker squads/settings squads squads/tasks skills skills/install wiki wiki/search wiki/wikitools tools/builtin tools/custom tools/mcp tools/policy tools"},
 	{"workspace/config", "squads/settings skills wiki tools/builtin tools/custom tools/mcp tools/policy tools"},
 
-	{"squads/client", "~/contest ~/recheck ~/pullrequest ~/runner ~/workdir ~/proposal ~/cleanup ~/taskstore squads/editors squads/settings squads ~/agent ~/external ~/llm ~/checkout ~/change ~/ipc ~/store squads/tasks wiki tools/confine tools/policy tools"},
+	{"squads/client", "~/contest ~/recheck ~/pullrequest ~/runner ~/workdir ~/proof ~/proposal ~/cleanup ~/taskstore squads/editors squads/settings squads ~/agent ~/external ~/llm ~/checkout ~/change ~/ipc ~/store squads/tasks wiki tools/confine tools/policy tools"},
 	{"squads/worker", "~/contest ~/recheck ~/proof ~/pipeline ~/runner ~/workdir ~/cleanup ~/durable ~/taskstore ~/slots squads/settings squads ~/ipc ~/store squads/tasks"},
 	{"~/recheck", "~/workdir ~/proposal ~/taskstore squads/settings ~/checkout ~/change ~/store squads/tasks"},
 	{"~/contest", "~/proof ~/runner ~/workdir ~/proposal ~/taskstore squads ~/agent ~/checkout ~/change ~/store squads/tasks"},

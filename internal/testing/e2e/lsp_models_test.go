@@ -43,3 +43,18 @@ func TestLSPListsModels(t *testing.T) {
 		}
 	}
 }
+
+func TestLSPTriesTheModelAndSaysWhatOverridesIt(t *testing.T) {
+	s := newScene(t, "", nil)
+	w := s.window(s.Project)
+	var tried struct{ Model string }
+	w.call("squadls/models/try", nil, &tried)
+	wantText(t, tried.Model, "scripted/")
+
+	s.must(s.Configure("model = \"nobody/x\"\n[models]\nhigh = \"openai/gpt-5\"\n"))
+	w = s.window(s.Project)
+	wantText(t, w.wantKind("squadls/models/try", nil, "no_model"), "nobody")
+	var choices struct{ Overrides []string }
+	w.call("squadls/models/list", nil, &choices)
+	wantEqual(t, "the overrides", choices.Overrides, []string{"Agents of the high tier still use openai/gpt-5, which models.high names."})
+}

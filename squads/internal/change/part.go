@@ -65,3 +65,36 @@ func (f File) Touches(r LineRange) bool {
 		return h.BeforeLine <= r.Last && r.First < h.BeforeLine+h.BeforeCount
 	})
 }
+
+// HunksIn returns, for each of f's hunks, the index of the same one in another change to f.Before, or -1.
+func (f File) HunksIn(other File) (indexes []int) {
+	if !f.Before.HasLines() || !f.After.HasLines() || !other.After.HasLines() {
+		return nil
+	}
+	theirs := lines.Diff(f.Before.lines(), other.After.lines())
+	for _, h := range lines.Diff(f.Before.lines(), f.After.lines()) {
+		i, found := slices.BinarySearchFunc(theirs, h.Start, func(t lines.Hunk, start int) int { return t.Start - start })
+		if !found || theirs[i].End != h.End || !slices.Equal(theirs[i].Lines, h.Lines) {
+			i = -1
+		}
+		indexes = append(indexes, i)
+	}
+	return indexes
+}
+
+// Follow returns a function that finds a line of one version in another. If it is gone, that gives the line in its place.
+func Follow(from, to Version) func(line int) (now int, kept bool) {
+	hunks := File{Before: from, After: to}.Hunks()
+	return func(line int) (int, bool) {
+		now := line
+		for _, h := range hunks {
+			switch {
+			case line >= h.BeforeLine+h.BeforeCount:
+				now = line + h.AfterLine + h.AfterCount - h.BeforeLine - h.BeforeCount
+			case line >= h.BeforeLine:
+				return h.AfterLine + min(line-h.BeforeLine, max(h.AfterCount-1, 0)), false
+			}
+		}
+		return now, to.HasLines()
+	}
+}

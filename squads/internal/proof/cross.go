@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"squadls/squads/internal/change"
+	"squadls/squads/tasks"
 )
 
 // For returns a prover of the same base, for a change that is made in another folder. It ends with p.
@@ -50,5 +51,5 @@ func (p *Prover) Cross(ctx context.Context, own, other Result) (Crossing, error)
 	}
 	failures := filter(other.fixed, func(t test) bool { return results.status(t) == failed || t == theCommand && !results.isGreen() })
 	passes := filter(other.fixed, func(t test) bool { return results.status(t) == passed || t == theCommand })
-	return Crossing{Ran: len(failures)+len(passes) > 0, Failed: other.comparison.namer()(failures)}, nil
+	return Crossing{Ran: len(failures)+len(passes) > 0, Failed: other.comparison.namer(map[string]tasks.Origin{})(failures)}, nil
 }

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +20,8 @@ func (c comparison) result() Result {
 	broken, changed := c.broken(), c.changedTests()
 	fixed, unbuilt := c.fixed()
 	r := Result{comparison: c, Outcome: c.change.run.Outcome, Inconclusive: c.change.isDoubtful(), BaseFailures: c.explain(append(suites(c.base.unbuilt), c.base.having(failed)...))}
-	p, name := &r.Proof, c.namer()
+	r.Proof.Origins = map[string]tasks.Origin{}
+	p, name := &r.Proof, c.namer(r.Proof.Origins)
 	p.StillFailing, p.Flaky = name(c.stillFailing()), name(c.flaky())
 	switch {
 	case len(broken) > 0:
@@ -54,9 +56,14 @@ func (c comparison) result() Result {
 func (r Result) bounded() Result {
 	const maxNames = 200
 	p := &r.Proof
+	listed := map[string]bool{}
 	for _, list := range []*[]string{&p.Fixed, &p.Unbuilt, &p.Broken, &p.StillFailing, &p.Flaky, &p.ChangedTests} {
 		*list = (*list)[:min(len(*list), maxNames)]
+		for _, name := range *list {
+			listed[name] = true
+		}
 	}
+	maps.DeleteFunc(p.Origins, func(name string, _ tasks.Origin) bool { return !listed[name] })
 	return r
 }
 
@@ -108,8 +115,8 @@ func (c comparison) filesOf(changed []test) (names []string) {
 	return names
 }
 
-// namer returns a function that names tests, each once. A name that several suites have comes after its suite's.
-func (c comparison) namer() func([]test) []string {
+// namer returns a function that names tests, each once, and notes their origins. A name that several suites have comes after its suite's.
+func (c comparison) namer(origins map[string]tasks.Origin) func([]test) []string {
 	suiteOf, isShared := map[string]string{}, map[string]bool{}
 	for _, t := range slices.Concat(c.base.tests, c.change.tests) {
 		if suite, known := suiteOf[t.Name]; known && suite != t.Suite {
@@ -126,10 +133,18 @@ func (c comparison) namer() func([]test) []string {
 			}
 			if name = shorten.Sentence(name); !seen[name] {
 				seen[name], names = true, append(names, name)
+				origins[name] = originOf(t, name)
 			}
 		}
 		return names
 	}
+}
+
+func originOf(t test, shownAs string) tasks.Origin {
+	if t.Name == shownAs {
+		return tasks.Origin{Path: t.Path}
+	}
+	return tasks.Origin{Path: t.Path, Name: shorten.Sentence(t.Name)}
 }
 
 func (c comparison) nameOf(t test) string {

@@ -24,6 +24,9 @@ func Accept(ctx context.Context, s taskstore.Store, r tasks.Record, a tasks.Acce
 	if err != nil {
 		return r, err
 	}
+	if isRepeated(ctx, s.DB.Read(), r, a) {
+		return r, nil
+	}
 	if err := canAccept(r, a.Force); err != nil {
 		return r, err
 	}
@@ -44,6 +47,15 @@ func Accept(ctx context.Context, s taskstore.Store, r tasks.Record, a tasks.Acce
 		}
 		return j, refuse(ctx, s, r.ID, move, j.Plan.Conflicts, waysOut(r.ID, a))
 	})
+}
+
+// isRepeated reports whether the very diff that is asked for has been accepted, as by a second click.
+func isRepeated(ctx context.Context, q store.Queries, r tasks.Record, a tasks.Acceptance) bool {
+	if r.State != tasks.Accepted {
+		return false
+	}
+	files, err := changesAttachment.Get(ctx, q, r.ID)
+	return err == nil && a.Version == versionOf(files)
 }
 
 func waysOut(id string, a tasks.Acceptance) fault.Step {
@@ -67,9 +79,18 @@ func refuse(ctx context.Context, s taskstore.Store, id, move string, conflicts c
 	}
 	_, err := s.Update(ctx, id, func(r *tasks.Record) {
 		r.WarnIf(move != "", tasks.ElsewhereWarning, "%s", move)
-		r.WarnIf(len(conflicts) > 0, tasks.ConflictWarning, "you and the squad both changed %s", conflicts)
+		noteConflicts(r, conflicts, "")
 	})
 	return errors.Join(kind.Errorf("cannot accept task %s: %s; nothing was applied\n(%w)", id, cause, next), err)
+}
+
+func noteConflicts(r *tasks.Record, conflicts change.Conflicts, consequence string) {
+	const maxPlaces = 100
+	r.WarnIf(len(conflicts) > 0, tasks.ConflictWarning, "you and the squad both changed %s%s", conflicts, consequence)
+	r.Decision.Conflicts = nil
+	for _, c := range conflicts[:min(len(conflicts), maxPlaces)] {
+		r.Decision.Conflicts = append(r.Decision.Conflicts, tasks.Conflict{Path: c.Name, Line: c.Lines.First, EndLine: c.Lines.Last, Why: c.Why})
+	}
 }
 
 func planAccept(ctx context.Context, q store.Queries, r tasks.Record, project change.Project, a tasks.Acceptance) (j journal, err error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"squadls/squads/internal/change"
 	"squadls/squads/internal/store"
@@ -55,10 +56,8 @@ type account struct {
 }
 
 func openAccount(ctx context.Context, q store.Queries, task *tasks.Record) (*account, error) {
-	a := &account{task: task, files: map[string]*tasks.File{}, applied: map[string][]application{}, unsaved: map[string]unsavedFile{}}
-	for i, f := range task.Result.Files {
-		a.files[f.Path] = &task.Result.Files[i]
-	}
+	a := &account{task: task, applied: map[string][]application{}, unsaved: map[string]unsavedFile{}}
+	a.list(task.Result.Files)
 	applied, appliedErr := appliedAttachment.Get(ctx, q, task.ID)
 	for _, one := range applied {
 		a.applied[one.Name] = append(a.applied[one.Name], one)
@@ -66,6 +65,15 @@ func openAccount(ctx context.Context, q store.Queries, task *tasks.Record) (*acc
 	unsaved, err := unsavedAttachment.Get(ctx, q, task.ID)
 	maps.Copy(a.unsaved, unsaved)
 	return a, errors.Join(appliedErr, err)
+}
+
+// list makes files those of the task.
+func (a *account) list(files []tasks.File) {
+	slices.SortFunc(files, func(a, b tasks.File) int { return strings.Compare(a.Path, b.Path) })
+	a.task.Result.Files, a.files = files, map[string]*tasks.File{}
+	for i, f := range files {
+		a.files[f.Path] = &files[i]
+	}
 }
 
 func (a *account) standingOf(name string) standing {
@@ -82,7 +90,7 @@ func (a *account) standingOf(name string) standing {
 func (a *account) set(name string, s standing) {
 	task := a.task
 	if f := a.files[name]; f != nil {
-		f.Accepted, f.PartlyAccepted = s.Whole, s.Partly
+		f.Accepted, f.PartlyAccepted, f.Overridden, f.Left = s.Whole, s.Partly, f.Overridden && s.Partly, nil
 	}
 	if delete(task.Decision.Hunks, name); s.Hunks != nil {
 		if task.Decision.Hunks == nil {
@@ -114,6 +122,9 @@ func (a *account) accept(u change.Update, hunks []int, proposed change.Stored) {
 	name := u.Change.Name
 	s := a.standingOf(name)
 	a.task.Decision.Forced = a.task.Decision.Forced || a.task.State != tasks.Ready
+	if f := a.files[name]; f != nil {
+		f.Overridden = a.task.State != tasks.Ready
+	}
 	s.Whole, s.Partly, s.Hunks = hunks == nil, hunks != nil, hunks
 	if !u.Change.Empty() {
 		a.applied[name], s.InForce = append(a.applied[name], application{Stored: u.Change, Proposed: proposed}), append(s.InForce, true)
@@ -141,13 +152,35 @@ func (a *account) close(ctx context.Context, q store.Queries) error {
 	if len(task.Decision.Earlier) == 0 {
 		task.Decision.Earlier = nil
 	}
+	task.Decision.Unsaved = slices.Sorted(maps.Keys(a.unsaved))
 	var applied []application
 	for _, name := range slices.Sorted(maps.Keys(a.applied)) {
 		applied = append(applied, a.applied[name]...)
 	}
-	err := errors.Join(appliedAttachment.Put(ctx, q, task.ID, applied), unsavedAttachment.Delete(ctx, q, task.ID))
+	err := errors.Join(a.measureRest(ctx, q), appliedAttachment.Put(ctx, q, task.ID, applied), unsavedAttachment.Delete(ctx, q, task.ID))
 	if err == nil && len(a.unsaved) > 0 {
 		err = unsavedAttachment.Put(ctx, q, task.ID, a.unsaved)
+	}
+	return err
+}
+
+// measureRest notes how much is left of each file that is partly accepted.
+func (a *account) measureRest(ctx context.Context, q store.Queries) error {
+	if len(a.task.Decision.Hunks) == 0 {
+		return nil
+	}
+	files, err := changesAttachment.Get(ctx, q, a.task.ID)
+	for _, stored := range files {
+		hunks, listed := a.task.Decision.Hunks[stored.Name], a.files[stored.Name]
+		if hunks == nil || listed == nil || listed.Left != nil {
+			continue
+		}
+		rest, err := choice{Stored: stored, earlier: hunks}.load(ctx, q.Blobs(a.task.ID))
+		if err != nil {
+			return err
+		}
+		added, removed := rest.Lines()
+		listed.Left = &tasks.Lines{Added: added, Removed: removed}
 	}
 	return err
 }
@@ -157,7 +190,8 @@ func (a *account) rebase(files []tasks.File) {
 	task := a.task
 	task.Decision.Split = task.Decision.Split || slices.ContainsFunc(task.Result.Files, func(f tasks.File) bool { return f.Accepted || f.PartlyAccepted })
 	task.Decision.Earlier = task.FilesInProject()
-	task.Result.Files, task.Decision.Hunks = files, nil
+	task.Decision.Hunks, task.Decision.Edited = nil, nil
+	a.list(files)
 	for name, noted := range a.unsaved {
 		noted.standing = standing{Earlier: noted.Earlier || noted.Whole || noted.Partly, InForce: noted.InForce}
 		noted.BeforeRevision = true

@@ -23,7 +23,10 @@ func Diff(ctx context.Context, q store.Queries, r tasks.Record) (tasks.Diff, err
 	files, err := change.LoadAll(ctx, q.Blobs(r.ID), stored)
 	diff, accepted := DiffOf(files), r.AcceptedFiles()
 	diff.Version = versionOf(stored)
-	for _, f := range diff.Files {
+	for i, f := range diff.Files {
+		if hunks := r.Decision.Hunks[f.Path]; hunks != nil {
+			_, diff.Files[i].WithAccepted = change.File{Before: files[i].Before, After: files[i].With(hunks)}.Texts()
+		}
 		for n := range f.Hunks {
 			f.Hunks[n].Accepted = accepted[f.Path] || slices.Contains(r.Decision.Hunks[f.Path], n)
 		}

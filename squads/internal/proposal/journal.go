@@ -139,7 +139,7 @@ func conclude(ctx context.Context, q store.Queries, r *tasks.Record, j journal, 
 	}
 	r.Decision.Underway = false
 	r.Unwarn(tasks.ElsewhereWarning)
-	r.WarnIf(len(j.Plan.Conflicts) > 0, tasks.ConflictWarning, "you and the squad both changed %s, where no markers can go, so that is not accepted", j.Plan.Conflicts)
+	noteConflicts(r, j.Plan.Conflicts, ", where no markers can go, so that is not accepted")
 	r.Unwarn(tasks.InterruptedWarning)
 	r.Unwarn(tasks.UnsavedWarning)
 	return errors.Join(a.rejoin(ctx, q, takenOut, j.Rejoined), a.close(ctx, q), journalAttachment.Delete(ctx, q, r.ID))

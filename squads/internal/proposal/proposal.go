@@ -5,6 +5,7 @@ package proposal
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"squadls/internal/shorten"
 	"squadls/squads/internal/change"
@@ -37,7 +38,10 @@ func set(ctx context.Context, q store.Queries, r *tasks.Record, files []change.F
 	if err != nil {
 		return err
 	}
-	a.rebase(summary)
+	if err := errors.Join(followComments(ctx, q, r, files), originalAttachment.Delete(ctx, q, r.ID)); err != nil {
+		return err
+	}
+	a.rebase(slices.Clone(summary))
 	var binary []string
 	for _, f := range summary {
 		if f.Binary {

@@ -125,7 +125,7 @@ func (a *account) rejoin(ctx context.Context, q store.Queries, takenOut []string
 	task.Decision.Split = len(lacking)+len(task.Decision.Earlier) > 0
 	task.WarnIf(len(lacking) > 0, tasks.SplitWarning, "the diff lacks what was accepted of %s before its last revision, and that is no longer in the project; revise the task to have it whole", shorten.List(lacking))
 	slices.SortFunc(files, func(a, b change.Stored) int { return strings.Compare(a.Name, b.Name) })
-	slices.SortFunc(task.Result.Files, func(a, b tasks.File) int { return strings.Compare(a.Path, b.Path) })
+	a.list(task.Result.Files)
 	if task.State == tasks.Done && len(files) > 0 {
 		reopen(task)
 	}

@@ -27,6 +27,9 @@ func (p Project) Prove(ctx context.Context, r tasks.Record, env []string) error 
 		if !now.State.Undecided() || now.AttemptID() != r.AttemptID() || now.Decision.Underway || !now.CanGoStale() || !now.Result.Proof.Stale {
 			return
 		}
+		if now.Result.Basis.Saved != r.Result.Basis.Saved { // The user has edited the diff meanwhile.
+			return
+		}
 		if cause != nil {
 			now.Result.Basis.Tried = saved
 			now.Warn(tasks.StaleWarning, "your files have changed since this was checked, and it cannot be checked again: %v", cause)
