@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"squadls/internal/digest"
+	"squadls/squads/internal/llm"
 	"squadls/squads/tasks"
 	"squadls/tools"
 )
@@ -70,6 +71,8 @@ func (p *pauser) askTool() tools.Tool {
 			}
 		}
 		switch {
+		case hasJustAsked(p.conversation.sinceAssignment()):
+			return "", errors.New("nobody was asked: one question at a time. If the answer above has not settled this, and a wrong guess would waste the task, ask again")
 		case question.Text == "":
 			return "", errors.New("the question is empty")
 		case len(args.Choices) > maxChoices || len(question.Text+strings.Join(args.Choices, "")) > maxQuestionBytes:
@@ -78,4 +81,17 @@ func (p *pauser) askTool() tools.Tool {
 		answer, err := p.await(ctx, askTool, tasks.Pause{Question: question, Activity: "waits for your answer"}, nil)
 		return "The developer answered: " + answer, err
 	})
+}
+
+// hasJustAsked reports whether the developer has answered an earlier call of the latest reply.
+// A model that is unsure writes a list of questions, each of which would interrupt them.
+func hasJustAsked(messages []llm.Message) bool {
+	for i, reply := range slices.Backward(messages) {
+		if reply.Role == llm.Assistant {
+			return slices.ContainsFunc(messages[i+1:], func(result llm.Message) bool {
+				return !result.Failed && slices.ContainsFunc(reply.Calls, func(c llm.ToolCall) bool { return c.ID == result.CallID && c.Name == askTool })
+			})
+		}
+	}
+	return false
 }
