@@ -73,12 +73,13 @@ func TestToolchainsWorkWhereverTheyAre(t *testing.T) {
 		"me/miniconda/bin/a": program, "me/miniconda/lib/name": "a", "me/miniconda/.condarc": "channels: [https://me:made-up@a.test]",
 		"me/elsewhere/b/bin/b": program, "me/elsewhere/b/lib/name": "b", "me/.local/bin/keep": "", "me/.local/lib/keep": "", "me/.local/share/keyring": "made-up",
 		"me/.pyenv/shims/c": "#!/bin/sh\nexec ~/.pyenv/versions/1/bin/c", "me/.pyenv/versions/1/bin/c": program, "me/.pyenv/versions/1/lib/name": "c",
+		"me/opt/rbenv/shims/d": "#!/bin/sh\nexec \"${0%/*}\"/../versions/1/bin/d", "me/opt/rbenv/versions/1/bin/d": program, "me/opt/rbenv/versions/1/lib/name": "d",
 	})
 	if err := os.Symlink(m.path("me/elsewhere/b/bin/b"), m.path("me/.local/bin/b")); err != nil {
 		t.Fatal(err)
 	}
-	m.box.Env = append(m.box.Env, strings.ReplaceAll("PATH=~:~/miniconda/bin:~/.local/bin:~/.pyenv/shims:/usr/bin:/bin", "~", m.path("me")))
-	m.gives("a && b && c", "abc")
+	m.box.Env = append(m.box.Env, strings.ReplaceAll("PATH=~:~/miniconda/bin:~/.local/bin:~/.pyenv/shims:~/opt/rbenv/shims:/usr/bin:/bin", "~", m.path("me")))
+	m.gives("a && b && c && d", "abcd")
 	m.gives("cd "+m.path("me")+"; cat miniconda/.condarc .local/share/keyring project/file 2>&1 | grep -c denied", "3")
 }
 

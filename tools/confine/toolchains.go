@@ -123,6 +123,8 @@ func installationOf(bin, userHome string) string {
 	}
 	top := filepath.Dir(bin)
 	switch {
+	case filepath.Base(bin) == "shims" && (paths.Exists(top, "versions") || paths.Exists(top, "installs")):
+		return top // A version manager, which is often a clone.
 	case !slices.Contains([]string{"bin", "sbin", "condabin"}, filepath.Base(bin)), top == filepath.Join(userHome, ".local"), paths.Exists(top, ".git"):
 		return ""
 	case paths.Exists(top, "lib"), paths.Exists(top, "libexec"):
