@@ -177,6 +177,16 @@ type CheckResult struct {
 	ChangedFiles []string
 }
 
+// FurtherFailures returns Failures, unless the output has all that they say.
+func (c CheckResult) FurtherFailures() string {
+	for line := range strings.Lines(c.Failures) {
+		if line = strings.TrimSpace(line); !strings.HasSuffix(line, ":") && !strings.Contains(c.Output, line) {
+			return c.Failures
+		}
+	}
+	return ""
+}
+
 // A Verdict is a review, as agents read it.
 type Verdict struct {
 	Reviewer string
