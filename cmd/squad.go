@@ -106,7 +106,7 @@ func (a *app) squadExportCommand() *cobra.Command {
 			return a.print(exported, func(p *printer) {
 				p.line("Wrote %s", printable(exported.Folder))
 				if len(exported.Replaced) > 0 {
-					p.line("It replaced %s, kept in %s", english.Plural(len(exported.Replaced), "file", ""), printable(exported.Backup))
+					p.line("It changed %s; what was there before is in %s", english.Plural(len(exported.Replaced), "file", ""), printable(exported.Backup))
 				}
 			})
 		},

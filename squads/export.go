@@ -3,6 +3,7 @@ package squads
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -13,14 +14,14 @@ import (
 	"squadls/squads/internal/teamfile"
 )
 
-// Exported says where a squad was written, and where the files that it replaced are.
+// Exported says where a squad was written, and where the files that it changed are kept as they were.
 type Exported struct {
 	Folder   string   `json:"folder"`
 	Replaced []string `json:"replaced"`
 	Backup   string   `json:"backup,omitzero"`
 }
 
-// Export writes a squad to its project's .squad folder. If that holds the same
+// Export edits a squad into its project's .squad folder. If that holds the same
 // team, what teammates have put there is taken in first.
 func (r Registry) Export(ctx context.Context, slug string) (result Exported, err error) {
 	_, err = r.change(ctx, slug, func(q store.Queries, s *Squad) error {
@@ -31,14 +32,25 @@ func (r Registry) Export(ctx context.Context, slug string) (result Exported, err
 		if _, inside := paths.Within(s.ProjectPath, paths.Real(result.Folder)); !inside {
 			return fault.Invalid.Errorf("%s is a link that leads out of the project, so nothing was written; make it a folder", result.Folder)
 		}
-		// A team that cannot be read is replaced, and so goes to the backup.
-		if team, err := readTeam(result.Folder, s.ProjectPath); err == nil && team.Name == s.Name {
-			if _, err := s.merge(ctx, q, team); err != nil {
+		written, err := readTeam(result.Folder, s.ProjectPath)
+		if err != nil && fault.KindOf(err) != fault.NotFound && !errors.Is(err, teamfile.ErrNoMembers) {
+			return fmt.Errorf("nothing was written: %w", err)
+		}
+		isSame := err == nil && written.Name == s.Name
+		if isSame {
+			if _, err := s.merge(ctx, q, written, true); err != nil {
 				return err
 			}
 		}
+		team, err := s.team(ctx, q)
+		if err == nil && isSame {
+			err = s.leaveOutImported(ctx, q, &team)
+		}
+		if err != nil {
+			return err
+		}
 		backup := r.trash(s.Slug + "-replaced")
-		replaced, err := s.export(ctx, q, result.Folder, backup)
+		replaced, err := teamfile.Write(result.Folder, backup, team)
 		if result.Replaced = append([]string{}, replaced...); len(replaced) > 0 {
 			result.Backup = backup
 		}
@@ -50,16 +62,19 @@ func (r Registry) Export(ctx context.Context, slug string) (result Exported, err
 	return result, err
 }
 
-func (s Squad) export(ctx context.Context, q store.Queries, dir, backup string) (replaced []string, err error) {
+func (s Squad) team(ctx context.Context, q store.Queries) (team teamfile.Team, err error) {
 	entriesOf := func(owner string) (entries []teamfile.Entry) {
 		notes, readErr := store.Notes[note](ctx, q, s.Slug, owner, "", math.MaxInt32)
 		err = errors.Join(err, readErr)
+		seen := map[note]bool{} // Several tasks may have made the same note.
 		for _, n := range slices.Backward(notes) {
-			entries = append(entries, teamfile.Entry(n))
+			if !seen[n] {
+				seen[n], entries = true, append(entries, teamfile.Entry(n))
+			}
 		}
 		return entries
 	}
-	team := teamfile.Team{Name: s.Name, Decisions: entriesOf(decisionLog)}
+	team = teamfile.Team{Name: s.Name, Decisions: entriesOf(decisionLog)}
 	for _, a := range s.Agents {
 		m := a.member()
 		m.History = entriesOf(a.Name)
@@ -68,8 +83,24 @@ func (s Squad) export(ctx context.Context, q store.Queries, dir, backup string) 
 	for _, route := range s.Routes {
 		team.Routes = append(team.Routes, teamfile.Route(route))
 	}
-	if err != nil {
-		return nil, err
+	return team, err
+}
+
+// leaveOutImported drops what came from the project's folder. Either it is still
+// there, or someone has reworded, archived or deleted it, and it must not come back.
+func (s Squad) leaveOutImported(ctx context.Context, q store.Queries, team *teamfile.Team) error {
+	lists, err := store.Notes[[]string](ctx, q, s.Slug, importLog, "", math.MaxInt32)
+	imported := map[string]bool{}
+	for _, key := range slices.Concat(lists...) {
+		imported[key] = true
 	}
-	return teamfile.Write(dir, backup, team)
+	ownEntries := func(owner string, entries []teamfile.Entry) []teamfile.Entry {
+		return slices.DeleteFunc(entries, func(e teamfile.Entry) bool { return imported[keyOf(owner, e)] })
+	}
+	team.Name, team.Decisions = "", ownEntries(decisionLog, team.Decisions)
+	team.Routes = slices.DeleteFunc(team.Routes, func(r teamfile.Route) bool { return imported[keyOf(decisionLog, r)] })
+	for i, m := range team.Members {
+		team.Members[i].History = ownEntries(m.Name, m.History)
+	}
+	return err
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 	"squadls/internal/shorten"
 	"squadls/squads/internal/store"
 	"squadls/squads/internal/teamfile"
@@ -51,7 +52,7 @@ func (r Registry) Import(ctx context.Context, dir string) (result Imported, err 
 		if i := slices.IndexFunc(all, func(other Squad) bool { return r.owns(other) && other.Name == team.Name }); i >= 0 {
 			s = all[i]
 		}
-		result, err = s.merge(ctx, q, team)
+		result, err = s.merge(ctx, q, team, paths.Real(dir) == paths.Real(filepath.Join(s.ProjectPath, teamFolder)))
 		return err
 	})
 	return result, err
@@ -67,9 +68,8 @@ func readTeam(dir, project string) (teamfile.Team, error) {
 	}
 	team.Name = cmp.Or(shorten.Line(team.Name, maxTitleRunes), filepath.Base(project))
 	named := map[string]bool{}
-	for i, m := range team.Members {
-		team.Members[i].Tier = cmp.Or(strings.ToLower(m.Tier), "medium")
-		if !slices.Contains([]string{"high", "medium", "low"}, team.Members[i].Tier) {
+	for _, m := range team.Members {
+		if !slices.Contains([]string{"high", "medium", "low"}, m.Tier) {
 			return team, fault.Invalid.Errorf("%s/team.md gives %s the tier %q; use high, medium or low", dir, m.Name, m.Tier)
 		}
 		if named[strings.ToLower(m.Name)] {
@@ -81,7 +81,8 @@ func readTeam(dir, project string) (teamfile.Team, error) {
 }
 
 // merge takes in what has changed in a team since the squad last met it, and saves the squad.
-func (s *Squad) merge(ctx context.Context, q store.Queries, team teamfile.Team) (result Imported, err error) {
+// inProject says that the team is the one in the project's own folder.
+func (s *Squad) merge(ctx context.Context, q store.Queries, team teamfile.Team, inProject bool) (result Imported, err error) {
 	for _, m := range team.Members {
 		theirs, base, i := digestOf(m), s.Shared[m.Name], s.index(m.Name)
 		switch {
@@ -98,17 +99,30 @@ func (s *Squad) merge(ctx context.Context, q store.Queries, team teamfile.Team) 
 		}
 		s.share(m)
 	}
+	var routes []string
 	for _, route := range team.Routes {
 		if !slices.Contains(s.Routes, Route(route)) {
-			s.Routes = append(s.Routes, Route(route))
+			s.Routes, routes = append(s.Routes, Route(route)), append(routes, keyOf(decisionLog, route))
 		}
 	}
 	if err := s.save(ctx, q); err != nil {
 		return result, err
 	}
 	result.Squad = *s
-	result.Notes, err = s.learn(ctx, q, team)
+	notes, err := s.learn(ctx, q, team)
+	result.Notes = len(notes)
+	if keys := append(routes, notes...); err == nil && inProject && len(keys) > 0 {
+		_, err = q.AddNote(ctx, store.NoteRow{Squad: s.Slug, Owner: importLog}, keys, false)
+	}
 	return result, err
+}
+
+// importLog owns the lists of the routes and entries that came from the project's folder.
+// No agent has its name, since a name in a table has no space at its edge.
+const importLog = " imported"
+
+func keyOf[T teamfile.Route | teamfile.Entry](owner string, item T) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q", owner, item)))
 }
 
 // adopt makes an agent what the team says of it.
@@ -145,8 +159,8 @@ func personalityOf(name string) string {
 	return ""
 }
 
-// learn adds the notes that the squad lacks, and counts them.
-func (s Squad) learn(ctx context.Context, q store.Queries, team teamfile.Team) (added int, err error) {
+// learn adds the notes that the squad lacks, and returns their keys.
+func (s Squad) learn(ctx context.Context, q store.Queries, team teamfile.Team) (added []string, err error) {
 	logs := map[string][]teamfile.Entry{decisionLog: team.Decisions}
 	for _, m := range team.Members {
 		if i := s.index(m.Name); i >= 0 {
@@ -161,10 +175,10 @@ func (s Squad) learn(ctx context.Context, q store.Queries, team teamfile.Team) (
 			row.Day = day
 			isNew, err := q.AddNote(ctx, row, note(entry), false)
 			if err != nil {
-				return 0, err
+				return nil, err
 			}
 			if isNew {
-				added++
+				added = append(added, keyOf(owner, entry))
 			}
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"squadls/internal/shorten"
 	"squadls/internal/trash"
 	"squadls/squads/internal/store"
+	"squadls/squads/internal/teamfile"
 )
 
 // A Registry is the squads of a home, seen from one workspace. Any number of
@@ -185,7 +186,11 @@ func (r Registry) delete(ctx context.Context, slug string) (kept string, err err
 			return fault.WrongState.Errorf("squad %s has unfinished tasks (%s); wait for them or cancel them first", s.Slug, idsOf(unfinished))
 		}
 		kept = r.trash(s.Slug)
-		if _, err := s.export(ctx, q, kept, r.trash(s.Slug+"-replaced")); err != nil {
+		team, err := s.team(ctx, q)
+		if err != nil {
+			return err
+		}
+		if _, err := teamfile.Write(kept, r.trash(s.Slug+"-replaced"), team); err != nil {
 			return err
 		}
 		return q.DeleteSquad(ctx, s.Slug)

@@ -8,9 +8,9 @@ import (
 
 // Text returns a file's text for reading, with LF line breaks. It reports false if the file is binary.
 func Text(data []byte) (text string, isText bool) {
-	text, encoding := Decode(data)
-	if encoding == Windows1252 && mostlyUTF8(data) {
-		text = strings.TrimPrefix(strings.ToValidUTF8(string(data), "\ufffd"), "\ufeff")
+	text, encoding := Editable(data)
+	if encoding == UTF8 {
+		text = strings.TrimPrefix(strings.ToValidUTF8(text, "\ufffd"), "\ufeff")
 	}
 	if isBinary(text) {
 		return "", false
@@ -19,6 +19,15 @@ func Text(data []byte) (text string, isText bool) {
 		return strings.ReplaceAll(text, "\r", "\n"), true
 	}
 	return strings.ReplaceAll(text, "\r\n", "\n"), true
+}
+
+// Editable is [Decode], except that UTF-8 with a few stray bytes stays UTF-8, and keeps them.
+func Editable(data []byte) (string, Encoding) {
+	text, encoding := Decode(data)
+	if encoding == Windows1252 && mostlyUTF8(data) {
+		return string(data), UTF8
+	}
+	return text, encoding
 }
 
 // mostlyUTF8 holds for a log that was cut within a character.

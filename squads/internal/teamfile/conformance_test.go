@@ -80,4 +80,9 @@ func TestConformanceSquad(t *testing.T) {
 	}
 	t.Logf("%d members, %d routes, %d decisions", len(team.Members), rows, len(team.Decisions))
 	checkRoundTrip(t, t.TempDir(), team)
+	inPlace := t.TempDir()
+	if err := os.CopyFS(inPlace, os.DirFS(filepath.Join(dir, ".squad"))); err != nil {
+		t.Fatal(err)
+	}
+	checkRoundTrip(t, inPlace, team)
 }

@@ -16,6 +16,8 @@ import (
 
 const (
 	entryLevel = 3
+	// firstSection holds a history's entries until a heading names another.
+	firstSection = "learnings"
 	// verbatim marks a body that is fenced because it would not read back bare.
 	verbatim = "<!-- verbatim -->\n"
 )
@@ -142,10 +144,9 @@ func split(document string) []part {
 	return parts
 }
 
-func formatEntries(title string, entries []Entry) string {
+// formatEntries returns text to put in a section of a log.
+func formatEntries(section string, entries []Entry) string {
 	var b strings.Builder
-	b.WriteString("# " + title + "\n")
-	section := ""
 	for _, e := range entries {
 		if e.Section != section && e.Section != "" {
 			b.WriteString("\n## " + strings.ToUpper(e.Section[:1]) + e.Section[1:] + "\n")

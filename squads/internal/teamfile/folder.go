@@ -18,13 +18,18 @@ const maxFileBytes = 64 << 20
 // A folder is a .squad folder. Names in it use slashes and match in any letter case.
 type folder struct{ *os.Root }
 
-// text returns a file without BOM or CRLF, and "" if it is missing.
+// text returns a file's text, and "" if it is missing.
 func (f folder) text(name string) (string, error) {
-	data, err := f.read(f.spelling(name))
+	d, err := f.document(f.spelling(name))
+	return d.text(), err
+}
+
+func (f folder) document(name string) (*document, error) {
+	data, err := f.read(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
+		err = nil
 	}
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
+	return newDocument(name, data), err
 }
 
 func (f folder) read(name string) ([]byte, error) {

@@ -22,6 +22,9 @@ var (
 	charterPlace = lazy.Regexp(`(?i)\bagents/[^\x60()\[\]]+?\.md`)
 )
 
+// ErrNoMembers is why a team.md with no table of members cannot be read.
+var ErrNoMembers = errors.New("lists no members")
+
 // Read returns the team in dir, a .squad folder. It opens nothing outside dir.
 func Read(dir string) (Team, error) {
 	root, err := os.OpenRoot(dir)
@@ -60,31 +63,47 @@ func (f folder) roster() (Team, error) {
 		return Team{}, err
 	}
 	title, tables := parseTables(text)
-	at := slices.IndexFunc(tables, func(t table) bool {
-		return slices.Contains([]string{"members", "team members"}, t.heading) && t.column("name") >= 0
-	})
-	if at < 0 {
-		return Team{}, fault.Invalid.Errorf(`%s lists no members (add a "## Members" heading and a table with Name and Role columns)`, f.path(name))
+	at := slices.IndexFunc(tables, table.isRoster)
+	switch {
+	case at < 0 && strings.ContainsRune(text, 0):
+		return Team{}, fault.Invalid.Errorf("%s is not text, or is UTF-16 with no byte order mark (save it as UTF-8)", f.path(name))
+	case at < 0:
+		return Team{}, fault.Invalid.Errorf(`%s %w (add a "## Members" heading and a table with Name and Role columns)`, f.path(name), ErrNoMembers)
 	}
-	team, roster := Team{Name: title}, tables[at]
-	lead, leadRank := 0, 0
-	for _, row := range roster.rows {
-		if roster.text(row, "name") == "" {
+	team, roster := Team{Name: title.text}, tables[at]
+	lead := roster.lead()
+	for i, row := range roster.rows {
+		m, charter := roster.member(row), f.charterOf(roster, row)
+		if m.Name == "" {
 			continue
 		}
-		member, err := f.member(roster, row)
+		if m.Charter, err = f.text(charter); err != nil {
+			return Team{}, err
+		}
+		history, err := f.text(historyBeside(charter))
 		if err != nil {
 			return Team{}, err
 		}
-		if rank := claimToLead(member, roster.text(row, "lead")); rank > leadRank {
-			lead, leadRank = len(team.Members), rank
-		}
-		team.Members = append(team.Members, member)
-	}
-	if leadRank > 0 {
-		team.Members[lead].Lead = true
+		m.Lead, m.History = i == lead, oldestFirst(parseEntries(history, firstSection))
+		team.Members = append(team.Members, m)
 	}
 	return team, nil
+}
+
+func (t table) isRoster() bool {
+	return slices.Contains([]string{"members", "team members"}, t.heading) && t.column("name") >= 0
+}
+
+// lead returns the row with the best claim to lead, or -1.
+func (t table) lead() int {
+	lead, best := -1, 0
+	for i, row := range t.rows {
+		m := t.member(row)
+		if rank := claimToLead(m, t.text(row, "lead")); rank > best && m.Name != "" {
+			lead, best = i, rank
+		}
+	}
+	return lead
 }
 
 // claimToLead ranks a stated lead over a "Tech Lead", and that over a "QA Lead".
@@ -105,26 +124,34 @@ func stated(cell string, implied bool) bool {
 	return strings.EqualFold(cell, "yes") || implied && !strings.EqualFold(cell, "no")
 }
 
-func (f folder) member(roster table, row []cell) (Member, error) {
-	m := Member{Name: roster.text(row, "name"), Role: roster.text(row, "role"), Tier: roster.text(row, "tier")}
-	m.QA = stated(roster.text(row, "qa"), qaRole().MatchString(m.Role))
-	m.Housekeeping = stated(roster.text(row, "housekeeping"), housekeeper().MatchString(m.Name))
+// member returns what a row says by itself.
+func (t table) member(row []cell) Member {
+	m := Member{Name: t.text(row, "name"), Role: t.text(row, "role"), Tier: cmp.Or(strings.ToLower(t.text(row, "tier")), "medium")}
+	m.QA = stated(t.text(row, "qa"), qaRole().MatchString(m.Role))
+	m.Housekeeping = stated(t.text(row, "housekeeping"), housekeeper().MatchString(m.Name))
+	return m
+}
 
-	charter := path.Join("agents", folderName(m.Name), "charter.md")
+func (f folder) charterOf(roster table, row []cell) string {
 	if i := roster.column("charter"); i >= 0 {
 		if named := charterPlace().FindString(row[i].source); named != "" {
 			if _, err := f.Stat(f.spelling(named)); !errors.Is(err, fs.ErrNotExist) {
-				charter = named
+				return named
 			}
 		}
 	}
-	var err error
-	if m.Charter, err = f.text(charter); err != nil {
-		return Member{}, err
-	}
-	history, err := f.text(path.Join(path.Dir(charter), "history.md"))
-	m.History = oldestFirst(parseEntries(history, "learnings"))
-	return m, err
+	return path.Join("agents", folderName(roster.text(row, "name")), "charter.md")
+}
+
+func historyBeside(charter string) string { return path.Join(path.Dir(charter), "history.md") }
+
+var (
+	workColumns  = []string{"work type", "work", "module", "domain", "area"}
+	agentColumns = []string{"agent", "route to", "primary", "owner"}
+)
+
+func (t table) isRouting() bool {
+	return t.column(workColumns...) >= 0 && t.column(agentColumns...) >= 0
 }
 
 func (f folder) routes() ([]Route, error) {
@@ -135,13 +162,11 @@ func (f folder) routes() ([]Route, error) {
 	var routes []Route
 	_, tables := parseTables(text)
 	for _, t := range tables {
-		work := []string{"work type", "work", "module", "domain", "area"}
-		agent := []string{"agent", "route to", "primary", "owner"}
-		if t.column(work...) < 0 || t.column(agent...) < 0 {
+		if !t.isRouting() {
 			continue
 		}
 		for _, row := range t.rows {
-			routes = append(routes, Route{t.text(row, work...), t.text(row, agent...), t.text(row, "examples")})
+			routes = append(routes, Route{t.text(row, workColumns...), t.text(row, agentColumns...), t.text(row, "examples")})
 		}
 	}
 	return routes, nil

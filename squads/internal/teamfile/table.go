@@ -15,6 +15,13 @@ type table struct {
 	heading string   // the nearest above, in lower case
 	columns []string // in lower case
 	rows    [][]cell
+	line    int // of the header, from 0
+}
+
+// A heading is on the lines from start up to end.
+type heading struct {
+	text       string
+	start, end int
 }
 
 type cell struct{ text, source string }
@@ -32,18 +39,24 @@ func (t table) text(row []cell, names ...string) string {
 }
 
 // parseTables returns a document's first top-level heading and its tables.
-func parseTables(document string) (title string, tables []table) {
-	source, heading := []byte(document), ""
+func parseTables(document string) (title heading, tables []table) {
+	source, above := []byte(document), ""
 	parser := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
 	for n := parser.Parse(text.NewReader(source)).FirstChild(); n != nil; n = n.NextSibling() {
 		switch n := n.(type) {
 		case *ast.Heading:
-			heading = label(n, source)
-			if n.Level == 1 && title == "" {
-				title = heading
+			above = label(n, source)
+			if n.Level == 1 && title.text == "" && above != "" {
+				title = heading{above, lineAt(document, n.Pos()), lineAt(document, n.Lines().At(n.Lines().Len()-1).Start) + 1}
+				if !strings.HasPrefix(document[n.Pos():], "#") {
+					title.end++ // It is underlined.
+				}
 			}
 		case *extast.Table:
-			t := table{heading: strings.ToLower(heading)}
+			t := table{heading: strings.ToLower(above)}
+			if first := n.FirstChild().FirstChild(); first != nil && first.Lines().Len() > 0 {
+				t.line = lineAt(document, first.Lines().At(0).Start)
+			}
 			for _, c := range cells(n.FirstChild(), source) {
 				t.columns = append(t.columns, strings.ToLower(c.text))
 			}
@@ -63,9 +76,3 @@ func cells(row ast.Node, source []byte) []cell {
 	}
 	return all
 }
-
-func formatHeader(columns ...string) string {
-	return formatRow(columns...) + strings.Repeat("|---", len(columns)) + "|\n"
-}
-
-func formatRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }

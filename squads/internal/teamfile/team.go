@@ -13,7 +13,7 @@ type Team struct {
 type Member struct {
 	Name, Role   string
 	Charter      string // the charter file's text
-	Tier         string // "" if not stated
+	Tier         string // in lower case; medium if not stated
 	Lead, QA     bool
 	Housekeeping bool    // takes no tasks, like Scribe and Ralph
 	History      []Entry // oldest first

@@ -17,6 +17,8 @@ import (
 
 const smallRoster = "# Crew\n## Members\n| Name | Role |\n|-|-|\n| Ann | Lead |\n"
 
+var tiers = rapid.SampledFrom([]string{"high", "medium", "low"})
+
 func folderWith(t *testing.T, files map[string]string) string {
 	t.Helper()
 	dir := t.TempDir()
@@ -62,12 +64,12 @@ func TestReadHandWrittenFiles(t *testing.T) {
 	checkRead(t, folderWith(t, files), Team{
 		Name: "Crew",
 		Members: []Member{
-			{Name: "Bo", Role: "QA Lead", QA: true, Charter: "Test.\n"},
-			{Name: "Ann", Role: "Tech Lead", Lead: true, History: []Entry{
+			{Name: "Bo", Role: "QA Lead", Tier: "medium", QA: true, Charter: "Test.\n"},
+			{Name: "Ann", Role: "Tech Lead", Tier: "medium", Lead: true, History: []Entry{
 				{Section: "context", Summary: "Core Context", Body: "A shop."},
 				{Section: "learnings", Date: "2026-01-02", Summary: "Cache", Body: "Warm it.\n#### How\nTwice."},
 			}},
-			{Name: "Scribe", Housekeeping: true},
+			{Name: "Scribe", Tier: "medium", Housekeeping: true},
 		},
 		Routes: []Route{{Work: "a_b", Agent: "Bo"}},
 		Decisions: []Entry{
@@ -138,7 +140,7 @@ func TestWriteThenReadIsEqual(t *testing.T) {
 		for i := range rapid.IntRange(0, 3).Draw(r, "members") {
 			team.Members = append(team.Members, Member{
 				Name: text.Filter(func(s string) bool { return s != "" }).Draw(r, "name"),
-				Role: text.Draw(r, "role"), Charter: text.Draw(r, "charter"), Tier: line.Draw(r, "tier"),
+				Role: text.Draw(r, "role"), Charter: text.Draw(r, "charter"), Tier: tiers.Draw(r, "tier"),
 				Lead: i == lead, QA: rapid.Bool().Draw(r, "qa"), Housekeeping: rapid.Bool().Draw(r, "housekeeping"),
 				History: entries(r, "learnings", "decisions", "context"),
 			})
