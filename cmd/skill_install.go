@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -41,13 +42,14 @@ func (a *app) skillSearchCommand() *cobra.Command {
 
 func (a *app) skillAddCommand() *cobra.Command {
 	var options install.Options
+	var list bool
 	command := &cobra.Command{
 		Use:   "add SOURCE",
 		Short: "Install skills from a repository or a folder",
 		Example: "  squadls skill add owner/repo          all the skills of a GitHub repository\n" +
 			"  squadls skill add owner/repo@pdf      one of them\n" +
 			"  squadls skill add https://github.com/owner/repo/tree/v2/skills/pdf\n" +
-			"  squadls skill add git@example.com:team/skills.git\n" +
+			"  squadls skill add git@example.com:team/skills.git --skill pdf --skill xlsx --ref v2\n" +
 			"  squadls skill add ../my-skill --project",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) (err error) {
@@ -55,12 +57,35 @@ func (a *app) skillAddCommand() *cobra.Command {
 				return err
 			}
 			options.Env = a.workspace.CommandEnv()
+			if list {
+				return a.printOffers(a.workspace.SkillStore().Preview(command.Context(), args[0], options))
+			}
 			return a.printOutcomes(a.workspace.SkillStore().Add(command.Context(), args[0], options))
 		},
 	}
+	command.Flags().BoolVar(&list, "list", false, "list the source's skills, and install none")
+	command.Flags().StringArrayVar(&options.Skills, "skill", nil, "install only the skill with this `NAME`; may be repeated")
+	command.Flags().StringVar(&options.Ref, "ref", "", "install this branch, tag or whole commit hash, and stay on it")
 	command.Flags().BoolVar(&options.Project, "project", false, "install into the workspace's .squadls/skills, to commit and share")
 	command.Flags().BoolVar(&options.Force, "force", false, "replace a skill that has local edits or came from another source")
 	return command
+}
+
+func (a *app) printOffers(preview install.Preview, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.print(preview, func(p *printer) {
+		var rows [][]string
+		for _, offer := range preview.Skills {
+			about := strings.Join(strings.Fields(offer.Description), " ")
+			if !offer.Default {
+				about = "(only with --skill) " + about
+			}
+			rows = append(rows, []string{p.paint(bold, offer.Name), p.paint(plain, about)})
+		}
+		p.table(rows)
+	})
 }
 
 func (a *app) skillUpdateCommand() *cobra.Command {
@@ -81,12 +106,23 @@ func (a *app) skillUpdateCommand() *cobra.Command {
 
 func (a *app) skillRemoveCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "remove SLUG",
-		Short:             "Move a skill from squadls' own folders to the trash",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: a.completeSkill,
-		RunE: func(command *cobra.Command, args []string) error {
-			return a.printOutcomes(a.workspace.SkillStore().Remove(command.Context(), args[0]))
+		Use:   "remove SLUG...",
+		Short: "Move skills from squadls' own folders to the trash",
+		Long:  "Move skills from squadls' own folders to the trash. A slug means the skill in use; name any other by its path.",
+		Args:  cobra.MinimumNArgs(1),
+		ValidArgsFunction: func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return a.completeSkill(command, nil, typed)
+		},
+		RunE: func(command *cobra.Command, names []string) (err error) {
+			for i, name := range names {
+				if !strings.Contains(filepath.ToSlash(name), "/") {
+					continue
+				}
+				if names[i], err = a.absolute(name); err != nil {
+					return err
+				}
+			}
+			return a.printOutcomes(a.workspace.SkillStore().Remove(command.Context(), names...))
 		},
 	}
 }
@@ -105,13 +141,20 @@ func (a *app) printOutcomes(report install.Report, err error) error {
 			p.line(`No skill here was installed with "squadls skill add", so there is nothing to update.`)
 		}
 		for _, skill := range report.Skills {
-			p.line("%s: %s  %s", p.paint(bold, skill.Slug), p.paint(outcomeStyles[skill.Status], string(skill.Status)), p.paint(faint, nearby(skill.Path)))
+			place := nearby(skill.Path)
+			if skill.Ref != "" {
+				place += ", pinned to " + skill.Ref
+			}
+			p.line("%s: %s  %s", p.paint(bold, skill.Slug), p.paint(outcomeStyles[skill.Status], string(skill.Status)), p.paint(faint, place))
 			if skill.Trash != "" {
 				p.block("  ", plain, "the old files are in "+skill.Trash)
 			}
 			p.block("  ", plain, strings.Join(skill.Notes, "\n"))
 		}
 		p.block("", plain, strings.Join(report.Notes, "\n"))
+		for _, arrival := range report.New {
+			p.block("", plain, arrival.String())
+		}
 	})
 	behind := func(skill install.Outcome) bool {
 		return skill.Status == install.Edited || skill.Status == install.Failed

@@ -56,7 +56,7 @@ func parseAgent(slug string, file source) (Agent, []assist.Problem) {
 	agent := Agent{
 		Name:         skillmd.OneLine(cmp.Or(document.Value("name"), name[:len(name)-len(agentSuffix)])),
 		Description:  shorten.Line(document.Description(), skillmd.MaxDescription),
-		Instructions: strings.TrimSpace(document.Body()),
+		Instructions: withFolders(strings.TrimSpace(document.Body()), filepath.Dir(filepath.Dir(file.path))),
 		Skill:        slug,
 	}
 	var problems []assist.Problem

@@ -5,6 +5,7 @@ package skills
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,6 +38,8 @@ type Skill struct {
 	URI         fileuri.Path     `json:"uri"`   // of SKILL.md
 	Scope       string           `json:"scope"` // workspace or user
 	Problems    []assist.Problem `json:"problems"`
+	// Removable says that skill_remove takes it.
+	Removable bool `json:"removable"`
 	// ShadowedBy is the SKILL.md with the same slug that is used instead, if any is.
 	ShadowedBy fileuri.Path `json:"shadowedBy,omitzero"`
 	// Error is why the skill cannot be used, if it cannot.
@@ -122,6 +125,12 @@ func (c *Catalogue) Load(slug string) (string, error) {
 		return "", e.unusable()
 	}
 	return instructions(readSource(e.path, e.Scope, c.workspace), 1)
+}
+
+// Describe returns the description in a SKILL.md, or "" if that cannot be read.
+func Describe(path string) string {
+	text, _ := readText(path, os.Stat, os.Open)
+	return skillmd.Parse(text).Description()
 }
 
 func (c *Catalogue) lookup(slug string) *entry {

@@ -88,7 +88,7 @@ func TestRead(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	detail, _ = c.Read("ok")
-	if data, _ := json.Marshal(detail); !strings.HasSuffix(string(data), `"scope":"user","problems":[],"body":"The body of ok.\n","files":[]}`) {
+	if data, _ := json.Marshal(detail); !strings.HasSuffix(string(data), `"scope":"user","problems":[],"removable":true,"body":"The body of ok.\n","files":[]}`) {
 		t.Errorf("got %s", data)
 	}
 	w.must(os.RemoveAll(w.path("h/skills/ok")))

@@ -20,11 +20,13 @@ const maxFolders = 20_000
 var errTooManyFolders = fmt.Errorf("the search stopped after %d folders, so skills may be missing; name a smaller folder", maxFolders)
 
 // resourceFolders hold a skill's own files, and never another skill.
-var resourceFolders = []string{"scripts", "references", "assets"}
+var resourceFolders = []string{"scripts", "references", "assets", PluginFolder}
 
 // A site is where a skill is, or may be.
 type site struct {
 	path     string // of the SKILL.md, as it was reached
+	place    string // see folder
+	own      bool   // its folder is in one of squadls' own
 	scope    string
 	file     watch.Entry
 	agents   []watch.Entry
@@ -43,7 +45,8 @@ type finder struct {
 type folder struct {
 	watch.Entry
 	path    string
-	last    bool // what is below it is not searched
+	place   string // where it really is or, if it is a link, where that is; "" for a root
+	last    bool   // what is below it is not searched
 	inSkill bool
 }
 
@@ -60,7 +63,7 @@ func (f *finder) search(root, scope string, alone bool) {
 	queue := []folder{{Entry: top, path: root, last: alone}}
 	for i := 0; i < len(queue); i++ {
 		if i == maxFolders {
-			f.fail(root, scope, errTooManyFolders)
+			f.fail(queue[0], scope, errTooManyFolders)
 			return
 		}
 		if dir := queue[i]; f.isNew(dir.Real) {
@@ -74,7 +77,7 @@ func (f *finder) visit(dir folder, scope string) []folder {
 	entries, err := f.tree.ReadDir(dir.Entry)
 	if err != nil {
 		if vanished := dir.Err == nil && errors.Is(err, fs.ErrNotExist); !vanished && !dir.inSkill {
-			f.fail(dir.path, scope, unreadable(dir.path, err))
+			f.fail(dir, scope, unreadable(dir.path, err))
 		}
 		return nil
 	}
@@ -82,7 +85,7 @@ func (f *finder) visit(dir folder, scope string) []folder {
 	i := slices.IndexFunc(entries, func(e watch.Entry) bool { return IsSkillFile(e.Name) && !e.Type.IsDir() })
 	isSkill := i >= 0
 	if isSkill && f.isNew(entries[i].Real) {
-		f.sites = append(f.sites, site{path: filepath.Join(dir.path, entries[i].Name), scope: scope, file: entries[i], agents: f.agentFiles(entries)})
+		f.sites = append(f.sites, site{path: filepath.Join(dir.path, entries[i].Name), place: dir.place, scope: scope, file: entries[i], agents: f.agentFiles(entries)})
 	}
 	if dir.last {
 		return nil
@@ -92,8 +95,8 @@ func (f *finder) visit(dir folder, scope string) []folder {
 		if !e.Type.IsDir() && e.Err == nil || IsSkillFile(e.Name) || isJunk(e.Name) || isSkill && slices.Contains(resourceFolders, e.Name) {
 			continue
 		}
-		child := folder{Entry: e, path: filepath.Join(dir.path, e.Name), inSkill: dir.inSkill || isSkill}
-		if e.Real == filepath.Join(dir.Real, e.Name) {
+		child := folder{Entry: e, path: filepath.Join(dir.path, e.Name), place: filepath.Join(dir.Real, e.Name), inSkill: dir.inSkill || isSkill}
+		if e.Real == child.place {
 			plain = append(plain, child)
 			continue
 		}
@@ -117,8 +120,8 @@ func (f *finder) agentFiles(skill []watch.Entry) []watch.Entry {
 	})
 }
 
-func (f *finder) fail(dir, scope string, err error) {
-	f.sites = append(f.sites, site{path: filepath.Join(dir, skillmd.FileName), scope: scope, file: watch.Entry{Err: err}, unopened: true})
+func (f *finder) fail(dir folder, scope string, err error) {
+	f.sites = append(f.sites, site{path: filepath.Join(dir.path, skillmd.FileName), place: dir.place, scope: scope, file: watch.Entry{Err: err}, unopened: true})
 }
 
 func (f *finder) isNew(realPath string) bool {

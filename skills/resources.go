@@ -27,7 +27,7 @@ func instructions(file source, offset int) (string, error) {
 	}
 	dir := filepath.Dir(file.path)
 	var text strings.Builder
-	fmt.Fprintf(&text, "Skill: %s\n\n%s", filepath.Base(dir), page(strings.TrimRight(skillmd.Parse(file.text).Body(), "\n"), offset))
+	fmt.Fprintf(&text, "Skill: %s\n\n%s", filepath.Base(dir), page(withFolders(strings.TrimRight(skillmd.Parse(file.text).Body(), "\n"), dir), offset))
 	if files, complete := resources(dir); len(files) > 0 {
 		fmt.Fprintf(&text, "\n\nThe skill has these files. Read one, when you need it, by giving squad_skill its \"path\". "+
 			"To run a script, use its full path: the skill's folder is %s\n- %s", dir, strings.Join(files, "\n- "))
@@ -103,6 +103,9 @@ func readResource(dir, name string, offset int) (string, error) {
 		return "", err
 	case strings.ContainsRune(text, 0) || strings.Count(text, "\ufffd") > 8+len(text)/20:
 		return fmt.Sprintf("%s is a binary file, so it is not shown. It is at %s", name, path), nil
+	}
+	if strings.EqualFold(filepath.Ext(name), ".md") {
+		text = withFolders(text, dir)
 	}
 	return page(text, offset), nil
 }

@@ -56,6 +56,8 @@ func Scan(tree *watch.Tree, places Places, previous *Catalogue) *Catalogue {
 	}
 	search(places.Home, userScope, "skills")
 	search(places.UserHome, userScope, ".agents/skills", ".claude/skills", ".io/skills")
+	markOwn(f.sites, places.Workspace, ownFolder)
+	markOwn(f.sites, places.Home, "skills")
 
 	var known readings
 	if previous != nil && previous.workspace == places.Workspace {
@@ -68,6 +70,14 @@ func Scan(tree *watch.Tree, places Places, previous *Catalogue) *Catalogue {
 	}
 	catalogue.readings.Store(&read)
 	return catalogue
+}
+
+// markOwn marks the sites that lie below a folder, with no link that leads out on the way.
+func markOwn(sites []site, base, folder string) {
+	root := paths.Real(filepath.Join(base, folder)) + string(filepath.Separator)
+	for i, s := range sites {
+		sites[i].own = s.own || base != "" && strings.HasPrefix(s.place, root)
+	}
 }
 
 // An entry is what is kept of a skill's files. It never changes, and lasts for
@@ -96,7 +106,7 @@ func (r *reading) holdsFor(s site) bool {
 	same := func(a, b watch.Entry) bool {
 		return a.Name == b.Name && a.Real == b.Real && a.Stamp == b.Stamp && b.Err == nil
 	}
-	return r != nil && !r.failed && r.site.scope == s.scope && same(r.site.file, s.file) && slices.EqualFunc(r.site.agents, s.agents, same)
+	return r != nil && !r.failed && r.site.scope == s.scope && r.site.own == s.own && same(r.site.file, s.file) && slices.EqualFunc(r.site.agents, s.agents, same)
 }
 
 func readAll(sites []site, workspace string, known readings) ([]*entry, readings) {
@@ -128,7 +138,7 @@ func readSite(s site, workspace string, last *reading) *reading {
 		files = append(files, readSource(filepath.Join(s.dir(), agentsFolder, agent.Name), s.scope, workspace))
 	}
 	r := &reading{site: s, failed: slices.ContainsFunc(files, func(f source) bool { return f.err != nil })}
-	if digest := digestOf(files); last != nil && last.entry.digest == digest && last.entry.Scope == s.scope {
+	if digest := digestOf(files); last != nil && last.entry.digest == digest && last.entry.Scope == s.scope && last.entry.Removable == s.own {
 		r.entry = last.entry
 	} else {
 		r.entry = newEntry(s, files[0], files[1:])
@@ -139,7 +149,7 @@ func readSite(s site, workspace string, last *reading) *reading {
 
 func newEntry(s site, file source, agents []source) *entry {
 	slug := filepath.Base(s.dir())
-	e := &entry{path: s.path, key: fold(slug), Skill: Skill{Slug: slug, Name: slug, URI: fileuri.Path(s.path), Scope: s.scope}}
+	e := &entry{path: s.path, key: fold(slug), Skill: Skill{Slug: slug, Name: slug, URI: fileuri.Path(s.path), Scope: s.scope, Removable: s.own}}
 	if file.err != nil {
 		e.Error = file.err.Error()
 		e.Problems = []assist.Problem{wholeFile(assist.Error, "%s", e.Error)}

@@ -53,16 +53,23 @@ func skillTool(catalogue func() *Catalogue) tools.Tool {
 }
 
 func (c *Catalogue) read(caller tools.Caller, args skillArgs) (string, error) {
+	e := c.lookup(args.Name)
+	file, found := c.callersCopy(caller, args.Name)
+	if !found && e != nil {
+		file = e.path
+	}
+	// A skill's text names its files by their full paths, once its variables are filled in.
+	if name, inside := paths.Within(filepath.Dir(file), args.Path); inside && filepath.IsAbs(args.Path) {
+		args.Path = name
+	}
 	name, err := resourceName(cmp.Or(args.Path, skillmd.FileName))
 	if err != nil {
 		return "", err
 	}
-	e := c.lookup(args.Name)
 	// The files and later pages of a hidden skill stay readable, for when a person has named it.
 	if e != nil && e.hidden && caller.Agent != "" && isMainFile(name) && (args.Offset <= 1 || !e.paged) {
 		return "", fault.Invalid.Errorf("the skill %s is used only when a person names it; go on without it", e.Slug)
 	}
-	file, found := c.callersCopy(caller, args.Name)
 	scope, workspace := workspaceScope, caller.Dir
 	switch {
 	case found:
@@ -71,7 +78,7 @@ func (c *Catalogue) read(caller tools.Caller, args skillArgs) (string, error) {
 	case e.Error != "":
 		return "", e.unusable()
 	default:
-		file, scope, workspace = e.path, e.Scope, c.workspace
+		scope, workspace = e.Scope, c.workspace
 	}
 	wanted := file
 	if !isMainFile(name) {

@@ -17,7 +17,7 @@ import (
 // owner/repo/path, the URL of a tree or blob, or a local path. It installs all
 // of them or none.
 func (s Store) Add(ctx context.Context, source string, options Options) (Report, error) {
-	wanted, err := parseSource(source, cmp.Or(options.Dir, s.Workspace))
+	wanted, err := s.request(source, options)
 	if err != nil {
 		return Report{}, err
 	}
@@ -46,6 +46,16 @@ func (s Store) Add(ctx context.Context, source string, options Options) (Report,
 	})
 }
 
+func (s Store) request(source string, options Options) (request, error) {
+	wanted, err := parseSource(source, cmp.Or(options.Dir, s.Workspace))
+	wanted.skills = append(wanted.skills, options.Skills...)
+	if err != nil || options.Ref == "" {
+		return wanted, err
+	}
+	wanted.origin, err = wanted.at(options.Ref)
+	return wanted, err
+}
+
 // plan fetches and checks a source without touching root. It returns the
 // folders in scratch that are to move there.
 func (s Store) plan(ctx context.Context, wanted request, root, scratch string, options Options) (report Report, copies []string, err error) {
@@ -53,12 +63,12 @@ func (s Store) plan(ctx context.Context, wanted request, root, scratch string, o
 	if err != nil {
 		return report, nil, err
 	}
-	found, notes, err := from.choose(ctx, wanted.skill)
+	found, notes, err := from.choose(ctx, wanted.skills)
 	if err != nil {
 		return report, nil, err
 	}
 	report.Notes = notes
-	copier := copier{from: from, destination: paths.Real(root)}
+	copier := copier{from: &from, destination: paths.Real(root)}
 	var refusals []error
 	for _, skill := range found {
 		target := filepath.Join(root, skill.slug)
@@ -89,7 +99,7 @@ func (s Store) plan(ctx context.Context, wanted request, root, scratch string, o
 // against decides what putting the copy at target would mean.
 func (c prepared) against(target string, force bool) (Outcome, error) {
 	const remedy = "--force replaces it, and keeps the old files in the trash"
-	outcome := Outcome{Slug: filepath.Base(target), Status: Installed, Path: target, Commit: c.record.Commit, Notes: c.notes}
+	outcome := Outcome{Slug: filepath.Base(target), Status: Installed, Path: target, Ref: c.record.Ref, Commit: c.record.Commit, Notes: c.notes}
 	if !exists(target) {
 		return outcome, nil
 	}
@@ -116,7 +126,7 @@ func (c prepared) against(target string, force bool) (Outcome, error) {
 			outcome.Notes = []string{"your local edits to " + some(edits) + " are kept"}
 		}
 	case len(edits) > 0:
-		outcome.Status, outcome.Commit = Edited, old.Commit
+		outcome.Status, outcome.Ref, outcome.Commit = Edited, old.Ref, old.Commit
 		outcome.Notes = slices.Insert(outcome.Notes, 0, fmt.Sprintf("a new version would overwrite %s (%s)", some(edits), remedy))
 	default:
 		outcome.Status = Updated

@@ -52,7 +52,7 @@ func TestAdd(t *testing.T) {
 		"one is unusable":    {repository: files{"a/SKILL.md": a, "b/SKILL.md": ""}, wantFail: "b/SKILL.md:1:1"},
 		"unknown skill":      {source: "acme/kit@c", wantFail: "only a, b"},
 		"unknown repository": {source: "acme/none", wantFail: "git failed"},
-		"unknown branch":     {source: "https://github.com/acme/kit/tree/none/skills", wantFail: "git failed"},
+		"unknown branch":     {source: "https://github.com/acme/kit/tree/none/skills", wantFail: "no branch or tag"},
 		"unknown folder":     {source: "./none", wantFail: "no such folder"},
 		"path leads out":     {source: "acme/kit/../..", wantFail: "leads out"},
 		"option":             {source: "--upload-pack=true", wantFail: "not a source"},

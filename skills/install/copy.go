@@ -36,7 +36,7 @@ type prepared struct {
 // A copier copies skills out of a snapshot. A symlink within the snapshot
 // becomes a copy of its target, since the target may not be installed.
 type copier struct {
-	from        snapshot
+	from        *snapshot
 	destination string // the skills root, which a local source may contain
 	files       int
 	bytes       int64
@@ -50,6 +50,13 @@ func (c *copier) prepare(ctx context.Context, skill candidate, scratch, base str
 	c.leftOut = nil
 	if err := c.copyFolder(ctx, skill.dir, fresh.dir, nil); err != nil {
 		return fresh, err
+	}
+	brought, err := c.bringPlugin(ctx, skill, fresh.dir)
+	if err != nil {
+		return fresh, err
+	}
+	if len(brought) > 0 {
+		fresh.notes = append(fresh.notes, "brought from its plugin: "+some(brought))
 	}
 	if len(c.leftOut) > 0 {
 		fresh.notes = append(fresh.notes, "left out, being neither files nor links to files in the source: "+some(c.leftOut))
@@ -65,7 +72,7 @@ func (c *copier) prepare(ctx context.Context, skill candidate, scratch, base str
 			}
 		}
 	}
-	fresh.record = record{origin: c.from.relativeTo(base), Commit: c.from.commit}
+	fresh.record = record{origin: c.from.relativeTo(base), Commit: c.from.commit, Offered: c.from.neighbours(ctx, skill)}
 	fresh.record.Subpath = skill.subpath
 	if fresh.record.Files, fresh.record.Executable, err = hashFiles(fresh.dir); err != nil {
 		return fresh, err
@@ -86,30 +93,35 @@ func (c *copier) copyFolder(ctx context.Context, from, to string, ancestors []st
 	}
 	ancestors = append(ancestors, from)
 	for _, entry := range entries {
-		link := filepath.Join(from, entry.Name())
-		source, inside := c.from.resolve(link)
-		info, err := os.Lstat(source)
-		switch {
-		case inside && err != nil:
-			return err
-		case inside && info.IsDir() && !slices.Contains(ancestors, source):
-			err = c.copyFolder(ctx, source, filepath.Join(to, entry.Name()), ancestors)
-		case inside && info.Mode().IsRegular():
-			err = c.copyFile(source, filepath.Join(to, entry.Name()), info)
-		default:
-			name, _ := paths.Within(c.from.root, link)
-			c.leftOut, err = append(c.leftOut, name), nil
-		}
-		if err != nil {
+		if err := c.copyEntry(ctx, filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name()), ancestors); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (c *copier) copyEntry(ctx context.Context, link, to string, ancestors []string) error {
+	source, inside := c.from.resolve(link)
+	info, err := os.Lstat(source)
+	switch {
+	case inside && err != nil:
+		return err
+	case inside && info.IsDir() && !slices.Contains(ancestors, source):
+		return c.copyFolder(ctx, source, to, ancestors)
+	case inside && info.Mode().IsRegular():
+		return c.copyFile(source, to, info)
+	}
+	name, _ := paths.Within(c.from.root, link)
+	c.leftOut = append(c.leftOut, name)
+	return nil
+}
+
 func (c *copier) copyFile(from, to string, info fs.FileInfo) error {
 	if c.bytes += info.Size(); c.bytes > maxCopyBytes {
 		return fault.TooLarge.Errorf("its skills take over %s, counting %s; add fewer at a time", humanize.IBytes(maxCopyBytes), info.Name())
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
 	}
 	source, err := os.Open(from)
 	if err != nil {

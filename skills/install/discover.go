@@ -28,60 +28,91 @@ type candidate struct {
 	name    string // from the frontmatter, made into a slug
 }
 
-// choose returns the skills that a source stands for, or the one that is named,
-// and notes on those that it passed over.
-func (s snapshot) choose(ctx context.Context, name string) (chosen []candidate, notes []string, err error) {
+// base returns the subpath of the folder that the source names.
+func (s snapshot) base() string {
 	base := path.Clean(s.Subpath)
 	if !isFolder(filepath.Join(s.root, base)) && skills.IsSkillFile(base) {
-		base = path.Dir(base)
+		return path.Dir(base)
 	}
-	if skill, ok := s.skillAt(base); ok && name == "" {
+	return base
+}
+
+// choose returns the skills that a source stands for, or those that are named,
+// and notes on those that it passed over.
+func (s snapshot) choose(ctx context.Context, names []string) (chosen []candidate, notes []string, err error) {
+	if skill, ok := s.skillAt(s.base()); ok && len(names) == 0 {
 		return distinct([]candidate{skill})
 	}
-	search := search{snapshot: s, wholly: name != ""}
-	if err := search.walk(ctx, base); err != nil {
+	found, err := s.survey(ctx, len(names) > 0)
+	switch {
+	case err != nil:
 		return nil, nil, err
+	case len(found.usual) == 0:
+		return nil, nil, fault.NotFound.Errorf("found no SKILL.md in %s, not following links out of it", filepath.Join(s.name(), s.base()))
+	case len(names) > 0:
+		return named(found.all(), names)
 	}
-	var usual, unusual []candidate
+	chosen, notes, err = distinct(found.usual)
+	if len(found.strays) > 0 {
+		notes = append(notes, "Not installed, being links that lead out of the source or nowhere: "+some(found.strays)+".")
+	}
+	if len(found.unusual) > 0 {
+		notes = append(notes, "Not installed, being outside the usual folders: "+some(each(found.unusual, func(c candidate) string { return c.subpath }))+". To install one, name it with --skill.")
+	}
+	return chosen, notes, err
+}
+
+// A survey is the skills of a source. If none is in a usual place, all count as usual.
+type survey struct {
+	usual, unusual []candidate
+	strays         []string
+}
+
+func (s survey) all() []candidate { return slices.Concat(s.usual, s.unusual) }
+
+// survey looks inside skills too if wholly is set.
+func (s snapshot) survey(ctx context.Context, wholly bool) (survey, error) {
+	base, search := s.base(), search{snapshot: s, wholly: wholly}
+	if err := search.walk(ctx, base); err != nil {
+		return survey{}, err
+	}
+	found := survey{strays: search.strays}
 	for _, skill := range search.found {
 		if usualPlace().MatchString(strings.TrimPrefix(skill.subpath, base+"/")) {
-			usual = append(usual, skill)
+			found.usual = append(found.usual, skill)
 		} else {
-			unusual = append(unusual, skill)
+			found.unusual = append(found.unusual, skill)
 		}
 	}
 	// Dot folders often hold copies of the same skills, for one agent each.
-	slices.SortStableFunc(usual, func(a, b candidate) int {
+	slices.SortStableFunc(found.usual, func(a, b candidate) int {
 		return strings.Count("/"+a.subpath, "/.") - strings.Count("/"+b.subpath, "/.")
 	})
-	switch all := slices.Concat(usual, unusual); {
-	case len(all) == 0:
-		return nil, nil, fault.NotFound.Errorf("found no SKILL.md in %s, not following links out of it", filepath.Join(s.name(), base))
-	case name != "":
-		return named(all, name)
-	case len(usual) == 0:
-		usual, unusual = unusual, nil
+	if len(found.usual) == 0 {
+		found.usual, found.unusual = found.unusual, nil
 	}
-	chosen, notes, err = distinct(usual)
-	if len(search.strays) > 0 {
-		notes = append(notes, "Not installed, being links that lead out of the source or nowhere: "+some(search.strays)+".")
-	}
-	if len(unusual) > 0 {
-		notes = append(notes, "Not installed, being outside the usual folders: "+some(each(unusual, func(c candidate) string { return c.subpath }))+". To install one, add its path.")
-	}
-	return chosen, notes, err
+	return found, nil
 }
 
 // usualPlace tells the skills that a repository offers from its fixtures and examples.
 var usualPlace = lazy.Regexp(`^[^/]*$|^(\.[^/]+/)?skills/`)
 
-func named(all []candidate, name string) ([]candidate, []string, error) {
-	for _, label := range []func(candidate) string{func(c candidate) string { return c.slug }, func(c candidate) string { return c.name }} {
-		if i := slices.Index(each(all, label), slugify(name)); i >= 0 {
-			return distinct(all[i : i+1])
+func named(all []candidate, names []string) (chosen []candidate, notes []string, _ error) {
+	slugs := each(all, func(c candidate) string { return c.slug })
+	for _, name := range names {
+		slug, i := slugify(name), slices.Index(slugs, slugify(name))
+		if strings.Contains(name, "/") || i < 0 {
+			i = slices.IndexFunc(all, func(c candidate) bool { return c.subpath == path.Clean(name) })
 		}
+		if i < 0 && slug != "" {
+			i = slices.IndexFunc(all, func(c candidate) bool { return c.name == slug })
+		}
+		if i < 0 {
+			return nil, nil, fault.NotFound.Errorf("it has no skill %q, only %s", name, some(slugs))
+		}
+		chosen = append(chosen, all[i])
 	}
-	return nil, nil, fault.NotFound.Errorf("it has no skill %q, only %s", name, some(each(all, func(c candidate) string { return c.slug })))
+	return distinct(chosen)
 }
 
 // distinct keeps the first skill of each slug.

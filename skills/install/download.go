@@ -42,7 +42,9 @@ func download(ctx context.Context, dir string, env []string, wanted request) (sn
 	if err = fetch("--depth=1"); err != nil && strings.Contains(err.Error(), "does not support shallow") {
 		err = fetch()
 	}
-	if err != nil {
+	if err != nil && source.Ref != "" && strings.Contains(err.Error(), "couldn't find remote ref") {
+		return snapshot{}, fault.NotFound.Errorf("it has no branch or tag %q; name a commit by its whole hash", source.Ref)
+	} else if err != nil {
 		return snapshot{}, unreachable(err)
 	}
 	if err := checkFileCount(ctx, g); err != nil {
@@ -86,6 +88,7 @@ func resolve(ctx context.Context, g git.Runner, wanted request) (origin, error) 
 			}
 		}
 		source.Subpath = strings.Trim(wanted.refAndPath[len(source.Ref):], "/")
+		source.Ref = cmp.Or(wanted.Ref, source.Ref)
 	}
 	return source, source.check()
 }

@@ -27,6 +27,7 @@ type snapshot struct {
 	origin
 	root   string // with symlinks resolved; nothing outside it is read
 	commit string
+	whole  *survey // see everything
 }
 
 // fetch downloads a repository into scratch. A local folder is read where it is.

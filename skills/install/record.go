@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 
+	"squadls/internal/atomicfile"
 	"squadls/internal/fault"
 	"squadls/internal/paths"
 )
@@ -29,6 +30,7 @@ type record struct {
 	Commit     string            `json:"commit,omitempty"`
 	Files      map[string]string `json:"files"` // SHA-256 by name
 	Executable []string          `json:"executable,omitempty"`
+	Offered    []string          `json:"offered,omitempty"` // the source's skills that the user has heard of
 }
 
 func readRecord(dir string) (r record, err error) {
@@ -51,7 +53,7 @@ func (r record) write(dir string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, recordFile), append(data, '\n'), 0o666)
+	return atomicfile.Write(filepath.Join(dir, recordFile), append(data, '\n'), 0o644)
 }
 
 // sameVersion ignores the commit, which also moves when other skills change.

@@ -3,66 +3,112 @@ package install
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
+	"squadls/skills"
 )
 
-// Remove moves a skill to the home's trash, from the workspace's folder if it is
-// there and else from the home's. A skill that is a symlink is only unlinked.
-func (s Store) Remove(ctx context.Context, slug string) (Report, error) {
-	if err := checkSlug(slug); err != nil {
-		return Report{}, err
-	}
+// Remove moves skills to the home's trash, or none if it refuses one. Each is named by the
+// absolute path of its folder or SKILL.md, or by a slug, which means the skill in use.
+// A skill that is a symlink is only unlinked.
+func (s Store) Remove(ctx context.Context, names ...string) (Report, error) {
 	return s.exclusively(ctx, func(string) (Report, error) {
-		for _, root := range s.roots() {
-			if dir, ok := ownSkill(root, slug); ok {
-				return s.remove(root, dir)
+		dirs, err := s.toRemove(names)
+		if err != nil {
+			return Report{}, err
+		}
+		var report Report
+		for _, dir := range dirs {
+			if exists(dir) { // It may have been named twice, or lain within another.
+				report.Skills = append(report.Skills, s.remove(dir))
 			}
 		}
-		if others := namesakes(s.Catalogue().List(), slug); len(others) > 0 {
-			return Report{}, fault.Invalid.Errorf("%s was not removed: it is outside squadls' own folders, and other programs may use it; to be rid of it, delete %s", slug, others[0])
+		usable := s.Catalogue().Usable()
+		for i, skill := range report.Skills {
+			if others := namesakes(usable, skill.Slug); len(others) > 0 && skill.Status == Removed {
+				report.Skills[i].Notes = append(skill.Notes, "agents still get the skill of that name in "+others[0])
+			}
 		}
-		return Report{}, unknownSkill(slug)
+		return report, nil
 	})
 }
 
-func (s Store) remove(root, dir string) (_ Report, err error) {
+func (s Store) toRemove(names []string) (dirs []string, _ error) {
+	if len(names) == 0 {
+		return nil, fault.Invalid.Errorf(`name a skill to remove (see "squadls skill list")`)
+	}
+	listed := s.Catalogue().List()
+	for _, name := range names {
+		dir, err := s.find(listed, name)
+		if err != nil {
+			return nil, fmt.Errorf("nothing was removed: %w", err)
+		}
+		dirs = append(dirs, dir)
+	}
+	return dirs, nil
+}
+
+// find returns the folder of a skill that may be removed.
+func (s Store) find(listed []skills.Skill, name string) (string, error) {
+	isPath := filepath.IsAbs(name)
+	if isPath && skills.IsSkillFile(name) {
+		name = filepath.Dir(name)
+	} else if err := checkSlug(name); !isPath && err != nil {
+		return "", err
+	}
+	place := placeOf(name)
+	i := slices.IndexFunc(listed, func(skill skills.Skill) bool {
+		return skill.Slug == filepath.Base(name) && (!isPath || placeOf(folderOf(skill)) == place)
+	})
+	if i >= 0 && listed[i].Removable {
+		return folderOf(listed[i]), nil
+	}
+	if i >= 0 {
+		own := ""
+		if j := slices.IndexFunc(listed, func(skill skills.Skill) bool { return skill.Slug == name && skill.Removable }); j >= 0 {
+			own = "; to remove the other of that name, give its path, " + folderOf(listed[j])
+		}
+		return "", fault.Invalid.Errorf("%s is outside squadls' own folders, and other programs may use it; to be rid of it, delete %s%s", listed[i].Slug, folderOf(listed[i]), own)
+	}
+	// The list lacks a second link to a skill, and one that leads nowhere.
+	for _, root := range s.roots() {
+		dir := filepath.Join(root, filepath.Base(name))
+		if isLink(dir) && (skillFileIn(dir) != "" || !isFolder(dir)) && (!isPath || placeOf(dir) == place) {
+			return dir, nil
+		}
+	}
+	return "", unknownSkill(name)
+}
+
+// placeOf resolves the links on the way to a folder, but not the folder if it is one itself.
+func placeOf(dir string) string {
+	dir = filepath.Clean(dir)
+	return filepath.Join(paths.Real(filepath.Dir(dir)), filepath.Base(dir))
+}
+
+// rootOf returns the store's folder that holds dir.
+func (s Store) rootOf(dir string) string {
+	if _, inside := paths.Within(paths.Real(s.roots()[0]), placeOf(dir)); inside {
+		return s.roots()[0]
+	}
+	return s.homeRoot()
+}
+
+func (s Store) remove(dir string) Outcome {
 	outcome := Outcome{Slug: filepath.Base(dir), Status: Removed, Path: dir}
-	if target, notLink := os.Readlink(dir); notLink == nil {
+	target, err := os.Readlink(dir)
+	if err == nil {
 		outcome.Notes = []string{"it was a link to " + target + ", which is untouched"}
 		err = os.Remove(dir)
 	} else {
-		outcome.Trash, err = s.discard(root, dir)
+		outcome.Trash, err = s.discard(s.rootOf(dir), dir)
 	}
 	if err != nil {
-		return Report{}, fmt.Errorf("cannot remove %s: %w", outcome.Slug, err)
+		outcome.Status, outcome.Notes = Failed, []string{err.Error()}
 	}
-	if others := namesakes(s.Catalogue().Usable(), outcome.Slug); len(others) > 0 {
-		outcome.Notes = append(outcome.Notes, "agents still get the skill of that name in "+others[0])
-	}
-	return Report{Skills: []Outcome{outcome}}, nil
-}
-
-// ownSkill finds a skill in root, or nested below it, without passing through a symlink.
-func ownSkill(root, slug string) (dir string, found bool) {
-	if dir = filepath.Join(root, slug); skillFileIn(dir) != "" || isLink(dir) && !isFolder(dir) {
-		return dir, true
-	}
-	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, _ error) error {
-		dir = filepath.Join(root, name)
-		switch {
-		case name == ".":
-			return nil
-		case entry.Name() == slug && skillFileIn(dir) != "":
-			found = true
-			return fs.SkipAll
-		case entry.IsDir() && ignored(entry.Name()):
-			return fs.SkipDir
-		}
-		return nil // What cannot be read holds no skill.
-	})
-	return dir, found
+	return outcome
 }

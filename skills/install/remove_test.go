@@ -17,7 +17,7 @@ func TestRemove(t *testing.T) {
 		"mine/linked/SKILL.md": text, "home/skills/linked": "-> $WORLD/mine/linked", "home/skills/dangling": "-> none",
 		"theirs/far/SKILL.md": text, "home/skills/theirs": "-> $WORLD/theirs", "home/x/SKILL.md": text,
 	})
-	for slug, want := range map[string]string{"../x": "not a skill's slug", ".": "not a skill's slug", "": "not a skill's slug", "group": "no skill", "far": "delete "} {
+	for slug, want := range map[string]string{"../x": "not a skill's slug", ".": "not a skill's slug", "": "not a skill's slug", "group": "no skill", "far": "delete ", w.path("home/x"): "no skill"} {
 		_, err := w.Remove(t.Context(), slug)
 		w.wantError(err, want)
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"squadls/internal/fault"
@@ -25,8 +26,8 @@ type origin struct {
 // A request is a source as the user gave it.
 type request struct {
 	origin
-	refAndPath string // of a tree URL; only the remote knows where the ref ends
-	skill      string // the one skill that is wanted
+	refAndPath string   // of a tree URL; only the remote knows where the ref ends
+	skills     []string // the ones that are wanted, if not all
 }
 
 const repoPattern = `[A-Za-z0-9][\w-]*/[\w.-]+`
@@ -70,12 +71,12 @@ func localRequest(dir string) request {
 	if bare := exists(filepath.Join(dir, "HEAD")) && isFolder(filepath.Join(dir, "objects")); bare {
 		return request{origin: origin{URL: fileuri.Path(dir).URI()}}
 	}
-	return request{origin: origin{Folder: dir}}
+	return request{origin: origin{Folder: dir}.withinPlugin()}
 }
 
 func remoteRequest(source string) request {
 	if parts := shorthand().FindStringSubmatch(source); parts != nil {
-		return request{origin: origin{URL: "https://github.com/" + parts[1], Subpath: strings.Trim(parts[2], "/")}, skill: parts[3]}
+		return request{origin: origin{URL: "https://github.com/" + parts[1], Subpath: strings.Trim(parts[2], "/")}, skills: slices.DeleteFunc(parts[3:], func(name string) bool { return name == "" })}
 	}
 	if bareHost().MatchString(source) {
 		source = "https://" + source
@@ -94,6 +95,25 @@ func remoteRequest(source string) request {
 	}
 	wanted.URL = repository.String()
 	return wanted
+}
+
+// at returns the origin at a ref. For a local folder, that is in the repository around it.
+func (o origin) at(ref string) (origin, error) {
+	if o.Ref = ref; o.URL != "" {
+		return o, o.check()
+	}
+	dir := paths.Real(o.String())
+	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if exists(filepath.Join(top, ".git")) {
+			subpath, _ := paths.Within(top, dir)
+			return origin{URL: fileuri.Path(top).URI(), Subpath: strings.TrimPrefix(path.Clean("/"+subpath), "/")}.at(ref)
+		}
+	}
+	return o, fault.Invalid.Errorf("%s is in no git repository, so it has no ref %q; leave the ref out", o, ref)
+}
+
+func (o origin) compare(other origin) int {
+	return cmp.Or(strings.Compare(o.String(), other.String()), strings.Compare(o.Ref, other.Ref))
 }
 
 // check refuses an origin that git could read as anything but a place. It is

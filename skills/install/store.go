@@ -31,6 +31,8 @@ type Store struct {
 type Options struct {
 	Project bool     // add to the workspace, not the home
 	Force   bool     // replace local edits, or a skill from another source
+	Skills  []string // the ones to add, by slug, name or path; if empty, the source's usual ones
+	Ref     string   // the branch, tag or commit to add, which updates then follow
 	Dir     string   // where a relative source starts; the workspace if empty
 	Env     []string // the whole environment for git
 }
@@ -39,6 +41,7 @@ type Options struct {
 type Report struct {
 	Skills []Outcome `json:"skills"`
 	Notes  []string  `json:"notes,omitempty"` // about the source as a whole
+	New    []Arrival `json:"new,omitempty"`
 }
 
 // An Outcome is what became of one skill.
@@ -46,6 +49,7 @@ type Outcome struct {
 	Slug   string   `json:"slug"`
 	Status Status   `json:"status"`
 	Path   string   `json:"path"` // its folder
+	Ref    string   `json:"ref,omitempty"`
 	Commit string   `json:"commit,omitempty"`
 	Trash  string   `json:"trash,omitempty"` // where the folder that was at Path is now
 	Notes  []string `json:"notes,omitempty"`
@@ -75,6 +79,9 @@ func (r Report) String() string {
 		for _, note := range skill.Notes {
 			lines = append(lines, "  "+note)
 		}
+	}
+	for _, arrival := range r.New {
+		lines = append(lines, arrival.String())
 	}
 	return strings.Join(append(lines, r.Notes...), "\n")
 }
@@ -124,11 +131,13 @@ func (s Store) exclusively(ctx context.Context, work func(scratch string) (Repor
 func namesakes(all []skills.Skill, slug string) (dirs []string) {
 	for _, skill := range all {
 		if skill.Slug == slug {
-			dirs = append(dirs, filepath.Dir(string(skill.URI)))
+			dirs = append(dirs, folderOf(skill))
 		}
 	}
 	return dirs
 }
+
+func folderOf(skill skills.Skill) string { return filepath.Dir(string(skill.URI)) }
 
 // checkSlug refuses what is not the name of one folder. It is looser than the
 // spec, since a skill that was made by hand can have any name.

@@ -3,16 +3,20 @@ package install
 import (
 	"context"
 	"fmt"
+	"net/url"
+	"slices"
 	"strings"
 
+	"squadls/internal/fault"
 	"squadls/internal/fileguard"
+	"squadls/internal/fileuri"
 	"squadls/tools"
 )
 
-// Tools returns skill_search, skill_install and skill_remove. They ask for the
+// Tools returns skill_search, skill_preview, skill_install and skill_remove. They ask for the
 // store on each call, and so follow changes to the config.
 func Tools(store func() Store) []tools.Tool {
-	return []tools.Tool{searchTool(store), installTool(store), removeTool(store)}
+	return []tools.Tool{searchTool(store), previewTool(store), installTool(store), removeTool(store)}
 }
 
 type searchArgs struct {
@@ -49,10 +53,28 @@ func searchTool(store func() Store) tools.Tool {
 	})
 }
 
+type previewArgs struct {
+	RepoURL string `json:"repo_url" jsonschema:"A source, as for skill_install."`
+	Ref     string `json:"ref,omitempty" jsonschema:"A branch, tag or whole commit hash."`
+}
+
+func previewTool(store func() Store) tools.Tool {
+	return tools.Define(tools.Spec{
+		Name:        "skill_preview",
+		Description: "List the skills of a repository or folder, to choose some for skill_install.",
+		Effect:      tools.Execute,
+	}, func(ctx context.Context, args previewArgs) (Preview, error) {
+		caller := tools.CallerFrom(ctx)
+		return store().Preview(ctx, args.RepoURL, Options{Ref: args.Ref, Dir: caller.Dir, Env: caller.Env})
+	})
+}
+
 type installArgs struct {
-	RepoURL string `json:"repo_url" jsonschema:"A git URL, owner/repo, owner/repo@skill, the URL of a folder on GitHub or GitLab, or a local path."`
-	Project bool   `json:"project,omitempty" jsonschema:"Install into this workspace, not for all of the user's projects."`
-	Force   bool   `json:"force,omitempty" jsonschema:"Replace a skill that has local edits or came from another source. The old files go to the trash."`
+	RepoURL string   `json:"repo_url" jsonschema:"A git URL, owner/repo, owner/repo@skill, the URL of a folder on GitHub or GitLab, or a local path."`
+	Skills  []string `json:"skills,omitempty" jsonschema:"Install only these, by their names in skill_preview."`
+	Ref     string   `json:"ref,omitempty" jsonschema:"A branch, tag or whole commit hash to install, and to stay on."`
+	Project bool     `json:"project,omitempty" jsonschema:"Install into this workspace, not for all of the user's projects."`
+	Force   bool     `json:"force,omitempty" jsonschema:"Replace a skill that has local edits or came from another source. The old files go to the trash."`
 }
 
 func installTool(store func() Store) tools.Tool {
@@ -60,38 +82,58 @@ func installTool(store func() Store) tools.Tool {
 		Name:        "skill_install",
 		Description: "Install the skills of a repository or folder, all or none. Nothing in it is run.",
 		Effect:      tools.Execute,
-	}, func(ctx context.Context, args installArgs) (Report, error) {
+	}, func(ctx context.Context, args installArgs) (any, error) {
 		caller := tools.CallerFrom(ctx)
 		if caller.ReadOnly && args.Project {
-			return Report{}, fmt.Errorf(`nothing was installed: %w, or leave out "project"`, fileguard.ErrReadOnly)
+			return nil, fmt.Errorf(`nothing was installed: %w, or leave out "project"`, fileguard.ErrReadOnly)
 		}
-		return store().Add(ctx, args.RepoURL, Options{Project: args.Project, Force: args.Force, Dir: caller.Dir, Env: caller.Env})
+		report, err := store().Add(ctx, args.RepoURL, Options{
+			Skills: args.Skills, Ref: args.Ref, Project: args.Project, Force: args.Force, Dir: caller.Dir, Env: caller.Env,
+		})
+		if fault.KindOf(err) == fault.Conflict {
+			return tools.Result{Text: err.Error(), Data: map[string]bool{"needsForce": true}}, nil
+		}
+		return report, err
 	})
 }
 
 type removeArgs struct {
-	Slug string `json:"slug" jsonschema:"The skill's slug, from skill_list."`
+	Slug string   `json:"slug,omitempty" jsonschema:"The slug of a skill that is in use, from skill_list."`
+	URIs []string `json:"uris,omitempty" jsonschema:"Instead of a slug: the uri of each skill, from skill_list."`
 }
 
 func removeTool(store func() Store) tools.Tool {
 	return tools.Define(tools.Spec{
 		Name:        "skill_remove",
-		Description: "Move a skill from squadls' own folders to its trash.",
+		Description: "Move skills from squadls' own folders to its trash.",
 		Effect:      tools.Write,
-	}, func(ctx context.Context, args removeArgs) (Report, error) {
+	}, func(ctx context.Context, args removeArgs) (tools.Result, error) {
 		s := store()
-		if tools.CallerFrom(ctx).ReadOnly && s.inProject(args.Slug) {
-			return Report{}, fmt.Errorf("%s was not removed: %w", args.Slug, fileguard.ErrReadOnly)
+		names, err := args.names()
+		if err != nil {
+			return tools.Result{}, err
 		}
-		return s.Remove(ctx, args.Slug)
+		if dirs, _ := s.toRemove(names); tools.CallerFrom(ctx).ReadOnly && slices.ContainsFunc(dirs, s.inProject) {
+			return tools.Result{}, fmt.Errorf("nothing was removed: %w", fileguard.ErrReadOnly)
+		}
+		report, err := s.Remove(ctx, names...)
+		failed := slices.ContainsFunc(report.Skills, func(skill Outcome) bool { return skill.Status == Failed })
+		return tools.Result{Success: !failed, Text: report.String(), Data: report}, err
 	})
 }
 
-// inProject reports whether the workspace's own folder has this skill.
-func (s Store) inProject(slug string) bool {
-	if root := s.roots()[0]; root != s.homeRoot() && checkSlug(slug) == nil {
-		_, found := ownSkill(root, slug)
-		return found
+func (a removeArgs) names() (names []string, _ error) {
+	if a.Slug != "" {
+		names = append(names, a.Slug)
 	}
-	return false
+	for _, uri := range a.URIs {
+		parsed, err := url.Parse(uri)
+		if err != nil || parsed.Scheme != "file" {
+			return nil, fault.Invalid.Errorf("nothing was removed: %q is not the uri of a skill; skill_list gives those", uri)
+		}
+		names = append(names, fileuri.PathOf(parsed))
+	}
+	return names, nil
 }
+
+func (s Store) inProject(dir string) bool { return s.rootOf(dir) != s.homeRoot() }

@@ -23,7 +23,7 @@ func (s Store) Update(ctx context.Context, slug string, options Options) (Report
 			}
 			return Report{}, unknownSkill(slug)
 		}
-		updater := updater{Store: s, options: options, scratch: scratch, fetched: map[origin]fetched{}}
+		updater := updater{Store: s, options: options, scratch: scratch, fetched: map[origin]*fetched{}, gained: map[origin][]string{}}
 		report := Report{Skills: []Outcome{}}
 		for _, dir := range dirs {
 			outcome, err := updater.update(ctx, dir)
@@ -32,6 +32,7 @@ func (s Store) Update(ctx context.Context, slug string, options Options) (Report
 			}
 			report.Skills = append(report.Skills, outcome)
 		}
+		report.New = updater.arrivals()
 		return report, nil
 	})
 }
@@ -54,7 +55,8 @@ type updater struct {
 	Store
 	options Options
 	scratch string
-	fetched map[origin]fetched
+	fetched map[origin]*fetched
+	gained  map[origin][]string // slugs
 }
 
 type fetched struct {
@@ -62,7 +64,7 @@ type fetched struct {
 	err error
 }
 
-func (u updater) update(ctx context.Context, dir string) (Outcome, error) {
+func (u *updater) update(ctx context.Context, dir string) (Outcome, error) {
 	if err := ctx.Err(); err != nil {
 		return Outcome{}, err
 	}
@@ -90,20 +92,24 @@ func (u updater) update(ctx context.Context, dir string) (Outcome, error) {
 		return Outcome{}, err
 	}
 	outcome, err := fresh.against(dir, u.options.Force)
-	if err != nil || outcome.Status == UpToDate || outcome.Status == Edited {
+	if err == nil && outcome.Status != UpToDate && outcome.Status != Edited {
+		var trashed map[string]string
+		trashed, err = u.replace(root, []string{fresh.dir})
+		outcome.Trash = trashed[slug]
+	}
+	if err != nil {
 		return outcome, err
 	}
-	trashed, err := u.replace(root, []string{fresh.dir})
-	outcome.Trash = trashed[slug]
-	return outcome, err
+	return outcome, u.hear(dir, from.origin, old.Offered, fresh.record.Offered)
 }
 
-func (u updater) fetchOnce(ctx context.Context, source origin) (snapshot, error) {
+func (u *updater) fetchOnce(ctx context.Context, source origin) (*snapshot, error) {
 	source.Subpath = ""
 	result, ok := u.fetched[source]
 	if !ok {
+		result = &fetched{}
 		result.snapshot, result.err = fetch(ctx, request{origin: source}, u.scratch, u.options.Env)
 		u.fetched[source] = result
 	}
-	return result.snapshot, result.err
+	return &result.snapshot, result.err
 }

@@ -37,6 +37,8 @@ type Box struct {
 	Adapt func(env []string) []string
 	// Read returns more that a command needs to read, given its text.
 	Read func(command string) []string
+	// Variables returns more for a command's environment, given its text.
+	Variables func(command string) []string
 	// Hide takes files and folders out of that, and Write holds more folders to write in.
 	Hide, Write []string
 	// UsersCode says that no task's code can run in the folder, so that other tasks may use what it builds.
@@ -74,6 +76,9 @@ func (b Box) RunRepeatable(ctx context.Context, command process.Command) (proces
 
 func (b Box) run(ctx context.Context, command process.Command) (outcome process.Outcome, late bool, err error) {
 	text := cmp.Or(command.Script, shellquote.Join(command.Args...))
+	if b.Variables != nil {
+		command.Env = append(b.Variables(text), command.Env...)
+	}
 	if command.LowPriority = b.LowPriority; !b.Sandboxed() {
 		outcome, err = b.runBare(ctx, command, text)
 		return outcome, false, err

@@ -20,7 +20,7 @@ export class Drafts {
     const text = await this.ask(key, prompt);
     if (text === undefined) return;
     try {
-      await send(text);
+      if ((await send(text)) === false) return; // The user backed out of a later prompt.
       // The user may have begun another while this one was on its way.
       if (this.state.get<string>(key)?.trim() === text) await this.state.update(key, undefined);
     } catch (error) {

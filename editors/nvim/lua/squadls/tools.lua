@@ -57,7 +57,7 @@ end
 ---@param workspace string
 ---@param tool squadls.Tool
 ---@param given table<string, any>
----@param done? fun(result: squadls.Result)
+---@param done? fun(result: squadls.Result, arguments: table)
 local function fill(workspace, tool, given, done)
   local key, properties = 'tool ' .. tool.name, tool.inputSchema.properties or {}
   local earlier, arguments = drafts.get(key) or {}, vim.deepcopy(given)
@@ -78,7 +78,7 @@ local function fill(workspace, tool, given, done)
     M.call(workspace, tool.name, arguments, function(result)
       drafts.set(key, nil)
       if done then
-        return done(result)
+        return done(result, arguments)
       end
       notify.info(result.text)
     end)
@@ -114,7 +114,7 @@ end
 ---Runs a tool, which the user picks if there is no name.
 ---@param name string?
 ---@param given? table<string, any> Arguments that are not asked for.
----@param done? fun(result: squadls.Result)
+---@param done? fun(result: squadls.Result, arguments: table)
 function M.run(name, given, done)
   local workspace = project.workspace()
   server.request('squadls/tools/list', { workspace = workspace }, function(result)

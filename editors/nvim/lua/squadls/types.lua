@@ -143,8 +143,14 @@
 ---@field uri string
 ---@field scope string
 ---@field problems { severity: string, line: integer, message: string }[]
+---@field removable boolean
 ---@field shadowedBy? string
 ---@field error? string
+
+---@class squadls.Offer
+---@field name string
+---@field description string
+---@field default boolean
 
 ---@class squadls.Tool
 ---@field name string

@@ -14,32 +14,79 @@ interface RegistryHit {
   install?: string;
 }
 
-export function registerSkillsView({ server, drafts }: Services): vscode.Disposable[] {
-  const tree = folderTree(server, "skills", async (workspace) => {
-    const { skills } = await server.call("squadls/skills/list", { workspace });
-    return skills.map((skill) => skillRow(workspace, skill));
-  });
-  const slowly = (title: string, tool: string, args: object) =>
-    vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () =>
-      server.tool(currentFolder(), tool, args),
-    );
+interface Offer {
+  name: string;
+  description: string;
+  default: boolean;
+}
 
-  async function install(source: string): Promise<void> {
+interface Removable {
+  workspace: string;
+  slug: string;
+  uri: string;
+}
+
+export function registerSkillsView({ server, drafts }: Services): vscode.Disposable[] {
+  const tree = folderTree(
+    server,
+    "skills",
+    async (workspace) => {
+      const { skills } = await server.call("squadls/skills/list", { workspace });
+      return skills.map((skill) => skillRow(workspace, skill));
+    },
+    true,
+  );
+  const slowly = <T>(title: string, work: () => Promise<T>) =>
+    vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, work);
+
+  /** Reports whether the user went through with it. */
+  async function install(source: string): Promise<boolean> {
+    const workspace = currentFolder();
+    const title = `Install ${brief(source)}`;
+    const { data } = await slowly(`Reading ${brief(source)}…`, () =>
+      server.tool(workspace, "skill_preview", { repo_url: source }),
+    );
+    const offers = (data as { skills: Offer[] }).skills;
+    const skills = offers.length > 1 ? await pickSkills(title, offers) : [];
+    if (!skills) return false;
     const scopes = [
       { label: "For all my projects", project: false },
       { label: "Into this workspace", project: true },
     ];
-    const scope = await vscode.window.showQuickPick(scopes, { title: `Install ${brief(source)}` });
-    if (scope)
-      notify(
-        "info",
-        (await slowly(`Installing ${brief(source)}…`, "skill_install", { repo_url: source, project: scope.project }))
-          .text,
+    const scope = await vscode.window.showQuickPick(scopes, { title });
+    if (!scope) return false;
+
+    const attempt = (force: boolean) =>
+      slowly(`Installing ${brief(source)}…`, () =>
+        server.call("squadls/tools/call", {
+          workspace,
+          name: "skill_install",
+          arguments: { repo_url: source, skills, project: scope.project, force },
+        }),
       );
+    let result = await attempt(false);
+    if ((result.data as { needsForce?: boolean } | undefined)?.needsForce) {
+      if (!(await confirm("Replace what is installed?", result.text, "Replace"))) return false;
+      result = await attempt(true);
+    }
+    if (!result.success) throw new Error(result.text);
+    notify("info", result.text);
+    return true;
+  }
+
+  async function remove(clicked: Row<Removable>, selected?: Row<Removable>[]): Promise<void> {
+    const skills = (selected?.includes(clicked) ? selected : [clicked]).flatMap((row) => row.value ?? []);
+    const question = `Remove ${skills.map(({ slug }) => slug).join(", ")}?`;
+    const files = skills.map(({ uri }) => vscode.Uri.parse(uri).fsPath).join("\n");
+    if (!(await confirm(question, `${files}\n\nWhat you remove goes to squadls' trash.`, "Remove"))) return;
+    for (const [workspace, some] of Map.groupBy(skills, (skill) => skill.workspace))
+      await server.tool(workspace, "skill_remove", { uris: some.map(({ uri }) => uri) });
   }
 
   async function search(query: string): Promise<void> {
-    const { data, text } = await slowly("Searching the registry…", "skill_search", { query });
+    const { data, text } = await slowly("Searching the registry…", () =>
+      server.tool(currentFolder(), "skill_search", { query }),
+    );
     const items = ((data as { skills: RegistryHit[] | null }).skills ?? []).flatMap(
       ({ name, source, installs, install }) =>
         install
@@ -71,14 +118,19 @@ export function registerSkillsView({ server, drafts }: Services): vscode.Disposa
         install,
       ),
     ),
-    command(
-      "squad.skills.remove",
-      async ({ value: { workspace, slug } }: { value: { workspace: string; slug: string } }) => {
-        if (await confirm(`Remove the skill ${slug}?`, "It goes to squadls' trash.", "Remove"))
-          await server.tool(workspace, "skill_remove", { slug });
-      },
-    ),
+    command("squad.skills.remove", remove),
   ];
+}
+
+async function pickSkills(title: string, offers: Offer[]): Promise<string[] | undefined> {
+  const items = offers.map((offer) => ({
+    name: offer.name,
+    label: brief(offer.name),
+    description: brief(offer.description),
+    picked: offer.default,
+  }));
+  const picked = await vscode.window.showQuickPick(items, { title, canPickMany: true, matchOnDescription: true });
+  return picked?.length ? picked.map(({ name }) => name) : undefined;
 }
 
 function skillRow(workspace: string, skill: Skill): Row {
@@ -86,7 +138,7 @@ function skillRow(workspace: string, skill: Skill): Row {
   const flawed = skill.problems.some((problem) => problem.severity === "warning");
   const unused = skill.error ?? (skill.shadowedBy && `Shadowed by ${vscode.Uri.parse(skill.shadowedBy).fsPath}`);
   return {
-    value: { workspace, slug: skill.slug },
+    value: skill.removable ? { workspace, slug: skill.slug, uri: skill.uri } : undefined,
     label: brief(skill.slug),
     description: brief(unused ?? skill.description),
     tooltip: [skill.description, unused, uri.fsPath].filter(Boolean).join("\n\n"),
@@ -95,8 +147,7 @@ function skillRow(workspace: string, skill: Skill): Row {
       : unused
         ? icon("eye-closed")
         : icon("mortar-board", flawed ? doubtful : undefined),
-    // Removing goes by slug, which names the skill that shadows this one.
-    contextValue: skill.shadowedBy ? undefined : "skill",
+    contextValue: skill.removable ? "skill" : undefined,
     command: onClick("vscode.open", uri),
     collapsibleState: skill.problems.length > 0 ? Collapsed : undefined,
     children: skill.problems.map((problem) => problemRow(uri, problem)),

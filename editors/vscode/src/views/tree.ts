@@ -23,7 +23,7 @@ export class Tree implements vscode.Disposable {
   private readonly restarts: vscode.Disposable;
   private timer?: NodeJS.Timeout;
 
-  constructor(id: string, server: Server, load: () => Row[] | Promise<Row[]>) {
+  constructor(id: string, server: Server, load: () => Row[] | Promise<Row[]>, canSelectMany = false) {
     const roots = async (): Promise<Row[]> => {
       try {
         return server.stopped ? [] : await load();
@@ -32,6 +32,7 @@ export class Tree implements vscode.Disposable {
       }
     };
     this.view = vscode.window.createTreeView<Row>(id, {
+      canSelectMany,
       treeDataProvider: {
         onDidChangeTreeData: this.changed.event,
         getTreeItem: (row) => row,
@@ -56,18 +57,28 @@ export class Tree implements vscode.Disposable {
 }
 
 /** Makes the view of something that each folder has and the server reloads. Several folders get a row each. */
-export function folderTree(server: Server, kind: string, load: (workspace: string) => Promise<Row[]>): Tree {
-  const tree = new Tree(`squad.${kind}`, server, async () => {
-    const rows = await Promise.all(
-      folders().map(async ({ name, uri }) => ({
-        label: name,
-        iconPath: icon("root-folder"),
-        collapsibleState: Expanded,
-        children: await load(uri.toString()),
-      })),
-    );
-    return rows.length === 1 ? rows.flatMap((row) => row.children) : rows;
-  });
+export function folderTree(
+  server: Server,
+  kind: string,
+  load: (workspace: string) => Promise<Row[]>,
+  canSelectMany = false,
+): Tree {
+  const tree = new Tree(
+    `squad.${kind}`,
+    server,
+    async () => {
+      const rows = await Promise.all(
+        folders().map(async ({ name, uri }) => ({
+          label: name,
+          iconPath: icon("root-folder"),
+          collapsibleState: Expanded,
+          children: await load(uri.toString()),
+        })),
+      );
+      return rows.length === 1 ? rows.flatMap((row) => row.children) : rows;
+    },
+    canSelectMany,
+  );
   server.on("squadls/didChange", ({ kinds }) => kinds.includes(kind) && tree.refresh());
   vscode.workspace.onDidChangeWorkspaceFolders(() => tree.refresh());
   return tree;

@@ -47,18 +47,73 @@ end
 
 ---@param skill squadls.Skill
 local function remove(skill)
-  if skill.shadowedBy then
-    -- Removing goes by slug, which names the skill that shadows this one.
-    return notify.warn('This skill is shadowed; remove the other first, or press e for its file')
+  local file = vim.fn.fnamemodify(vim.uri_to_fname(skill.uri), ':~:.:h')
+  if not skill.removable then
+    return notify.warn(file .. " is outside squadls' own folders, and other programs may use it; delete it yourself")
   end
   local workspace = project.workspace()
-  prompt.confirm('Remove the skill ' .. skill.slug, 'Move it to the trash', function()
-    tools.call(workspace, 'skill_remove', { slug = skill.slug })
+  prompt.confirm('Remove the skill ' .. file, 'Move it to the trash', function()
+    tools.call(workspace, 'skill_remove', { uris = { skill.uri } })
   end)
 end
 
-local function install()
-  tools.run('skill_install')
+---Picks one at a time, since that is all that vim.ui.select can do.
+---@param offers squadls.Offer[]
+---@param chosen string[]
+---@param done fun(names: string[]) No names mean the source's usual skills.
+local function pick(offers, chosen, done)
+  local usual = #vim.tbl_filter(function(offer)
+    return offer.default
+  end, offers)
+  local finish = #chosen > 0 and 'Install ' .. table.concat(chosen, ', ')
+    or ('Install %s %d'):format(usual == #offers and 'all' or 'the usual', usual)
+  prompt.select('Skills', vim.list_extend({ finish }, offers), function(item)
+    return item == finish and finish
+      or ('[%s] %s: %s'):format(vim.list_contains(chosen, item.name) and 'x' or ' ', item.name, item.description)
+  end, function(item)
+    if item == finish then
+      return done(chosen)
+    end
+    local others = vim.tbl_filter(function(name)
+      return name ~= item.name
+    end, chosen)
+    pick(offers, #others < #chosen and others or vim.list_extend(others, { item.name }), done)
+  end)
+end
+
+---@param workspace string
+---@param arguments table
+local function add(workspace, arguments)
+  local params = { workspace = workspace, name = 'skill_install', arguments = arguments }
+  server.request('squadls/tools/call', params, function(result)
+    if result.success then
+      return notify.info(result.text)
+    end
+    notify.error(result.text)
+    if vim.tbl_get(result, 'data', 'needsForce') then
+      prompt.confirm('That would replace what is installed', 'Replace it; the old files go to the trash', function()
+        add(workspace, vim.tbl_extend('force', arguments, { force = true }))
+      end)
+    end
+  end)
+end
+
+---@param source string? Asked for if it is not given.
+local function install(source)
+  local workspace = project.workspace()
+  tools.run('skill_preview', { repo_url = source }, function(result, arguments)
+    ---@param names string[]
+    local function place(names)
+      prompt.select('Install', { 'For all my projects', 'Into this workspace' }, tostring, function(scope)
+        local more = { skills = #names > 0 and names or nil, project = scope == 'Into this workspace' }
+        add(workspace, vim.tbl_extend('force', arguments, more))
+      end)
+    end
+    if #result.data.skills == 1 then
+      return place({})
+    end
+    pick(result.data.skills, {}, place)
+  end)
 end
 
 local function search()
@@ -72,7 +127,7 @@ local function search()
     prompt.select('Install', hits, function(hit)
       return ('%s (%s, %d installs)'):format(hit.name, hit.source, hit.installs)
     end, function(hit)
-      tools.run('skill_install', { repo_url = hit.install })
+      install(hit.install)
     end)
   end)
 end
