@@ -15,7 +15,7 @@ OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && eval "$$0"'
 WITH_VSCODE := CODE_SERVER='$(CODE_SERVER)' VSIX='$(VSIX)'
 
 .PHONY: release completions promises vet-systems eval test-model vsix screenshots lint-vscode
-.PHONY: real-projects test-stacks test-runners test-upgrade replay-merges replay-fixes fuzz test-limits test-race soak
+.PHONY: search-questions real-projects test-stacks test-runners test-upgrade replay-merges replay-fixes fuzz test-limits test-race soak
 .PHONY: build install demo test test-editors test-servers test-copilot chaos upgrade-fixture conformance bench lint lint-lua
 
 build: ## bin/squadls
@@ -120,6 +120,9 @@ test-model: ## needs llama-server on PATH, and SmolLM2-135M-Instruct in GGUF
 
 conformance: ## against real people's files, in CORPUS
 	CORPUS='$(abspath $(CORPUS))' go test -count=1 -tags conformance -run Conformance $$(git grep -l '^//go:build conformance' | sed 's|\(.*\)/.*|./\1|' | sort -u)
+
+search-questions: ## how often wiki search puts the right page first, on the docs in CLONES; PART=aside is for when tuning is over
+	go test -count=1 -v -tags questions -run Questions ./wiki/search -clones '$(abspath $(CLONES))' -part $(or $(PART),tune)
 
 replay-merges: ## the two-sided file merges of the repositories in CLONES; those to read go to bin/merges
 	rm -rf bin/merges && mkdir -p bin/merges

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,7 @@ func (a *app) wikiSearchCommand() *cobra.Command {
 	var limit int
 	command := &cobra.Command{
 		Use:               "search QUERY...",
-		Short:             "Find pages by words, identifiers or a question",
+		Short:             "Find sections by words, identifiers or a question",
 		Example:           "  squadls wiki search retry policy\n  squadls wiki search \"how do we roll back a release?\"",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -37,7 +38,11 @@ func (a *app) wikiSearchCommand() *cobra.Command {
 			}
 			return a.print(map[string][]search.Hit{"pages": hits}, func(p *printer) {
 				for _, hit := range hits {
-					p.line("%s  %s", p.paint(bold, hit.Title), p.paint(faint, a.checkedPath(string(hit.URI))))
+					name, place := hit.Title, a.checkedPath(string(hit.URI))
+					if hit.Heading != "" {
+						name, place = name+" › "+hit.Heading, fmt.Sprint(place, ":", hit.Line)
+					}
+					p.line("%s  %s", p.paint(bold, name), p.paint(faint, place))
 					p.block("  ", plain, hit.Snippet)
 				}
 				switch {

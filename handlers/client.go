@@ -39,8 +39,12 @@ func (s *Session) show(kind protocol.MessageType, message string) {
 // showFile has the editor open a file, or else says where what it holds is. Helix
 // can do so without declaring it, so every client is asked.
 func (s *Session) showFile(path, what string, takeFocus bool) {
+	s.showRange(path, nil, what, takeFocus)
+}
+
+func (s *Session) showRange(path string, selection *protocol.Range, what string, takeFocus bool) {
 	var result protocol.ShowDocumentResult
-	params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: &takeFocus}
+	params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: &takeFocus, Selection: selection}
 	if s.call(protocol.MethodWindowShowDocument, params, &result) != nil || !result.Success {
 		s.show(protocol.MessageTypeInfo, what+" is in "+path)
 	}

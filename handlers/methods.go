@@ -13,7 +13,7 @@ var methods = []method{
 	define("squadls/tools/call", "Calls a tool. A refused, invalid or failed call is a result with success false.", callTool),
 	define("squadls/skills/list", "Lists the skills, with their problems. Those that are shadowed or cannot be loaded come last.", listSkills),
 	define("squadls/skills/read", "Returns a skill with its body and the names of its resources.", readSkill),
-	define("squadls/wiki/search", "Searches the wiki, best page first. Any text is a valid query.", searchWiki),
+	define("squadls/wiki/search", "Searches the wiki and its unsaved pages, and gives the best section of each page, best first. Any text is a valid query.", searchWiki),
 	define("squadls/models/list", "Returns the model in force, and the providers to choose from, with their known models. A local server is asked for its own if the config or `provider` names it. The tool config_update sets one.", listModels),
 	define("squadls/models/try", "Asks the model in force for one tiny tool call, or starts the agent. An error says what is wrong.", tryModel),
 	define("squadls/squads/list", "Lists the squads of all projects, oldest first.", listSquads),

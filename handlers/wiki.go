@@ -115,6 +115,6 @@ type pageList struct {
 }
 
 func searchWiki(ctx context.Context, c call, params searchWikiParams) (pageList, error) {
-	hits, err := c.workspace.SearchWiki(ctx, params.Query, params.Limit)
+	hits, err := c.workspace.SearchOpenWiki(ctx, c.pageBuffers(), params.Query, params.Limit)
 	return pageList{hits}, err
 }

@@ -48,13 +48,14 @@ func (v view) lookUp(ctx context.Context, argument targetArgument) error {
 	if err != nil {
 		return err
 	}
-	hits, err := w.SearchWiki(ctx, query, 2)
+	hits, err := w.SearchOpenWiki(ctx, v.pageBuffers(), query, 2)
 	if err != nil {
 		return err
 	}
 	for _, hit := range hits {
 		if page := string(hit.URI); paths.Real(page) != f.path {
-			v.session.showFile(page, "The best page", true)
+			start := protocol.Position{Line: uint32(hit.Line - 1)}
+			v.session.showRange(page, &protocol.Range{Start: start, End: start}, "The best page", true)
 			return nil
 		}
 	}

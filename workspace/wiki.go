@@ -26,9 +26,14 @@ import (
 // Wiki returns the pages that there are now.
 func (w *Workspace) Wiki() *wiki.Wiki { return w.wiki.Current() }
 
-// SearchWiki returns the best pages for a query. A limit of 0 means the default.
+// SearchWiki returns the best saved pages for a query. A limit of 0 means the default.
 func (w *Workspace) SearchWiki(ctx context.Context, query string, limit int) ([]search.Hit, error) {
-	return w.index.Search(ctx, w.Wiki(), query, limit)
+	return w.SearchOpenWiki(ctx, nil, query, limit)
+}
+
+// SearchOpenWiki is SearchWiki with open buffers, by real path, counting instead of the disk.
+func (w *Workspace) SearchOpenWiki(ctx context.Context, buffers map[string]string, query string, limit int) ([]search.Hit, error) {
+	return w.index.Search(ctx, w.Wiki(), buffers, query, limit)
 }
 
 // WikiSource returns the wiki as its tools need it.

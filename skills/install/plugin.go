@@ -55,7 +55,7 @@ func (c *copier) bringPlugin(ctx context.Context, skill candidate, copied string
 		}
 		wanted = append(wanted, partsNamedIn(filepath.Join(target, part), top, true)...)
 	}
-	if len(brought) > 0 && exists(filepath.Join(plugin, manifest)) {
+	if len(brought) > 0 && !slices.Contains(brought, manifest) && exists(filepath.Join(plugin, manifest)) {
 		err = c.copyEntry(ctx, filepath.Join(plugin, manifest), filepath.Join(target, manifest), nil)
 	}
 	return brought, err
@@ -76,6 +76,8 @@ func partsNamedIn(place string, top []string, inPlugin bool) (parts []string) {
 				parts = append(parts, top...)
 			case steps[0] == "skills" && len(steps) > 1:
 				parts = append(parts, path.Join(steps[:2]...))
+			case path.Clean(name) == manifest:
+				parts = append(parts, manifest)
 			case slices.Contains(top, steps[0]):
 				parts = append(parts, steps[0])
 			}

@@ -59,7 +59,7 @@ func BenchmarkSearch(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				if hits, err := f.index.Search(b.Context(), w, c.query, 0); err != nil || len(hits) == 0 {
+				if hits, err := f.index.Search(b.Context(), w, nil, c.query, 0); err != nil || len(hits) == 0 {
 					b.Fatal(hits, err)
 				}
 			}

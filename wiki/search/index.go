@@ -1,9 +1,10 @@
-// Package search finds wiki pages by their words.
+// Package search finds the sections of wiki pages by their words.
 //
 // SQLite's FTS5 holds, for each term, the pages that have it. It holds no text,
 // and does not rank: its bm25 looks up the length of every page that matches,
 // which is too slow for a common word. A term's weight in a page is worked out
-// once instead, and stored as a part of the term (see level).
+// once instead, and stored as a part of the term (see level). The best pages are
+// then read, and ordered again with their best sections.
 package search
 
 import (
@@ -23,16 +24,21 @@ import (
 
 const (
 	defaultLimit = 10
+	// runnersUp is how many more pages are read, since a good section may lift one.
+	runnersUp = 5
 	// patience is how long another process may keep the index to itself.
 	patience = 30 * time.Second
 )
 
-// A Hit is a page that was found.
+// A Hit is a page that was found, at its best section.
 type Hit struct {
 	Path    string       `json:"path"`
 	URI     fileuri.Path `json:"uri"`
 	Title   string       `json:"title"`
-	Snippet string       `json:"snippet"` // plain text, on one line
+	Heading string       `json:"heading,omitzero"` // none for the page's opening
+	Anchor  string       `json:"anchor,omitzero"`  // names the section after a "#"
+	Line    int          `json:"line"`             // where the section starts, from 1
+	Snippet string       `json:"snippet"`          // plain text, on one line
 }
 
 // An Index is a cache of one wiki's words. Goroutines and processes may share
@@ -40,11 +46,12 @@ type Hit struct {
 type Index struct {
 	turn chan struct{} // full while a goroutine uses the fields below
 
-	file   string     // empty once the index has moved to memory
-	store  *store     // nil until it is needed
-	holds  *wiki.Wiki // what store is known to hold
-	terms  analyzer
-	closed bool
+	file    string     // empty once the index has moved to memory
+	store   *store     // nil until it is needed
+	holds   *wiki.Wiki // what store is known to hold
+	terms   analyzer
+	buffers map[string]buffer // of the last search
+	closed  bool
 }
 
 // New returns the index that is kept in file. It opens nothing yet.
@@ -53,24 +60,27 @@ func New(file string) *Index {
 }
 
 // Search returns the best pages of w for a query, which may be any text. A limit
-// of 0 means 10. It updates the index first.
-func (x *Index) Search(ctx context.Context, w *wiki.Wiki, query string, limit int) ([]Hit, error) {
+// of 0 means 10. Buffers, by real path, count instead of the disk. It updates the index first.
+func (x *Index) Search(ctx context.Context, w *wiki.Wiki, buffers map[string]string, query string, limit int) ([]Hit, error) {
 	if limit <= 0 {
 		limit = defaultLimit
 	}
 	hits := []Hit{}
 	err := x.inTurn(ctx, func() error {
 		q := x.terms.parse(query)
-		if len(q) == 0 || len(w.Pages()) == 0 {
+		shown := w.With(buffers)
+		x.buffers = x.terms.weighBuffers(shown, x.buffers)
+		pages := max(len(w.Pages()), len(x.buffers))
+		if len(q) == 0 || pages == 0 {
 			return nil
 		}
 		var matches []match
 		err := x.use(ctx, w, func() (err error) {
-			matches, err = x.store.rank(q, len(w.Pages()), min(limit, len(w.Pages()))+q.runnersUp())
+			matches, err = x.store.rank(q, x.buffers, pages, max(min(limit, pages), defaultLimit)+runnersUp)
 			return err
 		})
 		if err == nil {
-			hits = x.terms.hits(ctx, w, q, matches, limit)
+			hits = x.terms.hits(ctx, shown, q, matches, limit)
 			err = ctx.Err()
 		}
 		return err

@@ -19,6 +19,8 @@ type query []need
 type need struct {
 	terms []string // any will do: the word's own, then those of compounds that it is in
 	role  role
+	typed string  // folded
+	worth float32 // by its rarity and role, once the index has been asked
 
 	// The last word may be unfinished.
 	prefix  string
@@ -38,6 +40,11 @@ var stopWords = strings.Fields(`a about am an and any are as at be been but by c
 	the their them then there these they this those to us ve was we were what when where which who why will with
 	would you your`)
 
+// vagueWords say little about what a question is after, however rare they are in the pages.
+var vagueWords = strings.Fields(`all also another anything each else enable every everything find get give go just keep know let like
+	look make many more much need no not one only other own people please possible put same see several single someone
+	something take tell thing try turn use using want way without work`)
+
 func (a analyzer) parse(text string) query {
 	text = text[:min(len(text), maxQueryBytes)]
 	var q query
@@ -55,7 +62,8 @@ func (a analyzer) parse(text string) query {
 		if len(q) == maxNeeds {
 			break
 		}
-		n, folded := need{terms: []string{term}}, fold(text[w.start:w.end])
+		folded := fold(text[w.start:w.end])
+		n := need{terms: []string{term}, typed: folded}
 		switch {
 		case w.kind == compound:
 			n.role = bonus
@@ -89,14 +97,6 @@ func (q query) wanted() (count int) {
 		}
 	}
 	return count
-}
-
-// runnersUp is how many pages past the limit could still rise, by having the words side by side.
-func (q query) runnersUp() int {
-	if q.wanted() > 1 {
-		return 5
-	}
-	return 0
 }
 
 // find returns the index of the wanted need that a term meets, or -1.

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 
+	"squadls/internal/paths"
 	"squadls/internal/watch"
 	"squadls/wiki"
 )
@@ -25,6 +26,7 @@ type fixture struct {
 	docs, file string
 	wiki       *watch.Value[wiki.Wiki]
 	index      *Index
+	buffers    map[string]string
 }
 
 func setUp(t testing.TB, pages map[string]string) *fixture {
@@ -59,7 +61,7 @@ func (f *fixture) write(name, text string) {
 
 func (f *fixture) search(query string) []Hit {
 	f.Helper()
-	hits, err := f.index.Search(f.Context(), f.wiki.Current(), query, 0)
+	hits, err := f.index.Search(f.Context(), f.wiki.Current(), f.buffers, query, 0)
 	f.must(err)
 	if hits == nil {
 		f.Fatal("the hits are nil")
@@ -159,7 +161,7 @@ func TestAnyTextIsAQueryThatFindsItself(t *testing.T) {
 		f.write("page", "Intro.\n"+text)
 		hits := f.search(text)
 		if len(hits) == 0 && f.index.terms.parse(text).wanted() > 0 || len(hits) > 0 && !utf8.ValidString(hits[0].Snippet) {
-			t.Fatalf("got %q", hits)
+			t.Fatalf("got %+v", hits)
 		}
 	})
 	if f.index.file == "" {
@@ -233,7 +235,7 @@ func TestIndexesShareAFile(t *testing.T) {
 		for _, index := range []*Index{f.index, f.open()} {
 			wg.Go(func() {
 				for range 10 {
-					if hits, err := index.Search(t.Context(), w, "zebra", 0); err != nil || len(hits) != want {
+					if hits, err := index.Search(t.Context(), w, nil, "zebra", 0); err != nil || len(hits) != want {
 						t.Errorf("got %v, %v; want %d hits", hits, err, want)
 					}
 				}
@@ -265,4 +267,52 @@ func TestCancelKeepsProgress(t *testing.T) {
 		t.Errorf("%d of %d pages are indexed: %v", len(rows), len(pages), err)
 	}
 	f.check("сервер", "russian")
+}
+
+func TestAHitIsTheBestSection(t *testing.T) {
+	f := setUp(t, map[string]string{
+		"guide": "---\ntags: x\n---\n# Guide\n\nWelcome.\n\n## Paging\n\nSet maxIdleConns first.\n\n### Usage\n\nScroll.\n\n" +
+			"## maxIdleConns\n\nA limit.\n\n```sh\n# Usage\n```\n\n### Usage\n\nPool sockets.\n",
+		"other": "# Other\n\nSee maxIdleConns, maxIdleConns and maxIdleConns.",
+	})
+	for query, want := range map[string]string{
+		"guide": ":1 Welcome.", "paging usage": "Usage:12 Scroll.", "sockets": "Usage-1:24 Pool sockets.", "max_idle_conns": "maxIdleConns:16 A limit. Usage",
+	} {
+		hit := f.search(query)[0]
+		if got := fmt.Sprintf("%s:%d %s", hit.Anchor, hit.Line, hit.Snippet); got != want {
+			t.Errorf("%q: got %q, want %q", query, got, want)
+		}
+	}
+}
+
+func TestATypoIsForgiven(t *testing.T) {
+	f := setUp(t, pages)
+	for _, typo := range []string{"confguration", "configruation", "configurration", "cinfiguration", "ocnfiguration"} {
+		f.check(typo, "oncall-faq")
+	}
+	f.check("сревер", "russian")
+	f.check("cnfgrtion")
+}
+
+func TestAChangelogComesLast(t *testing.T) {
+	releases := strings.Repeat("## 1.2.3\n\nFixed dark mode. Added dark mode.\n\n", 8)
+	f := setUp(t, map[string]string{"CHANGELOG": "Dark mode, dark mode, dark mode.", "versions": releases, "colors": "# Colors\n\nSlate is the dark mode."})
+	f.check("dark mode", "colors")
+	f.check("changelog dark mode", "CHANGELOG")
+}
+
+func TestBuffersCountAndStayOutOfTheIndex(t *testing.T) {
+	f := setUp(t, map[string]string{"a": "apple", "b": "banana"})
+	docs := paths.Real(f.docs)
+	f.buffers = map[string]string{filepath.Join(docs, "a.md"): "cherry", filepath.Join(docs, "new.md"): "damson"}
+	f.check("apple")
+	f.check("cherry", "a")
+	f.check("dams", "new")
+	f.check("banana", "b")
+	if data, err := os.ReadFile(f.file); err != nil || strings.Contains(string(data), "damson") {
+		t.Error("the index holds unsaved text:", err)
+	}
+	f.buffers = nil
+	f.check("cherry")
+	f.check("apple", "a")
 }

@@ -1,15 +1,12 @@
 package search
 
 import (
-	"context"
 	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
 
-	"squadls/internal/fileuri"
 	"squadls/internal/lazy"
-	"squadls/wiki"
 )
 
 // A snippet has about so many bytes before its first match, and from there on.
@@ -17,42 +14,6 @@ const (
 	lead  = 60
 	reach = 160
 )
-
-// phraseBonus is the most that having the words side by side adds to a score. It
-// is too little to lift text above a name.
-const phraseBonus = 0.4
-
-// hits reads the pages that matched, for their snippets and their final order.
-func (a analyzer) hits(ctx context.Context, w *wiki.Wiki, q query, matches []match, limit int) []Hit {
-	byPath := map[string]Hit{}
-	for i, m := range matches {
-		page, err := w.Page(m.path)
-		if err != nil || ctx.Err() != nil {
-			continue
-		}
-		text, _ := page.Read() // A page that cannot be read is still found by name.
-		text = text[len(preamble().FindString(text[:min(len(text), maxPreamble)])):]
-		best := a.bestPassage(q, text)
-		if pairs := q.wanted() - 1; pairs > 0 {
-			inTitle := a.bestPassage(q, page.Title())
-			matches[i].score *= 1 + phraseBonus*float32(max(best.adjacent, inTitle.adjacent))/float32(pairs)
-		}
-		byPath[m.path] = Hit{Path: page.Path, URI: fileuri.Path(page.File), Title: page.Title(), Snippet: snippet(text, best.start)}
-	}
-	slices.SortFunc(matches, bestFirst)
-	hits := []Hit{}
-	for _, m := range matches {
-		if hit, ok := byPath[m.path]; ok && len(hits) < limit {
-			hits = append(hits, hit)
-		}
-	}
-	return hits
-}
-
-// preamble matches frontmatter and the title, which a hit shows anyway.
-var preamble = lazy.Regexp(`\A(?:---[ \t\r]*\n(?s:.*?)\n---[ \t\r]*\n)?\s*(?:# .*\s*)?`)
-
-const maxPreamble = 16 << 10
 
 // A passage is a stretch of text that fits in a snippet.
 type passage struct {

@@ -19,12 +19,13 @@ import (
 )
 
 // format must go up when the schema, or the terms made of a text, change.
-const format = 1
+const format = 2
 
 const schema = `
 	CREATE TABLE pages (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL);
 	CREATE VIRTUAL TABLE terms USING fts5(
 		text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#.'");
+	CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row);
 	-- A lookup reads through a leaf, so leaves are small.
 	INSERT INTO terms (terms, rank) VALUES ('pgsz', 1000);`
 

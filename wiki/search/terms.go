@@ -19,6 +19,7 @@ import (
 const (
 	maxWordBytes  = 100 // the rest of a word is ignored
 	maxRemembered = 30_000
+	maxPreamble   = 16 << 10 // is searched for a page's names
 )
 
 // An analyzer turns words into terms, which are the same for all spellings and
@@ -79,8 +80,9 @@ func stem(folded string) string {
 type level byte
 
 const (
-	firstName level = 6 // Lower levels are for text, the others for names.
-	levels    level = 10
+	headingLevel level = 3 // is the least for a word in a heading, however long the page.
+	firstName    level = 6 // Lower levels are for text, the others for names.
+	levels       level = 10
 )
 
 // weights puts any name above any text, and a short name above a long one.
@@ -90,19 +92,32 @@ func (l level) mark(term string) string { return string('0'+rune(l)) + term }
 
 // weigh returns what the index holds for a page.
 func (a analyzer) weigh(page *wiki.Page, text string) string {
-	const headingCount = 3 // A word in a heading counts as so many.
+	// A page's first lines say what it is about.
+	const leadBytes, leadCount = 300, 2
 	counts, length := make(map[string]int, min(len(text)/12, 1000)), 0
+	inHeading := map[string]bool{}
 	count := func(text string, times int) {
 		for w := range words(text) {
-			counts[a.term(text[w.start:w.end])] += times
+			term := a.term(text[w.start:w.end])
+			if counts[term] += times; times == headingCount {
+				inHeading[term] = true
+			}
 			length++
 		}
 	}
 	count(path.Dir(page.Path[strings.Index(page.Path, "/")+1:]), 1)
+	inCode, read := false, 0
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "#") {
+		inCode = inCode != strings.HasPrefix(strings.TrimLeft(line, " "), "```")
+		switch {
+		case inCode:
+			count(line, 1)
+		case strings.HasPrefix(line, "#"):
 			count(line, headingCount)
-		} else {
+		case read < leadBytes:
+			read += len(line)
+			count(line, leadCount)
+		default:
 			count(line, 1)
 		}
 	}
@@ -121,8 +136,16 @@ func (a analyzer) weigh(page *wiki.Page, text string) string {
 	for term, l := range named {
 		put(term, l)
 	}
+	highest := firstName - 1
+	if isChangelog(page.Path, text) {
+		highest = 0
+	}
 	for term, n := range counts {
-		put(term, textLevel(n, length))
+		l := textLevel(n, length)
+		if inHeading[term] {
+			l = max(l, headingLevel)
+		}
+		put(term, min(l, highest))
 	}
 	return string(out)
 }

@@ -31,7 +31,11 @@ func (s Source) search(ctx context.Context, args searchArgs) (tools.Result, erro
 	hits = slices.DeleteFunc(hits, func(hit search.Hit) bool { return s.check(caller, hit.Path, string(hit.URI)) != nil })
 	var text strings.Builder
 	for _, hit := range hits {
-		fmt.Fprintf(&text, "- %s: %.200s\n  %s\n", hit.Path, hit.Title, hit.Snippet)
+		place := hit.Path
+		if hit.Anchor != "" {
+			place += "#" + hit.Anchor
+		}
+		fmt.Fprintf(&text, "- %s: %.200s\n  %s\n", place, hit.Title, hit.Snippet)
 	}
 	return tools.Result{
 		Success: true,

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -162,8 +163,13 @@ func readInCheckout(dir, name string) (string, error) {
 func section(text, name string) (string, error) {
 	headings, wanted := markdown.Parse(text).Headings, lettersOf(name)
 	i := slices.IndexFunc(headings, func(h markdown.Heading) bool { return h.Text == name || h.ID == name })
-	if i < 0 {
-		i = slices.IndexFunc(headings, func(h markdown.Heading) bool { return lettersOf(h.Text) == wanted })
+	repeats := map[string]int{} // The second "Usage" is "Usage-1".
+	for at := 0; at < len(headings) && i < 0; at++ {
+		letters := lettersOf(headings[at].Text)
+		if letters == wanted || repeats[letters] > 0 && letters+strconv.Itoa(repeats[letters]) == wanted {
+			i = at
+		}
+		repeats[letters]++
 	}
 	if i < 0 {
 		var names []string

@@ -29,7 +29,7 @@ func ReadTools(s Source) []tools.Tool {
 		}, s.read),
 		tools.Define(tools.Spec{
 			Name:        "wiki_search",
-			Description: "Search the project's wiki, best page first. Read a hit with wiki_read.",
+			Description: "Search the project's wiki, best section first. Read a hit with wiki_read.",
 			Effect:      tools.Read,
 		}, s.search),
 		tools.Define(tools.Spec{

@@ -21,9 +21,10 @@ function M.search(query)
       return notify.info('No wiki page matches ' .. query)
     end
     prompt.select('Wiki', result.pages, function(page)
-      return ('%s (%s): %s'):format(page.title, page.path, page.snippet)
+      local name = page.heading and page.title .. ' › ' .. page.heading or page.title
+      return ('%s (%s): %s'):format(name, page.path, page.snippet)
     end, function(page)
-      view.edit(page.uri)
+      view.edit(page.uri, page.line)
     end)
   end)
 end

@@ -48,17 +48,18 @@ function rowsOf(pages: Page[], depth: number): Row[] {
 
 function search(server: Server): void {
   const workspace = currentFolder();
-  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { uri: string }>();
+  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { uri: string; line?: number }>();
   picker.placeholder = "Search the wiki";
 
   async function update(query: string): Promise<void> {
-    const pages: (Page & { snippet?: string })[] = query.trim()
+    const pages: (Page & { snippet?: string; heading?: string; line?: number })[] = query.trim()
       ? (await server.call("squadls/wiki/search", { workspace, query })).pages
       : await pagesOf(server, workspace);
     if (query !== picker.value) return;
-    picker.items = pages.map(({ uri, title, path, snippet }) => ({
+    picker.items = pages.map(({ uri, title, path, snippet, heading, line }) => ({
       uri,
-      label: brief(title),
+      line,
+      label: brief(heading ? `${title} › ${heading}` : title),
       description: brief(path),
       detail: snippet && brief(snippet, 160),
       alwaysShow: true,
@@ -68,7 +69,9 @@ function search(server: Server): void {
   picker.onDidChangeValue((query) => update(query).catch(showError));
   picker.onDidAccept(() => {
     const [page] = picker.selectedItems;
-    if (page) void execute("vscode.open", vscode.Uri.parse(page.uri));
+    const start = new vscode.Position((page?.line ?? 1) - 1, 0);
+    const selection = page?.line ? new vscode.Range(start, start) : undefined;
+    if (page) void execute("vscode.open", vscode.Uri.parse(page.uri), { selection });
     picker.hide();
   });
   picker.onDidHide(() => picker.dispose());
