@@ -55,6 +55,7 @@ func BenchmarkSearch(b *testing.B) {
 		{"common", vocabulary(0)},
 		{"two common", vocabulary(0) + " " + vocabulary(1)},
 		{"prefix", vocabulary(0)[:3]},
+		{"typo", vocabulary(5000) + "x " + vocabulary(40)},
 		{"question", fmt.Sprintf("how do I %s the %s of a %s?", vocabulary(3), vocabulary(40), vocabulary(900))},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -204,6 +204,25 @@ async function seeANewSkillAndRunATool(): Promise<void> {
   );
   await code.row("release-notes").waitFor();
 
+  for (const folder of ["kit/lint", "kit/pdf", ".squadls/skills/pdf"]) {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(`${folder}/SKILL.md`, `---\nname: ${folder.split("/").pop()}\ndescription: From ${folder}.\n---\nText.\n`);
+  }
+  await code.command("Squad: Install Skill from Repository");
+  await (await code.input("owner/repo@skill")).fill("./kit");
+  await code.press("Enter");
+  await code.find(".quick-input-list .monaco-list-row", "From kit/lint").click();
+  await code.picture("skill-picker");
+  await code.button("OK", ".quick-input-widget").click();
+  await code.find(".quick-input-list .monaco-list-row", "Into this workspace").click();
+  await code.button("Replace", ".monaco-dialog-box").click();
+  await code.rowButton("From kit/pdf", "Remove Skill", code.button("Remove", ".monaco-dialog-box"));
+  await code.button("Remove", ".monaco-dialog-box").click();
+  await code.row("From kit/pdf").waitFor({ state: "hidden" });
+  assert.deepEqual(readdirSync(".squadls/skills"), []);
+  rmSync("kit", { recursive: true });
+  await code.clearNotifications();
+
   await code.command("Squad: Search Wiki");
   await (await code.input("Signing requests")).fill("outage");
   await code.find(".quick-input-list .monaco-list-row", "two requests a minute").waitFor();
