@@ -38,9 +38,6 @@ func (s Store) Remove(ctx context.Context, names ...string) (Report, error) {
 }
 
 func (s Store) toRemove(names []string) (dirs []string, _ error) {
-	if len(names) == 0 {
-		return nil, fault.Invalid.Errorf(`name a skill to remove (see "squadls skill list")`)
-	}
 	listed := s.Catalogue().List()
 	for _, name := range names {
 		dir, err := s.find(listed, name)

@@ -98,8 +98,8 @@ func installTool(store func() Store) tools.Tool {
 }
 
 type removeArgs struct {
-	Slug string   `json:"slug,omitempty" jsonschema:"The slug of a skill that is in use, from skill_list."`
-	URIs []string `json:"uris,omitempty" jsonschema:"Instead of a slug: the uri of each skill, from skill_list."`
+	Slug string   `json:"slug" jsonschema:"From skill_list: the slug of a skill that is in use, or the uri of any."`
+	More []string `json:"more,omitempty" jsonschema:"Other skills to remove with it, named likewise."`
 }
 
 func removeTool(store func() Store) tools.Tool {
@@ -108,11 +108,7 @@ func removeTool(store func() Store) tools.Tool {
 		Description: "Move skills from squadls' own folders to its trash.",
 		Effect:      tools.Write,
 	}, func(ctx context.Context, args removeArgs) (tools.Result, error) {
-		s := store()
-		names, err := args.names()
-		if err != nil {
-			return tools.Result{}, err
-		}
+		s, names := store(), args.names()
 		if dirs, _ := s.toRemove(names); tools.CallerFrom(ctx).ReadOnly && slices.ContainsFunc(dirs, s.inProject) {
 			return tools.Result{}, fmt.Errorf("nothing was removed: %w", fileguard.ErrReadOnly)
 		}
@@ -122,18 +118,15 @@ func removeTool(store func() Store) tools.Tool {
 	})
 }
 
-func (a removeArgs) names() (names []string, _ error) {
-	if a.Slug != "" {
-		names = append(names, a.Slug)
-	}
-	for _, uri := range a.URIs {
-		parsed, err := url.Parse(uri)
-		if err != nil || parsed.Scheme != "file" {
-			return nil, fault.Invalid.Errorf("nothing was removed: %q is not the uri of a skill; skill_list gives those", uri)
+// names returns the slugs, and the paths of the URIs.
+func (a removeArgs) names() []string {
+	names := append([]string{a.Slug}, a.More...)
+	for i, name := range names {
+		if uri, err := url.Parse(name); err == nil && uri.Scheme == "file" {
+			names[i] = fileuri.PathOf(uri)
 		}
-		names = append(names, fileuri.PathOf(parsed))
 	}
-	return names, nil
+	return names
 }
 
 func (s Store) inProject(dir string) bool { return s.rootOf(dir) != s.homeRoot() }

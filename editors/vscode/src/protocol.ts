@@ -11,7 +11,7 @@ export interface Methods {
   "squadls/skills/list": {params: {workspace?: string}, result: {skills: Skill[]}};
   /** Returns a skill with its body and the names of its resources. */
   "squadls/skills/read": {params: {workspace?: string, slug: string}, result: Detail};
-  /** Searches the wiki, best page first. Any text is a valid query. */
+  /** Searches the wiki and its unsaved pages, and gives the best section of each page, best first. Any text is a valid query. */
   "squadls/wiki/search": {params: {workspace?: string, query: string, limit?: number}, result: {pages: Hit[]}};
   /** Returns the model in force, and the providers to choose from, with their known models. A local server is asked for its own if the config or `provider` names it. The tool config_update sets one. */
   "squadls/models/list": {params: {workspace?: string, provider?: string}, result: {model: string, configFile: string, overrides: string[], providers: {name: string, example?: string, keyVariable?: string, hasKey: boolean, models?: {name: string, detail?: string, contextWindow?: number, price?: {input: number, output: number}}[]}[]}};
@@ -162,6 +162,7 @@ export interface Detail {
   uri: string;
   scope: string;
   problems: Problem[];
+  removable: boolean;
   shadowedBy?: string;
   error?: string;
   body: string;
@@ -221,6 +222,9 @@ export interface Hit {
   path: string;
   uri: string;
   title: string;
+  heading?: string;
+  anchor?: string;
+  line: number;
   snippet: string;
 }
 
@@ -339,6 +343,7 @@ export interface Skill {
   uri: string;
   scope: string;
   problems: Problem[];
+  removable: boolean;
   shadowedBy?: string;
   error?: string;
 }

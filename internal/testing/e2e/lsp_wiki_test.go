@@ -55,6 +55,23 @@ func TestLSPWikiIsLive(t *testing.T) {
 	}
 }
 
+func TestLSPSearchSeesUnsavedPages(t *testing.T) {
+	s := newScene(t, "", map[string]string{"docs/retry.md": retryPolicy})
+	w := s.window(s.Project)
+	w.open(s.path("docs/retry.md"))
+	w.edit("Five attempts.", "Five attempts.\n\n## Jitter\n\nSpread the herd.")
+	var found struct {
+		Pages []struct {
+			Heading string
+			Line    int
+		}
+	}
+	w.call("squadls/wiki/search", object{"query": "herd"}, &found)
+	if len(found.Pages) != 1 || found.Pages[0].Heading != "Jitter" || found.Pages[0].Line != 13 {
+		t.Errorf("got %+v", found.Pages)
+	}
+}
+
 func TestLSPLookingUpAndSavingSelections(t *testing.T) {
 	s := newScene(t, "", map[string]string{"limits.js": "const retryPolicy = wombat; // ```\n", "docs/retry-policy.md": retryPolicy})
 	w := s.editing()

@@ -79,8 +79,10 @@ export function registerSkillsView({ server, drafts }: Services): vscode.Disposa
     const question = `Remove ${skills.map(({ slug }) => slug).join(", ")}?`;
     const files = skills.map(({ uri }) => vscode.Uri.parse(uri).fsPath).join("\n");
     if (!(await confirm(question, `${files}\n\nWhat you remove goes to squadls' trash.`, "Remove"))) return;
-    for (const [workspace, some] of Map.groupBy(skills, (skill) => skill.workspace))
-      await server.tool(workspace, "skill_remove", { uris: some.map(({ uri }) => uri) });
+    for (const [workspace, some] of Map.groupBy(skills, (skill) => skill.workspace)) {
+      const [slug, ...more] = some.map(({ uri }) => uri);
+      await server.tool(workspace, "skill_remove", { slug, more });
+    }
   }
 
   async function search(query: string): Promise<void> {

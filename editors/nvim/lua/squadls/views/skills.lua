@@ -53,7 +53,7 @@ local function remove(skill)
   end
   local workspace = project.workspace()
   prompt.confirm('Remove the skill ' .. file, 'Move it to the trash', function()
-    tools.call(workspace, 'skill_remove', { uris = { skill.uri } })
+    tools.call(workspace, 'skill_remove', { slug = skill.uri })
   end)
 end
 
