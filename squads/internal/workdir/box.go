@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"squadls/internal/paths"
-	"squadls/skills"
 	"squadls/squads/internal/checkout"
 	"squadls/squads/internal/toolchain"
 	"squadls/squads/settings"
@@ -23,7 +22,7 @@ func (f *Folder) Box(now settings.Snapshot, agent string) confine.Box {
 	box.ReadOnly = box.ReadOnly || !f.hasFiles()
 	adapt := box.Adapt
 	box.Adapt = func(env []string) []string { return append(adapt(env), "SQUADLS_TASK="+f.task.Task()) }
-	box.Variables = func(command string) []string { return pluginVariables(now, command) }
+	box.Variables = func(command string) []string { return now.Skills().Variables(command) }
 	box.User = user{task: f.task, slot: f.Slot, agent: agent}
 	return box
 }
@@ -70,14 +69,4 @@ func skillFolders(now settings.Snapshot, command string) (folders []string) {
 		}
 	}
 	return folders
-}
-
-// pluginVariables tells the scripts of a skill that came from a Claude plugin where that is.
-func pluginVariables(now settings.Snapshot, command string) []string {
-	for _, folder := range skillFolders(now, command) {
-		if root, ok := skills.PluginRoot(folder); ok && strings.Contains(filepath.ToSlash(command), "/"+filepath.Base(folder)+"/") {
-			return []string{skills.PluginVariable + "=" + root}
-		}
-	}
-	return nil
 }
