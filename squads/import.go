@@ -111,7 +111,7 @@ func (s *Squad) merge(ctx context.Context, q store.Queries, team teamfile.Team, 
 	result.Squad = *s
 	notes, err := s.learn(ctx, q, team)
 	result.Notes = len(notes)
-	if keys := append(routes, notes...); err == nil && inProject && len(keys) > 0 {
+	if keys := slices.Concat(routes, notes); err == nil && inProject && len(keys) > 0 {
 		_, err = q.AddNote(ctx, store.NoteRow{Squad: s.Slug, Owner: importLog}, keys, false)
 	}
 	return result, err

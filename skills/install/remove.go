@@ -30,7 +30,7 @@ func (s Store) Remove(ctx context.Context, names ...string) (Report, error) {
 		usable := s.Catalogue().Usable()
 		for i, skill := range report.Skills {
 			if others := namesakes(usable, skill.Slug); len(others) > 0 && skill.Status == Removed {
-				report.Skills[i].Notes = append(skill.Notes, "agents still get the skill of that name in "+others[0])
+				report.Skills[i].Notes = append(report.Skills[i].Notes, "agents still get the skill of that name in "+others[0])
 			}
 		}
 		return report, nil

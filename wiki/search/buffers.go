@@ -23,7 +23,7 @@ func (a analyzer) weighBuffers(w *wiki.Wiki, last map[string]buffer) map[string]
 		b, known := last[page.Path]
 		if !known || b.text != text {
 			b = buffer{text, map[string]level{}}
-			for _, marked := range strings.Fields(a.weigh(page, text)) {
+			for marked := range strings.FieldsSeq(a.weigh(page, text)) {
 				b.levels[marked[1:]] = level(marked[0] - '0')
 			}
 		}
