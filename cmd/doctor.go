@@ -136,7 +136,7 @@ func modelsIn(settings config.Config) (refs []string) {
 	if settings.Model != "" || slices.Contains(tiers, "") {
 		refs = append(refs, settings.Model)
 	}
-	for _, ref := range tiers {
+	for _, ref := range append(tiers, settings.Tiers.Review) {
 		if ref != "" && !slices.Contains(refs, ref) {
 			refs = append(refs, ref)
 		}

@@ -21,6 +21,7 @@ model = ""
 
 [models]                   # other models for some agents; each defaults to the one above
 # high = "provider/name"   # leads
+# review = "provider/name" # reviewers
 
 [tasks]
 # check = "make test"      # what a change must pass; by default, detected from the project

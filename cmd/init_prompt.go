@@ -25,10 +25,12 @@ func (o providerOption) hasKey() bool { return o.keyVariable != "" && isSet(o.ke
 
 func (o providerOption) status() string {
 	switch {
+	case o.missingProgram == o.Program && o.Program != "":
+		return "needs npm install -g " + o.Package
 	case o.missingProgram != "":
 		return o.missingProgram + " is not installed"
 	case o.Program != "" && o.keyVariable == "":
-		return "uses its own login"
+		return "is installed, and uses its own login"
 	case o.keyVariable == "":
 		return "needs no key"
 	case o.hasKey():
@@ -37,18 +39,20 @@ func (o providerOption) status() string {
 	return "needs " + o.keyVariable
 }
 
-// providerOptions puts first the providers whose key is set.
+// providerOptions puts first the providers whose key is set, and then the agents that are installed.
 func providerOptions(current config.Config) []providerOption {
-	var keyed, others []providerOption
+	var keyed, installed, others []providerOption
 	for _, preset := range config.Presets() {
 		variable, _ := current.KeyVariable(preset.Provider + "/any") // A built-in provider always resolves.
 		if option := (providerOption{preset, variable, missingProgram(current, preset.Provider)}); option.hasKey() {
 			keyed = append(keyed, option)
+		} else if option.Program != "" && option.missingProgram == "" {
+			installed = append(installed, option)
 		} else {
 			others = append(others, option)
 		}
 	}
-	return slices.Concat(keyed, others)
+	return slices.Concat(keyed, installed, others)
 }
 
 func askForModel(ctx context.Context, current config.Config) (modelChoice, error) {

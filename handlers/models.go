@@ -58,7 +58,7 @@ func listModels(ctx context.Context, c call, params modelsParams) (modelChoices,
 			presets = append(presets, config.Preset{Provider: name})
 		}
 	}
-	// Those that the user has set up would be lost among the built-in ones.
+	// Those that the user has set up or installed would be lost among the built-in ones.
 	slices.SortStableFunc(presets, func(a, b config.Preset) int { return rankOf(loaded, a) - rankOf(loaded, b) })
 	// Each server may take seconds not to answer.
 	choices.Providers = iter.Mapper[config.Preset, providerChoice]{MaxGoroutines: len(presets)}.Map(presets, func(preset *config.Preset) providerChoice {
@@ -85,7 +85,10 @@ func rankOf(loaded *config.Loaded, preset config.Preset) int {
 	if _, configured := loaded.Providers[preset.Provider]; configured {
 		return 0
 	}
-	return 1
+	if preset.IsInstalledAgent() {
+		return 1
+	}
+	return 2
 }
 
 type modelTrial struct {

@@ -47,7 +47,7 @@ func start(cmd *exec.Cmd, policy Policy) (Process, error) {
 		return nil, fmt.Errorf("cannot start the sandbox's supervisor: %w", err)
 	}
 	var failure string
-	if err = gob.NewEncoder(p.conn).Encode(job{cmd.Path, cmd.Dir, cmd.Args, cmd.Env, policy, level}); err == nil {
+	if err = gob.NewEncoder(p.conn).Encode(job{cmd.Path, cmd.Dir, cmd.Args, cmd.Environ(), policy, level}); err == nil {
 		err = p.replies.Decode(&failure)
 	}
 	if err == nil && failure == "" {

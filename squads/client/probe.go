@@ -53,7 +53,7 @@ func Probe(ctx context.Context, m settings.Models, rules policy.Policy, ref stri
 	ctx, stop := context.WithTimeoutCause(ctx, probePatience, fmt.Errorf("%s did not answer within %s", ref, probePatience))
 	defer stop()
 	if model.IsExternal() {
-		return withSession(ctx, model, m, rules, env, func(*external.Session) error { return nil })
+		return withSession(ctx, model, m, rules, env, (*external.Session).CheckLogin)
 	}
 	reply, err := askOnce(ctx, model, key, probeTool)
 	switch {

@@ -24,6 +24,8 @@ type Tiers struct {
 	High   string `toml:"high"`
 	Medium string `toml:"medium"`
 	Low    string `toml:"low"`
+	// Review takes the place of a reviewer's own tier, if it is set.
+	Review string `toml:"review"`
 }
 
 // WithoutKeys returns env less every variable that may hold a provider's key.

@@ -38,7 +38,7 @@ var ecosystems = []ecosystem{
 		download: "GOVCS='*:off' GOFLAGS= go mod download github.com/google/uuid@v1.6.0",
 	},
 	{
-		name: "npm", manifests: "package.json", programs: "npm npx pnpm bun corepack",
+		name: "npm", manifests: "package.json", programs: "npm npx pnpm bun corepack opencode",
 		caches: []userCache{
 			{".npm/_cacache/content-v2", "npm_config_cache", "_cacache/content-v2", anyFile},
 			{".cache/node/corepack/v1", "COREPACK_HOME", "v1", anyFile},

@@ -63,6 +63,11 @@ func (g *gate) Admit(_ context.Context, address string) (proxy.Route, error) {
 	if found, byName := g.hosts().match(address); found {
 		return g.box.route(byName), nil
 	}
+	if agent := g.box.Agent; agent != nil {
+		if needless, _ := hostList(agent.Needless).match(address); needless {
+			return proxy.Route{}, errors.New(allowLine("hosts", entryFor(address)))
+		}
+	}
 	g.mu.Lock()
 	if g.closed {
 		g.mu.Unlock()

@@ -21,6 +21,7 @@ var keys = []key{
 	{name: "models.high", kind: aModel, unit: modelsUnit, unset: "`model`", doc: "The model for agents of the high tier, such as a lead."},
 	{name: "models.medium", kind: aModel, unit: modelsUnit, unset: "`model`", doc: "The model for agents of the medium tier, such as engineers."},
 	{name: "models.low", kind: aModel, unit: modelsUnit, unset: "`model`", doc: "The model for agents of the low tier."},
+	{name: "models.review", kind: aModel, unit: modelsUnit, unset: "each reviewer's tier", doc: "The model for all reviews, so that one vendor can write while another reviews."},
 
 	{name: "providers", kind: aTable, doc: "Servers of models, in one table each."},
 	{name: "providers.*", kind: aTable,
@@ -260,21 +261,4 @@ func variableName(value string) error {
 		return errors.New(`name the variable that holds the key, such as "MY_API_KEY", and not be the key itself`)
 	}
 	return nil
-}
-
-// A Preset is a provider that needs no table.
-type Preset struct {
-	Provider string
-	Example  string // the name of one of its models, if one is known to exist
-	Program  string // what an external agent runs
-}
-
-// Presets lists the built-in providers.
-func Presets() []Preset {
-	return []Preset{
-		{"anthropic", "claude-sonnet-5-5", ""}, {"openai", "gpt-5.5", ""}, {"openrouter", "", ""}, {"ollama", "", ""}, {"gemini", "gemini-3.5-flash", ""},
-		{"cerebras", "gpt-oss-120b", ""}, {"deepseek", "deepseek-v4-pro", ""}, {"fireworks", "", ""}, {"groq", "", ""}, {"mistral", "", ""},
-		{"moonshot", "kimi-k3", ""}, {"xai", "grok-4.5", ""}, {"lmstudio", "", ""},
-		{"copilot", "default", "copilot"}, {"claude-code", "default", "claude-agent-acp"}, {"gemini-cli", "default", "gemini"}, {"opencode", "default", "opencode"},
-	}
 }

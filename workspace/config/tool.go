@@ -65,7 +65,7 @@ func (p Places) checkPriced(change Change) error {
 		return nil //nolint:nilerr // Set reports it.
 	}
 	config := p.Read().Config
-	present := map[string]string{"models.high": config.Tiers.High, "models.medium": config.Tiers.Medium, "models.low": config.Tiers.Low}[s.key.name]
+	present := map[string]string{"models.high": config.Tiers.High, "models.medium": config.Tiers.Medium, "models.low": config.Tiers.Low, "models.review": config.Tiers.Review}[s.key.name]
 	next := cmp.Or(s.value.(string), config.Model)
 	priced := func(ref string) bool {
 		model, _ := config.Resolve(ref) // One that cannot be used has no price.

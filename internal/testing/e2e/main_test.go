@@ -12,7 +12,7 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 3 && os.Args[1] == "act-as-agent" {
+	if len(os.Args) >= 3 && os.Args[1] == "act-as-agent" {
 		actAsAgent(os.Args[2])
 	}
 	os.Exit(testbed.Run(m, &binary))

@@ -63,6 +63,7 @@ func play(t *testing.T, dir string, newDatabase func() (string, error), moreEnv 
 			"release":   command((*scenario).release),
 			"sent":      command((*scenario).sent),
 			"requests":  command((*scenario).requests),
+			"counted":   command((*scenario).counted),
 			"remember":  command((*scenario).remember),
 			"untouched": command((*scenario).untouched),
 			"appears":   command((*scenario).appears),
@@ -207,7 +208,7 @@ func (s *scenario) sent(ts *testscript.TestScript, negated bool, args []string) 
 		ts.Fatalf("%s sent no request", args[0])
 	}
 	last := requests[len(requests)-1]
-	if text := fmt.Sprint(last.Header, "\n", last.Body); regexp.MustCompile(args[1]).MatchString(text) == negated {
+	if text := fmt.Sprint(last.Path, " ", last.Header, "\n", last.Body); regexp.MustCompile(args[1]).MatchString(text) == negated {
 		ts.Fatalf("matching %q gave %v in:\n%s", args[1], negated, text)
 	}
 }
@@ -215,6 +216,31 @@ func (s *scenario) sent(ts *testscript.TestScript, negated bool, args []string) 
 func (s *scenario) requests(ts *testscript.TestScript, _ bool, args []string) {
 	if got := strconv.Itoa(len(s.requestsOf(args[0]))); got != args[1] {
 		ts.Fatalf("%s sent %s requests, want %s", args[0], got, args[1])
+	}
+}
+
+func (s *scenario) counted(ts *testscript.TestScript, _ bool, args []string) {
+	s.squadls(ts, false, []string{"task", "show", ts.Getenv("ID"), "--json"})
+	var task struct {
+		Usage struct {
+			Agents []struct {
+				Agent       string
+				InputTokens int
+			}
+		}
+	}
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &task))
+	got, want := 0, 0
+	for _, use := range task.Usage.Agents {
+		if use.Agent == args[0] {
+			got += use.InputTokens
+		}
+	}
+	for _, request := range slices.Concat(s.requestsOf(args[0]), s.requestsOf(args[0]+".review")) {
+		want += request.InputTokens
+	}
+	if want == 0 || max(got-want, want-got) > want/100 {
+		ts.Fatalf("%s is charged %d tokens in, and sent %d", args[0], got, want)
 	}
 }
 

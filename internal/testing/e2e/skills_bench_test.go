@@ -71,10 +71,10 @@ func BenchmarkSkillReload(b *testing.B) {
 	b.ReportMetric(float64(cpuTicks(b, server.Process.Pid)-before)*10, "idle-cpu-ms/5s")
 }
 
-func must(b *testing.B, err error) {
-	b.Helper()
+func must(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		b.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 

@@ -20,10 +20,11 @@ var introduction = regexp.MustCompile(`^You are (.+?), `)
 
 // A conversation is what choosing a script needs to know of a request.
 type conversation struct {
-	system    string
-	reviewing bool
-	probing   bool
-	body      string
+	system     string
+	reviewTool string // its name for that, if it is a reviewer
+	probing    bool
+	hasOurs    bool // it has tools of our MCP server
+	body       string
 	// turns holds the results of the calls in each of the model's earlier replies.
 	turns []string
 }
@@ -37,6 +38,22 @@ func (c *conversation) hear(role, result string) {
 	}
 }
 
+// offer notes a tool. An external agent puts the name of our server before ours.
+func (c *conversation) offer(tool string) {
+	c.hasOurs, c.probing = c.hasOurs || strings.Contains(tool, "squadls"), tool == probeTool
+	if strings.HasSuffix(tool, reviewTool) {
+		c.reviewTool = tool
+	}
+}
+
+// brief notes a text of the user's, which is where an external agent is told who it is.
+// A request without our tools is not its work, but one for a title or the like.
+func (c *conversation) brief(text string) {
+	if c.hasOurs && strings.Contains(text, "MCP server `squadls`") {
+		c.system = text[max(0, strings.Index(text, "You are ")):]
+	}
+}
+
 func (c conversation) agent() string {
 	if match := introduction.FindStringSubmatch(c.system); match != nil {
 		return match[1]
@@ -45,7 +62,7 @@ func (c conversation) agent() string {
 }
 
 func (c conversation) script() string {
-	if c.reviewing {
+	if c.reviewTool != "" {
 		return c.agent() + ".review"
 	}
 	return c.agent()
@@ -70,8 +87,7 @@ func readOpenAI(body []byte) (conversation, error) {
 	}
 	asked := conversation{body: string(body)}
 	for _, tool := range request.Tools {
-		asked.reviewing = asked.reviewing || strings.HasSuffix(tool.Function.Name, reviewTool)
-		asked.probing = tool.Function.Name == probeTool
+		asked.offer(tool.Function.Name)
 	}
 	var history callChecker
 	for _, message := range request.Messages {
@@ -83,10 +99,7 @@ func readOpenAI(body []byte) (conversation, error) {
 			history.result(message.ToolCallID)
 			asked.hear(message.Role, message.Content.text())
 		default:
-			// An external agent has a system prompt of its own, and is briefed by the user.
-			if text := message.Content.text(); strings.Contains(text, "MCP server `squadls`") {
-				asked.system = text[max(0, strings.Index(text, "You are ")):]
-			}
+			asked.brief(message.Content.text())
 			asked.hear(message.Role, "")
 			history.settle()
 			for _, call := range message.ToolCalls {
@@ -112,14 +125,14 @@ func readAnthropic(body []byte) (conversation, error) {
 	}
 	asked := conversation{system: request.System.text(), body: string(body)}
 	for _, tool := range request.Tools {
-		asked.reviewing = asked.reviewing || tool.Name == reviewTool
-		asked.probing = tool.Name == probeTool
+		asked.offer(tool.Name)
 	}
 	var history callChecker
 	for _, message := range request.Messages {
 		asked.hear(message.Role, "")
 		history.images(message.Content, message.Role == "user")
 		for _, block := range message.Content {
+			asked.brief(block.Text)
 			if block.Type == "tool_result" {
 				history.images(block.Content, true)
 				asked.hear(message.Role, block.Content.text())
@@ -139,7 +152,7 @@ func readAnthropic(body []byte) (conversation, error) {
 	return asked, history.close()
 }
 
-// content is a message's blocks, which both APIs also take as one string.
+// content is a message's blocks, which the APIs also take as one string.
 type content []block
 
 type block struct {

@@ -1,5 +1,5 @@
 // Package scripted is a stand-in for a model, for tests and the demo. It serves
-// replies written in advance over the OpenAI and Anthropic APIs, on loopback.
+// replies written in advance over the APIs of OpenAI, Anthropic and Gemini, on loopback.
 //
 // An agent whose system prompt starts "You are NAME, " gets the script NAME, or
 // NAME.review if it is offered submit_review. Failing that it gets * or
@@ -62,8 +62,11 @@ type Server struct {
 // A Request is one that the server received.
 type Request struct {
 	Script string // NAME or NAME.review, even if * answered
+	Path   string
 	Header http.Header
 	Body   string
+	// InputTokens is what the reply says that the request took.
+	InputTokens int
 	// Time is when all of it had arrived, and Replied when the reply began.
 	Time, Replied time.Time
 	// Answered is set as a reply is sent, and Dropped if the client left before that.
@@ -96,6 +99,8 @@ func Start(scripts map[string]string) (*Server, error) {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/chat/completions", s.handler(readOpenAI, streamOpenAI))
 	mux.Handle("POST /v1/messages", s.handler(readAnthropic, streamAnthropic))
+	mux.Handle("POST /v1/responses", s.handler(readResponses, streamResponses))
+	mux.Handle("POST /v1beta/models/{method}", s.handler(readGemini, streamGemini))
 	if list := s.scripts["Models"]; len(list) > 0 {
 		mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, list[0].text) })
 	}
@@ -108,7 +113,7 @@ func Start(scripts map[string]string) (*Server, error) {
 // URL is the base_url for api = "openai".
 func (s *Server) URL() string { return s.url + "/v1" }
 
-// AnthropicURL is the base_url for api = "anthropic".
+// AnthropicURL is the base_url for api = "anthropic", and that of Gemini's own API.
 func (s *Server) AnthropicURL() string { return s.url }
 
 // Close stops the server and drops its connections.
@@ -174,7 +179,7 @@ func (s *Server) handler(read func([]byte) (conversation, error), stream func(io
 		var number int
 		var latency time.Duration
 		s.update(func() {
-			s.requests = append(s.requests, Request{Script: asked.script(), Header: r.Header.Clone(), Body: string(body), Time: arrived})
+			s.requests = append(s.requests, Request{Script: asked.script(), Path: r.URL.Path, Header: r.Header.Clone(), Body: string(body), InputTokens: tokens(len(body)), Time: arrived})
 			number, latency = len(s.requests), s.latency
 		})
 		if err != nil {
@@ -200,7 +205,11 @@ func (s *Server) handler(read func([]byte) (conversation, error), stream func(io
 			_, _ = io.WriteString(w, next.raw)
 			return
 		}
-		stream(w, answer{reply: next, number: number, inputTokens: tokens(len(body))})
+		given := answer{reply: next, number: number, inputTokens: tokens(len(body))}
+		if asked.hasOurs { // External agents differ in how they count what a cache has served.
+			given.cachedTokens = given.inputTokens / 2
+		}
+		stream(w, given)
 	}
 }
 
@@ -233,8 +242,8 @@ func (s *Server) next(asked conversation) reply {
 		left = s.following(s.scripts[at.script], asked)
 	}
 	switch {
-	case len(left) == 0 && asked.reviewing:
-		return reply{calls: []call{{reviewTool, `{"approved": true, "comments": "Approved by the scripted model."}`}}}
+	case len(left) == 0 && asked.reviewTool != "":
+		return reply{calls: []call{{asked.reviewTool, `{"approved": true, "comments": "Approved by the scripted model."}`}}}
 	case len(left) == 0 && asked.probing:
 		return reply{calls: []call{{probeTool, `{"status": "ok"}`}}}
 	case len(left) == 0:

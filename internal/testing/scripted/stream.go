@@ -12,8 +12,9 @@ type object = map[string]any
 // An answer is a reply to one request.
 type answer struct {
 	reply
-	number      int // of the request, from 1
-	inputTokens int
+	number       int // of the request, from 1
+	inputTokens  int
+	cachedTokens int // of those
 }
 
 func (a answer) callID(i int) string { return fmt.Sprintf("call_%d_%d", a.number, i) }
@@ -53,16 +54,12 @@ func streamOpenAI(w io.Writer, a answer) {
 		return
 	}
 	send(object{}, finish)
-	writeData(w, object{"choices": []object{}, "usage": object{"prompt_tokens": a.inputTokens, "completion_tokens": a.outputTokens()}})
+	writeData(w, object{"choices": []object{}, "usage": object{"prompt_tokens": a.inputTokens, "completion_tokens": a.outputTokens(), "prompt_tokens_details": object{"cached_tokens": a.cachedTokens}}})
 	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }
 
 func streamAnthropic(w io.Writer, a answer) {
-	send := func(kind string, event object) {
-		event["type"] = kind
-		_, _ = fmt.Fprintf(w, "event: %s\n", kind)
-		writeData(w, event)
-	}
+	send := func(kind string, event object) { writeEvent(w, kind, event) }
 	index := 0
 	sendBlock := func(start object, deltaKind, field, body string) {
 		send("content_block_start", object{"index": index, "content_block": start})
@@ -72,7 +69,7 @@ func streamAnthropic(w io.Writer, a answer) {
 		send("content_block_stop", object{"index": index})
 		index++
 	}
-	send("message_start", object{"message": object{"type": "message", "role": "assistant", "content": []object{}, "usage": object{"input_tokens": a.inputTokens}}})
+	send("message_start", object{"message": object{"id": fmt.Sprint("message_", a.number), "type": "message", "role": "assistant", "content": []object{}, "usage": object{"input_tokens": a.inputTokens - a.cachedTokens, "cache_read_input_tokens": a.cachedTokens}}})
 	if a.text != "" {
 		sendBlock(object{"type": "text", "text": ""}, "text_delta", "text", a.text)
 	}
@@ -88,13 +85,19 @@ func streamAnthropic(w io.Writer, a answer) {
 	send("message_stop", object{})
 }
 
+func writeEvent(w io.Writer, kind string, event object) {
+	event["type"] = kind
+	_, _ = fmt.Fprintf(w, "event: %s\n", kind)
+	writeData(w, event)
+}
+
 // writeData ignores errors: the events always encode, and a client may leave.
 func writeData(w io.Writer, event object) {
 	data, _ := json.Marshal(event)
 	_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
 }
 
-// writeError answers in a shape that both APIs share.
+// writeError answers in a shape that the APIs share.
 func writeError(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)

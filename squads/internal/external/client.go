@@ -3,12 +3,14 @@ package external
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/coder/acp-go-sdk"
 
 	"squadls/internal/nudge"
+	"squadls/squads/internal/llm"
 )
 
 // maxTextBytes bounds what is kept of one message.
@@ -27,6 +29,8 @@ func (c client) SessionUpdate(_ context.Context, params acp.SessionNotification)
 		if c.text.Len() < maxTextBytes {
 			c.text.WriteString(update.AgentMessageChunk.Content.Text.Text)
 		}
+	case update.UsageUpdate != nil:
+		c.meter.contexts.Add(update.UsageUpdate.Used)
 	case update.ToolCall != nil:
 		u := update.ToolCall
 		c.progress(u.ToolCallId, u.Status, true, func(call *toolCall) {
@@ -76,13 +80,16 @@ func (s *Session) track(id acp.ToolCallId, edit func(*toolCall)) toolCall {
 func (c client) ReadTextFile(ctx context.Context, params acp.ReadTextFileRequest) (response acp.ReadTextFileResponse, err error) {
 	result, err := c.submit(ctx, permit("file_ops", map[string]any{"operation": "read", "path": params.Path}), false)
 	if err == nil && result.Failed {
-		err = errors.New(result.Text)
+		err = refusal(result)
 	}
 	if err != nil {
 		return response, err
 	}
 	// A tool's result is a page, and the agent may write back what it takes for the whole.
 	text, err := c.Read(params.Path)
+	if errors.Is(err, fs.ErrNotExist) && presetOf(c.Model).readsToCreate {
+		return response, nil
+	}
 	lines := slices.Collect(strings.Lines(text))
 	if params.Line != nil {
 		lines = lines[min(max(int(*params.Line)-1, 0), len(lines)):]
@@ -99,9 +106,16 @@ func (c client) WriteTextFile(ctx context.Context, params acp.WriteTextFileReque
 	call.Permit = false // We do the writing.
 	result, err := c.submit(ctx, call, false)
 	if err == nil && result.Failed {
-		err = errors.New(result.Text)
+		err = refusal(result)
 	}
 	return acp.WriteTextFileResponse{}, err
+}
+
+// refusal puts the reason in an error's message, which is all that some agents show their model.
+func refusal(result llm.Message) error {
+	err := acp.NewInternalError(nil)
+	err.Message = result.Text
+	return err
 }
 
 // An agent is told that we have none of the following.

@@ -15,14 +15,14 @@ import (
 func (s *Session) run(command process.Command, tools net.Listener) (process.Outcome, error) {
 	box, provider := s.Box, s.Model.Provider
 	name, _, _ := strings.Cut(s.Model.Ref, "/")
-	box.Agent = &confine.Agent{Name: name, State: provider.Writable, Hosts: append(slices.Clip(provider.Hosts), tools.Addr().String()), Env: provider.Env}
+	box.Agent = &confine.Agent{Name: name, State: provider.Writable, Hosts: append(slices.Clip(provider.Hosts), tools.Addr().String()), Env: provider.Env, Needless: presetOf(s.Model).needless}
 	if box.User != nil {
 		box.User = patientUser{box.User, s}
 	}
 	if read := box.Read; read != nil {
 		box.Read = func(string) []string { return read("") } // Its commands are not known beforehand.
 	}
-	if command.Args, command.Dir = provider.Command, box.Dir; s.Key != "" {
+	if command.Args, command.Dir = slices.Concat(provider.Command, command.Args), box.Dir; s.Key != "" {
 		command.Env = append(command.Env, provider.APIKeyEnv+"="+s.Key)
 	}
 	return box.Run(s.ctx, command)

@@ -39,6 +39,20 @@ func (c *toolCall) note(title, name string, kind acp.ToolKind, input json.RawMes
 	}
 }
 
+// mcpToolIn names the MCP tool of a call by the Gemini CLI, whose title is the model's choice.
+func mcpToolIn(meta acp.Meta) string {
+	var about struct {
+		MCP struct {
+			Server string `json:"server_name"`
+			Tool   string `json:"tool_name"`
+		}
+	}
+	if json.Unmarshal(meta["gemini-cli"], &about) != nil || about.MCP.Tool == "" {
+		return ""
+	}
+	return about.MCP.Server + "/" + about.MCP.Tool
+}
+
 // Agents write the name of an MCP tool in their own ways: squadls-wait, mcp__squadls__wait, "wait (squadls MCP Server)".
 var ourTool = lazy.Regexp(`^(?:(?:mcp(?:__|_))?` + serverName + `(?:__|[-_/:. ]+)([\w-]+)|([\w-]+) \(` + serverName + ` MCP Server\))$`)
 
@@ -49,7 +63,7 @@ func (s *Session) isOurs(c toolCall) bool {
 	}
 	return slices.ContainsFunc([]string{c.name, c.title}, func(name string) bool {
 		match := ourTool().FindStringSubmatch(name)
-		return match != nil && slices.Contains(s.ToolNames, match[1]+match[2])
+		return match != nil && s.served[match[1]+match[2]].Name != ""
 	})
 }
 
@@ -102,7 +116,7 @@ func (c client) RequestPermission(ctx context.Context, params acp.RequestPermiss
 	announced := c.track(update.ToolCallId, func(*toolCall) {})
 	call := c.track(update.ToolCallId, func(call *toolCall) {
 		call.asked = true
-		call.note(valueOf(update.Title), valueOf(update.Name), valueOf(update.Kind), valueOf(update.RawInput), valueOf(update.Locations), valueOf(update.Content))
+		call.note(valueOf(update.Title), cmp.Or(mcpToolIn(valueOf(update.Meta)), valueOf(update.Name)), valueOf(update.Kind), valueOf(update.RawInput), valueOf(update.Locations), valueOf(update.Content))
 	})
 	wanted := acp.PermissionOptionKindAllowOnce
 	if ours := c.isOurs(call) || !call.hasFreeTitle() && c.isOurs(announced); !ours {

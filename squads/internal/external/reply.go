@@ -35,13 +35,19 @@ func (s *Session) Alive() bool { return s.ctx.Err() == nil }
 
 // Reply gives the agent a message, and returns what it does next. After a reply
 // with a call, the message must be that call's result.
-func (s *Session) Reply(ctx context.Context, message llm.Message) (reply llm.Message, usage llm.Usage, err error) {
+func (s *Session) Reply(ctx context.Context, message llm.Message) (llm.Message, llm.Usage, error) {
+	reply, err := s.reply(ctx, message)
+	return reply, s.meter.take(), err
+}
+
+func (s *Session) reply(ctx context.Context, message llm.Message) (reply llm.Message, err error) {
 	if err := s.CheckSight(); err != nil && len(message.Images) > 0 {
-		return reply, usage, err
+		return reply, err
 	}
 	if s.pending != nil {
 		s.answer(message)
 	} else {
+		s.takeText()
 		s.prompt(message.Text, message.Images...)
 	}
 	limit := cmp.Or(time.Duration(s.Model.Provider.SilenceSecs)*time.Second, defaultSilence)
@@ -49,30 +55,28 @@ func (s *Session) Reply(ctx context.Context, message llm.Message) (reply llm.Mes
 		select {
 		case <-s.heard:
 		case s.pending = <-s.requests:
-			return llm.Message{Role: llm.Assistant, Text: s.takeText(), Calls: []llm.ToolCall{s.pending.call}}, usage, nil
+			return llm.Message{Role: llm.Assistant, Text: s.takeText(), Calls: []llm.ToolCall{s.pending.call}}, nil
 		case end := <-s.turns:
-			if spent := end.response.Usage; spent != nil {
-				usage.Input += int(spent.InputTokens)
-				usage.Output += int(spent.OutputTokens)
-			}
+			s.meter.count(end.response.Usage)
 			if end.err != nil {
-				return reply, usage, s.explain(ctx, end.err)
+				return reply, s.explain(ctx, end.err)
 			}
 			if len(s.untold) > 0 {
+				s.endParagraph() // What it has said may be its report, which it need not repeat.
 				s.prompt(strings.Join(s.untold, "\n\n") + "\n\nGo on with your task.")
 				s.untold = nil
 				continue
 			}
-			return s.lastWords(end.response.StopReason, usage)
+			return s.lastWords(end.response.StopReason)
 		case <-silence.C:
 			if s.asking.Load() {
 				continue
 			}
-			return reply, usage, fmt.Errorf("%s sent nothing for %s", s.Model.Ref, limit)
+			return reply, fmt.Errorf("%s sent nothing for %s", s.Model.Ref, limit)
 		case <-s.ctx.Done():
-			return reply, usage, s.explain(ctx, nil)
+			return reply, s.explain(ctx, nil)
 		case <-ctx.Done():
-			return reply, usage, ctx.Err()
+			return reply, ctx.Err()
 		}
 	}
 }
@@ -89,20 +93,27 @@ func (s *Session) answer(result llm.Message) {
 	s.pending = nil
 }
 
-func (s *Session) lastWords(reason acp.StopReason, usage llm.Usage) (llm.Message, llm.Usage, error) {
+func (s *Session) lastWords(reason acp.StopReason) (llm.Message, error) {
 	reply := llm.Message{Role: llm.Assistant, Text: s.takeText(), Truncated: reason == acp.StopReasonMaxTokens}
 	if reason != acp.StopReasonEndTurn && !reply.Truncated {
-		return reply, usage, fmt.Errorf("%s stopped (%s): %.500s", s.Model.Ref, reason, reply.Text)
+		return reply, fmt.Errorf("%s stopped (%s): %.500s", s.Model.Ref, reason, reply.Text)
 	}
-	return reply, usage, nil
+	return reply, nil
 }
 
 func (s *Session) prompt(text string, images ...picture.Image) {
-	s.takeText()
 	s.work.Go(func() {
 		response, err := s.conn.Prompt(s.ctx, acp.PromptRequest{SessionId: s.id, Prompt: append([]acp.ContentBlock{acp.TextBlock(text)}, imageBlocks(images)...)})
 		s.turns <- turnEnd{response, err}
 	})
+}
+
+func (s *Session) endParagraph() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.text.Len() > 0 {
+		s.text.WriteString("\n\n")
+	}
 }
 
 func (s *Session) takeText() string {

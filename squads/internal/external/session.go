@@ -5,6 +5,7 @@
 package external
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,7 +13,6 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/http"
 	"os/exec"
 	"strings"
 	"sync"
@@ -23,6 +23,7 @@ import (
 
 	"squadls/internal/process"
 	"squadls/squads/internal/llm"
+	"squadls/tools"
 	"squadls/tools/confine"
 )
 
@@ -40,9 +41,8 @@ type Config struct {
 	Key     string
 	Box     confine.Box
 	Version string
-	// ToolNames are those that Serve offers. Serve returns an MCP server whose calls go to call.
-	ToolNames []string
-	Serve     func(call ToolFunc) http.Handler
+	// Tools are those of its role. It is served the ones that it lacks.
+	Tools []tools.Info
 	// Read returns a file that the agent has been permitted to read.
 	Read func(path string) (string, error)
 	// OnProgress is told of what the agent does without asking: as it starts, and when it is done. An error ends the session.
@@ -58,9 +58,14 @@ type Session struct {
 	conn  *acp.ClientSideConnection
 	id    acp.SessionId
 	heard chan struct{} // told of any sign of life
-	sees  bool          // it says that it takes images
+
+	served     map[string]tools.Info // by the names under which it gets them
+	sees       bool                  // it says that it takes images
+	tellsLogin bool                  // it can be asked whether it is logged in
 
 	asking atomic.Bool // the user, about a host or the sandbox
+
+	meter meter
 
 	requests chan *request
 	turns    chan turnEnd
@@ -86,9 +91,18 @@ func Start(ctx context.Context, config Config) (*Session, error) {
 		return nil, err
 	}
 	context.AfterFunc(s.ctx, func() { _ = listener.Close() })
-	s.spawn(listener)
-	if err := s.open(ctx, listener); err != nil {
-		err = s.explain(ctx, err)
+	how, preset := launch{Config: &s.Config}, presetOf(s.Model)
+	s.served, s.meter.cumulative = preset.lacking(s.Tools), preset.cumulative
+	if len(s.served) > 0 {
+		how.server = s.serveTools(listener)
+	}
+	if err = preset.prepare(&how); err == nil {
+		s.spawn(how, listener)
+		if err = s.open(ctx, how); err != nil {
+			err = s.explain(ctx, err)
+		}
+	}
+	if err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -116,17 +130,17 @@ func (s *Session) Close() {
 	s.work.Wait()
 }
 
-func (s *Session) spawn(tools net.Listener) {
+func (s *Session) spawn(how launch, listener net.Listener) {
 	input, toAgent := io.Pipe()
 	fromAgent, output := io.Pipe()
 	context.AfterFunc(s.ctx, func() { _ = errors.Join(input.Close(), toAgent.Close(), fromAgent.Close()) })
 	// Agents give their commands sessions of their own, which would be missed where there is no sandbox.
 	marker := "SQUADLS_SESSION=" + rand.Text()
-	command := process.Command{Env: []string{marker}, Input: input, Stdout: output, MaxOutput: 1000, Hangup: func() { _ = output.Close() }}
+	command := process.Command{Args: how.args, Env: append(how.env, marker), Input: input, Stdout: output, MaxOutput: 1000, Hangup: func() { _ = output.Close() }}
 	s.conn = acp.NewClientSideConnection(client{s}, toAgent, fromAgent)
 	s.conn.SetLogger(slog.New(slog.DiscardHandler))
 	s.work.Go(func() {
-		outcome, err := s.run(command, tools)
+		outcome, err := s.run(command, listener)
 		process.EndMarked(marker)
 		switch {
 		case errors.Is(err, exec.ErrNotFound):
@@ -152,7 +166,7 @@ func (s *Session) endAfterHangup() {
 	}
 }
 
-func (s *Session) open(ctx context.Context, tools net.Listener) error {
+func (s *Session) open(ctx context.Context, how launch) error {
 	hello, err := s.conn.Initialize(ctx, acp.InitializeRequest{
 		ProtocolVersion:    acp.ProtocolVersionNumber,
 		ClientInfo:         &acp.Implementation{Name: serverName, Version: s.Version},
@@ -165,23 +179,40 @@ func (s *Session) open(ctx context.Context, tools net.Listener) error {
 	if !hello.AgentCapabilities.McpCapabilities.Http {
 		return errors.New("it cannot use MCP servers over HTTP, which is how it gets the squad's tools; upgrade it")
 	}
-	s.sees = hello.AgentCapabilities.PromptCapabilities.Image
+	s.sees, s.tellsLogin = hello.AgentCapabilities.PromptCapabilities.Image, hello.AgentCapabilities.Auth.Status != nil
 	servers := []acp.McpServer{}
-	if s.Serve != nil {
-		servers = append(servers, s.serveTools(tools))
+	if how.server != nil {
+		servers = append(servers, acp.McpServer{Http: how.server})
 	}
-	session, err := s.conn.NewSession(ctx, acp.NewSessionRequest{Cwd: s.Box.Dir, McpServers: servers})
+	session, err := s.conn.NewSession(ctx, acp.NewSessionRequest{Cwd: s.Box.Dir, McpServers: servers, Meta: how.meta})
 	if err != nil {
 		return err
 	}
 	s.id = session.SessionId
+	if how.mode != "" {
+		if _, err := s.conn.SetSessionMode(ctx, acp.SetSessionModeRequest{SessionId: s.id, ModeId: how.mode}); err != nil {
+			return fmt.Errorf("it cannot be put in the mode in which it asks for permission: %w", err)
+		}
+	}
+	if s.Model.Name == llm.DefaultName || how.hasModel {
+		return nil
+	}
 	return s.chooseModel(ctx, session.ConfigOptions)
 }
 
-func (s *Session) chooseModel(ctx context.Context, options []acp.SessionConfigOption) error {
-	if s.Model.Name == llm.DefaultName {
+// CheckLogin fails if the agent says that it is logged out. Some open a session all the same.
+func (s *Session) CheckLogin() error {
+	if !s.tellsLogin {
 		return nil
 	}
+	status, err := s.conn.UnstableAuthStatus(s.ctx, acp.UnstableAuthStatusRequest{})
+	if err == nil && status.State == acp.UnstableAuthStateUnauthenticated {
+		return s.explain(s.ctx, acp.NewAuthRequired(nil))
+	}
+	return nil
+}
+
+func (s *Session) chooseModel(ctx context.Context, options []acp.SessionConfigOption) error {
 	for _, option := range options {
 		if choice := option.Select; choice != nil && choice.Category != nil && *choice.Category == acp.SessionConfigOptionCategoryModel {
 			_, err := s.conn.SetSessionConfigOption(ctx, acp.SetSessionConfigOptionRequest{
@@ -207,7 +238,7 @@ func (s *Session) explain(ctx context.Context, err error) error {
 		err = context.Cause(s.ctx)
 	} else if refusal, ok := errors.AsType[*acp.RequestError](err); ok && refusal.Code == acp.NewAuthRequired(nil).Code {
 		provider, _, _ := strings.Cut(s.Model.Ref, "/")
-		err = fmt.Errorf("it is not logged in; run %s in a terminal, and log in there. It gets a provider's key only if api_key_env in [providers.%s] names the variable", s.Model.Provider.Command[0], provider)
+		err = fmt.Errorf("it is not logged in; run %q in a terminal, and log in there. It gets a provider's key only if api_key_env in [providers.%s] names the variable", cmp.Or(presetOf(s.Model).login, s.Model.Provider.Command[0]), provider)
 	}
 	return fmt.Errorf("%s: %w", s.Model.Ref, err)
 }

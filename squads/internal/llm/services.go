@@ -27,6 +27,9 @@ func defaultsOf(name string, own Provider) Provider {
 		cloud.BaseURL = own.BaseURL
 		return cloud
 	}
+	if builtIn[name].API == apiACP && own.BaseURL != "" && own.Command == nil { // A server may have an agent's name.
+		return Provider{}
+	}
 	return builtIn[name]
 }
 

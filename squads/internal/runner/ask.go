@@ -96,6 +96,17 @@ func (a *asker) askExternal(ctx context.Context, now settings.Snapshot, use mode
 	return a.addReply(reply, append(keep, a.spend(use.model, usage))...)
 }
 
+// dismissExternal ends an agent's session. One that is still in its turn, as a reviewer is, has yet to say what that cost.
+func (a *asker) dismissExternal(ctx context.Context) (err error) {
+	defer a.external.close()
+	if session := a.external.session; session != nil && ctx.Err() == nil {
+		if usage := session.Stop(ctx); usage != (llm.Usage{}) {
+			_, err = a.conversation.task.Transact(a.spend(session.Model, usage))
+		}
+	}
+	return err
+}
+
 // externalFailure stores what a failed turn has cost. If it is to be taken again after
 // a usage limit, that is in a new session, and on a fleet perhaps by another worker.
 func (a *asker) externalFailure(model llm.Model, usage llm.Usage, cause error) error {

@@ -22,6 +22,9 @@ func (b Brief) Audience(now settings.Snapshot, record tasks.Record) (all Audienc
 			tiers = append(tiers, member.Tier)
 		}
 	}
+	if review := now.Models.Tiers.Review; review != "" {
+		tiers = append(tiers, review)
+	}
 	for _, candidate := range record.Candidates {
 		if candidate.HasOwnModel {
 			tiers = append(tiers, candidate.Model)

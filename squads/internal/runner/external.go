@@ -2,10 +2,8 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"squadls/internal/shorten"
@@ -18,11 +16,7 @@ import (
 	"squadls/squads/tasks"
 	"squadls/tools"
 	"squadls/tools/builtin"
-	"squadls/tools/mcp"
 )
-
-// broughtTools are those that an external agent has of its own.
-var broughtTools = []string{"file_ops", "file_edit", "file_search", "shell", "web_fetch"}
 
 // An externalAgent is the process that plays an agent over ACP, if its model is one. That
 // lasts for the run; a new one, after a restart, is told the story so far.
@@ -42,7 +36,9 @@ func (e *externalAgent) reply(ctx context.Context, now settings.Snapshot, use mo
 	news := e.news(ctx, history)
 	if e.session == nil || !e.session.Alive() || e.session.Model.Ref != use.model.Ref {
 		e.close()
-		news, err = llm.Message{Role: llm.User, Text: history.Retold(), Images: history.AttachedImages()}, e.start(ctx, now, use, offered)
+		if err = e.start(ctx, now, use, offered); err == nil {
+			news = llm.Message{Role: llm.User, Text: history.Retold() + e.session.Orientation(), Images: history.AttachedImages()}
+		}
 	}
 	if err == nil {
 		reply, usage, err = e.session.Reply(ctx, news)
@@ -81,17 +77,9 @@ func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use mo
 		return fmt.Errorf("without a sandbox, %s could write in your project; set models.high to a model that is not an external agent", use.model.Ref)
 	}
 	box.ReadOnly = e.role.access != writes && e.role.access != forks
-	served := slices.DeleteFunc(slices.Clone(offered), func(tool tools.Info) bool { return slices.Contains(broughtTools, tool.Name) })
 	name := e.conversation.agent
 	config := external.Config{
-		Model: use.model, Key: use.key.Value, Box: box, Version: e.version,
-		Serve: func(call external.ToolFunc) http.Handler {
-			return mcp.Service{Version: e.version, Tools: served,
-				Call: func(ctx context.Context, _ tools.Caller, name string, arguments json.RawMessage) tools.Result {
-					return call(ctx, name, arguments)
-				},
-			}.Handler()
-		},
+		Model: use.model, Key: use.key.Value, Box: box, Version: e.version, Tools: offered,
 		Read: func(path string) (string, error) {
 			text, err := builtin.ReadWhole(caller, path, maxWholeFileBytes)
 			return now.Policy.Redact(text), err
@@ -107,9 +95,6 @@ func (e *externalAgent) start(ctx context.Context, now settings.Snapshot, use mo
 			})
 			return overBudget
 		},
-	}
-	for _, tool := range served {
-		config.ToolNames = append(config.ToolNames, tool.Name)
 	}
 	e.started = true
 	e.session, err = external.Start(ctx, config)

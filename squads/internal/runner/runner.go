@@ -77,6 +77,10 @@ func (r Runner) run(ctx context.Context, a Assignment, record tasks.Record, c *c
 	if a.Role == Specialist {
 		a.Agent.Tier = cmp.Or(record.ModelFor(c.run.Candidate), a.Agent.Tier)
 	}
+	if a.Role == Reviewer {
+		now, _ := r.Folder.Settings() // Asking the model will say what is wrong.
+		a.Agent.Tier = cmp.Or(now.Models.Tiers.Review, a.Agent.Tier)
+	}
 	turns := r.turns(a, c)
 	if err = r.assign(ctx, a, record, c, turns.tools); c.run.Failure != "" {
 		err = routeError{errors.New(c.run.Failure)}
@@ -88,7 +92,7 @@ func (r Runner) run(ctx context.Context, a Assignment, record tasks.Record, c *c
 			isOver, err = merge(ctx, c, report.Text)
 		}
 	}
-	turns.model.external.close()
+	err = cmp.Or(err, turns.model.dismissExternal(ctx))
 	if report.Heard = c.run.Heard; err == nil && a.Submission != nil {
 		report.Verdict, err = verdictIn(report.Text, c.sinceAssignment())
 	}
