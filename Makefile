@@ -16,7 +16,7 @@ WITH_VSCODE := CODE_SERVER='$(CODE_SERVER)' VSIX='$(VSIX)'
 
 .PHONY: release completions promises vet-systems eval test-model vsix screenshots lint-vscode
 .PHONY: search-questions real-projects test-stacks test-runners test-upgrade replay-merges replay-fixes fuzz test-limits test-race soak
-.PHONY: build install demo test test-editors test-servers test-copilot chaos upgrade-fixture conformance bench lint lint-lua
+.PHONY: build install demo test test-editors test-servers agents test-agents chaos upgrade-fixture conformance bench lint lint-lua
 
 build: ## bin/squadls
 	go build -ldflags='-s -w' -o bin/ ./cmd/squadls
@@ -112,8 +112,19 @@ test-upgrade: ## from the RELEASED commit, with its workers still running; needs
 	cd bin/released && go build -o squadls ./cmd/squadls && touch -t 200001010000 squadls
 	SQUADLS_RELEASED='$(CURDIR)/bin/released/squadls' go test -count=1 -tags servers,released -run Released ./internal/testing/e2e
 
-test-copilot: ## needs copilot, unshare and ip on PATH; it runs with no network but loopback
-	$(OFFLINE) 'go test -count=1 -tags servers -run Copilot ./internal/testing/e2e'
+AGENT_PACKAGES := @agentclientprotocol/claude-agent-acp@0.117.1 @agentclientprotocol/codex-acp@2.14.1 @openai/codex@0.177.4 \
+	@github/copilot@1.0.102 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+AGENTS := $(TOOLS)/agents-$(firstword $(shell echo $(AGENT_PACKAGES) | cksum))
+agents: $(AGENTS)/installed ## the real agents, in TOOLS; needs Node.js 22, unshare and ip
+
+# The script that completes opencode also runs it, and no agent may run where it has a network or a key.
+$(AGENTS)/installed:
+	npm install --ignore-scripts --no-audit --no-fund --prefix '$(AGENTS)' $(AGENT_PACKAGES)
+	cd '$(AGENTS)' && $(OFFLINE) 'env -i PATH="$$PATH" HOME="$$PWD/home" node node_modules/opencode-ai/postinstall.mjs'
+	touch '$@'
+
+test-agents: agents ## each on the scripted model, with no network but loopback; AGENT and STORY are patterns that choose some
+	PATH='$(AGENTS)/node_modules/.bin':"$$PATH" $(OFFLINE) 'go test -count=1 -timeout 30m -tags servers -run "^TestAgents$$/$(AGENT)/$(STORY)" ./internal/testing/e2e'
 
 test-model: ## needs llama-server on PATH, and SmolLM2-135M-Instruct in GGUF
 	SQUADLS_TEST_GGUF='$(abspath $(GGUF))' go test -count=1 -tags model -run '^TestModel' ./internal/testing/e2e

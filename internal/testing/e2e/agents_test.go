@@ -45,7 +45,7 @@ var realAgents = []realAgent{{
 	create: `await tools.apply_patch("*** Begin Patch\n*** Add File: " + %s + "\n+" + %s + "*** End Patch")`,
 	edit:   `await tools.apply_patch("*** Begin Patch\n*** Update File: " + %s + "\n@@\n-" + %s + "\n+" + %s + "\n*** End Patch")`,
 	env: func(model *scripted.Server) []string {
-		return []string{fmt.Sprintf(`CODEX_CONFIG={"model_provider": "scripted", "model_providers": {"scripted": {"name": "Scripted", "base_url": %q}}}`, model.URL())}
+		return []string{fmt.Sprintf(`CODEX_CONFIG={"model_provider": "scripted", "model_providers": {"scripted": {"name": "Scripted", "base_url": %q, "requires_openai_auth": true}}}`, model.URL())}
 	},
 }, {
 	Name:   "copilot",

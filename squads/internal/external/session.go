@@ -205,7 +205,9 @@ func (s *Session) CheckLogin() error {
 	if !s.tellsLogin {
 		return nil
 	}
-	status, err := s.conn.UnstableAuthStatus(s.ctx, acp.UnstableAuthStatusRequest{})
+	ctx, cancel := context.WithTimeout(s.ctx, startTimeout)
+	defer cancel()
+	status, err := s.conn.UnstableAuthStatus(ctx, acp.UnstableAuthStatusRequest{})
 	if err == nil && status.State == acp.UnstableAuthStateUnauthenticated {
 		return s.explain(s.ctx, acp.NewAuthRequired(nil))
 	}

@@ -81,15 +81,17 @@ var builtIn = map[string]Provider{
 		Hosts: []string{"*.anthropic.com", "claude.ai", "platform.claude.com"}, Env: []string{"CLAUDE_CODE_*", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL"},
 	},
 	"codex": {
-		API: apiACP, Command: []string{"codex-acp"}, Writable: []string{"~/.codex"},
-		Hosts: []string{"chatgpt.com", "api.openai.com", "auth.openai.com"}, Env: []string{"CODEX_PATH", "CODEX_CONFIG"},
+		API: apiACP, Command: []string{"codex-acp"},
+		// The rest of its folder holds past sessions and checkouts.
+		Writable: []string{"~/.codex/auth.json", "~/.codex/config.toml", "~/.codex/AGENTS.md", "~/.codex/skills"},
+		Hosts:    []string{"chatgpt.com", "api.openai.com", "auth.openai.com"}, Env: []string{"CODEX_PATH", "CODEX_CONFIG"},
 	},
 	"gemini-cli": {
 		API: apiACP, Command: []string{"gemini", "--acp"}, Writable: []string{"~/.gemini"},
 		Hosts: []string{"cloudcode-pa.googleapis.com", "generativelanguage.googleapis.com", "oauth2.googleapis.com"}, Env: []string{"GEMINI_*", "GOOGLE_CLOUD_*", "GOOGLE_GEMINI_BASE_URL"},
 	},
 	"opencode": {
-		API: apiACP, Command: []string{"opencode", "acp"}, Writable: []string{"~/.local/share/opencode", "~/.local/state/opencode", "~/.config/opencode"},
+		API: apiACP, Command: []string{"opencode", "acp"}, Writable: []string{"~/.local/share/opencode/auth.json", "~/.local/state/opencode", "~/.config/opencode"},
 		Hosts: []string{"opencode.ai", "*.opencode.ai", "models.dev"}, Env: []string{"OPENCODE_*"},
 	},
 }
