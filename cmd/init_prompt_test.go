@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,5 +35,18 @@ func TestInitListsModels(t *testing.T) {
 		if shown, _ := os.ReadFile(screen.Name()); got != c.want || !strings.Contains(string(shown), c.shown) {
 			t.Errorf("%s: got %q after:\n%s", c.provider, got, shown)
 		}
+	}
+}
+
+func TestInitOffersInstalledAgentsFirst(t *testing.T) {
+	programs := t.TempDir()
+	if err := os.WriteFile(filepath.Join(programs, "codex-acp"), nil, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", programs)
+	options := slices.DeleteFunc(providerOptions(config.Config{}), providerOption.hasKey)
+	first, last := options[0], options[len(options)-1]
+	if first.Provider != "codex" || !strings.HasPrefix(first.status(), "is installed") || last.status() != "needs npm install -g opencode-ai" {
+		t.Errorf("%s %s, and %s %s", first.Provider, first.status(), last.Provider, last.status())
 	}
 }

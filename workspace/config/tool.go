@@ -106,5 +106,8 @@ func (p Places) Overrides(keys ...string) (lines []string) {
 			lines = append(lines, fmt.Sprintf("Agents of the %s tier still use %s, which models.%[1]s names.", name, model))
 		}
 	}
+	if model := loaded.Tiers.Review; model != "" && model != loaded.Model && slices.Contains(keys, "model") {
+		lines = append(lines, "Reviewers still use "+model+", which models.review names.")
+	}
 	return lines
 }
