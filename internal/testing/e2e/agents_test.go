@@ -130,7 +130,7 @@ func (a realAgent) Run(command string) string {
 func (a realAgent) OwnShell(command string) string    { return scriptLine(a.shell, command) }
 func (a realAgent) Read(path string) string           { return scriptLine(a.read, path) }
 func (a realAgent) Create(path, text string) string   { return scriptLine(a.create, path, text) }
-func (a realAgent) Edit(path, old, new string) string { return scriptLine(a.edit, path, old, new) }
+func (a realAgent) Edit(path, from, to string) string { return scriptLine(a.edit, path, from, to) }
 
 func scriptLine(format string, texts ...string) string {
 	var quoted []any
