@@ -32,6 +32,7 @@ type preset struct {
 	needless          []string          // hosts that it tries and works without
 	cumulative        bool              // the tokens that it reports are the session's, not the turn's
 	readsToCreate     bool              // it reads a file before it creates it, and gives up at any error
+	countsAfterCall   bool              // it counts the tokens of a reply only once its call has an answer
 	login             string            // the command that logs it in, if that is not its program
 	prepare           func(*launch) error
 }
@@ -40,7 +41,7 @@ var presets = []preset{{
 	provider: "claude-code", program: "claude-agent-acp", prepare: prepareClaudeCode, login: "claude",
 	borrows: []string{tools.Shell}, needless: []string{"*.datadoghq.com"},
 }, {
-	provider: "codex", program: "codex-acp", prepare: prepareCodex, login: "codex login",
+	provider: "codex", program: "codex-acp", prepare: prepareCodex, login: "codex login", countsAfterCall: true,
 	borrows:  []string{tools.Shell, "file_ops", "file_search"}, // It reads files by commands.
 	needless: []string{"github.com", "*.github.com", "ab.chatgpt.com"},
 }, {

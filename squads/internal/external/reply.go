@@ -139,6 +139,9 @@ func (s *Session) submit(ctx context.Context, call llm.ToolCall, mute bool) (llm
 	case result := <-r.result:
 		return result, nil
 	case <-ctx.Done():
+		if s.stopping.Load() {
+			return llm.Message{}, ctx.Err()
+		}
 		s.end(errGaveUp)
 	case <-s.ctx.Done():
 	}

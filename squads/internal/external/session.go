@@ -63,7 +63,8 @@ type Session struct {
 	sees       bool                  // it says that it takes images
 	tellsLogin bool                  // it can be asked whether it is logged in
 
-	asking atomic.Bool // the user, about a host or the sandbox
+	stopping atomic.Bool // it has been told to give up its call
+	asking   atomic.Bool // the user, about a host or the sandbox
 
 	meter meter
 
