@@ -127,11 +127,12 @@ func (p *printer) files(task tasks.Task) {
 		if f.Binary {
 			row[3] = p.paint(yellow, "binary")
 		}
-		if f.Accepted && task.State != tasks.Accepted {
+		switch {
+		case f.Accepted && task.State != tasks.Accepted:
 			row = append(row, "accepted")
-		} else if f.Left != nil {
+		case f.Left != nil:
 			row = append(row, fmt.Sprintf("partly accepted, +%d -%d left", f.Left.Added, f.Left.Removed))
-		} else if f.PartlyAccepted {
+		case f.PartlyAccepted:
 			row = append(row, "partly accepted")
 		}
 		rows = append(rows, row)
