@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"squadls/internal/atomicfile"
@@ -40,13 +41,16 @@ func runTests(ctx context.Context, box confine.Box, script string, v proof.Versi
 		r.Outcome.TimedOut, err = true, nil
 	}
 	r.Report, r.Took = recorder.Report(), time.Since(start)
+	// This folder may be a fork, so its path would lead whoever reads the output astray.
+	relative := strings.NewReplacer(box.Dir+string(filepath.Separator), "").Replace
+	r.Outcome.Output = relative(r.Outcome.Output)
 	for i := range r.Report.Tests {
 		t := &r.Report.Tests[i]
-		t.Suite, t.Name, t.Output = box.Policy.Redact(t.Suite), box.Policy.Redact(t.Name), box.Policy.Redact(t.Output)
+		t.Suite, t.Name, t.Output = box.Policy.Redact(t.Suite), box.Policy.Redact(t.Name), box.Policy.Redact(relative(t.Output))
 	}
 	for i := range r.Report.Unbuilt {
 		u := &r.Report.Unbuilt[i]
-		u.Suite, u.Output = box.Policy.Redact(u.Suite), box.Policy.Redact(u.Output)
+		u.Suite, u.Output = box.Policy.Redact(u.Suite), box.Policy.Redact(relative(u.Output))
 	}
 	return r, err
 }

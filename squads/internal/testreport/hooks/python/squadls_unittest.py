@@ -73,11 +73,17 @@ def listen(result: Any, run: Run) -> Any:
     return result
 
 
+def describe(error: Any) -> str:
+    """Leaves out unittest's own frames, as it does."""
+    inner = '  File "' + os.path.dirname(sys.modules["unittest"].__file__ or "") + os.sep
+    return "".join(part for part in traceback.format_exception(*error) if not part.startswith(inner))
+
+
 def record(run: Run, method: str, test: Any, error: Any) -> None:
     status, kind = STATUSES[method], type(test).__name__
     if kind in ("_SubTest", "ModuleSkipped") or method == "addSubTest" and error is None:
         return
-    output = "".join(traceback.format_exception(*error)) if status == "failed" and error else ""
+    output = describe(error) if status == "failed" and error else ""
     if kind != "_FailedTest":
         file, name = identify(test)
         run.write(file=file, name=name, status=status, output=output)
