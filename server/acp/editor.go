@@ -25,11 +25,10 @@ type editor struct {
 	ctx   context.Context
 	can   sdk.FileSystemCapabilities
 	files []string
-	sent  map[string]string // with a prompt
 }
 
-func (s *session) editor(ctx context.Context, files []string, sent map[string]string) editor {
-	return editor{s.peer, ctx, s.files, files, sent}
+func (s *session) editor(ctx context.Context, files []string) editor {
+	return editor{s.peer, ctx, s.files, files}
 }
 
 func (e editor) ID() string { return string(e.id) }
@@ -56,8 +55,8 @@ func (e editor) Buffers() map[string]tasks.Buffer {
 
 // read reports false for a file that the client does not have, such as one outside its project.
 func (e editor) read(file string) (text string, has bool) {
-	if text, has = e.sent[file]; has || !e.can.ReadTextFile {
-		return text, has
+	if !e.can.ReadTextFile {
+		return "", false
 	}
 	ctx, cancel := context.WithTimeout(e.ctx, readPatience)
 	defer cancel()

@@ -13,7 +13,6 @@ import (
 	"squadls/internal/fault"
 	"squadls/internal/fileuri"
 	"squadls/internal/lazy"
-	"squadls/internal/paths"
 	"squadls/squads/tasks"
 )
 
@@ -21,12 +20,9 @@ import (
 type message struct {
 	text        string
 	attachments []tasks.Attachment
-	// buffers holds the whole files that came with it, by real path, as the client has them.
-	buffers map[string]string
 }
 
 func readPrompt(blocks []sdk.ContentBlock) (m message, err error) {
-	m.buffers = map[string]string{}
 	for _, block := range blocks {
 		switch {
 		case block.Text != nil:
@@ -77,11 +73,9 @@ func (m *message) addLink(address string) {
 	}
 }
 
+// addText attaches a text, which need not be the file's: Zed sends the outline of a large one.
 func (m *message) addText(resource sdk.TextResourceContents) {
 	a := m.mention(resource.Uri)
-	if info, err := os.Stat(a.Path); err == nil && info.Mode().IsRegular() && !strings.ContainsAny(resource.Uri, "#?") {
-		m.buffers[paths.Real(a.Path)] = resource.Text
-	}
 	a.Content = []byte(resource.Text)
 	m.attachments = append(m.attachments, a)
 }

@@ -66,7 +66,7 @@ func (s *session) editorOf(ctx context.Context, task tasks.Task) editor {
 	for i, name := range files {
 		files[i] = pathOf(task, name)
 	}
-	return s.editor(ctx, files, nil)
+	return s.editor(ctx, files)
 }
 
 func pathOf(task tasks.Task, name string) string {

@@ -71,7 +71,7 @@ func (s *session) pass(ctx context.Context, m message) (task tasks.Task, seen in
 	if err != nil {
 		return task, 0, err
 	}
-	editor := s.editor(ctx, m.paths(), m.buffers)
+	editor := s.editor(ctx, m.paths())
 	if last.ID != "" {
 		log, err := s.tasks.Events(ctx, last.ID, 0)
 		if seen = len(log); err != nil {

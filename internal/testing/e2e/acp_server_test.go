@@ -201,9 +201,7 @@ func TestACPCancelStopsATaskAndLeavingDoesNot(t *testing.T) {
 		"*.review": `!repeat submit_review {"approved":false,"comments":"Too high"}`,
 	}, map[string]string{"limits": "3\n", ".env": "KEY=made-up\n"})
 	c := s.newThread()
-	_, err := c.try(acp.TextBlock("Look at"), acp.ResourceBlock(acp.EmbeddedResourceResource{
-		TextResourceContents: &acp.TextResourceContents{Uri: fileuri.Path(filepath.Join(s.Project, ".env")).URI(), Text: "KEY=made-up\n"},
-	}))
+	_, err := c.try(acp.TextBlock("Look at"), embedded(filepath.Join(s.Project, ".env"), "KEY=made-up\n"))
 	if err == nil || !strings.Contains(err.Error(), "is protected") {
 		t.Errorf("got %v for a protected file", err)
 	}
@@ -235,5 +233,19 @@ func TestACPCancelStopsATaskAndLeavingDoesNot(t *testing.T) {
 	_, err = later.conn.LoadSession(t.Context(), acp.LoadSessionRequest{SessionId: "../config", Cwd: s.Project, McpServers: []acp.McpServer{}})
 	if err == nil || !strings.Contains(err.Error(), "there is no session") {
 		t.Errorf("got %v for an unknown session", err)
+	}
+}
+
+func embedded(file, text string) acp.ContentBlock {
+	return acp.ResourceBlock(acp.EmbeddedResourceResource{TextResourceContents: &acp.TextResourceContents{Uri: fileuri.Path(file).URI(), Text: text}})
+}
+
+func TestACPTakesNoOutlineForTheFile(t *testing.T) {
+	t.Parallel()
+	s := newStage(t, map[string]string{"Hannibal": routeToFace, "Face": `file_edit {"path":"limits","old":"= 3","new":"= 5"}`}, map[string]string{"limits": "limit = 3\n"})
+	s.newThread().send("Raise it in", []string{"Accept"}, embedded(filepath.Join(s.Project, "limits"), "# File outline\nlimit [L1]\n"))
+	s.wantPrompt("limit [L1]")
+	if text, _ := os.ReadFile(filepath.Join(s.Project, "limits")); string(text) != "limit = 5\n" {
+		t.Errorf("the file holds %q", text)
 	}
 }
