@@ -72,6 +72,7 @@ func (s *session) pass(ctx context.Context, m message) (task tasks.Task, seen in
 		return task, 0, err
 	}
 	editor := s.editor(ctx, m.paths())
+	revision := tasks.Revision{Text: m.text, Attachments: m.attachments, Editor: editor}
 	if last.ID != "" {
 		log, err := s.tasks.Events(ctx, last.ID, 0)
 		if seen = len(log); err != nil {
@@ -81,10 +82,10 @@ func (s *session) pass(ctx context.Context, m message) (task tasks.Task, seen in
 	switch {
 	case last.ID == "" || last.State == tasks.Discarded:
 		task, err = s.tasks.Delegate(ctx, tasks.Request{Instruction: m.text, Attachments: m.attachments, Plan: s.record.Mode == planMode, Editor: editor})
-	case last.Question != nil && len(m.attachments) == 0:
-		task, err = s.tasks.Answer(ctx, last.ID, tasks.Answer{Text: m.text, Question: last.Question.ID})
+	case last.Question == nil:
+		task, err = s.tasks.Steer(ctx, last.ID, revision)
 	default:
-		task, err = s.tasks.Steer(ctx, last.ID, tasks.Revision{Text: m.text, Attachments: m.attachments, Editor: editor})
+		task, err = s.answer(ctx, last, revision)
 	}
 	if err != nil {
 		return task, 0, err
@@ -96,6 +97,17 @@ func (s *session) pass(ctx context.Context, m message) (task tasks.Task, seen in
 		s.record.Title = shorten.Sentence(m.text)
 	}
 	return task, seen, s.record.save(s.home)
+}
+
+// answer sends any files as a message first, since an answer carries none. With files, it is no reply to an approval or the cap.
+func (s *session) answer(ctx context.Context, task tasks.Task, said tasks.Revision) (tasks.Task, error) {
+	q := task.Question
+	if len(said.Attachments) > 0 {
+		if steered, err := s.tasks.Steer(ctx, task.ID, said); err != nil || q.Tool != "" || q.Cost != nil {
+			return steered, err
+		}
+	}
+	return s.tasks.Answer(ctx, task.ID, tasks.Answer{Text: said.Text, Question: q.ID})
 }
 
 // latest returns a zero task if the session has none. It needs the mutex.

@@ -162,7 +162,8 @@ file_ops {"operation":"write","path":"notes","content":"why\n"}`,
 	s.wantPrompt("name = unsaved")
 	s.wantPrompt("data:image/png;base64,")
 	wantText(t, c.send("Lower", []string{"approve"}), "Use 50", "Face asks: Which unit?")
-	shown = c.send("Requests", []string{"Not now"})
+	shown = c.send("Requests, as in", []string{"Not now"}, embedded(filepath.Join(s.Project, "units"), "a second's worth"))
+	s.wantPrompt("a second's worth")
 	wantText(t, shown, "is ready", `"type":"diff"`, "limit = 50", "unchecked: no test ran", "file_edit limits", `!\\[it\\]`, "have not changed")
 
 	// The user has typed on, and that is merged in the client's buffer.
