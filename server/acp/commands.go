@@ -22,7 +22,10 @@ var commands = []command{
 		return s.attend(ctx, task.ID, 0)
 	}},
 	{"force", "Accept the diff, though it is vetoed or unfinished", func(s *session, ctx context.Context, task tasks.Task) error {
-		s.accept(ctx, task, tasks.Acceptance{Force: true})
+		s.mu.Lock()
+		shown := s.shown
+		s.mu.Unlock()
+		s.accept(ctx, task, tasks.Acceptance{Force: true, Version: shown})
 		return nil
 	}},
 	{"revert", "Take the accepted change out again", func(s *session, ctx context.Context, task tasks.Task) error {

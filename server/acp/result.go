@@ -25,6 +25,9 @@ func (s *session) present(ctx context.Context, task tasks.Task) error {
 	if err != nil {
 		return err
 	}
+	s.mu.Lock()
+	s.shown = diff.Version
+	s.mu.Unlock()
 	c := diffCard(task, diff)
 	if task.State != tasks.Ready {
 		s.show(ctx, c, sdk.ToolCallStatusFailed)

@@ -23,6 +23,7 @@ type session struct {
 	// mu is held while a prompt is being stored, so that a cancel finds its task.
 	mu     sync.Mutex
 	record record
+	shown  string // the version of the last diff that the client was sent
 }
 
 const (

@@ -230,6 +230,9 @@ func TestACPCancelStopsATaskAndLeavingDoesNot(t *testing.T) {
 	_, err = later.conn.LoadSession(t.Context(), acp.LoadSessionRequest{SessionId: c.id, Cwd: s.Project, McpServers: []acp.McpServer{}})
 	s.must(err)
 	wantText(t, later.send("/show", nil), "is vetoed", "Too high", `"type":"diff"`, "/force")
+	s.window(s.Project).onTask("edit", object{"id": c.newest().ID, "path": "limits", "text": "900\n"})
+	wantText(t, later.send("/force", nil), "has changed since you opened it")
+	wantText(t, later.send("/show", nil), "900")
 	wantText(t, later.send("/force", nil), "Accepted task")
 	_, err = later.conn.LoadSession(t.Context(), acp.LoadSessionRequest{SessionId: "../config", Cwd: s.Project, McpServers: []acp.McpServer{}})
 	if err == nil || !strings.Contains(err.Error(), "there is no session") {
