@@ -20,7 +20,7 @@ import (
 
 // Serve answers a client until it hangs up, or ctx ends. Its tasks go on.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options workspace.Options) error {
-	a := &agent{options: options, connected: make(chan struct{}), workspaces: map[string]*workspace.Workspace{}, sessions: map[sdk.SessionId]*session{}}
+	a := &agent{life: ctx, options: options, connected: make(chan struct{}), workspaces: map[string]*workspace.Workspace{}, sessions: map[sdk.SessionId]*session{}}
 	a.conn = sdk.NewAgentSideConnection(a, out, in)
 	a.conn.SetLogger(slog.New(slog.DiscardHandler))
 	close(a.connected)
@@ -33,6 +33,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options workspace.O
 
 // An agent is the [sdk.Agent] of one connection.
 type agent struct {
+	life      context.Context // ends with a signal
 	options   workspace.Options
 	conn      *sdk.AgentSideConnection
 	connected chan struct{} // closes when conn is set, which reads before it is returned
@@ -130,6 +131,9 @@ func (a *agent) Prompt(ctx context.Context, request sdk.PromptRequest) (sdk.Prom
 	}
 	a.working.RLock()
 	defer a.working.RUnlock()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(a.life, stop)()
 	if err = s.prompt(ctx, request.Prompt); ctx.Err() != nil {
 		return sdk.PromptResponse{StopReason: sdk.StopReasonCancelled}, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/coder/acp-go-sdk"
@@ -28,6 +29,7 @@ type thread struct {
 	conn *acp.ClientSideConnection
 	id   acp.SessionId
 	quit func()
+	kill func()
 
 	mu      sync.Mutex
 	buffers map[string]string
@@ -48,6 +50,7 @@ func (s *scene) acpClient() *thread {
 		s.must(server.Wait())
 	})
 	s.t.Cleanup(c.quit)
+	c.kill = func() { s.must(server.Process.Signal(syscall.SIGTERM)) }
 	c.conn = acp.NewClientSideConnection(c, in, out)
 	c.conn.SetLogger(slog.New(slog.DiscardHandler))
 	_, err = c.conn.Initialize(s.t.Context(), acp.InitializeRequest{
@@ -221,6 +224,16 @@ func TestACPCancelStopsATaskAndLeavingDoesNot(t *testing.T) {
 	go begin("Go on")
 	s.must(s.model.AwaitHeld(t.Context(), "second"))
 	c.quit()
+
+	// Nor does a signal, which ends the agent in the middle of a turn.
+	signalled := s.acpClient()
+	signalled.id = c.id
+	_, err = signalled.conn.LoadSession(t.Context(), acp.LoadSessionRequest{SessionId: c.id, Cwd: s.Project, McpServers: []acp.McpServer{}})
+	s.must(err)
+	go func() { _, _ = signalled.try(acp.TextBlock("/show")) }()
+	s.until("the turn has begun", func() bool { return strings.Contains(signalled.screen(), "Make the change") })
+	signalled.kill()
+	<-signalled.conn.Done()
 	s.model.Release("second")
 	s.reaches(c.newest().ID, tasks.Vetoed)
 
