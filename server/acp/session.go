@@ -74,12 +74,6 @@ func (s *session) pass(ctx context.Context, m message) (task tasks.Task, seen in
 	}
 	editor := s.editor(ctx, m.paths())
 	revision := tasks.Revision{Text: m.text, Attachments: m.attachments, Editor: editor}
-	if last.ID != "" {
-		log, err := s.tasks.Events(ctx, last.ID, 0)
-		if seen = len(log); err != nil {
-			return task, 0, err
-		}
-	}
 	switch {
 	case last.ID == "" || last.State == tasks.Discarded:
 		task, err = s.tasks.Delegate(ctx, tasks.Request{Instruction: m.text, Attachments: m.attachments, Plan: s.record.Mode == planMode, Editor: editor})
@@ -91,7 +85,7 @@ func (s *session) pass(ctx context.Context, m message) (task tasks.Task, seen in
 	if err != nil {
 		return task, 0, err
 	}
-	if !slices.Contains(s.record.Tasks, task.ID) {
+	if seen = last.LastEvent; !slices.Contains(s.record.Tasks, task.ID) {
 		s.record.Tasks, seen = append(s.record.Tasks, task.ID), 0
 	}
 	if s.record.Title == "" {

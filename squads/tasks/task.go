@@ -73,6 +73,8 @@ type Task struct {
 	Created time.Time `json:"created"`
 	Started time.Time `json:"started"` // when it was delegated or last revised
 	Updated time.Time `json:"updated"`
+	// LastEvent is the number of the latest event in its log.
+	LastEvent int `json:"-" doc:"-"`
 }
 
 // View returns the task for clients, whose lists are never null.
@@ -88,7 +90,7 @@ func (r Record) View() Task {
 		Error: r.Attempt.Error, Queue: r.Attempt.Queue, Worker: r.Attempt.Worker,
 		Summary: r.Result.Summary, Files: append([]File{}, r.Result.Files...), Check: r.Result.Check, Proof: r.Result.Proof.view(), Reviews: reviews,
 		AcceptedEarlier: r.Decision.Earlier, PullRequest: r.Decision.PullRequest, Expired: r.Decision.Expired,
-		Created: r.Created, Started: r.Attempt.Started, Updated: r.Updated,
+		Created: r.Created, Started: r.Attempt.Started, Updated: r.Updated, LastEvent: r.LastEvent,
 	}
 	task.Edited, task.Unsaved, task.Comments = r.Decision.Edited, r.Decision.Unsaved, r.Remarks.Unsent
 	if task.Warnings = append(task.Warnings, r.aftermath()...); task.Warns(ConflictWarning) {

@@ -169,6 +169,10 @@ file_ops {"operation":"write","path":"notes","content":"why\n"}`,
 	s.wantPrompt("a second's worth")
 	wantText(t, shown, "is ready", `"type":"diff"`, "limit = 50", "unchecked: no test ran", "file_edit limits", `!\\[it\\]`, "have not changed")
 
+	if strings.Contains(shown, "submit_plan") {
+		t.Errorf("the events of earlier turns are shown again: %s", shown)
+	}
+
 	// The user has typed on, and that is merged in the client's buffer.
 	c.buffers[file] = "limit = 3\n\nname = unsaved\n\ntimeout = 2\n"
 	wantText(t, c.send("/show", []string{"Accept"}), "Accepted task")

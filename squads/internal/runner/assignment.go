@@ -37,7 +37,7 @@ func (r Runner) assign(ctx context.Context, a Assignment, record tasks.Record, c
 		if err != nil {
 			return err
 		}
-		prompt += conventionsAt(now, r.Folder, []llm.Message{{Text: now.Policy.Redact(prompt)}}, window(now, a, c), a.judged()...)
+		prompt += conventionsAt(now, r.Folder, []llm.Message{{Text: now.Policy.Redact(prompt)}}, window(now, a.Agent.Tier, c), a.judged()...)
 		additions, c.run.Heard = []llm.Message{{Role: llm.System, Text: prompt}}, 0 // If the agent was reset, it has heard nothing.
 	}
 	images, err := attachedImages(ctx, now, r.Brief.Audience(now, record), r.Folder.Env(), r.Brief.Request.After(c.run.Heard))
@@ -46,7 +46,7 @@ func (r Runner) assign(ctx context.Context, a Assignment, record tasks.Record, c
 	}
 	var text string
 	switch room := func() int {
-		return agent.ReviewRoom(window(now, a, c), slices.Concat(c.messages, additions, []llm.Message{{Images: images}}), offered.List())
+		return agent.ReviewRoom(window(now, a.Agent.Tier, c), slices.Concat(c.messages, additions, []llm.Message{{Images: images}}), offered.List())
 	}; {
 	case a.Submission != nil:
 		submission := *a.Submission
@@ -122,7 +122,7 @@ func (r Runner) preface(ctx context.Context, a Assignment, now settings.Snapshot
 		Tools: offered, Caller: caller, Workspace: workspace, Window: model.Provider.ContextWindow,
 		Request: r.Brief.Request, Route: a.Route, Author: a.Role.access == writes, Newcomer: newcomer,
 		Conventions: func(files ...string) string {
-			return conventionsAt(now, r.Folder, c.messages, window(now, a, c), files...)
+			return conventionsAt(now, r.Folder, c.messages, window(now, a.Agent.Tier, c), files...)
 		},
 	}
 	return preface.Prompt(ctx), nil

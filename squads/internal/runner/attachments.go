@@ -46,7 +46,7 @@ func (r Runner) attachmentTool(a Assignment, c *conversation) tools.Tool {
 		if content == nil || picture.Is(content) {
 			return "", fmt.Errorf("no attached text has the id %.40q; use the one that the request gives", args.ID)
 		}
-		room := agent.PageRoom(window(now, a, c))
+		room := agent.PageRoom(window(now, a.Agent.Tier, c))
 		if args.Find != "" {
 			return agent.FindInText(string(content), args.Find, args.Offset, room), nil
 		}

@@ -30,9 +30,7 @@ func (c *caller) conventions(now settings.Snapshot, call llm.ToolCall) string {
 	if args.Path == "" {
 		return ""
 	}
-	messages := c.conversation.messages
-	model, _ := now.Model(c.sight.tier) // Asking it will say what is wrong.
-	if words := conventionsAt(now, c.folder, messages.Visible(), messages.Window(model.Provider.ContextWindow), args.Path); words != "" {
+	if words := conventionsAt(now, c.folder, c.conversation.messages.Visible(), window(now, c.sight.tier, c.conversation), args.Path); words != "" {
 		return "\n[end of the result]" + words
 	}
 	return ""

@@ -28,13 +28,13 @@ func (r Runner) diffTool(a Assignment, c *conversation) tools.Tool {
 		if err != nil {
 			return "", err
 		}
-		return a.Submission.Diff.Page(args.Path, args.Offset, agent.PageRoom(window(now, a, c)), now.Policy.Redact)
+		return a.Submission.Diff.Page(args.Path, args.Offset, agent.PageRoom(window(now, a.Agent.Tier, c)), now.Policy.Redact)
 	})
 }
 
 // window returns the tokens that an agent's model can hold.
-func window(now settings.Snapshot, a Assignment, c *conversation) int {
-	model, _ := now.Model(a.Agent.Tier) // Asking it will say what is wrong.
+func window(now settings.Snapshot, tier string, c *conversation) int {
+	model, _ := now.Model(tier) // Asking it will say what is wrong.
 	return c.messages.Window(model.Provider.ContextWindow)
 }
 
