@@ -111,6 +111,9 @@ func TestOpenAIDialects(t *testing.T) {
 		`{"index":0,"id":"1","function":{"name":"a","arguments":"{"}}`, `{"index":1,"id":"2","function":{"name":"b","arguments":"{"}}`,
 		`{"index":0,"function":{"arguments":"}"}}`, `{"index":1,"id":"2","function":{"name":"b","arguments":"}"}}`), both, 0)
 	check(t, apiOpenAI, stream("length"), Message{Truncated: true}, 0)
+	cut := calls("a", "{}", "b", "{")
+	cut.Truncated = true
+	check(t, apiOpenAI, stream("length", `{"id":"1",`+a, `{"id":"2","function":{"name":"b"}}`), cut, 0)
 	check(t, apiOpenAI, `!raw data: {"choices":[{"delta":{"content":"hi"},"finish_reason":"stop"}],"usage":null}\n\n`, Message{Text: "hi"}, 0)
 }
 
@@ -126,7 +129,7 @@ func TestAnthropicThinking(t *testing.T) {
 	} {
 		line += fmt.Sprintf(`event: %s\ndata: {"type":%[1]q,%s}\n\n`, event[0], event[1])
 	}
-	want := calls("a", "{}")
+	want := calls("a", "{")
 	want.Origin = "local/m"
 	want.Thinking, want.Truncated = []Thought{{Text: "hm", Signature: "sig"}, {Redacted: "xyz"}}, true
 	check(t, apiAnthropic, line, want, 0)

@@ -42,6 +42,12 @@ func (b *replyBuilder) think(thought Thought) {
 }
 
 func (b *replyBuilder) finish(truncated bool) Message {
+	if last := len(b.message.Calls) - 1; truncated && last >= 0 {
+		// Cut off before its arguments, a call would run as one that has none.
+		if call := &b.message.Calls[last]; call.Arguments == "" || call.Arguments == "{}" {
+			call.Arguments = "{"
+		}
+	}
 	b.message.Role, b.message.Text, b.message.Truncated = Assistant, b.text.String(), truncated
 	return b.message
 }
