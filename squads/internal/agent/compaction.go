@@ -37,11 +37,14 @@ func (h History) latest() llm.Message {
 }
 
 // notes returns what stands for the summarised messages. A model can spend its whole reply
-// on thinking; then the last notes that it did write stay, with a short record of what followed.
+// on thinking, or be cut off; then the last notes that it did finish stay, with a short record of what followed.
 func (h History) notes() string {
 	const recordBytes = 2000
 	latest := h.latest()
-	written := slices.DeleteFunc(slices.Clone(h), func(m llm.Message) bool { return strings.TrimSpace(m.Text) == "" }).latest()
+	written := slices.DeleteFunc(slices.Clone(h), func(m llm.Message) bool { return m.Truncated || strings.TrimSpace(m.Text) == "" }).latest()
+	if latest.Truncated {
+		written.Text += "\n\n" + latest.Text
+	}
 	return strings.TrimSpace(written.Text + "\n\n" + transcript(h[written.Covers:latest.Covers], recordBytes))
 }
 

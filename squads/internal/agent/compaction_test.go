@@ -105,3 +105,14 @@ func TestAnEmptySummaryLosesNoNotes(t *testing.T) {
 		}
 	}
 }
+
+func TestACutOffSummaryLosesNoNotes(t *testing.T) {
+	h := History{
+		{Role: llm.System}, {Role: llm.User, Text: "Go."},
+		{Role: llm.Assistant, Text: "Old work"}, {Role: llm.Summary, Text: "First notes", Covers: 3},
+		{Role: llm.Assistant, Text: "New work"}, {Role: llm.Summary, Text: "Second no", Truncated: true, Covers: 5},
+	}
+	if text := h.Visible()[1].Text; !strings.Contains(text, "First notes\n\nSecond no\n\n[assistant] New work") {
+		t.Errorf("want both notes and the work since, got %s", text)
+	}
+}

@@ -183,7 +183,7 @@ func (a *asker) summarise(ctx context.Context, use modelUse, window int) (llm.Me
 		if err != nil {
 			return reply, err
 		}
-		summary := llm.Message{Role: llm.Summary, Text: reply.Text, Covers: covers}
+		summary := llm.Message{Role: llm.Summary, Text: reply.Text, Truncated: reply.Truncated, Covers: covers}
 		if window < a.window.of(ctx, use) {
 			summary.Window = window
 		}
