@@ -43,14 +43,17 @@ func (s *sieve) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// messageIn finds a message, or a batch of them. It may follow words that were printed with no newline.
+// messageIn finds a message, or a batch of them. A reply may follow words that were printed
+// with no newline. A request there is one of ours, which the server has logged.
 func messageIn(line []byte) (message []byte, ok bool) {
 	type envelope struct {
 		Version string `json:"jsonrpc"`
+		Method  string
 	}
 	var one envelope
-	if message = line[max(0, bytes.IndexByte(line, '{')):]; json.Unmarshal(message, &one) == nil {
-		return message, one.Version != ""
+	start := max(0, bytes.IndexByte(line, '{'))
+	if message = line[start:]; json.Unmarshal(message, &one) == nil {
+		return message, one.Version != "" && (one.Method == "" || len(bytes.TrimSpace(line[:start])) == 0)
 	}
 	var batch []envelope
 	return line, json.Unmarshal(line, &batch) == nil && len(batch) > 0 && batch[0].Version != ""
