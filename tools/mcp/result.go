@@ -21,8 +21,11 @@ func resultOf(tool string, given *sdk.CallToolResult) tools.Result {
 		r.parts = append(r.parts, r.textOf(content))
 	}
 	if data := given.StructuredContent; data != nil && !r.says(data) {
-		text, _ := json.Marshal(data) // It was decoded from JSON.
-		r.parts = append(r.parts, r.withoutBinary(string(text)))
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false) // Redaction would not recognise a secret with an escaped & in it.
+		_ = encoder.Encode(data)     // It was decoded from JSON.
+		r.parts = append(r.parts, r.withoutBinary(strings.TrimSpace(text.String())))
 	}
 	return tools.Result{Success: !given.IsError, Text: strings.Join(r.parts, "\n"), Data: given.StructuredContent, Image: r.image}
 }

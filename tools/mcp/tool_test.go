@@ -35,6 +35,7 @@ func TestStructuredResultsAreToldOnce(t *testing.T) {
 	}{
 		{"Found it.", map[string]any{"id": 7.0}, "Found it.\n{\"id\":7}"},
 		{`{ "id": 7 }`, map[string]any{"id": 7.0}, `{ "id": 7 }`},
+		{"Found it.", map[string]any{"key": "a&b<c"}, "Found it.\n{\"key\":\"a&b<c\"}"},
 		{"words", map[string]any{"result": "words"}, "words"},
 		{"[1]", map[string]any{"result": []any{1.0}}, "[1]"},
 	} {
