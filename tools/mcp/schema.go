@@ -23,32 +23,36 @@ func usableSchema(given any) map[string]any {
 
 // restate changes a schema, or a list of them, in place. It follows only the keywords
 // that hold schemas, since an argument or a default may be named like one.
-func restate(node any) {
+// It reports whether the schema now takes more than it did.
+func restate(node any) (isLooser bool) {
 	if list, ok := node.([]any); ok {
 		for _, item := range list {
-			restate(item)
+			isLooser = restate(item) || isLooser
 		}
 	}
 	schema, ok := node.(map[string]any)
 	if !ok {
-		return
+		return isLooser
 	}
+	looser := map[string]bool{} // by keyword
 	for keyword, value := range schema {
 		switch keyword {
 		case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies":
 			named, _ := value.(map[string]any)
 			for _, inner := range named {
-				restate(inner)
+				isLooser = restate(inner) || isLooser
 			}
 		case "items", "prefixItems", "additionalItems", "contains", "additionalProperties", "propertyNames",
 			"unevaluatedItems", "unevaluatedProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
-			restate(value)
+			looser[keyword] = restate(value)
+			isLooser = isLooser || looser[keyword]
 		}
 		if value == nil && keyword != "const" && keyword != "default" {
 			delete(schema, keyword)
 		}
 	}
-	restatePatterns(schema)
+	restateChoices(schema, looser)
+	isLooser = restatePatterns(schema) || isLooser
 	restateBound(schema, "exclusiveMinimum", "minimum")
 	restateBound(schema, "exclusiveMaximum", "maximum")
 	if _, isDraft3 := schema["required"].(bool); isDraft3 {
@@ -57,22 +61,42 @@ func restate(node any) {
 	if schema["type"] == "array" && schema["items"] == nil {
 		schema["items"] = map[string]any{} // OpenAI refuses an array without.
 	}
+	return isLooser
+}
+
+// restateChoices takes out the keywords that would refuse good arguments, since a schema in them has become looser.
+func restateChoices(schema map[string]any, looser map[string]bool) {
+	if looser["not"] {
+		delete(schema, "not")
+	}
+	if looser["if"] {
+		delete(schema, "if")
+		delete(schema, "then")
+		delete(schema, "else")
+	}
+	if looser["oneOf"] {
+		schema["anyOf"] = schema["oneOf"]
+		delete(schema, "oneOf")
+	}
 }
 
 // restatePatterns takes out those that need JavaScript's engine, as a lookahead does. A model still reads them.
-func restatePatterns(schema map[string]any) {
+func restatePatterns(schema map[string]any) (tookAny bool) {
 	if pattern, ok := schema["pattern"].(string); ok && !compiles(pattern) {
 		about, _ := schema["description"].(string)
 		schema["description"] = strings.TrimSpace(about + " Must match /" + pattern + "/.")
 		delete(schema, "pattern")
+		tookAny = true
 	}
 	byPattern, _ := schema["patternProperties"].(map[string]any)
 	for pattern := range byPattern {
 		if !compiles(pattern) {
 			delete(byPattern, pattern)
 			delete(schema, "additionalProperties") // It would now judge the names that matched.
+			tookAny = true
 		}
 	}
+	return tookAny
 }
 
 func compiles(pattern string) bool {

@@ -15,6 +15,8 @@ func TestSchemasOfOtherDialects(t *testing.T) {
 	r, done := newRig(t), &sdk.TextContent{Text: "done"}
 	r.add("t", `{"type": "object", "required": null, "properties": {
 		"pattern": {"anyOf": [{"type": "string", "pattern": "^(?!\\.)\\w+$"}]},
+		"ref": {"oneOf": [{"type": "string", "pattern": "^#"}, {"type": "string", "pattern": "^(?!#)"}]},
+		"name": {"not": {"pattern": "^(?=_)"}, "if": {"pattern": "^(?=x)"}, "then": {"minLength": 9}},
 		"code": {"type": "string", "pattern": "^[a-z]+$", "required": true},
 		"size": {"type": "number", "minimum": 0, "exclusiveMinimum": true, "maximum": 9, "exclusiveMaximum": false},
 		"tags": {"type": "object", "patternProperties": {"^(?=x)": {}}, "additionalProperties": false}}}`, done)
@@ -22,6 +24,8 @@ func TestSchemasOfOtherDialects(t *testing.T) {
 		t.Fatal(offer.Problems)
 	}
 	r.check("s__t", `{"pattern": "a", "code": "a", "size": 9, "tags": {"x": 1}}`, "done")
+	r.check("s__t", `{"ref": "#1", "name": "a"}`, "done")
+	r.check("s__t", `{"ref": 1}`, "invalid arguments")
 	r.check("s__t", `{"code": "A"}`, "invalid arguments")
 	r.check("s__t", `{"size": 0}`, "invalid arguments")
 	r.check("s__t", `{"pattern": 1}`, `Must match /^(?!\\.)`)
