@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"squadls/internal/lazy"
 	"squadls/internal/process"
 )
 
@@ -61,12 +62,21 @@ func (n notebook) String() string {
 	var text strings.Builder
 	text.WriteString("[a notebook, shown as cells; file_edit changes the text of one]\n")
 	for i, cell := range n.Cells {
-		fmt.Fprintf(&text, "\n[cell %d: %s]\n%s\n", i+1, cell.Type, strings.TrimSuffix(string(cell.Source), "\n"))
+		fmt.Fprintf(&text, "\n[cell %d: %s]\n%s\n", i+1, cell.Type, withoutPictures(strings.TrimSuffix(string(cell.Source), "\n")))
 		for _, output := range cell.Outputs {
 			fmt.Fprintf(&text, "[output]\n%s\n", output)
 		}
 	}
 	return text.String()
+}
+
+// pastedPicture is how Colab stores an image in a cell's text.
+var pastedPicture = lazy.Regexp(`(data:[\w.+-]+/[\w.+-]+;base64,)[A-Za-z0-9+/=]{100,}`)
+
+const unshownBytes = "[not shown]"
+
+func withoutPictures(text string) string {
+	return pastedPicture().ReplaceAllString(text, "${1}"+unshownBytes)
 }
 
 func (o cellOutput) String() string {

@@ -44,7 +44,7 @@ func editNotebook(content, old, replacement string, all bool) (edited string, co
 
 func notInACell(shown, old, replacement string) error {
 	if strings.Contains(shown, old) {
-		return errors.New(`"old" must lie within the text of one cell, without its heading or output`)
+		return errors.New(`"old" must lie within the text of one cell, without its heading, its output or a part that is ` + unshownBytes)
 	}
 	return noMatch(shown, old, replacement)
 }
