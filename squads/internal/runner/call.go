@@ -57,8 +57,9 @@ func (c *caller) try(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 		return callResult{}, err
 	}
 	result, images := c.sight.admit(ctx, now, result)
-	if result.Success {
-		result.Text += c.conventions(now, call)
+	text := result.Text
+	if result.Success || hadEffect {
+		text += c.conventions(now, call)
 	}
 	edits := append([]taskstore.Edit{putImages(images)}, c.unlogged...)
 	if hadEffect || call.Name == builtin.JobTool {
@@ -75,7 +76,7 @@ func (c *caller) try(ctx context.Context, now settings.Snapshot, call llm.ToolCa
 			r.Log(tasks.ToolErrorEvent, c.conversation.agent, call.Name+": "+shorten.Sentence(result.Text))
 		}
 	}))
-	return callResult{llm.Message{Role: llm.Tool, CallID: call.ID, Failed: !result.Success, Text: result.Text, Images: images}, edits, routed}, nil
+	return callResult{llm.Message{Role: llm.Tool, CallID: call.ID, Failed: !result.Success, Text: text, Images: images}, edits, routed}, nil
 }
 
 func (c *caller) run(ctx context.Context, now settings.Snapshot, call llm.ToolCall) (result tools.Result, hadEffect bool, err error) {
