@@ -81,9 +81,9 @@ func (v *taskView) show(ctx context.Context, batch []tasks.Update) {
 			delete(v.last, task.ID)
 			continue
 		}
-		v.last[task.ID] = tasks.Task{State: task.State, Question: task.Question, Proof: task.Proof, Extent: task.Extent}
+		v.last[task.ID] = tasks.Task{State: task.State, Question: task.Question, Proof: task.Proof, Extent: task.Extent, Edited: task.Edited}
 		moved := before.State != task.State || task.Question != nil && (before.Question == nil || before.Question.ID != task.Question.ID)
-		if moved || before.Extent != task.Extent || !reflect.DeepEqual(before.Proof, task.Proof) {
+		if moved || before.Extent != task.Extent || task.Edited != nil || before.Edited != nil || !reflect.DeepEqual(before.Proof, task.Proof) {
 			s.refreshReview(ctx, v.client, task.ID)
 		}
 		for _, event := range update.Events {

@@ -22,14 +22,15 @@ type sight struct {
 	refuser      string // the model that has refused an image in this run
 }
 
-// admit returns a result's images or, if the model is known not to see, a failure in its place.
+// admit returns a result's images, unless the model is known not to see. The call has still done its work, and must not be repeated.
 func (s *sight) admit(ctx context.Context, now settings.Snapshot, result tools.Result) (tools.Result, []picture.Image) {
 	if result.Image == nil {
 		return result, nil
 	}
 	model, _ := now.Model(s.tier) // Asking it will say what is wrong.
 	if model.Ref == s.refuser || (Audience{model}).CheckSight(ctx, s.folder.Env()) != nil {
-		return tools.Result{Text: result.Text + cannotSee}, nil
+		result.Text += cannotSee
+		return result, nil
 	}
 	image := *result.Image
 	image.Name = now.Policy.Redact(image.Name)
@@ -55,7 +56,7 @@ func (s *sight) visible(model llm.Model) []llm.Message {
 	messages := s.conversation.messages.Visible()
 	for i, message := range messages {
 		if model.Ref == s.refuser && message.Role == llm.Tool && len(message.Images) > 0 {
-			messages[i] = llm.Message{Role: llm.Tool, CallID: message.CallID, Failed: true, Text: message.Text + cannotSee}
+			messages[i] = llm.Message{Role: llm.Tool, CallID: message.CallID, Failed: message.Failed, Text: message.Text + cannotSee}
 		}
 	}
 	return messages
