@@ -39,7 +39,7 @@ const (
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check git, the config, the model, the sandbox, skills and the database",
+		Short: "Check git, the config, the model, the sandbox, skills, the wiki and the database",
 		Long:  "doctor checks what squadls needs, and says how to fix what is wrong.\nIt asks each model that you have configured for one tiny tool call, and starts your MCP servers.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -68,6 +68,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			}
 			report(checkSandbox(rules))
 			report(checkSkills(a.workspace.Skills()))
+			report(a.checkWikiSites())
 			report(a.checkDatabase(ctx))
 
 			ok := !slices.ContainsFunc(all, func(c checkup) bool { return c.Status == failing })

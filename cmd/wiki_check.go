@@ -21,9 +21,9 @@ func (a *app) wikiCheckCommand() *cobra.Command {
 	var all bool
 	command := &cobra.Command{
 		Use:   "check",
-		Short: "Find dead links in the workspace's pages",
-		Long: "Find links to pages and headings that do not exist. Each is an error, and fails\n" +
-			"the command. A page that the wiki skips is a warning.",
+		Short: "Find dead links in the workspace's pages and comments",
+		Long: "Find links to pages, headings and files that do not exist, in pages, the README and\n" +
+			"comments. Each is an error, and fails the command. A page that the wiki skips is a warning.",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			reports, checked, err := a.checkWiki(command.Context(), all)
@@ -37,7 +37,7 @@ func (a *app) wikiCheckCommand() *cobra.Command {
 	return command
 }
 
-// checkWiki reports on the pages that have problems, and then on those that were skipped.
+// checkWiki reports on the pages and other files that have problems, and then on what was skipped.
 func (a *app) checkWiki(ctx context.Context, all bool) (reports []checkedFile, checked int, err error) {
 	w := a.workspace.Wiki()
 	home := paths.Real(filepath.Join(a.options.Home, "wiki"))
@@ -61,6 +61,9 @@ func (a *app) checkWiki(ctx context.Context, all bool) (reports []checkedFile, c
 	if err := checking.Wait(); err != nil {
 		return nil, 0, err
 	}
+	for doc := range a.workspace.LinkingCode(ctx, w, nil, true) {
+		reports = append(reports, checkedFile{fileuri.Path(doc.File), asErrors(w.Check(doc))})
+	}
 	reports = slices.DeleteFunc(reports, func(report checkedFile) bool { return len(report.Problems) == 0 })
 
 	for _, skipped := range w.Skipped() {
@@ -68,19 +71,30 @@ func (a *app) checkWiki(ctx context.Context, all bool) (reports []checkedFile, c
 			reports = append(reports, checkedFile{fileuri.Path(skipped.File), atTop(assist.Warning, skipped.Reason)})
 		}
 	}
-	if len(pages) == 0 && len(reports) == 0 {
+	isEmpty := len(pages) == 0 && len(reports) == 0
+	for _, file := range a.workspace.Config().Files {
+		if len(file.MissingWikiDirs) > 0 && isEmpty {
+			return nil, 0, fault.NotFound.Errorf("there are no pages to check: %s", file.MissingWikiDirs[0].In(file.Path))
+		} else if len(file.MissingWikiDirs) > 0 {
+			reports = append(reports, checkedFile{fileuri.Path(file.Path), file.MissingWikiDirs})
+		}
+	}
+	if isEmpty {
 		return nil, 0, fault.NotFound.Errorf("%s has no pages to check; put Markdown files in docs/ or wiki/, or name their folder in wiki.dirs (--all checks those outside it too)", a.workspace.Root())
 	}
-	return reports, len(pages), nil
+	return reports, len(pages), ctx.Err()
 }
 
-// deadLinks makes errors of what an editor only warns of, so that they stop CI.
 func deadLinks(w *wiki.Wiki, page *wiki.Page) []assist.Problem {
 	text, err := page.Read()
 	if err != nil {
 		return atTop(assist.Error, err.Error())
 	}
-	problems := w.Check(wiki.Doc{File: page.File, Language: "markdown", Text: text})
+	return asErrors(w.Check(wiki.Doc{File: page.File, Language: "markdown", Text: text}))
+}
+
+// asErrors makes errors of what an editor only warns of, so that they stop CI.
+func asErrors(problems []assist.Problem) []assist.Problem {
 	for i := range problems {
 		if problems[i].Severity == assist.Warning {
 			problems[i].Severity = assist.Error

@@ -113,7 +113,11 @@ func (v view) documentLinks(_ context.Context, params protocol.DocumentLinkParam
 			continue
 		}
 		for _, link := range a.links(s) {
-			links = append(links, protocol.DocumentLink{Range: s.rangeOf(link.Span), Target: new(uri.File(link.Path))})
+			target := uri.File(link.Path)
+			if link.Line > 0 {
+				target += uri.URI(fmt.Sprint("#L", link.Line))
+			}
+			links = append(links, protocol.DocumentLink{Range: s.rangeOf(link.Span), Target: &target})
 		}
 	}
 	return links, nil

@@ -34,6 +34,7 @@ var actionSources = []struct {
 	{protocol.CodeActionKindRefactor, view.lookUpActions},
 	{protocol.CodeActionKindRefactorExtract, view.newPageActions},
 	{protocol.CodeActionKindRefactor, view.renameActions},
+	{protocol.CodeActionKindRefactor, view.headingActions},
 }
 
 // A cursor is the place that actions are wanted for.

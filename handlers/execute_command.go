@@ -29,10 +29,11 @@ const (
 	reviewChangesCommand = "squadls.reviewChanges"
 	checkCommand         = "squadls.check"
 
-	lookUpCommand     = "squadls.wiki.lookUp"
-	savePageCommand   = "squadls.wiki.saveSelection"
-	createPageCommand = "squadls.wiki.create"
-	renamePageCommand = "squadls.wiki.rename"
+	lookUpCommand        = "squadls.wiki.lookUp"
+	savePageCommand      = "squadls.wiki.saveSelection"
+	createPageCommand    = "squadls.wiki.create"
+	renamePageCommand    = "squadls.wiki.rename"
+	renameHeadingCommand = "squadls.wiki.renameHeading"
 )
 
 // commands are what code actions run. Each takes one object.
@@ -53,10 +54,11 @@ var commands = map[string]command{
 	reviewChangesCommand: takes("Has a squad review the user's uncommitted changes.", view.reviewOwnChanges),
 	checkCommand:         takes("Runs the check in a private copy, and shows the verdict and the output of a failure. The argument can be left out.", view.checkAndShow),
 
-	lookUpCommand:     takes("Has the editor show the best wiki page for the target's text.", view.lookUp),
-	savePageCommand:   takes("Saves the target's text as a new wiki page, and shows it.", view.savePage),
-	createPageCommand: takes("Creates a wiki page that does not exist, and shows it.", view.createPage),
-	renamePageCommand: takes("Has the editor update the links to a wiki page, and move it.", view.renamePage),
+	lookUpCommand:        takes("Has the editor show the best wiki page for the target's text.", view.lookUp),
+	savePageCommand:      takes("Saves the target's text as a new wiki page, and shows it.", view.savePage),
+	createPageCommand:    takes("Creates a wiki page that does not exist, and shows it.", view.createPage),
+	renamePageCommand:    takes("Has the editor update the links to a wiki page, and move it.", view.renamePage),
+	renameHeadingCommand: takes("Has the editor update the links to the heading at the target, which has been edited. Words that the target selects become the heading.", view.renameHeading),
 }
 
 // A command is a description and a handler.

@@ -24,6 +24,7 @@ type file struct {
 	version  int32
 	text     document.Text
 	saved    editors.Saved
+	linked   string                 // a Markdown file's text with the headings that links are taken to name
 	marks    map[string]assist.Span // by task: where its delegated text is now
 }
 
@@ -40,6 +41,9 @@ func (s *Session) didOpen(params protocol.DidOpenTextDocumentParams) error {
 		text:     document.New(item.Text, s.encoding),
 	}
 	f.saved = editors.AtOpen(f.path, f.text.String())
+	if f.isMarkdown() {
+		f.linked = f.text.String()
+	}
 	f = f.marking(maps.Values(s.tasks))
 	s.files[f.uri] = f
 	s.listEdited()

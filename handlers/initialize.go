@@ -81,7 +81,7 @@ func (s *Session) Initialize(raw []byte) (any, error) {
 				CodeActionKinds: []protocol.CodeActionKind{quickFix, rewrite, protocol.CodeActionKindRefactor, protocol.CodeActionKindRefactorExtract},
 			},
 			CodeLensProvider:        lenses,
-			CompletionProvider:      &protocol.CompletionOptions{TriggerCharacters: []string{"$", "[", "#", "^"}},
+			CompletionProvider:      &protocol.CompletionOptions{TriggerCharacters: []string{"$", "[", "#", "^", "(", "/"}},
 			DefinitionProvider:      protocol.Boolean(true),
 			DocumentLinkProvider:    &protocol.DocumentLinkOptions{ResolveProvider: new(false)},
 			ReferencesProvider:      protocol.Boolean(true),

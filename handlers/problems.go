@@ -51,9 +51,9 @@ func (s *Session) checkSoon(affected func(*file) bool) {
 }
 
 // affects reports whether a change to f may change the problems of other. Pages
-// link to each other's titles and headings.
+// and comments link to the titles and headings of pages.
 func (f *file) affects(other *file) bool {
-	return f.uri == other.uri || f.isMarkdown() && other.isMarkdown()
+	return f.uri == other.uri || f.isMarkdown() && other.doc().MayLink()
 }
 
 // takeUnchecked first lets the requests that follow a keystroke go ahead.
@@ -94,14 +94,18 @@ func diagnosticsOf(text document.Text, problems []assist.Problem) (diagnostics [
 	return diagnostics
 }
 
-// fixActions offers the fixes of the problems on the cursor's lines.
+// fixActions offers the fixes of the problems at the cursor, or else of those on its lines.
 func (v view) fixActions(at cursor) (actions []action) {
 	s, _ := v.assistantsOf(at.file.uri)
-	lines := at.file.text.Lines(at.span)
+	problems, reach := s.problems(), at.span
+	isReached := func(p assist.Problem) bool { return p.Span.Start <= reach.End && p.Span.End >= reach.Start }
+	if !slices.ContainsFunc(problems, isReached) {
+		reach = at.file.text.Lines(at.span)
+	}
 	offered := map[assist.Fix]bool{}
-	for _, p := range s.problems() {
+	for _, p := range problems {
 		for _, fix := range p.Fixes {
-			if p.Span.Start > lines.End || p.Span.End < lines.Start || offered[fix] {
+			if !isReached(p) || offered[fix] {
 				continue
 			}
 			offered[fix] = true

@@ -3,8 +3,6 @@ package handlers
 import (
 	"context"
 	"iter"
-	"path/filepath"
-	"strings"
 
 	"go.lsp.dev/protocol"
 
@@ -18,10 +16,13 @@ import (
 var wikiAssistant = assistant{
 	serves: func(s subject) bool { return !s.isTaskDocument() },
 	check: func(s subject) []assist.Problem {
-		if !s.isMarkdown() {
-			return nil
+		if s.isMarkdown() {
+			return s.wiki().Check(s.doc())
 		}
-		return s.wiki().Check(s.doc())
+		if pages := s.workspace.Snapshot().Wiki; pages != nil && s.doc().MayLink() {
+			return pages.With(s.open.pageBuffers()).Check(s.doc())
+		}
+		return nil
 	},
 	explain: func(s subject, offset int) (assist.Note, bool) {
 		if !s.hasBracketsNear(offset) {
@@ -42,7 +43,7 @@ var wikiAssistant = assistant{
 		return s.wiki().Definition(s.doc(), offset)
 	},
 	links: func(s subject) []assist.Link {
-		if !strings.Contains(s.content, "[[") {
+		if !s.doc().MayLink() {
 			return nil
 		}
 		return s.wiki().Links(s.doc())
@@ -53,13 +54,11 @@ func (f *file) doc() wiki.Doc {
 	return wiki.Doc{File: f.path, Language: f.language, Text: f.text.String()}
 }
 
-func (f *file) isMarkdown() bool {
-	extension := strings.ToLower(filepath.Ext(f.path))
-	return extension == ".md" || extension == ".markdown"
-}
+func (f *file) isMarkdown() bool { return wiki.IsMarkdown(f.path) }
 
 func (f *file) hasBracketsNear(offset int) bool {
-	return strings.Contains(f.text.Slice(f.text.Lines(assist.Span{Start: offset, End: offset})), "[[")
+	line := f.text.Slice(f.text.Lines(assist.Span{Start: offset, End: offset}))
+	return f.isMarkdown() || wiki.Doc{File: f.path, Text: line}.MayLink() // In Markdown, a label may span lines.
 }
 
 // wiki returns the pages, with unsaved ones as they are in their buffers.
@@ -75,15 +74,15 @@ func (st state) pageBuffers() map[string]string {
 	return texts
 }
 
-// linkingCode yields the files of a workspace that may link to a page from a comment.
-func (v view) linkingCode(ctx context.Context, root string, pages *wiki.Wiki) iter.Seq[wiki.Doc] {
+// linkingCode yields the files of a workspace that may link to a page: all, or only the open ones and those at its top.
+func (v view) linkingCode(ctx context.Context, root string, pages *wiki.Wiki, all bool) iter.Seq[wiki.Doc] {
 	buffers := map[string]wiki.Doc{}
 	for _, f := range v.files {
 		if !f.isTaskDocument() && v.rootOf(f.path) == root {
 			buffers[f.path] = f.doc()
 		}
 	}
-	return v.session.open(root).LinkingCode(ctx, pages, buffers)
+	return v.session.open(root).LinkingCode(ctx, pages, buffers, all)
 }
 
 // references lists the backlinks of a page.
@@ -93,12 +92,12 @@ func (v view) references(ctx context.Context, params protocol.ReferenceParams) (
 		return nil, nil
 	}
 	offset := s.offsetOf(params.Position)
-	if !s.isMarkdown() && !s.hasBracketsNear(offset) {
+	if !s.hasBracketsNear(offset) {
 		return nil, nil
 	}
 	pages, texts := s.wiki(), v.reader()
 	var locations []protocol.Location
-	for _, place := range pages.References(ctx, s.doc(), offset, v.linkingCode(ctx, s.workspace.Root(), pages)) {
+	for _, place := range pages.References(ctx, s.doc(), offset, v.linkingCode(ctx, s.workspace.Root(), pages, true)) {
 		locations = append(locations, texts.locate(place))
 	}
 	return locations, ctx.Err()

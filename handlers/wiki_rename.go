@@ -18,10 +18,10 @@ import (
 	"squadls/workspace"
 )
 
-// renameFilters has the editor ask about every rename: any file may be an attachment.
+// renameFilters has the editor ask about every rename: any file may be linked to.
 var renameFilters = []protocol.FileOperationFilter{{Scheme: new("file"), Pattern: protocol.FileOperationPattern{Glob: "**"}}}
 
-// willRenameFiles keeps links to pages alive when the editor moves them.
+// willRenameFiles keeps links alive when the editor moves files.
 func (v view) willRenameFiles(ctx context.Context, params protocol.RenameFilesParams) (*protocol.WorkspaceEdit, error) {
 	var moves []wiki.Move
 	for _, rename := range params.Files {
@@ -86,16 +86,33 @@ func (v view) renamePage(ctx context.Context, argument renamePageArgument) error
 		return err
 	}
 	changes = append(changes, &protocol.RenameFile{Kind: "rename", OldURI: v.reader().uriOf(from), NewURI: uri.File(to)})
+	return v.applyRename("Rename page", filepath.Base(from), changes)
+}
+
+func (v view) applyRename(label, what string, changes []protocol.DocumentChange) error {
 	var result protocol.ApplyWorkspaceEditResult
-	params := &protocol.ApplyWorkspaceEditParams{Label: new("Rename page"), Edit: protocol.WorkspaceEdit{DocumentChanges: changes}}
+	params := &protocol.ApplyWorkspaceEditParams{Label: &label, Edit: protocol.WorkspaceEdit{DocumentChanges: changes}}
 	if err := v.session.call(protocol.MethodWorkspaceApplyEdit, params, &result); err != nil || !result.Applied {
-		return fault.EditRefused.Errorf("the editor did not rename %s (%s)", filepath.Base(from), refusal(result, err))
+		return fault.EditRefused.Errorf("the editor did not rename %s (%s)", what, refusal(result, err))
 	}
 	return nil
 }
 
-// relink returns the edits that moves call for, in every folder of the editor.
-func (v view) relink(ctx context.Context, moves []wiki.Move) (changes []protocol.DocumentChange, err error) {
+// relink returns the edits that moves call for.
+func (v view) relink(ctx context.Context, moves []wiki.Move) ([]protocol.DocumentChange, error) {
+	// To move a source file must not take a walk through the whole project.
+	mayHoldPages := slices.ContainsFunc(moves, func(move wiki.Move) bool {
+		info, err := os.Stat(move.From)
+		return wiki.IsMarkdown(move.From) || err == nil && info.IsDir()
+	})
+	return v.inEveryWiki(ctx, func(root string, pages *wiki.Wiki) []wiki.Edit {
+		all := mayHoldPages || slices.ContainsFunc(moves, func(move wiki.Move) bool { return pages.Lists(move.From) })
+		return pages.Rename(ctx, moves, v.linkingCode(ctx, root, pages, all))
+	})
+}
+
+// inEveryWiki gathers the edits for each folder of the editor.
+func (v view) inEveryWiki(ctx context.Context, editsIn func(root string, pages *wiki.Wiki) []wiki.Edit) (changes []protocol.DocumentChange, err error) {
 	roots, err := v.roots()
 	if err != nil {
 		return nil, err
@@ -104,8 +121,7 @@ func (v view) relink(ctx context.Context, moves []wiki.Move) (changes []protocol
 	byFile := map[string]*protocol.TextDocumentEdit{}
 	made := map[wiki.Place]bool{} // The home's pages are in every folder's wiki.
 	for _, root := range roots {
-		pages := v.session.open(root).Wiki().With(v.pageBuffers())
-		for _, edit := range pages.Rename(ctx, moves, v.linkingCode(ctx, root, pages)) {
+		for _, edit := range editsIn(root, v.session.open(root).Wiki().With(v.pageBuffers())) {
 			if made[edit.Place] {
 				continue
 			}

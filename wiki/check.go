@@ -1,11 +1,12 @@
 package wiki
 
 import (
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"squadls/internal/assist"
 	"squadls/internal/lazy"
-	"squadls/internal/markdown"
 )
 
 const (
@@ -14,83 +15,119 @@ const (
 	maxSuggestions = 50
 )
 
-// Check returns a page's dead links and headings. Other files have none.
+// Check returns the dead links in a page, or in Markdown at the top of the workspace.
+// In any other file, it returns those that are plainly the wiki's.
 func (w *Wiki) Check(doc Doc) (problems []assist.Problem) {
-	if !w.Holds(doc.File) {
+	isPage := w.Holds(doc.File)
+	switch {
+	case len(doc.Text) > maxPageBytes && isPage:
+		return []assist.Problem{assist.Warning.At(doc.Text, assist.Span{}, "%s", tooLarge)}
+	case len(doc.Text) > maxPageBytes, !doc.MayLink(), !isPage && !contains(w.workspace, doc.File):
 		return nil
 	}
-	if len(doc.Text) > maxPageBytes {
-		return []assist.Problem{assist.Warning.At(doc.Text, assist.Span{}, "%s", tooLarge)}
-	}
-	s := parse(doc)
-	pages := readerOf(s)
-	for _, link := range s.WikiLinks {
-		if len(problems) == maxProblems {
-			return append(problems, assist.Warning.At(doc.Text, link.Span, "this page has %d dead links; those from here on are not checked", maxProblems))
+	s := w.parse(doc)
+	c := checker{reader: w.readerOf(s), source: s, isPage: isPage, used: s.usedDefinitions()}
+	for i, l := range s.linksWhere(c.isBroken) {
+		if i == maxProblems {
+			return append(problems, assist.Warning.At(doc.Text, l.span, "this page has %d dead links; those from here on are not checked", maxProblems))
 		}
-		t, suggest := w.target(s, link), len(problems) < maxSuggestions
-		if t.isDead() && !notALink().MatchString(s.inner(link)) {
-			problems = append(problems, w.deadLink(s, link, t, suggest))
-		} else if t.fragment != "" {
-			if page := pages.read(t); page != nil {
-				if _, found := page.section(t.fragment); !found {
-					problems = append(problems, deadFragment(s, link, t, page, suggest))
-				}
-			}
-		}
+		problems = append(problems, c.problem(l, i < maxSuggestions))
 	}
 	return problems
 }
 
-// notALink knows what else pages hold in double brackets: GitLab's and Azure's table
-// of contents, a shell test, a list of numbers, and a template's placeholder.
-var notALink = lazy.Regexp(`(?i)^_*toc_*$|^ .* $|^[-\d. ]+,[-\d., \[\]]+$|\{\{|<%`)
+// A checker judges the links of one source.
+type checker struct {
+	reader
+	source *source
+	isPage bool
+	used   map[assist.Span]bool
+	broken int
+}
 
-func (w *Wiki) deadLink(s *source, link markdown.WikiLink, t target, suggest bool) assist.Problem {
-	name := s.slice(t.name)
-	problem := assist.Warning.At(s.Text, link.Span, "there is no page %q", name)
-	if !suggest {
-		return problem
+// notALink knows what else pages hold in double brackets: GitLab's and Azure's table of
+// contents, an include, a shell test, a list of numbers or strings, and a template's placeholder.
+var notALink = lazy.Regexp(`(?i)^_*toc_*(?:\|.*)?$|^include:|^ .* $|^[-\d. ]+,[-\d., \[\]]+$|^["'].*["'],|\{\{|<%`)
+
+func (c *checker) isBroken(l link) bool {
+	if l.kind == reference || l.kind == definition && !c.used[l.target] || c.broken > maxProblems && c.source.isMarkdown() {
+		return false
 	}
-	if p := w.suggest(name, s.File); p != nil {
-		near := w.nameFor(p, s.File, 1)
-		problem = withNearest(problem, t.name, near)
+	t := c.target(c.source, l)
+	isBroken := t.dead && c.isSurelyDead(l, t) || t.file != "" && t.fragment != "" && (c.judgesAll() || t.page != nil) && c.lacksFragment(t)
+	if isBroken {
+		c.broken++
 	}
-	isEmbed := strings.HasSuffix(s.Text[:link.Span.Start], "!")
-	if isAttachment := isEmbed && strings.Contains(lastSegment(trimExtension(name)), "."); !isAttachment {
-		if file, err := w.NewPagePath(name, s.File); err == nil {
-			problem = problem.FixedBy(assist.Fix{Title: "Create the page " + w.pathOf(file), Action: assist.CreateFile, Text: file})
+	return isBroken
+}
+
+// judgesAll is false for a comment, and for Markdown such as a template or a test's input.
+func (c *checker) judgesAll() bool {
+	return c.isPage || c.source.isMarkdown() && filepath.Dir(c.source.File) == c.workspace
+}
+
+func (c *checker) isSurelyDead(l link, t target) bool {
+	s := c.source
+	if l.kind == wikiLink {
+		if c.isPage && s.site.wikiLinks {
+			return !notALink().MatchString(s.inner(l))
+		}
+		return len(c.pages) > 0 && s.isPlainlyMeant(l, t)
+	}
+	file := c.meant(t)
+	if !c.judgesAll() {
+		// A folder of the wiki, that is: a vault may be the whole workspace.
+		isInWiki := func(file string) bool {
+			return slices.ContainsFunc(c.roots, func(r root) bool { return r.dir != c.workspace && contains(r.dir, file) && isFolder(r.dir) })
+		}
+		if !isInWiki(file) && !s.isMarkdown() {
+			file = filepath.Join(c.workspace, unescape(s.slice(t.name)))
+		}
+		if !isInWiki(file) {
+			return false
 		}
 	}
-	return problem
+	return !c.mayBeBuilt(file)
 }
 
-func deadFragment(s *source, link markdown.WikiLink, t target, page *source, suggest bool) assist.Problem {
-	where, kind, last := "this page", "heading", lastPart(t.fragment)
-	if !t.isOwn() {
-		where = s.slice(t.name)
+// meant returns the file that a dead path names, read in the plainest way.
+func (c *checker) meant(t target) string {
+	name := unescape(c.source.slice(t.name))
+	if !strings.HasPrefix(name, "/") {
+		return filepath.Join(c.dirOf(c.source.File), name)
 	}
-	if strings.HasPrefix(last, "^") {
-		kind = "block"
+	if c.source.site.dialect == plain {
+		return filepath.Join(c.workspace, name)
 	}
-	problem := assist.Warning.At(s.Text, link.Span, "%s has no %s %q", where, kind, t.fragment)
-	if !suggest {
-		return problem
-	}
-	var known []string
-	for _, block := range page.Blocks {
-		known = append(known, "^"+block.ID)
-	}
-	for _, h := range page.Headings {
-		known = append(known, linkable(h.Text))
-	}
-	if near, found := assist.Nearest(last, known); found && near != last {
-		problem = withNearest(problem, assist.Span{Start: link.Target.End - len(last), End: link.Target.End}, near)
-	}
-	return problem
+	return filepath.Join(c.source.site.top, name)
 }
 
-func withNearest(problem assist.Problem, span assist.Span, near string) assist.Problem {
-	problem.Message += `; did you mean "` + near + `"?`
-	return problem.FixedBy(assist.Fix{Title: `Change to "` + near + `"`, Span: span, Text: near})
+func (c *checker) lacksFragment(t target) bool {
+	if t.byAnchor && lineRange().MatchString(t.fragment) {
+		text, readable := c.textOf(t)
+		_, found := linesAt(text, t.fragment)
+		return readable && !found
+	}
+	page := c.read(t)
+	if page == nil || strings.HasPrefix(t.fragment, ":~:") || strings.HasPrefix(t.fragment, "/") { // text to find, or a script's route
+		return false
+	}
+	_, found := page.part(t)
+	return !found && !page.mayGain(t.fragment) && !c.isShownElsewhere(page, t)
+}
+
+// isShownElsewhere recognises a link within a fragment of a page, which other pages include.
+func (c *checker) isShownElsewhere(page *source, t target) bool {
+	return t.isOwn() && page.site.built && (strings.HasPrefix(filepath.Base(page.File), "_") || strings.Contains(relative(page.site.top, page.File), "includes/"))
+}
+
+func (c *checker) problem(l link, withFixes bool) assist.Problem {
+	switch t := c.target(c.source, l); {
+	case !t.dead:
+		return c.deadFragment(l, t, withFixes)
+	case l.kind == wikiLink:
+		return c.deadName(l, t, withFixes)
+	default:
+		return c.deadPath(l, t, withFixes)
+	}
 }

@@ -11,9 +11,12 @@ import (
 
 const maxCompletions = 50
 
-// Complete offers pages after [[, headings after # and blocks after #^. It is
-// incomplete whenever typing on could bring other items.
+// Complete offers pages after [[, files after ](, headings after # and blocks
+// after #^. It is incomplete whenever typing on could bring other items.
 func (w *Wiki) Complete(doc Doc, offset int) (items []assist.Completion, incomplete bool) {
+	if start, found := destinationBefore(doc, offset); found {
+		return w.completeDestination(doc, start, offset), true
+	}
 	from := max(0, offset-markdown.MaxLinkBytes)
 	open := strings.LastIndex(doc.Text[from:offset], "[[")
 	if open < 0 {
@@ -21,19 +24,22 @@ func (w *Wiki) Complete(doc Doc, offset int) (items []assist.Completion, incompl
 	}
 	open += from
 	start := open + len("[[")
+	if pipe := strings.IndexByte(doc.Text[start:offset], '|'); pipe >= 0 && w.siteOf(doc.File).hosted && !strings.Contains(doc.Text[start:offset], "]") {
+		start += pipe + 1
+	}
 	typed := doc.Text[start:offset]
 	if strings.ContainsAny(typed, "]|\r\n") || strings.HasPrefix(typed, " ") {
 		return nil, false
 	}
-	s := parse(doc)
+	s := w.parse(doc)
 	if !slices.Contains(s.Brackets, open) && (s.isMarkdown() || len(s.comments().Prose([]int{open})) == 0) {
 		return nil, false
 	}
 
 	stops := "#|"
 	if hash := strings.LastIndexByte(typed, '#'); hash >= 0 {
-		t := w.target(s, markdown.WikiLink{Span: assist.Span{Start: open, End: open + len("[[]]")}, Target: assist.Span{Start: start, End: start + hash + 1}})
-		if page := readerOf(s).read(t); page != nil {
+		t := w.target(s, link{span: assist.Span{Start: open, End: open + len("[[]]")}, target: assist.Span{Start: start, End: start + hash + 1}})
+		if page := w.readerOf(s).read(t); page != nil {
 			items, incomplete = page.completeFragment(strings.TrimSuffix(t.fragment, "#"), typed[hash+1:])
 		}
 		start, stops = start+hash+1, "|"

@@ -22,7 +22,7 @@ var unsafeSegment = lazy.Regexp(`(?i)[\x00-\x1f\x7f\\:*?"<>|#^\[\]]|^[. ]|[. ]$|
 // leads to it. That is beside near if it is a page, or else in the first wiki
 // folder that exists, or else in the home. The file may exist already.
 func (w *Wiki) NewPagePath(name, near string) (file string, err error) {
-	if name = strings.TrimSpace(name); !isMarkdown(name) {
+	if name = strings.TrimSpace(name); !IsMarkdown(name) {
 		name += ".md"
 	}
 	for segment := range strings.SplitSeq(strings.TrimPrefix(name, "/"), "/") {
@@ -44,7 +44,7 @@ func (w *Wiki) NewPagePath(name, near string) (file string, err error) {
 }
 
 func (w *Wiki) rootFor(near string) root {
-	i := slices.IndexFunc(w.roots, func(r root) bool { return isMarkdown(near) && contains(r.dir, near) })
+	i := slices.IndexFunc(w.roots, func(r root) bool { return IsMarkdown(near) && contains(r.dir, near) })
 	if i < 0 {
 		i = slices.IndexFunc(w.roots, func(r root) bool {
 			info, err := os.Stat(r.dir)

@@ -15,10 +15,10 @@ type Excerpt struct{ Path, Heading, Text string }
 // share maxBytes, and one that is cut short says so.
 func (w *Wiki) Linked(doc Doc, within assist.Span, maxBytes int) (excerpts []Excerpt) {
 	const minBytes, cutShort = 200, "\n[cut short; wiki_read has the rest]"
-	s := parse(doc)
-	pages, seen := readerOf(s), map[[2]string]bool{}
-	for _, link := range s.linksWhere(func(l markdown.WikiLink) bool { return l.Span.Start < within.End && within.Start < l.Span.End }) {
-		t := w.target(s, link)
+	s := w.parse(doc)
+	pages, seen := w.readerOf(s), map[[2]string]bool{}
+	for _, l := range s.linksWhere(func(l link) bool { return l.span.Start < within.End && within.Start < l.span.End }) {
+		t := w.target(s, l)
 		if t.page == nil || t.isOwn() || len(excerpts) >= max(1, maxBytes/minBytes) {
 			continue
 		}
@@ -26,10 +26,7 @@ func (w *Wiki) Linked(doc Doc, within assist.Span, maxBytes int) (excerpts []Exc
 		if page == nil {
 			continue
 		}
-		part, found := page.section(t.fragment)
-		if !found {
-			part = page.opening()
-		}
+		part, _ := page.nearestPart(t)
 		if key := [2]string{t.file, part.name}; !seen[key] && !seen[[2]string{t.file, ""}] {
 			seen[key] = true
 			excerpts = append(excerpts, Excerpt{t.page.Path, part.name, strings.TrimSpace(page.Text[part.start:part.body.End])})

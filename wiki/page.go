@@ -112,17 +112,18 @@ func (p *Page) head() *head {
 
 func (p *Page) name() string       { return trimExtension(path.Base(p.Path)) }
 func (p *Page) nameKey() string    { return lastSegment(p.key) }
-func (p *Page) isAttachment() bool { return !isMarkdown(p.Path) }
+func (p *Page) isAttachment() bool { return !IsMarkdown(p.Path) }
 
 func lastSegment(name string) string { return name[strings.LastIndexByte(name, '/')+1:] }
 
-func isMarkdown(name string) bool {
+// IsMarkdown reports whether a file has the extension of a page.
+func IsMarkdown(name string) bool {
 	extension := filepath.Ext(name)
-	return strings.EqualFold(extension, ".md") || strings.EqualFold(extension, ".markdown")
+	return strings.EqualFold(extension, ".md") || strings.EqualFold(extension, ".mdx") || strings.EqualFold(extension, ".markdown")
 }
 
 func trimExtension(name string) string {
-	if isMarkdown(name) {
+	if IsMarkdown(name) {
 		return strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	return name

@@ -4,56 +4,58 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"strings"
-
-	"squadls/internal/markdown"
 )
 
 // References returns the links to the page or section that is linked under the
-// cursor, or else to the page that the cursor is in. They are looked for in all
+// cursor, or else to the subheading or page that the cursor is in. They are looked for in all
 // pages, and in code, the project's other files, which may be nil.
 func (w *Wiki) References(ctx context.Context, doc Doc, offset int, code iter.Seq[Doc]) []Place {
-	s := parse(doc)
+	s := w.parse(doc)
 	wanted := target{file: doc.File}
-	if link, ok := s.linkAt(offset); ok {
-		wanted = w.target(s, link)
-	} else if !w.Holds(doc.File) {
+	if l, ok := s.linkAt(offset); ok {
+		wanted = w.target(s, l)
+	} else if !doc.isMarkdown() {
 		return nil
+	} else if i := s.headingAt(offset); i >= 0 && s.Headings[i].Level > 1 {
+		wanted.fragment, wanted.byAnchor = unescape(s.fragments()[i]), true
 	}
 	if wanted.file == "" {
 		return nil
 	}
 	isWanted := func(t target) bool { return t.file == wanted.file && !t.isOwn() }
-	if page := readerOf(s).read(wanted); page != nil && wanted.fragment != "" {
-		if part, found := page.section(wanted.fragment); found {
+	if page := w.readerOf(s).read(wanted); page != nil && wanted.fragment != "" {
+		if part, found := page.nearestPart(wanted); found {
 			isWanted = func(t target) bool {
 				if t.file != wanted.file || t.fragment == "" {
 					return false
 				}
-				other, found := page.section(t.fragment)
+				other, found := page.nearestPart(t)
 				return found && other.anchor == part.anchor
 			}
 		}
 	}
-	return gather(ctx, w, code, func(doc Doc) (places []Place) {
-		if !strings.Contains(doc.Text, "[[") {
-			return nil
-		}
-		s := parse(doc)
-		for _, link := range s.linksWhere(func(link markdown.WikiLink) bool { return isWanted(w.target(s, link)) }) {
-			places = append(places, Place{File: doc.File, Span: link.Span})
+	return gather(ctx, w, code, func(s *source) (places []Place) {
+		used := s.usedDefinitions() // The links that use them stand for them.
+		for _, l := range s.linksWhere(func(l link) bool { return (l.kind != definition || !used[l.target]) && isWanted(w.target(s, l)) }) {
+			places = append(places, Place{File: s.File, Span: l.span})
 		}
 		return places
 	})
 }
 
 // gather returns what find finds in every page and then in code. It calls find concurrently.
-func gather[T any](ctx context.Context, w *Wiki, code iter.Seq[Doc], find func(Doc) []T) []T {
+func gather[T any](ctx context.Context, w *Wiki, code iter.Seq[Doc], find func(*source) []T) []T {
 	pages := w.Pages()
 	found := make([][]T, len(pages))
+	search := func(doc Doc) []T {
+		if !doc.MayLink() {
+			return nil
+		}
+		return find(w.parse(doc))
+	}
 	inParallel(ctx, pages, func(i int, p *Page) {
 		if text, err := p.Read(); err == nil { // What cannot be read has no links.
-			found[i] = find(Doc{File: p.File, Language: "markdown", Text: text})
+			found[i] = search(Doc{File: p.File, Language: "markdown", Text: text})
 		}
 	})
 	if code != nil {
@@ -62,7 +64,7 @@ func gather[T any](ctx context.Context, w *Wiki, code iter.Seq[Doc], find func(D
 				break
 			}
 			if w.at(doc.File) == nil {
-				found = append(found, find(doc))
+				found = append(found, search(doc))
 			}
 		}
 	}

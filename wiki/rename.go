@@ -1,14 +1,14 @@
 package wiki
 
 import (
+	"cmp"
 	"context"
 	"iter"
-	"net/url"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"squadls/internal/assist"
 	"squadls/internal/markdown"
 	"squadls/internal/paths"
 )
@@ -27,18 +27,16 @@ type Move struct{ From, To string }
 // in all pages, and in code, the project's other files, which may be nil.
 func (w *Wiki) Rename(ctx context.Context, moves []Move, code iter.Seq[Doc]) []Edit {
 	r := renaming{before: w, moves: moves}
-	if !r.move() {
-		return nil
-	}
-	return gather(ctx, w, code, func(doc Doc) []Edit {
-		if !strings.Contains(doc.Text, "[") {
-			return nil
-		}
-		s := parse(doc)
-		edits := append(r.wikiLinks(s), r.destinations(s)...)
-		slices.SortFunc(edits, func(a, b Edit) int { return a.Span.Start - b.Span.Start })
-		return slices.CompactFunc(edits, func(a, b Edit) bool { return a.Span == b.Span })
+	r.move()
+	return gather(ctx, w, code, func(s *source) []Edit {
+		return inOrder(append(r.wikiLinks(s), r.destinations(s)...))
 	})
+}
+
+// inOrder sorts the edits of one file, and keeps one for each place.
+func inOrder(edits []Edit) []Edit {
+	slices.SortFunc(edits, func(a, b Edit) int { return a.Span.Start - b.Span.Start })
+	return slices.CompactFunc(edits, func(a, b Edit) bool { return a.Span == b.Span })
 }
 
 type renaming struct {
@@ -56,20 +54,26 @@ func (r *renaming) moved(file string) string {
 	return file
 }
 
-// move works out the wiki after the moves, and reports whether it differs.
-func (r *renaming) move() (differs bool) {
-	after := &listing{workspace: r.before.workspace, roots: slices.Clone(r.before.roots)}
+// move works out the wiki after the moves.
+func (r *renaming) move() {
+	after := &listing{workspace: r.before.workspace, roots: slices.Clone(r.before.roots), rest: r.before.rest}
+	for _, old := range r.before.sites {
+		moved := *old
+		moved.top, moved.home = r.moved(old.top), r.moved(old.home)
+		after.sites = append(after.sites, &moved)
+	}
 	for i, root := range after.roots { // A wiki folder that moves takes its links along.
 		after.roots[i].dir = r.moved(root.dir)
 	}
 	for _, p := range slices.Concat(r.before.Pages(), r.before.attachments) {
 		if file := r.moved(p.File); file != p.File {
 			old, path := p, after.pathOf(file)
-			if differs = true; path == "" {
+			if path == "" {
 				continue
 			}
 			if p = newPage(path, file); !old.isAttachment() {
-				p.headOnce.Do(func() { p.loaded = *old.head() })
+				text, _, _ := old.read(headBytes) // That is where its names are.
+				p.buffer = &text
 			}
 		}
 		if p.isAttachment() {
@@ -79,33 +83,33 @@ func (r *renaming) move() (differs bool) {
 		}
 	}
 	r.after = after.index()
-	return differs
+	r.after.moves = r.moves
 }
 
 func (r *renaming) wikiLinks(s *source) (edits []Edit) {
-	for _, link := range s.linksWhere(func(link markdown.WikiLink) bool { return r.newName(s, link) != "" }) {
-		span, name := r.before.target(s, link).name, r.newName(s, link)
+	for _, l := range s.linksWhere(func(l link) bool { return l.kind == wikiLink && r.newName(s, l) != "" }) {
+		span, name := r.before.target(s, l).name, r.newName(s, l)
 		edits = append(edits, Edit{Place{File: s.File, Span: span}, name})
 		// Foam repeats each link as the label of a definition, for other tools to follow.
-		if definition, found := s.definitionOf(link, s.slice(span)); found {
-			label := name + s.Text[span.End:link.Span.End-len("]]")]
-			if fold(s.slice(definition.Label)) == fold(s.slice(span)) {
+		if defined, found := s.definitionOf(l, s.slice(span)); found {
+			label := name + s.Text[span.End:l.span.End-len("]]")]
+			if fold(s.slice(defined.Label)) == fold(s.slice(span)) {
 				label = name
 			}
-			edits = append(edits, Edit{Place{File: s.File, Span: definition.Label}, label})
+			edits = append(edits, Edit{Place{File: s.File, Span: defined.Label}, label})
 		}
 	}
 	return edits
 }
 
 // newName returns what a link will have to call its page, in the form it has now, or "" if it can stay.
-func (r *renaming) newName(s *source, link markdown.WikiLink) string {
-	t, from := r.before.target(s, link), r.moved(s.File)
+func (r *renaming) newName(s *source, l link) string {
+	t, from := r.before.target(s, l), r.moved(s.File)
 	page, name := r.after.at(r.moved(t.file)), s.slice(t.name)
 	if t.page == nil || t.isOwn() || page == nil {
 		return ""
 	}
-	then := r.after.targetFrom(from, s, link)
+	then := r.after.targetFrom(from, s, l)
 	// A link by file name stays one, even if the title would catch it: other tools know no titles.
 	isNamed := r.before.named(name, s.File) == nil || r.after.named(name, from) != nil
 	if t.defined && then.defined || !then.defined && then.file == page.File && isNamed {
@@ -117,7 +121,10 @@ func (r *renaming) newName(s *source, link markdown.WikiLink) string {
 	} else if rooted := r.after.named("/"+next, from); strings.HasPrefix(name, "/") && rooted == page {
 		next = "/" + next
 	}
-	if isMarkdown(name) && !page.isAttachment() {
+	if s.site.hosted && strings.Contains(name, " ") && !page.isAttachment() { // The name is the label too.
+		next = strings.ReplaceAll(next, "-", " ")
+	}
+	if IsMarkdown(name) && !page.isAttachment() {
 		next += filepath.Ext(page.File)
 	}
 	if link, ok := markdown.WikiLinkAt("[["+next+"]]", 0); !ok || link.Target.End-link.Target.Start != len(next) {
@@ -126,60 +133,38 @@ func (r *renaming) newName(s *source, link markdown.WikiLink) string {
 	return next
 }
 
-var inDestination = strings.NewReplacer("%", "%25", " ", "%20", "(", "%28", ")", "%29", "#", "%23", "?", "%3F", "<", "%3C", ">", "%3E")
-
-// destinations rewrites the relative Markdown links and definitions whose either end moves.
+// destinations rewrites the Markdown links and definitions that would no longer lead where they do.
 func (r *renaming) destinations(s *source) (edits []Edit) {
-	from := r.moved(s.File)
-	for _, link := range s.Links {
-		old := s.slice(link.Destination)
-		file, length := r.before.splitDestination(old, s.File)
-		if file == "" {
-			continue
-		}
-		span := assist.Span{Start: link.Destination.Start, End: link.Destination.Start + length}
-		if r.before.fileAt(old, s.File) == "" {
-			if name := r.shortest(s, old[:length]); name != "" {
-				edits = append(edits, Edit{Place{File: s.File, Span: span}, inDestination.Replace(name)})
-			}
-			continue
-		}
-		isBare := r.before.at(file) == nil && r.before.at(file+".md") != nil
-		to := r.moved(file)
-		if isBare {
-			to = trimExtension(r.moved(file + ".md"))
-		}
-		if then, _ := r.after.splitDestination(old, from); then == to {
-			continue
-		}
-		name := relative(filepath.Dir(from), to)
-		if strings.HasPrefix(old, "/") {
-			name = "/" + relative(r.before.workspace, to)
-		} else if strings.HasPrefix(old, "./") && !isRelative(name) {
-			name = "./" + name
-		}
-		if strings.HasSuffix(old[:length], "/") {
-			name += "/"
-		}
-		if name = inDestination.Replace(name); s.Text[link.Destination.Start-1] == '<' {
-			name = strings.ReplaceAll(name, "%20", " ")
-		}
-		edits = append(edits, Edit{Place{File: s.File, Span: span}, name})
+	for _, l := range s.linksWhere(func(l link) bool { return (l.kind == inlineLink || l.kind == definition) && r.newPath(s, l) != "" }) {
+		span := r.before.target(s, l).name
+		edits = append(edits, Edit{Place{File: s.File, Span: span}, s.asDestination(r.newPath(s, l), span.Start)})
 	}
 	return edits
 }
 
-// shortest returns the new form of a destination that names a page as a wikilink
-// would, which Obsidian allows, or "" if it is not one or can stay.
-func (r *renaming) shortest(s *source, destination string) string {
-	name, err := url.PathUnescape(destination)
-	old := r.before.named(name, s.File)
-	if err != nil || old == nil || !isMarkdown(name) {
+// newPath returns the path that a Markdown link will need, in the form it has now, or "" if it can stay.
+func (r *renaming) newPath(s *source, l link) string {
+	t, from := r.before.target(s, l), r.moved(s.File)
+	to := r.moved(t.file)
+	if t.file == "" || t.isOwn() || r.after.targetFrom(from, s, l).file == to {
 		return ""
 	}
-	from, page := r.moved(s.File), r.after.at(r.moved(old.File))
-	if page == nil || r.after.named(name, from) == page {
-		return ""
+	old := unescape(s.slice(t.name))
+	names := r.after.spellings(from, to)
+	if way := slices.IndexFunc(r.before.spellings(s.File, t.file), func(name string) bool {
+		return strings.EqualFold(hyphenated(name), hyphenated(path.Clean(old)))
+	}); way >= 0 {
+		names = slices.Insert(names, 0, names[way])
 	}
-	return r.after.nameFor(page, from, 1) + filepath.Ext(page.File)
+	name := names[0] // A comment's link has no dialect, and one that leaves its site has no right form.
+	if s.isMarkdown() {
+		name = cmp.Or(r.after.spell(from, to, names), relative(filepath.Dir(from), to))
+	}
+	if strings.HasPrefix(old, "./") && !isRelative(name) && r.after.spell(from, to, []string{"./" + name}) != "" {
+		name = "./" + name
+	}
+	if strings.HasSuffix(old, "/") && path.Ext(name) == "" {
+		name += "/"
+	}
+	return name
 }

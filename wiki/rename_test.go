@@ -49,7 +49,7 @@ func TestRename(t *testing.T) {
 
 func TestRenameOtherForms(t *testing.T) {
 	const page = "---\nup: \"[[old]]\"\n---\n[a](/docs/old.md) [b](old.md)"
-	content := files{"docs/old.md": "", "docs/sub/a.md": page}
+	content := files{"docs/old.md": "", "docs/sub/a.md": page, "docs/.obsidian/app.json": ""}
 	f := newFixture(t, content)
 	equal(t, []string{f.rename(t, content, "docs/old.md", "docs/a new.md")["docs/sub/a.md"]},
 		"---\nup: \"[[a new]]\"\n---\n[a](/docs/a%20new.md) [b](a%20new.md)")
@@ -80,8 +80,8 @@ func TestRenameKeepsEveryLink(t *testing.T) {
 			from, to = "docs/x", "docs/y/z"
 		}
 		targets := func(name, text string) (all []string) {
-			s := parse(Doc{File: f.file(name), Text: text})
-			for _, link := range s.WikiLinks {
+			s := f.parse(Doc{File: f.file(name), Text: text})
+			for _, link := range s.links {
 				all = append(all, f.target(s, link).file)
 			}
 			return all

@@ -15,28 +15,50 @@ func (w *Wiki) resolve(name, from string) *Page {
 	if p := w.named(name, from); p != nil {
 		return p
 	}
-	key := fold(name)
-	titled := w.among(w.titles()[key], func(p *Page) bool {
-		return slices.ContainsFunc(p.head().names, func(l label) bool { return l.key == key })
-	})
-	return w.nearest(titled, name, from)
+	if o := w.siteOf(from); o.hosted && !o.unsure {
+		return nil // Its host knows no titles.
+	}
+	key, loose := fold(name), slug(name)
+	for _, fits := range []func(label) bool{
+		func(l label) bool { return l.key == key },
+		func(l label) bool { return githubSlug(l.key) == key },
+	} {
+		if titled := w.among(w.titles()[loose], func(p *Page) bool { return slices.ContainsFunc(p.head().names, fits) }); titled != nil {
+			return w.nearest(titled, name, from)
+		}
+	}
+	return nil
 }
 
 // named resolves a file name or path, which takes no reading.
 func (w *Wiki) named(name, from string) *Page {
-	key := fold(trimExtension(name))
-	matches := func(p *Page) bool { return hasSegments(p.key, key) }
+	o := w.siteOf(from)
+	p := w.namedIn(o, name, from)
+	for i := 0; p == nil && o.hosted && i < len(otherMarkups); i++ {
+		p = w.namedIn(o, name+otherMarkups[i], from)
+	}
+	return p
+}
+
+func (w *Wiki) namedIn(o *site, name, from string) *Page {
+	spelt := func(name string) string { return name }
+	if o.hosted {
+		spelt = hyphenated
+	}
+	key := spelt(fold(trimExtension(name)))
+	matches := func(p *Page) bool { return hasSegments(spelt(p.key), key) }
 	switch {
 	case isRelative(name):
-		file := fold(filepath.Join(w.dirOf(from), trimExtension(name)))
-		matches = func(p *Page) bool { return fold(trimExtension(p.File)) == file }
+		file := spelt(fold(filepath.Join(w.dirOf(from), trimExtension(name))))
+		matches = func(p *Page) bool { return spelt(fold(trimExtension(p.File))) == file }
 	case strings.HasPrefix(name, "/"):
 		matches = func(p *Page) bool {
-			return p.key == key || p.key == key[1:] ||
-				slices.ContainsFunc(w.roots, func(r root) bool { return p.key == fold(r.pathTo(key)) })
+			own := spelt(p.key)
+			return own == key || own == key[1:] ||
+				slices.ContainsFunc(w.roots, func(r root) bool { return own == spelt(fold(r.pathTo(key))) })
 		}
 	}
-	return w.nearest(w.among(w.byName[lastSegment(key)], matches), name, from)
+	return w.nearest(w.among(w.byName[hyphenated(lastSegment(key))], matches), name, from)
 }
 
 func isRelative(name string) bool {
@@ -67,8 +89,11 @@ func (w *Wiki) among(saved []*Page, matches func(*Page) bool) (found []*Page) {
 // nearest breaks a tie: by the fewest folders up from the linking file, then the
 // fewest down, then the exact spelling.
 func (w *Wiki) nearest(pages []*Page, name, from string) *Page {
-	if len(pages) == 0 {
+	switch len(pages) {
+	case 0:
 		return nil
+	case 1:
+		return pages[0]
 	}
 	const separator = string(filepath.Separator)
 	dir := w.dirOf(from) + separator

@@ -29,6 +29,11 @@ type Places struct {
 	Dirs      []string // wiki.dirs
 }
 
+// hasDefaultDirs reports whether the user has left it to squadls to find the pages.
+func (p Places) hasDefaultDirs() bool {
+	return slices.EqualFunc(p.Dirs, DefaultSettings().Dirs, func(dir, name string) bool { return dir == filepath.Join(p.Workspace, name) })
+}
+
 // Scan lists the pages in all the places, and reads none. It keeps each page of
 // previous, which may be nil, whose file is unchanged, and returns previous
 // itself if nothing differs.
@@ -46,7 +51,9 @@ func Scan(tree *watch.Tree, places Places, previous *Wiki) *Wiki {
 	for _, dir := range places.Dirs {
 		s.addRoot(dir, places.Workspace)
 	}
+	s.findSites(places.hasDefaultDirs())
 	for i := range s.roots {
+		s.roots[i].showsDots = s.siteOf(filepath.Join(s.roots[i].dir, "page")).hosted
 		s.visit(&s.roots[i], "", tree.Stat(s.roots[i].dir))
 	}
 	// Symlinks come last, so that a page which has a path of its own goes by it.
@@ -62,11 +69,12 @@ func Scan(tree *watch.Tree, places Places, previous *Wiki) *Wiki {
 
 // A root is a wiki folder.
 type root struct {
-	dir     string // real
-	path    string // what the Paths of its pages start with
-	home    bool
-	cloned  bool // It is in the workspace, so someone else may have made its symlinks.
-	ignored []gitignore.Pattern
+	dir       string // real
+	path      string // what the Paths of its pages start with
+	home      bool
+	cloned    bool // It is in the workspace, so someone else may have made its symlinks.
+	showsDots bool // A page's name may start with a dot, as ".NET" does.
+	ignored   []gitignore.Pattern
 }
 
 func (r *root) pathTo(name string) string { return path.Join(r.path, name) }
@@ -82,7 +90,7 @@ func (r *root) holds(file string) (name string, held bool) {
 
 func (r *root) ignores(name string, isDir bool) bool {
 	base := lastSegment(name)
-	return strings.HasPrefix(base, ".") ||
+	return strings.HasPrefix(base, ".") && (!r.showsDots || isDir || !IsMarkdown(base)) ||
 		isDir && slices.Contains([]string{"node_modules", "bower_components", "__pycache__", "site-packages"}, base) ||
 		len(r.ignored) > 0 && gitignore.NewMatcher(r.ignored).Match(strings.Split(name, "/"), isDir)
 }
@@ -164,12 +172,12 @@ func (s *scanner) follow(link symlink) {
 	target := link.entry.Real
 	isOurs := contains(s.workspace, target) || slices.ContainsFunc(s.roots, func(r root) bool { return contains(r.dir, target) })
 	file := filepath.Join(link.root.dir, link.name)
-	switch isPage := isMarkdown(link.name); {
+	switch isPage := IsMarkdown(link.name); {
 	case link.root.cloned && !isOurs:
 		if isPage || link.entry.Type.IsDir() {
 			s.skip(file, "it is a link that leads out of the workspace; to use it, name its target's folder in wiki.dirs")
 		}
-	case isPage && link.entry.Type.IsRegular() && !isMarkdown(target):
+	case isPage && link.entry.Type.IsRegular() && !IsMarkdown(target):
 		s.skip(file, "it is a link to a file that is not Markdown")
 	case link.entry.Type.IsDir() && contains(target, link.root.dir): // a loop
 	default:
@@ -183,7 +191,7 @@ func contains(dir, file string) bool {
 }
 
 func (s *scanner) add(path string, entry watch.Entry) {
-	if !isMarkdown(path) {
+	if !IsMarkdown(path) {
 		entry.Stamp = watch.Stamp{} // Only an attachment's name matters.
 	} else if entry.Size > maxPageBytes {
 		s.skip(entry.Real, tooLarge)
@@ -222,7 +230,7 @@ func (s *scanner) sort() {
 
 func (l *listing) equals(other *listing) bool {
 	return l.workspace == other.workspace && slices.Equal(l.pages, other.pages) && slices.Equal(l.attachments, other.attachments) &&
-		slices.Equal(l.skipped, other.skipped) && reflect.DeepEqual(l.roots, other.roots)
+		slices.Equal(l.skipped, other.skipped) && reflect.DeepEqual(l.roots, other.roots) && reflect.DeepEqual(l.sites, other.sites)
 }
 
 func ignoreRules(file watch.Entry, dir string) []gitignore.Pattern {

@@ -32,8 +32,13 @@ func (s *source) section(fragment string) (section, bool) {
 			return section{}, false
 		}
 	}
+	return s.sectionUnder(i), true
+}
+
+// sectionUnder returns the section of the heading with an index.
+func (s *source) sectionUnder(i int) section {
 	h := s.Headings[i]
-	return section{name: h.Text, anchor: h.Span, start: h.Lines.Start, body: assist.Span{Start: h.Lines.End, End: max(h.Lines.End, s.anchors().ends[i])}}, true
+	return section{name: h.Text, anchor: h.Span, start: h.Lines.Start, body: assist.Span{Start: h.Lines.End, End: max(h.Lines.End, s.anchors().ends[i])}}
 }
 
 func lastPart(fragment string) string { return fragment[strings.LastIndexByte(fragment, '#')+1:] }

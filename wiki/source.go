@@ -1,13 +1,12 @@
 package wiki
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"squadls/internal/assist"
-	"squadls/internal/comment"
+	"squadls/internal/lazy"
 	"squadls/internal/markdown"
 )
 
@@ -17,100 +16,124 @@ type Doc struct{ File, Language, Text string }
 // A Place is a span in a buffer, or else in a file as an editor shows it.
 type Place = assist.Place
 
-func (d Doc) isMarkdown() bool { return d.Language == "markdown" || isMarkdown(d.File) }
+func (d Doc) isMarkdown() bool { return d.Language == "markdown" || IsMarkdown(d.File) }
 
 func (d Doc) slice(span assist.Span) string { return d.Text[span.Start:span.End] }
+
+// MayLink is a quick test that rules out most source files.
+func (d Doc) MayLink() bool {
+	if d.isMarkdown() {
+		return strings.Contains(d.Text, "[")
+	}
+	return strings.Contains(d.Text, "[[") || strings.Contains(d.Text, "](") && strings.Contains(d.Text, ".md")
+}
 
 // A source is a doc that has been parsed, for the length of one request.
 type source struct {
 	Doc
 	*markdown.Outline
-	definitions map[string]markdown.Link // by folded label
+	site        *site
+	links       []link                   // in order
+	definitions map[string]markdown.Link // by labelKey
 	anchors     func() anchors
+	ids         func() map[string]section
 }
 
-// parse outlines a doc. Outside Markdown, its WikiLinks include the language's own
-// brackets, since telling them apart is slow: see [source.inProse].
-func parse(doc Doc) *source {
-	s := &source{Doc: doc, Outline: &markdown.Outline{}, definitions: map[string]markdown.Link{}}
-	s.anchors = sync.OnceValue(s.indexAnchors)
-	if !doc.isMarkdown() {
-		s.WikiLinks = bracketed(doc)
-		return s
+// A link is of any kind.
+type link struct {
+	kind   linkKind
+	span   assist.Span
+	target assist.Span // a wikilink's name and fragment, or a destination
+	// other is the side of a wikilink's pipe that would be its target in a vault.
+	other assist.Span
+}
+
+type linkKind int
+
+const (
+	wikiLink   linkKind = iota
+	inlineLink          // or an image
+	definition
+	reference // whose target is in its definition
+)
+
+// parse outlines a doc. Outside Markdown, its links include the language's own
+// brackets, since telling them apart is slow: see [source.linksWhere].
+func (w *Wiki) parse(doc Doc) *source {
+	s := &source{Doc: doc, site: w.siteOf(doc.File), definitions: map[string]markdown.Link{}}
+	s.anchors, s.ids = sync.OnceValue(s.indexAnchors), sync.OnceValue(s.indexIDs)
+	switch {
+	case !doc.isMarkdown():
+		s.Outline = outlineCode(doc)
+	case s.site.mdx || strings.HasSuffix(doc.File, ".mdx"):
+		s.Outline = markdown.ParseMDX(doc.Text)
+	default:
+		s.Outline = markdown.Parse(doc.Text)
 	}
-	s.Outline = markdown.Parse(doc.Text)
-	for _, link := range slices.Backward(s.Links) { // The first definition counts.
-		if link.IsDefinition {
-			s.definitions[fold(doc.slice(link.Label))] = link
+	for _, l := range s.WikiLinks {
+		s.links = append(s.links, s.wikiLink(l))
+	}
+	for _, l := range slices.Backward(s.Links) { // The first definition counts.
+		kind := inlineLink
+		if l.IsDefinition {
+			kind, s.definitions[labelKey(doc.slice(l.Label))] = definition, l
+		}
+		s.links = append(s.links, link{kind: kind, span: l.Span, target: l.Destination})
+	}
+	for _, r := range s.References {
+		if defined, found := s.definitions[labelKey(doc.slice(r.Label))]; found {
+			s.links = append(s.links, link{kind: reference, span: r.Span, target: defined.Destination})
 		}
 	}
+	slices.SortFunc(s.links, func(a, b link) int { return a.span.Start - b.span.Start })
 	return s
 }
 
-// bracketed returns all in a doc that has the shape of a link.
-func bracketed(doc Doc) (links []markdown.WikiLink) {
-	text := doc.Text
-	for at := 0; ; at++ {
-		n := strings.Index(text[at:], "[[")
-		if n < 0 {
-			return links
-		}
-		at += n
-		if link, ok := markdown.WikiLinkAt(text, at); ok && !isCommentedOut(doc, link) {
-			links = append(links, link)
-		}
-	}
-}
+func labelKey(label string) string { return fold(strings.Join(strings.Fields(label), " ")) }
 
-// isCommentedOut recognises brackets that are code even in a comment: a shell's
-// [[ test ]], and a TOML header with nothing but # before it.
-func isCommentedOut(doc Doc, link markdown.WikiLink) bool {
-	if strings.HasPrefix(doc.slice(link.Span), "[[ ") {
-		return true
-	}
-	if !strings.EqualFold(filepath.Ext(doc.File), ".toml") {
-		return false
-	}
-	before := strings.TrimRight(doc.Text[:link.Span.Start], "# \t")
-	after := strings.TrimLeft(doc.Text[link.Span.End:], " \t\r")
-	return (before == "" || strings.HasSuffix(before, "\n")) && (after == "" || after[0] == '\n') && !strings.ContainsAny(doc.slice(link.Span), "#| ")
-}
+var imageOptions = lazy.Regexp(`^\s*(?:(?:alt|width|height|align)\s*=|(?:frame|float)\s*(?:$|[|,]))`)
 
-// inProse keeps those of some links, in order, that are not the language's own brackets.
-func (s *source) inProse(links []markdown.WikiLink) []markdown.WikiLink {
-	if s.isMarkdown() {
-		return links
+// wikiLink takes the target from after the pipe in a hosted wiki, where only an image has it first.
+func (s *source) wikiLink(l markdown.WikiLink) link {
+	found := link{kind: wikiLink, span: l.Span, target: l.Target}
+	if s.site.hosted && l.Label != "" && !imageOptions().MatchString(l.Label) && !assetExtension().MatchString(s.slice(l.Target)) {
+		start := l.Span.Start + strings.LastIndex(s.slice(l.Span), l.Label)
+		found.target, found.other = assist.Span{Start: start, End: start + len(l.Label)}, l.Target
 	}
-	offsets := make([]int, len(links))
-	for i, link := range links {
-		offsets[i] = link.Span.Start
-	}
-	offsets = s.comments().Prose(offsets)
-	return slices.DeleteFunc(links, func(link markdown.WikiLink) bool {
-		_, found := slices.BinarySearch(offsets, link.Span.Start)
-		return !found
-	})
-}
-
-func (d Doc) comments() comment.Source {
-	return comment.Source{Name: d.File, Language: d.Language, Text: d.Text}
+	return found
 }
 
 // linksWhere returns the true links that meet a condition.
-func (s *source) linksWhere(wanted func(markdown.WikiLink) bool) (links []markdown.WikiLink) {
-	for _, link := range s.WikiLinks {
-		if wanted(link) {
-			links = append(links, link)
+func (s *source) linksWhere(wanted func(link) bool) (links []link) {
+	for _, l := range s.links {
+		if wanted(l) {
+			links = append(links, l)
 		}
 	}
 	return s.inProse(links)
 }
 
-// linkAt returns the link under a cursor. Between two, that is the second.
-func (s *source) linkAt(offset int) (markdown.WikiLink, bool) {
-	links := s.linksWhere(func(link markdown.WikiLink) bool { return link.Span.Holds(offset) })
+// linkAt returns the link under a cursor. Of two, that is the later: the next, or the inner.
+func (s *source) linkAt(offset int) (link, bool) {
+	links := s.linksWhere(func(l link) bool { return l.span.Holds(offset) })
 	if len(links) == 0 {
-		return markdown.WikiLink{}, false
+		return link{}, false
 	}
 	return links[len(links)-1], true
+}
+
+// usedDefinitions returns the destinations of those that some link names.
+func (s *source) usedDefinitions() map[assist.Span]bool {
+	used := map[assist.Span]bool{}
+	for _, l := range s.links {
+		if l.kind == reference {
+			used[l.target] = true
+		} else if l.kind == wikiLink && len(s.definitions) > 0 {
+			name, _, _ := strings.Cut(s.slice(l.target), "#")
+			if defined, found := s.definitionOf(l, name); found {
+				used[defined.Destination] = true
+			}
+		}
+	}
+	return used
 }

@@ -1,38 +1,54 @@
 package wiki
 
 import (
-	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"squadls/internal/assist"
+	"squadls/internal/lazy"
 	"squadls/internal/markdown"
+	"squadls/internal/paths"
 )
 
 // A target is where a link leads.
 type target struct {
-	name     assist.Span // the part of the link that names the page; empty in [[#Heading]]
+	name     assist.Span // the part of the link that names the file; empty in [[#Heading]]
 	fragment string      // what follows the first #
-	file     string      // "" if the link is dead or leads to the web
+	byAnchor bool        // The fragment is a URL's, and not a wikilink's.
+	file     string      // "" if the link is dead, leads to the web, or cannot be judged
 	page     *Page       // nil unless the file is a page or an attachment
-	defined  bool        // A link reference definition says where it leads.
+	dead     bool
+	defined  bool // A link reference definition says where the wikilink leads.
 }
 
-func (t target) isDead() bool { return t.file == "" && !t.defined }
-func (t target) isOwn() bool  { return t.name.Start == t.name.End }
+func (t target) isOwn() bool { return t.name.Start == t.name.End }
 
 // target resolves a link in a source.
-func (w *Wiki) target(s *source, link markdown.WikiLink) target {
-	return w.targetFrom(s.File, s, link)
-}
+func (w *Wiki) target(s *source, l link) target { return w.targetFrom(s.File, s, l) }
 
 // targetFrom resolves a link as if its source were in the file from.
-func (w *Wiki) targetFrom(from string, s *source, link markdown.WikiLink) target {
-	text := s.slice(link.Target)
+func (w *Wiki) targetFrom(from string, s *source, l link) target {
+	if l.kind != wikiLink {
+		return w.destinationTarget(from, s, l.target)
+	}
+	t := w.wikiTarget(from, s, l)
+	if t.dead && s.site.unsure && l.other != (assist.Span{}) {
+		if other := w.wikiTarget(from, s, link{span: l.span, target: l.other}); !other.dead {
+			return other
+		}
+	}
+	return t
+}
+
+var webAddress = lazy.Regexp(`^(?:[a-z][a-z0-9+.-]*://|mailto:)`)
+
+func (w *Wiki) wikiTarget(from string, s *source, l link) target {
+	text := s.slice(l.target)
+	if strings.Contains(text, ":") && webAddress().MatchString(text) {
+		return target{name: l.target}
+	}
 	split := func(at int) (target, string) {
 		name := strings.TrimRight(text[:at], " \t")
-		span := assist.Span{Start: link.Target.Start, End: link.Target.Start + len(name)}
+		span := assist.Span{Start: l.target.Start, End: l.target.Start + len(name)}
 		return target{name: span, fragment: strings.TrimSpace(strings.TrimPrefix(text[at:], "#"))}, name
 	}
 	first := strings.IndexByte(text+"#", '#')
@@ -43,13 +59,19 @@ func (w *Wiki) targetFrom(from string, s *source, link markdown.WikiLink) target
 		}
 	}
 	t, name := split(first)
-	if t.isOwn() {
+	switch {
+	case t.isOwn():
 		if s.isMarkdown() {
 			t.file, t.page = from, w.at(from)
 		}
-	} else if !t.leadTo(w.resolve(name, from)) {
-		if definition, found := s.definitionOf(link, name); found {
-			t.defined, t.file = true, w.fileAt(s.slice(definition.Destination), from)
+	case t.leadTo(w.resolve(name, from)):
+	case s.site.hosted && t.leadTo(w.named(strings.ReplaceAll(unescape(name), "/", "-"), from)):
+	default:
+		if defined, found := s.definitionOf(l, name); found {
+			by := w.destinationTarget(from, s, defined.Destination)
+			t.defined, t.file, t.page = true, by.file, by.page
+		} else if t.dead = true; s.site.hosted {
+			t.file, t.dead = w.locate(from, name)
 			t.page = w.at(t.file)
 		}
 	}
@@ -63,72 +85,60 @@ func (t *target) leadTo(p *Page) bool {
 	return p != nil
 }
 
-// definitionOf returns the link reference definition that has a link's text, or its name, for a label.
-func (s *source) definitionOf(link markdown.WikiLink, name string) (markdown.Link, bool) {
-	if definition, found := s.definitions[fold(s.inner(link))]; found {
-		return definition, true
+// definitionOf returns the link reference definition that has a wikilink's text, or its name, for a label.
+func (s *source) definitionOf(l link, name string) (markdown.Link, bool) {
+	if defined, found := s.definitions[labelKey(s.inner(l))]; found {
+		return defined, true
 	}
-	definition, found := s.definitions[fold(name)]
-	return definition, found
+	defined, found := s.definitions[labelKey(name)]
+	return defined, found
 }
 
-func (s *source) inner(link markdown.WikiLink) string {
-	return s.Text[link.Span.Start+len("[[") : link.Span.End-len("]]")]
-}
-
-// splitDestination returns the file that a relative Markdown destination names,
-// if it is one, and the length of that part, before any fragment or query.
-func (w *Wiki) splitDestination(destination, from string) (file string, length int) {
-	length = strings.IndexAny(destination+"#", "#?")
-	name, err := url.PathUnescape(destination[:length])
-	if err != nil {
-		name = destination[:length] // A percent sign is only that.
-	}
-	if first, _, _ := strings.Cut(name, "/"); name == "" || strings.HasPrefix(name, "//") || strings.Contains(first, ":") {
-		return "", 0
-	}
-	if strings.HasPrefix(name, "/") { // from the top of the repository, as on GitHub
-		return filepath.Join(w.workspace, name), length
-	}
-	return filepath.Join(w.dirOf(from), name), length
-}
-
-// fileAt returns the existing file that a destination leads to, or "". A page's extension may be left out.
-func (w *Wiki) fileAt(destination, from string) string {
-	file, _ := w.splitDestination(destination, from)
-	switch {
-	case file == "", w.at(file) != nil:
-		return file
-	case w.at(file+".md") != nil:
-		return file + ".md"
-	}
-	if _, err := os.Stat(file); err != nil {
-		return ""
-	}
-	return file
+func (s *source) inner(l link) string {
+	return s.Text[l.span.Start+len("[[") : l.span.End-len("]]")]
 }
 
 // A reader parses each page once, for one request about one source.
-type reader map[string]*source
+type reader struct {
+	*Wiki
+	parsed map[string]*source
+}
 
-func readerOf(s *source) reader { return reader{s.File: s} }
+func (w *Wiki) readerOf(s *source) reader { return reader{w, map[string]*source{s.File: s}} }
 
-// read returns the text that a link leads to, or nil if the wiki has none.
+// read returns the Markdown that a link leads to, or nil if there is none.
 func (r reader) read(t target) *source {
 	const maxKept = 64
-	if t.file == "" {
-		return nil
-	}
-	if s, found := r[t.file]; found || t.page == nil || t.page.isAttachment() {
+	if s, found := r.parsed[t.file]; found && t.file != "" && s.isMarkdown() {
 		return s
 	}
-	text, err := t.page.Read()
-	if err != nil {
+	if !IsMarkdown(t.file) {
 		return nil
 	}
-	s := parse(Doc{File: t.file, Language: "markdown", Text: text})
-	if isSmall := len(text) < headBytes; len(r) < maxKept || isSmall {
-		r[t.file] = s
+	text, readable := r.textOf(t)
+	if !readable {
+		return nil
+	}
+	s := r.parse(Doc{File: t.file, Language: "markdown", Text: text})
+	if isSmall := len(text) < headBytes; len(r.parsed) < maxKept || isSmall {
+		r.parsed[t.file] = s
 	}
 	return s
+}
+
+// textOf reads a page, or another file of the workspace.
+func (w *Wiki) textOf(t target) (text string, readable bool) {
+	if t.page != nil && !t.page.isAttachment() {
+		text, err := t.page.Read()
+		return text, err == nil
+	}
+	file := paths.Real(t.file)
+	if !contains(w.workspace, file) || IsMarkdown(file) != IsMarkdown(t.file) || strings.Contains(lastSegment(file), ".db") {
+		return "", false // Closing a database's file would drop SQLite's locks.
+	}
+	if text, open := w.buffers[file]; open {
+		return text, true
+	}
+	text = readSmall(file)
+	return text, text != ""
 }

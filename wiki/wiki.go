@@ -1,4 +1,4 @@
-// Package wiki makes folders of Markdown files into pages that [[links]] lead
+// Package wiki makes folders of Markdown files into pages that links lead
 // to, from other pages and from comments in any language.
 //
 // A scan only lists files. Titles are read when first needed and kept; bodies
@@ -22,7 +22,9 @@ import (
 // A Wiki is the pages that there were at one time. It is safe for concurrent use.
 type Wiki struct {
 	*listing
-	open map[string]*Page // by File; these hide the listing's
+	open    map[string]*Page  // by File; these hide the listing's
+	buffers map[string]string // by real path, pages or not
+	moves   []Move            // that the listing has made, and the disk has not
 }
 
 // A listing is what a scan found. Every view of it with other buffers shares it.
@@ -30,15 +32,20 @@ type listing struct {
 	lastNote    atomic.Pointer[note]
 	workspace   string
 	roots       []root
+	sites       []*site // innermost first
+	rest        site    // for the files that are in none
 	pages       []*Page // sorted by Path
 	attachments []*Page // likewise; never read
 	skipped     []Skipped
 
 	byFile map[string]*Page
-	byName map[string][]*Page // by the last segment of the key
+	byName map[string][]*Page // by the last segment of the key, hyphenated
 
 	titlesOnce sync.Once
-	byTitle    map[string][]*Page // by folded title or alias
+	byTitle    map[string][]*Page // by the slug of a title or alias
+
+	routesLock sync.Mutex
+	routesOf   map[*site]routes
 }
 
 // Skipped is a file or folder that is left out of the wiki, against expectation.
@@ -49,7 +56,8 @@ func (l *listing) index() *Wiki {
 	size := len(l.pages) + len(l.attachments)
 	l.byFile, l.byName = make(map[string]*Page, size), make(map[string][]*Page, size)
 	for _, p := range slices.Concat(l.pages, l.attachments) {
-		l.byFile[p.File], l.byName[p.nameKey()] = p, append(l.byName[p.nameKey()], p)
+		name := hyphenated(p.nameKey())
+		l.byFile[p.File], l.byName[name] = p, append(l.byName[name], p)
 	}
 	return &Wiki{listing: l}
 }
@@ -66,7 +74,7 @@ func (w *Wiki) With(buffers map[string]string) *Wiki {
 		page.buffer = &text
 		open[file] = page
 	}
-	return &Wiki{listing: w.listing, open: open}
+	return &Wiki{listing: w.listing, open: open, buffers: buffers}
 }
 
 // Pages returns the pages, sorted by Path. The caller must not change the slice.
@@ -119,8 +127,11 @@ func (w *Wiki) at(file string) *Page {
 // Skipped returns what the scan had to leave out, and why.
 func (w *Wiki) Skipped() []Skipped { return w.skipped }
 
+// Lists reports whether a real path is that of a page or an attachment.
+func (w *Wiki) Lists(file string) bool { return w.at(file) != nil }
+
 // Holds reports whether a real path is that of a Markdown file in a wiki folder, saved or not.
-func (w *Wiki) Holds(file string) bool { return isMarkdown(file) && w.pathOf(file) != "" }
+func (w *Wiki) Holds(file string) bool { return IsMarkdown(file) && w.pathOf(file) != "" }
 
 // pathOf returns the Path that a file has or would have, or "" if it is outside the wiki.
 func (l *listing) pathOf(file string) string {
@@ -143,14 +154,15 @@ func (w *Wiki) Warm(ctx context.Context) {
 	}
 }
 
-// titles returns the saved pages by folded title and alias.
+// titles returns the saved pages by the slugs of their titles and aliases.
 func (l *listing) titles() map[string][]*Page {
 	l.titlesOnce.Do(func() {
 		inParallel(context.Background(), l.pages, func(_ int, p *Page) { p.head() })
 		l.byTitle = make(map[string][]*Page, len(l.pages))
 		for _, p := range l.pages {
 			for _, name := range p.head().names {
-				l.byTitle[name.key] = append(l.byTitle[name.key], p)
+				key := slug(name.key)
+				l.byTitle[key] = append(l.byTitle[key], p)
 			}
 		}
 	})

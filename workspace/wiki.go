@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"github.com/sourcegraph/conc/panics"
 
 	"squadls/internal/paths"
+	"squadls/internal/textfile"
 	"squadls/internal/walk"
 	"squadls/internal/watch"
 	"squadls/wiki"
@@ -88,9 +88,13 @@ func (w *Workspace) warm(ctx context.Context) error {
 // maxCodeBytes is larger than source that people write.
 const maxCodeBytes = 2 << 20
 
-// LinkingCode yields the project's files that are not pages and may link to one.
-// Open buffers, by real path, count instead of the disk.
-func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers map[string]wiki.Doc) iter.Seq[wiki.Doc] {
+// LinkingCode yields the project's files that are not pages and may link to one: all, or only
+// those at its top. Open buffers, by real path, count instead of the disk.
+func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers map[string]wiki.Doc, all bool) iter.Seq[wiki.Doc] {
+	list := walk.Children
+	if all {
+		list = walk.Descendants
+	}
 	return func(yield func(wiki.Doc) bool) {
 		for file, doc := range buffers {
 			if !pages.Holds(file) && !yield(doc) {
@@ -101,7 +105,7 @@ func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers m
 		for i, dir := range databases {
 			databases[i] = paths.Real(dir)
 		}
-		for name, entry := range walk.Descendants(os.DirFS(w.root), ".") {
+		for name, entry := range list(os.DirFS(w.root), ".") {
 			file := filepath.Join(w.root, name)
 			if _, open := buffers[file]; open || !entry.Type().IsRegular() || pages.Holds(file) || slices.Contains(databases, filepath.Dir(file)) && strings.Contains(name, ".db") {
 				continue
@@ -113,8 +117,8 @@ func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers m
 			if ctx.Err() != nil {
 				return
 			}
-			if bytes.Contains(data, []byte("[[")) && !bytes.Contains(data, []byte{0}) &&
-				!yield(wiki.Doc{File: file, Text: string(bytes.TrimPrefix(data, []byte("\ufeff")))}) {
+			text, _ := textfile.Decode(data)
+			if doc := (wiki.Doc{File: file, Text: text}); doc.MayLink() && !strings.ContainsRune(text, 0) && !yield(doc) {
 				return
 			}
 		}

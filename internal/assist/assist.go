@@ -92,6 +92,7 @@ type Note struct {
 type Link struct {
 	Span Span
 	Path string // absolute
+	Line int    // from 1, or 0 for none
 }
 
 // A Place is a span in a file: in its buffer, or else as an editor would show it, with no BOM.

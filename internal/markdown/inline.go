@@ -57,7 +57,7 @@ type scanner struct {
 func (s *scanner) inline(block assist.Span) {
 	var labels []int // the brackets that are open
 	for s.at = max(s.at, block.Start); s.at < block.End; {
-		n := strings.IndexAny(s.text[s.at:block.End], "\\`<%$[]")
+		n := strings.IndexAny(s.text[s.at:block.End], "\\`<%$[]{")
 		if n < 0 {
 			return
 		}
@@ -68,8 +68,12 @@ func (s *scanner) inline(block assist.Span) {
 			s.at = min(s.at+2, block.End)
 		case rest[0] == '`':
 			s.codeSpan(block.End)
-		case strings.HasPrefix(rest, "<!--") && s.skip("<!", "-->", block.End), strings.HasPrefix(rest, "%%") && s.skip("%%", "%%", s.commentLimit(block)):
+		case strings.HasPrefix(rest, "<!--") && s.skip("<!", "-->", block.End),
+			strings.HasPrefix(rest, "{/*") && s.skip("{/*", "*/}", s.commentLimit(block)),
+			strings.HasPrefix(rest, "%%") && s.skip("%%", "%%", s.commentLimit(block)):
 			s.comments = append(s.comments, assist.Span{Start: start, End: s.at})
+		case rest[0] == '<' || rest[0] == '{':
+			s.anchor(rest)
 		case strings.HasPrefix(rest, "$$") && s.skip("$$", "$$", block.End):
 		case rest[0] == '$':
 			s.at += max(1, mathLength(rest))
@@ -156,24 +160,83 @@ func (s *scanner) wikiLink(end int) bool {
 	return true
 }
 
-var destination = lazy.Regexp(`^\(\s*(?:<([^<>\n]*)>|((?:[^\s()\\]|\\.|\([^\s()]*\))*))(?:\s+(?:"[^"]*"|'[^']*'))?\s*\)`)
+var (
+	destination = lazy.Regexp(`^\(\s*(?:<([^<>\n]*)>|((?:[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*))(?:\s+(?:"[^"]*"|'[^']*'|\([^()]*\)))?\s*\)`)
+	tagID       = lazy.Regexp(`^<[A-Za-z][^<>]*?\s(?i:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>{]+))`)
+	attributeID = lazy.Regexp(`^\{:?\s*(?:[^{}#]*\s)?(?:#|id=["']?)([^\s{}"']+)[^{}]*\}`)
+)
 
 func destinationAt(text string) []int {
-	if text = text[:min(len(text), MaxLinkBytes)]; !strings.HasPrefix(text, "(") || !strings.Contains(text, ")") {
+	if text = text[:min(len(text), MaxLinkBytes)]; !strings.HasPrefix(text, "(") {
 		return nil
+	}
+	end := strings.IndexByte(text, ')')
+	switch {
+	case end < 0:
+		return nil
+	case !strings.ContainsAny(text[1:end], " \t\r\n\f(<\\"): // Most are this simple.
+		return []int{0, end + 1, -1, -1, 1, end}
 	}
 	return destination().FindStringSubmatchIndex(text)
 }
 
+// LinkAt reads the link whose label closes at an offset, in text of any language.
+func LinkAt(text string, at int) (Link, bool) {
+	from := max(0, at-MaxLinkBytes)
+	opened := from + strings.LastIndexAny(text[from:at], "[\n")
+	if opened < from || text[opened] != '[' {
+		return Link{}, false
+	}
+	return inlineLink(text, opened, at)
+}
+
+func inlineLink(text string, opened, closed int) (Link, bool) {
+	at := closed + 1
+	match := destinationAt(text[at:])
+	if match == nil {
+		return Link{}, false
+	}
+	return Link{
+		Span: assist.Span{Start: opened, End: at + match[1]}, Label: assist.Span{Start: opened + 1, End: closed},
+		Destination: assist.Span{Start: at + max(match[2], match[4]), End: at + max(match[3], match[5])},
+	}, true
+}
+
 // link reads what follows the bracket that closes a label.
 func (s *scanner) link(opened, end int) {
+	if link, ok := inlineLink(s.text[:end], opened, s.at); ok {
+		s.Links, s.at = append(s.Links, link), link.Span.End
+		return
+	}
 	label := assist.Span{Start: opened + 1, End: s.at}
 	s.at++
-	if match := destinationAt(s.text[s.at:end]); match != nil {
-		s.Links = append(s.Links, Link{
-			Span: assist.Span{Start: opened, End: s.at + match[1]}, Label: label,
-			Destination: assist.Span{Start: s.at + max(match[2], match[4]), End: s.at + max(match[3], match[5])},
-		})
-		s.at += match[1]
+	if rest, found := strings.CutPrefix(s.text[s.at:min(end, s.at+MaxLinkBytes)], "["); found {
+		if n := strings.IndexAny(rest, "[]"); n >= 0 && rest[n] == ']' && !strings.HasPrefix(rest[n:], "](") && rest[0] != '^' {
+			if n > 0 {
+				label = assist.Span{Start: s.at + 1, End: s.at + 1 + n}
+			}
+			s.at += n + len("[]")
+		}
 	}
+	if label.End-label.Start <= MaxLinkBytes {
+		s.References = append(s.References, Reference{assist.Span{Start: opened, End: s.at}, label})
+	}
+}
+
+// anchor notes the id in the tag or list of attributes that text starts with, if there is one.
+func (s *scanner) anchor(text string) {
+	text = text[:min(len(text), MaxLinkBytes)]
+	if next := strings.IndexByte(text[1:], text[0]); next >= 0 {
+		text = text[:1+next]
+	}
+	if strings.ContainsAny(text, "=#") {
+		pattern := tagID
+		if text[0] == '{' {
+			pattern = attributeID
+		}
+		if match := pattern().FindStringSubmatch(text); match != nil {
+			s.Anchors = append(s.Anchors, Anchor{strings.Join(match[1:], ""), s.at})
+		}
+	}
+	s.at++
 }

@@ -40,6 +40,14 @@ func Names(text string) (title string, aliases []string) {
 	return "", aliases
 }
 
+// Address returns the id and slug in a page's frontmatter, from which site builders make its URL.
+func Address(text string) (id, slug string) {
+	front, _ := frontmatter(text)
+	var fields struct{ ID, Slug yaml.Node }
+	_ = yaml.Unmarshal([]byte(front), &fields) // Broken frontmatter names nothing.
+	return fields.ID.Value, fields.Slug.Value
+}
+
 // listOf reads a YAML list, or a string with commas.
 func listOf(node yaml.Node) (items []string) {
 	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" {
@@ -96,7 +104,7 @@ func plain(heading string) string {
 			if entering && node.IsRaw() {
 				words = append(words, node.Value(source)...)
 			} else if entering {
-				words = append(words, util.ResolveEntityNames(util.UnescapePunctuations(node.Value(source)))...)
+				words = append(words, util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(node.Value(source))))...)
 			}
 		}
 		return ast.WalkContinue, nil

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"sort"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -14,12 +15,14 @@ import (
 // An Outline is where things are in a Markdown text. Each list is in order, and
 // has nothing from code, comments or math, and from frontmatter only quoted links.
 type Outline struct {
-	Body      int // where the frontmatter ends
-	Headings  []Heading
-	Blocks    []Block
-	WikiLinks []WikiLink
-	Links     []Link
-	Brackets  []int // each "[[", closed or not
+	Body       int // where the frontmatter ends
+	Headings   []Heading
+	Blocks     []Block
+	WikiLinks  []WikiLink
+	Links      []Link
+	References []Reference
+	Anchors    []Anchor
+	Brackets   []int // each "[[", closed or not
 
 	verbatim []assist.Span // code
 	comments []assist.Span
@@ -29,7 +32,7 @@ type Outline struct {
 type Heading struct {
 	Level int
 	Text  string      // without markup
-	ID    string      // from a trailing {#id}
+	ID    string      // from a trailing {#id}, or the like
 	Span  assist.Span // of its words
 	Lines assist.Span // of its whole lines
 }
@@ -47,16 +50,41 @@ type Link struct {
 	IsDefinition bool
 }
 
+// A Reference is [text][label], [label][] or [label]. It is a link if the label has a definition.
+type Reference struct{ Span, Label assist.Span }
+
+// An Anchor is a place that an HTML tag or a list of attributes, {#id}, gives a name.
+type Anchor struct {
+	ID string
+	At int
+}
+
+// IsProse reports whether an offset is outside code and comments.
+func (o *Outline) IsProse(offset int) bool {
+	holds := func(spans []assist.Span) bool {
+		i := sort.Search(len(spans), func(i int) bool { return spans[i].End > offset })
+		return i < len(spans) && spans[i].Start <= offset
+	}
+	return offset >= o.Body && !holds(o.verbatim) && !holds(o.comments)
+}
+
 // blockParser leaves out goldmark's inline parsers and link definitions, which
 // take quadratic time on hostile text and know nothing of wiki syntax.
 var blockParser = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
 
 // Parse outlines a text, in time proportional to its length.
-func Parse(text string) *Outline {
+func Parse(text string) *Outline { return parse(text, nestContainers) }
+
+// ParseMDX is [Parse] for MDX, in which indentation makes no code, and tags hold Markdown.
+func ParseMDX(text string) *Outline { return parse(text, flatten) }
+
+func parse(text string, adapt func(source []byte)) *Outline {
 	s := scanner{text: text, Outline: &Outline{}, absent: map[string]int{}}
 	_, s.Body = frontmatter(text)
 	s.properties()
-	root := blockParser.Parse(gtext.NewReader(shallow(text[s.Body:])))
+	source := []byte(text[s.Body:])
+	adapt(source)
+	root := blockParser.Parse(gtext.NewReader(shallow(source)))
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering && node.Type() == ast.TypeBlock && node.Lines().Len() > 0 {
 			s.block(node)
@@ -99,9 +127,9 @@ func (s *scanner) block(node ast.Node) {
 
 var (
 	quotedBrackets = lazy.Regexp(`["']\[\[`)
-	headingID      = lazy.Regexp(`\s*\{#([\w-]+)\}$`)
+	headingID      = lazy.Regexp(`\s*(?:\\?\{(?::|/\*)?\s*(?:[^{}#]*\s)?#([^\s{}*]+)[^{}]*\}|<!--\s*#(\S+)\s*-->|\s\{:?\s*(?:\.|[\w-]+=)[^{}]*\})$`)
 	blockID        = lazy.Regexp(`(?:^|[\s\p{Zs}\]])\^([A-Za-z0-9-]+)\s*$`)
-	definition     = lazy.Regexp(`^\[([^\[\]^][^\[\]]*)\]:[ \t]*(?:<([^<>]*)>|(\S+))(?:[ \t]+["'(].*["')])?\s*$`)
+	definition     = lazy.Regexp(`^\[([^\[\]^][^\[\]]*)\]:\s*(?:<([^<>]*)>|(\S+))(?:[ \t]+["'(].*["')])?\s*$`)
 )
 
 func (s *scanner) heading(level int, span assist.Span) {
@@ -110,9 +138,10 @@ func (s *scanner) heading(level int, span assist.Span) {
 		h.Lines.End = s.lineEnd(h.Lines.End)
 	}
 	words := s.text[span.Start:span.End]
-	if strings.HasSuffix(words, "}") {
+	if strings.HasSuffix(words, "}") || strings.HasSuffix(words, "-->") {
 		if match := headingID().FindStringSubmatch(words); match != nil {
-			words, h.ID = strings.TrimSuffix(words, match[0]), match[1]
+			words, h.ID = strings.TrimSuffix(words, match[0]), match[1]+match[2]
+			h.Span.End -= len(match[0])
 		}
 	}
 	h.Text = plain(words)
@@ -120,10 +149,14 @@ func (s *scanner) heading(level int, span assist.Span) {
 }
 
 func (s *scanner) paragraph(lines *gtext.Segments, span assist.Span) {
-	for i := range lines.Len() {
+	for i := 0; i < lines.Len(); i++ {
 		start, end := s.Body+lines.At(i).Start, s.Body+lines.At(i).Stop
+		if start <= span.Start && i+1 < lines.Len() && strings.HasSuffix(strings.TrimSpace(s.text[start:end]), "]:") {
+			i++ // The destination is on the next line.
+			end = s.Body + lines.At(i).Stop
+		}
 		if start >= s.at && start <= span.Start && s.definition(start, end) {
-			span.Start = end
+			span.Start = min(end, span.End)
 			if i+1 < lines.Len() {
 				span.Start = s.Body + lines.At(i+1).Start
 			}
@@ -143,7 +176,7 @@ func (s *scanner) definition(start, end int) bool {
 		return false
 	}
 	s.Links = append(s.Links, Link{
-		Span:         assist.Span{Start: start, End: end},
+		Span:         assist.Span{Start: start, End: start + len(strings.TrimRight(s.text[start:end], " \t\r\n"))},
 		Label:        assist.Span{Start: start + match[2], End: start + match[3]},
 		Destination:  assist.Span{Start: start + max(match[4], match[6]), End: start + max(match[5], match[7])},
 		IsDefinition: true,

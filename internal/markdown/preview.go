@@ -17,6 +17,7 @@ const MaxPreviewBytes = 2000
 
 // Targets says where a page's links lead, as URLs. Either may return "".
 type Targets struct {
+	LabelFirst    bool // as in a GitHub wiki's [[label|page]]
 	OfWikiLink    func(target string) string
 	OfDestination func(destination string) string
 }
@@ -93,7 +94,11 @@ func rewrite(text string, targets Targets) string {
 		pieces = append(pieces, piece{span, ""})
 	}
 	for _, l := range outline.WikiLinks {
-		link(l.Span, Text(cmp.Or(l.Label, cut(l.Target))), targets.OfWikiLink(cut(l.Target)))
+		label, target := cmp.Or(l.Label, cut(l.Target)), cut(l.Target)
+		if targets.LabelFirst {
+			label, target = target, label
+		}
+		link(l.Span, Text(label), targets.OfWikiLink(target))
 	}
 	for _, l := range outline.Links {
 		label := cut(l.Label)

@@ -13,7 +13,7 @@ var previews = map[string]string{
 	"[a](file://host/x) <https://example.com>":    "a <https://example.com>",
 	"![a](https://example.com/a.png) ![[p|*]]":    `[a](https://example.com/a.png) [\*](file:///p)`,
 	"[a][r]\n\n[r]: command:x":                    "[a][r]",
-	"[a][r]\n\n[r]:\ncommand:x":                   "[a][r]\n\n[r]\\:\ncommand:x",
+	"[a][r]\n\n[r]:\ncommand:x":                   "[a][r]",
 	"a<!-- b -->%%c%%":                            "a",
 	"a|b\n-|-\n`|<b>`":                            "```\na|b\n-|-\n`|<b>`\n```",
 }

@@ -2,11 +2,10 @@ package markdown
 
 import "bytes"
 
-// shallow returns a text with the same offsets that goldmark can parse in linear
+// shallow changes a text, but none of its offsets, so that goldmark can parse it in linear
 // time and memory. Its cost on each line, even a blank one, grows with the depth
 // of the quotes and lists that are open.
-func shallow(text string) []byte {
-	source := []byte(text)
+func shallow(source []byte) []byte {
 	var blank []byte // the line before, if it was blank
 	for line := range bytes.Lines(source) {
 		if len(bytes.Trim(line, " \t\r\n")) > 0 {

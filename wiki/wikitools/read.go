@@ -137,7 +137,7 @@ func (s Source) isWorkspaces(page *wiki.Page) bool {
 
 func readInCheckout(dir, name string) (string, error) {
 	// A symlink must not make a page of a protected file, such as .env.
-	if extension := strings.ToLower(filepath.Ext(paths.Real(filepath.Join(dir, name)))); extension != ".md" && extension != ".markdown" {
+	if !wiki.IsMarkdown(paths.Real(filepath.Join(dir, name))) {
 		return "", errors.New("it is not Markdown")
 	}
 	root, err := os.OpenRoot(dir)

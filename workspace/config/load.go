@@ -33,8 +33,10 @@ type Loaded struct {
 type File struct {
 	Path, Text string
 	Problems   []assist.Problem
-	Stale      bool // its last good version is in force
-	Untrusted  bool // some of it waits for trust
+	// MissingWikiDirs are those of Problems that say so of a folder in wiki.dirs.
+	MissingWikiDirs []assist.Problem
+	Stale           bool // its last good version is in force
+	Untrusted       bool // some of it waits for trust
 
 	good     *string // its last good version
 	settings settings
@@ -170,7 +172,8 @@ func (l *loader) file(path string, under settings) (file File, written *reading,
 		l.seen[path] = sighting{} // Fixing its permissions leaves no stamp.
 	}
 	written.checkModels(under)
-	file = File{Path: path, Text: source.text, Problems: written.problems, settings: written.usable()}
+	missing := l.checkWikiDirs(written, path == HomeFile(l.Home))
+	file = File{Path: path, Text: source.text, Problems: written.problems, MissingWikiDirs: missing, settings: written.usable()}
 	if written.good() {
 		file.good = &source.text
 	} else if earlier := l.earlier(path); earlier != nil {

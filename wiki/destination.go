@@ -1,0 +1,136 @@
+package wiki
+
+import (
+	"html"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"squadls/internal/assist"
+	"squadls/internal/lazy"
+	"squadls/internal/paths"
+	"squadls/internal/walk"
+)
+
+var (
+	// notAPath matches a URL with a scheme or a host, and a template's placeholder.
+	notAPath  = lazy.Regexp(`^(?:[A-Za-z][A-Za-z0-9+.-]*:|//|[$%][A-Za-z_(]\w*(?:[%/)]|$))|[{}]|<%`)
+	submodule = lazy.Regexp(`(?m)^\s*path\s*=\s*(.*\S)`)
+	escape    = lazy.Regexp(`\\([[:punct:]])`)
+)
+
+// destinationTarget resolves a Markdown link as if its source were in the file from.
+func (w *Wiki) destinationTarget(from string, s *source, destination assist.Span) target {
+	text := s.slice(destination)
+	written, fragment, _ := strings.Cut(text, "#")
+	written, _, _ = strings.Cut(written, "?")
+	fragment, _, _ = strings.Cut(fragment, "?")
+	t := target{name: assist.Span{Start: destination.Start, End: destination.Start + len(written)}, fragment: unescape(fragment), byAnchor: true}
+	switch {
+	case notAPath().MatchString(text):
+	case t.isOwn():
+		if s.isMarkdown() && fragment != "" {
+			t.file = from
+		}
+	case !s.isMarkdown(): // A comment may also name a page from the top of the project.
+		t.file = w.first([]string{w.dirOf(from), w.workspace}, unescape(written), asWritten)
+		t.dead = t.file == ""
+	default:
+		t.file, t.dead = w.locate(from, unescape(written))
+	}
+	t.page = w.at(t.file)
+	return t
+}
+
+// locate returns the file that a path leads to from a Markdown file, or whether it is surely dead.
+func (w *Wiki) locate(from, path string) (file string, dead bool) {
+	o := w.origin(from)
+	file, dead = o.locate(w, o, path)
+	if p := w.at(from); file == "" && p != nil && w.listedAt(p) != from { // A symlink is read in both its places.
+		o = w.origin(w.listedAt(p))
+		file, dead = o.locate(w, o, path)
+	}
+	if file != "" && w.at(file) == nil {
+		if target := paths.Real(file); w.at(target) != nil {
+			return target, false
+		}
+	}
+	return file, dead
+}
+
+func unescape(text string) string {
+	if strings.Contains(text, `\`) {
+		text = escape().ReplaceAllString(text, "$1")
+	}
+	if strings.Contains(text, ";") {
+		text = html.UnescapeString(text)
+	}
+	if decoded, err := url.PathUnescape(text); err == nil { // Or else a percent sign is only that.
+		return decoded
+	}
+	return text
+}
+
+// An ending is how a link may end, and how its file does then.
+type ending struct{ written, saved string }
+
+var (
+	asWritten = []ending{{}}
+	asPage    = []ending{{"", ".md"}, {"", ".mdx"}}
+	asHTML    = []ending{{".html", ".md"}}
+	asFolder  = []ending{{"", "/index.md"}, {"", "/README.md"}}
+)
+
+// first returns the first file that a path names, from any of some folders, or "".
+func (w *Wiki) first(starts []string, path string, endings ...[]ending) string {
+	for _, start := range starts {
+		for _, e := range slices.Concat(endings...) {
+			if stem, fits := strings.CutSuffix(filepath.Join(start, path), e.written); fits && start != "" {
+				if file := filepath.FromSlash(stem + e.saved); w.exists(file) {
+					return file
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// exists looks at the buffers and the disk, as they will be after any moves.
+func (w *Wiki) exists(file string) bool {
+	if _, open := w.buffers[file]; open || w.at(file) != nil {
+		return true
+	}
+	for _, move := range w.moves {
+		if name, inside := paths.Within(move.To, file); inside {
+			return paths.Exists(move.From, name)
+		}
+	}
+	return !slices.ContainsFunc(w.moves, func(move Move) bool { return contains(move.From, file) }) && paths.Exists(file)
+}
+
+// mayBeBuilt reports whether a missing file is one that git ignores, or is in a
+// submodule that has not been cloned: a build would bring it.
+func (w *Wiki) mayBeBuilt(file string) bool {
+	name, inside := paths.Within(w.workspace, file)
+	if !inside {
+		return false
+	}
+	for _, match := range submodule().FindAllStringSubmatch(readSmall(filepath.Join(w.workspace, ".gitmodules")), -1) {
+		if strings.HasPrefix(name, match[1]+"/") && !paths.Exists(w.workspace, match[1], ".git") {
+			return true
+		}
+	}
+	var rules []gitignore.Pattern
+	segments, dir := strings.Split(name, "/"), w.workspace
+	for i, segment := range segments {
+		rules = append(rules, walk.ParseIgnore([]byte(readSmall(filepath.Join(dir, ".gitignore"))), segments[:i])...)
+		if gitignore.NewMatcher(rules).Match(segments[:i+1], i+1 < len(segments)) {
+			return true
+		}
+		dir = filepath.Join(dir, segment)
+	}
+	return false
+}

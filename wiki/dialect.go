@@ -1,0 +1,62 @@
+package wiki
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"squadls/internal/lazy"
+)
+
+// A dialect is how one tool reads links. Each has a file of its own.
+type dialect struct {
+	name string
+	// locate returns the file that the path in a Markdown link leads to. If there is
+	// none, it reports whether the tool could not have made one either.
+	locate func(w *Wiki, from origin, path string) (file string, dead bool)
+
+	// slugs make a heading's anchor. The first is the one to write. With none, a
+	// heading goes by any spelling, as in a wikilink.
+	slugs  []func(heading string) string
+	repeat string // goes between a repeated anchor and its number
+	built  bool   // A builder gives a heading one anchor, and its letter case counts.
+	// generates reports whether a page may gain an anchor that is not in its text.
+	generates func(page *source, anchor string) bool
+
+	wikiLinks bool // All double brackets in a page are meant as links.
+	hosted    bool // A label comes first in a wikilink, and a space in a name is a hyphen.
+	mdx       bool // Every page is MDX.
+}
+
+// An origin is a file that links start from.
+type origin struct {
+	file, dir string
+	*site
+}
+
+func (w *Wiki) origin(file string) origin { return origin{file, w.dirOf(file), w.siteOf(file)} }
+
+// githubSlug makes an anchor as GitHub does, and as many tools do after it.
+func githubSlug(heading string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ':
+			return '-'
+		case r == '-' || unicode.In(r, unicode.Letter, unicode.Nd, unicode.Nl, unicode.Mark, unicode.Pc):
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, heading)
+}
+
+var hyphens = lazy.Regexp(`-{2,}`)
+
+// hasInProse reports whether a pattern matches outside code and comments.
+func (s *source) hasInProse(pattern *regexp.Regexp) bool {
+	for _, match := range pattern.FindAllStringIndex(s.Text, -1) {
+		if s.IsProse(match[1] - 1) {
+			return true
+		}
+	}
+	return false
+}

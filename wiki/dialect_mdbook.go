@@ -1,0 +1,56 @@
+package wiki
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"squadls/internal/lazy"
+)
+
+var mdBook = &dialect{
+	name: "mdBook", locate: locateInBook, slugs: []func(string) string{githubSlug}, repeat: "-", built: true,
+	generates: func(page *source, anchor string) bool {
+		return strings.HasPrefix(anchor, "footnote-") || page.hasInProse(bookInclude())
+	},
+}
+
+var bookInclude = lazy.Regexp(`\{\{\s*#(?:include|template)`)
+
+func (s *scanner) bookAt(dir string) *site {
+	text := s.read(dir, "book.toml")
+	if text == "" {
+		return nil
+	}
+	var config struct {
+		Book   struct{ Src string }
+		Output struct {
+			HTML struct{ Redirect map[string]string }
+		}
+	}
+	_ = toml.Unmarshal([]byte(text), &config) // A broken config leaves the default.
+	return &site{
+		dialect: mdBook, home: dir, top: filepath.Join(dir, cmp.Or(config.Book.Src, "src")),
+		redirects: slices.Sorted(maps.Keys(config.Output.HTML.Redirect)),
+	}
+}
+
+// locateInBook passes over what leads out of the book, which is often served beside API docs.
+func locateInBook(w *Wiki, from origin, path string) (string, bool) {
+	start := from.dir
+	if strings.HasPrefix(path, "/") {
+		start = from.top
+	}
+	readme := []ending{{"index.html", "README.md"}, {"index.md", "README.md"}}
+	if file := w.first([]string{start}, path, asFolder, asWritten, asHTML, asPage, readme); file != "" {
+		return file, false
+	}
+	file := filepath.Join(start, path)
+	isBuilt := !IsMarkdown(path) && !isFolder(filepath.Dir(file)) && strings.HasSuffix(path, ".html") || lastSegment(path) == "print.html"
+	return "", !strings.HasPrefix(path, "/") && contains(from.top, file) && !isBuilt &&
+		!from.isRedirected(strings.TrimSuffix(trimExtension(file), ".html")+".html")
+}

@@ -1,0 +1,84 @@
+package wiki
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/unicode/norm"
+
+	"squadls/internal/lazy"
+)
+
+var mkdocs = &dialect{
+	name: "MkDocs", locate: locateInMkDocs, generates: mkdocsGenerates,
+	slugs: []func(string) string{pythonSlug, slugWithoutEmoji}, repeat: "_", built: true,
+}
+
+var (
+	// These plugins add pages, or let a link name one in another way.
+	pagePlugins = lazy.Regexp(`(?m)^[\s-]*(?:gen-files|api-autonav|autoapi|mkdocs-autoapi|monorepo|multirepo|simple|i18n|autolinks|ezlinks|roamlinks|obsidian[\w-]*)\s*(?::|$)`)
+	tocSlugify  = lazy.Regexp(`(?m)^[\s-]*(?:markdown\.extensions\.)?toc:\s*\n(?:[ \t]+(?:permalink\w*|title|toc_\w+|anchorlink\w*|baselevel|marker):.*\n)*[ \t]+(?:slugify|separator):`)
+	mkdocsMacro = lazy.Regexp(`(?m)^[ \t]*(?:::: ?\S|-+8<-+|\{!|\{\{)|\{%-?\s*(?:include|for)`)
+	tabLabel    = lazy.Regexp(`(?m)^\s*===[+!]* +"(.*)"`)
+	emoji       = lazy.Regexp(`:[a-z0-9_+-]+:`)
+)
+
+func (s *scanner) mkdocsAt(dir string) *site {
+	text := cmp.Or(s.read(dir, "mkdocs.yml"), s.read(dir, "mkdocs.yaml"))
+	if text == "" {
+		return nil
+	}
+	var config struct {
+		Dir yaml.Node `yaml:"docs_dir"`
+	}
+	_ = yaml.Unmarshal([]byte(text), &config) // A broken config leaves the default.
+	return &site{
+		dialect: mkdocs, home: dir, top: filepath.Join(dir, cmp.Or(config.Dir.Value, "docs")),
+		hasMorePages: pagePlugins().MatchString(text), hasOwnSlugs: tocSlugify().MatchString(text),
+	}
+}
+
+// locateInMkDocs finds dead what a strict build does: a relative link to a file that is not
+// among the docs. Other links go into the site as they are, and so are read as URLs.
+func locateInMkDocs(w *Wiki, from origin, path string) (string, bool) {
+	if strings.HasPrefix(path, "/") {
+		return w.first([]string{from.top}, path, asWritten, asPage, asHTML, asFolder), false
+	}
+	if file := w.first([]string{from.dir}, path, asWritten); contains(from.top, file) && !isFolder(file) {
+		return file, false
+	}
+	if filepath.Ext(path) == "" || strings.HasSuffix(path, ".") {
+		return w.first([]string{trimExtension(from.file), from.dir}, path, asPage, asFolder), false
+	}
+	return "", !from.hasMorePages
+}
+
+// pythonSlug makes an anchor as Python-Markdown does.
+func pythonSlug(heading string) string {
+	kept := strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(heading))
+	return hyphens().ReplaceAllString(githubSlug(strings.TrimSpace(kept)), "-")
+}
+
+func slugWithoutEmoji(heading string) string {
+	return pythonSlug(emoji().ReplaceAllString(heading, ""))
+}
+
+func mkdocsGenerates(page *source, anchor string) bool {
+	if strings.HasPrefix(anchor, "__") || strings.Contains(anchor, ":") { // a theme's, or a footnote's
+		return true
+	}
+	for _, tab := range tabLabel().FindAllStringSubmatch(page.Text, -1) {
+		if label := slug(emoji().ReplaceAllString(tab[1], ""))[1:]; label != "" && strings.HasSuffix(strings.TrimRight(slug(anchor), "0123456789"), label) {
+			return true
+		}
+	}
+	return page.hasInProse(mkdocsMacro())
+}

@@ -1,0 +1,53 @@
+package wiki
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squadls/internal/paths"
+)
+
+// plain is Markdown as GitHub shows it among a repository's files.
+var plain = &dialect{name: "plain Markdown", locate: locatePlain, slugs: []func(string) string{githubSlug}, repeat: "-", wikiLinks: true}
+
+func locatePlain(w *Wiki, from origin, path string) (string, bool) {
+	starts := []string{from.dir}
+	isRooted := strings.HasPrefix(path, "/")
+	if isRooted {
+		starts = []string{w.workspace, from.top}
+	}
+	if file := w.first(starts, path, asWritten, asPage, asHTML); file != "" {
+		return file, false
+	}
+	if isRooted { // It may be a URL on the host, such as /issues.
+		folder, _, _ := strings.Cut(path[1:], "/")
+		return "", IsMarkdown(path) || paths.Exists(w.workspace, folder)
+	}
+	file := filepath.Join(from.dir, path)
+	return "", !strings.HasSuffix(path, ".html") && (contains(w.workspace, file) || contains(from.top, file))
+}
+
+// otherBuilder is for sites whose URLs and anchors follow rules that are not known here.
+var otherBuilder = &dialect{name: "another site builder", locate: locateByFile, generates: hasTemplate}
+
+// otherBuilders are the config files of Jekyll, Hugo, Sphinx, VitePress, VuePress, docsify, Mintlify, GitBook and DocFX.
+var otherBuilders = []string{
+	"_config.yml", "hugo.toml", "hugo.yaml", "_index.md", "conf.py", ".vitepress", ".vuepress", "index.html",
+	"mint.json", "docs.json", ".gitbook", "docfx.json",
+}
+
+func locateByFile(w *Wiki, from origin, path string) (string, bool) {
+	starts := []string{from.dir, from.top}
+	if strings.HasPrefix(path, "/") {
+		starts = []string{from.top, w.workspace}
+	}
+	file := w.first(starts, path, asWritten, asPage, asHTML, asFolder)
+	return file, file == "" && IsMarkdown(path) && !strings.HasPrefix(path, "/") && contains(from.top, filepath.Join(from.dir, path))
+}
+
+func hasTemplate(page *source, _ string) bool {
+	return slices.ContainsFunc([]string{"{%", "{{<", "{{%", "```{", "@include", "[!INCLUDE", "\nimport "}, func(mark string) bool {
+		return strings.Contains(page.Text, mark)
+	})
+}

@@ -1,0 +1,170 @@
+package wiki
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squadls/internal/paths"
+	"squadls/internal/textfile"
+)
+
+// A site is a folder of pages in one dialect.
+type site struct {
+	*dialect
+	top  string // the real path of the folder
+	home string // where its builder's config is
+
+	unsure       bool     // It only looks like a hosted wiki, so a vault's links count too.
+	hasMorePages bool     // Its builder adds pages.
+	hasOwnSlugs  bool     // Its config changes how anchors are made.
+	route        string   // the URL of top
+	redirects    []string // paths from top, or URLs, that work with no page
+}
+
+// A Site is a folder of pages, and the tool that it is written for.
+type Site struct {
+	Dir, Dialect string
+	Pages        int
+}
+
+// Sites returns those that have pages, by folder.
+func (w *Wiki) Sites() (sites []Site) {
+	counts := map[*site]int{}
+	for p := range w.all {
+		counts[w.siteOf(w.listedAt(p))]++
+	}
+	for s, pages := range counts {
+		sites = append(sites, Site{s.top, s.name, pages})
+	}
+	slices.SortFunc(sites, func(a, b Site) int { return strings.Compare(a.Dir, b.Dir) })
+	return sites
+}
+
+// siteOf returns the innermost site that a file is in, or else the workspace as plain Markdown.
+func (l *listing) siteOf(file string) *site {
+	for _, s := range l.sites {
+		if rest, found := strings.CutPrefix(file, s.top); found && strings.HasPrefix(rest, string(filepath.Separator)) {
+			return s
+		}
+	}
+	return &l.rest
+}
+
+// listedAt returns where a page is in its wiki folder. For a symlink, that is not its File.
+func (l *listing) listedAt(p *Page) string {
+	if file := filepath.Join(l.workspace, p.Path); filepath.IsLocal(p.Path) && !strings.HasPrefix(p.Path, homePages+"/") {
+		return file
+	}
+	return p.File
+}
+
+func (s *site) isRedirected(file string) bool {
+	name := relative(s.top, file)
+	return slices.Contains(s.redirects, name) || slices.Contains(s.redirects, "/"+name)
+}
+
+// findSites recognises the dialect of each wiki folder, and the sites near the
+// top of the workspace, which become wiki folders too if discover is set.
+func (s *scanner) findSites(discover bool) {
+	s.rest = site{dialect: plain, top: s.workspace}
+	for _, dir := range s.nearTop() {
+		if found := s.siteAt(dir); found != nil && contains(s.workspace, found.top) {
+			if s.addSite(found); discover && !slices.ContainsFunc(s.roots, func(r root) bool { return r.dir == found.top }) {
+				s.addRoot(found.top, s.workspace)
+			}
+		}
+	}
+	for _, r := range s.roots {
+		if found := s.siteAt(r.dir); found != nil {
+			s.addSite(found)
+		}
+		if slices.ContainsFunc(s.sites, func(other *site) bool { return contains(other.top, r.dir) }) {
+			continue
+		}
+		found := &site{dialect: plain, top: r.dir}
+		if slices.ContainsFunc(otherBuilders, func(name string) bool { return s.has(r.dir, name) }) {
+			found.dialect = otherBuilder
+		}
+		s.addSite(found)
+	}
+	slices.SortStableFunc(s.sites, func(a, b *site) int { return len(b.top) - len(a.top) })
+}
+
+func (s *scanner) addSite(found *site) {
+	if slices.ContainsFunc(s.sites, func(other *site) bool { return other.top == found.top }) {
+		return
+	}
+	s.sites = append(s.sites, found)
+	if found.dialect == docusaurus && found.home != s.workspace { // Its blog and other versions are there.
+		s.addSite(&site{dialect: otherBuilder, top: found.home})
+	}
+}
+
+// siteAt returns the site whose config or marks are in a folder, or nil.
+func (s *scanner) siteAt(dir string) *site {
+	for _, recognise := range []func(string) *site{s.mkdocsAt, s.docusaurusAt, s.bookAt, s.vaultAt, s.hostedWikiAt} {
+		if found := recognise(dir); found != nil {
+			if found.top = s.realDir(found.top); isFolder(found.top) {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// nearTop returns the workspace, its folders, and theirs where sites are usually kept.
+func (s *scanner) nearTop() []string {
+	const maxFolders = 200
+	if s.workspace == "" {
+		return nil
+	}
+	dirs := []string{s.workspace}
+	for _, parent := range []string{".", "docs", "doc", "apps", "packages", "src"} {
+		entries, _ := os.ReadDir(filepath.Join(s.workspace, parent)) // Most do not exist.
+		for _, entry := range entries {
+			dir := filepath.Join(s.workspace, parent, entry.Name())
+			if entry.IsDir() && !new(root).ignores(entry.Name(), true) && len(dirs) < maxFolders && paths.Real(dir) == dir {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// has reports whether a folder holds a name. A file that is there is watched, and so is
+// the top of the workspace or of a wiki folder. Watching every folder for one would cost too much.
+func (s *scanner) has(dir, name string) bool {
+	file := filepath.Join(dir, name)
+	isWatched := dir == s.workspace || slices.ContainsFunc(s.roots, func(r root) bool { return r.dir == dir })
+	return (isWatched || paths.Exists(file)) && s.tree.Stat(file).Err == nil
+}
+
+// read returns the text of a config file, or "".
+func (s *scanner) read(dir, name string) string {
+	if !s.has(dir, name) {
+		return ""
+	}
+	return cmp.Or(readSmall(filepath.Join(dir, name)), "\n")
+}
+
+// readSmall returns the text of a regular file, or "" if it is large, binary or cannot be read.
+func readSmall(file string) string {
+	const maxBytes = 2 << 20
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
+		return ""
+	}
+	data, _ := os.ReadFile(file)
+	text, _ := textfile.Decode(data)
+	if strings.ContainsRune(text, 0) {
+		return ""
+	}
+	return text
+}
+
+func isFolder(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.IsDir()
+}
