@@ -15,7 +15,7 @@ OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && eval "$$0"'
 WITH_VSCODE := CODE_SERVER='$(CODE_SERVER)' VSIX='$(VSIX)'
 
 .PHONY: release completions promises vet-systems eval test-model vsix screenshots lint-vscode
-.PHONY: search-questions real-projects test-stacks test-runners test-upgrade replay-merges replay-fixes fuzz test-limits test-race soak
+.PHONY: doc-sets search-questions real-projects test-stacks test-runners test-upgrade replay-merges replay-fixes fuzz test-limits test-race soak
 .PHONY: build install demo test test-editors test-servers agents test-agents chaos upgrade-fixture conformance bench lint lint-lua
 
 build: ## bin/squadls
@@ -134,6 +134,9 @@ conformance: ## against real people's files, in CORPUS
 
 search-questions: ## how often wiki search puts the right page first, on the docs in CLONES; PART=aside is for when tuning is over
 	go test -count=1 -v -tags questions -run Questions ./wiki/search -clones '$(abspath $(CLONES))' -part $(or $(PART),tune)
+
+doc-sets: ## false and missed dead links in the projects in CLONES; MKDOCS=mkdocs compares with that, which runs their hooks
+	CLONES='$(abspath $(CLONES))' MKDOCS='$(MKDOCS)' go test -count=1 -v -timeout 1h -tags docsets -run 'TestDocSets/$(NAME)' ./wiki
 
 replay-merges: ## the two-sided file merges of the repositories in CLONES; those to read go to bin/merges
 	rm -rf bin/merges && mkdir -p bin/merges

@@ -35,8 +35,8 @@ func (s *source) nearestPart(t target) (part section, found bool) {
 }
 
 // mayGain reports whether the page's builder may add an anchor that is not in its text.
-func (s *source) mayGain(anchor string) bool {
-	return s.site.generates != nil && s.site.generates(s, anchor) || strings.HasSuffix(s.File, ".mdx") && s.hasInProse(ownImport())
+func (r reader) mayGain(s *source, anchor string) bool {
+	return s.site.generates != nil && s.site.generates(r, s, anchor) || strings.HasSuffix(s.File, ".mdx") && mdxGenerates(r, s, anchor)
 }
 
 func (s *source) hasExactAnchors() bool { return len(s.site.slugs) > 0 && !s.site.hasOwnSlugs }

@@ -46,11 +46,14 @@ type checker struct {
 }
 
 // notALink knows what else pages hold in double brackets: GitLab's and Azure's table of
-// contents, an include, a shell test, a list of numbers or strings, and a template's placeholder.
-var notALink = lazy.Regexp(`(?i)^_*toc_*(?:\|.*)?$|^include:|^ .* $|^[-\d. ]+,[-\d., \[\]]+$|^["'].*["'],|\{\{|<%`)
+// contents, an include, a shell test, a list, an entity, and a template's placeholder.
+var notALink = lazy.Regexp(`(?i)^_*toc_*(?:\|.*)?$|^include:|^ .* $|^[-\d. ]+,[-\d., \[\]]+$|^["'].*["'],|\]\[|&#|\{\{|<%`)
 
 func (c *checker) isBroken(l link) bool {
 	if l.kind == reference || l.kind == definition && !c.used[l.target] || c.broken > maxProblems && c.source.isMarkdown() {
+		return false
+	}
+	if !c.source.isMarkdown() && c.source.isQuoted(l) {
 		return false
 	}
 	t := c.target(c.source, l)
@@ -113,7 +116,7 @@ func (c *checker) lacksFragment(t target) bool {
 		return false
 	}
 	_, found := page.part(t)
-	return !found && !page.mayGain(t.fragment) && !c.isShownElsewhere(page, t)
+	return !found && !c.mayGain(page, t.fragment) && !c.isShownElsewhere(page, t)
 }
 
 // isShownElsewhere recognises a link within a fragment of a page, which other pages include.

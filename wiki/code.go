@@ -88,14 +88,22 @@ var (
 // isPlainlyMeant reports whether double brackets that lead nowhere were still meant for the
 // wiki, in a text where they can also be an attribute, a TOML table or a symbol's name.
 func (s *source) isPlainlyMeant(l link, t target) bool {
-	before, after := s.Text[max(0, l.span.Start-len("see also: ")):l.span.Start], s.Text[l.span.End:]
-	if !strings.HasSuffix(before, " ") && !strings.HasSuffix(before, "(") && !strings.HasSuffix(before, "\n") && before != "" {
-		return false // It is quoted, or an index.
+	if s.isQuoted(l) {
+		return false
 	}
-	name := s.slice(t.name)
-	isPointedAt := pointer().MatchString(before) || t.fragment != ""
-	line := s.Text[max(0, l.span.Start-markdown.MaxLinkBytes):l.span.Start]
-	line = line[strings.LastIndexByte(line, '\n')+1:]
-	isAlone := strings.Trim(line, " \t/!#*;-") == "" && (after == "" || after[0] == '\r' || after[0] == '\n')
+	name, after := s.slice(t.name), s.Text[l.span.End:]
+	isPointedAt := pointer().MatchString(s.lineBefore(l)) || t.fragment != ""
+	isAlone := strings.Trim(s.lineBefore(l), " \t/!#*;-") == "" && (after == "" || after[0] == '\r' || after[0] == '\n')
 	return pageName().MatchString(name) && (isPointedAt || !isAlone) || isPointedAt && plainWords().MatchString(name) && !strings.HasSuffix(s.File, ".scala")
+}
+
+// isQuoted reports whether a link is an example in backticks or quotes, or an index such as a[[i]].
+func (s *source) isQuoted(l link) bool {
+	line := s.lineBefore(l)
+	return line != "" && !strings.ContainsAny(line[len(line)-1:], " \t(!/#*") || strings.Count(line, "`")%2 == 1
+}
+
+func (s *source) lineBefore(l link) string {
+	line := s.Text[max(0, l.span.Start-markdown.MaxLinkBytes):l.span.Start]
+	return line[strings.LastIndexByte(line, '\n')+1:]
 }

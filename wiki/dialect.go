@@ -2,6 +2,7 @@ package wiki
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -21,7 +22,7 @@ type dialect struct {
 	repeat string // goes between a repeated anchor and its number
 	built  bool   // A builder gives a heading one anchor, and its letter case counts.
 	// generates reports whether a page may gain an anchor that is not in its text.
-	generates func(page *source, anchor string) bool
+	generates func(r reader, page *source, anchor string) bool
 
 	wikiLinks bool // All double brackets in a page are meant as links.
 	hosted    bool // A label comes first in a wikilink, and a space in a name is a hyphen.
@@ -49,14 +50,32 @@ func githubSlug(heading string) string {
 	}, heading)
 }
 
-var hyphens = lazy.Regexp(`-{2,}`)
+var (
+	hyphens      = lazy.Regexp(`-{2,}`)
+	repeatNumber = lazy.Regexp(`[-_]\d+$`)
+)
 
-// hasInProse reports whether a pattern matches outside code and comments.
-func (s *source) hasInProse(pattern *regexp.Regexp) bool {
+// matchesInProse returns the groups of each match of a pattern that is outside code and comments, joined.
+func (s *source) matchesInProse(pattern *regexp.Regexp) (found []string) {
 	for _, match := range pattern.FindAllStringIndex(s.Text, -1) {
 		if s.IsProse(match[1] - 1) {
-			return true
+			found = append(found, strings.Join(pattern.FindStringSubmatch(s.Text[match[0]:match[1]])[1:], ""))
 		}
 	}
-	return false
+	return found
+}
+
+// mayInclude reports whether a file that a page includes may have an anchor. The
+// pattern's group is the file's path. Any file that cannot be read here may.
+func (r reader) mayInclude(page *source, pattern *regexp.Regexp, anchor string) bool {
+	return slices.ContainsFunc(page.matchesInProse(pattern), func(name string) bool {
+		file := r.first([]string{r.dirOf(page.File), page.site.home, page.site.top}, strings.TrimPrefix(name, "@site/"), asWritten)
+		included := r.read(target{file: file, page: r.at(file)})
+		if included == nil || name == "" {
+			return true
+		}
+		_, found := included.part(target{fragment: anchor})
+		_, isRepeat := included.part(target{fragment: repeatNumber().ReplaceAllString(anchor, "")})
+		return found || isRepeat || included.matchesInProse(pattern) != nil
+	})
 }

@@ -14,7 +14,7 @@ import (
 
 var docusaurus = &dialect{
 	name: "Docusaurus", locate: locateInDocusaurus, slugs: []func(string) string{githubSlug}, repeat: "-", built: true, mdx: true,
-	generates: func(page *source, _ string) bool { return page.hasInProse(ownImport()) },
+	generates: mdxGenerates,
 }
 
 var (
@@ -24,7 +24,7 @@ var (
 	docsRoute   = lazy.Regexp(`\brouteBasePath["']?:\s*["']([^"']*)["']`)
 	// The slug of an index page that a sidebar generates, or the path of a redirect.
 	otherRoute   = lazy.Regexp(`\b(?:slug|from)["']?:\s*["']([^"']+)["']`)
-	ownImport    = lazy.Regexp(`(?m)^import\s.*(?:\.mdx?["']|APITable)|^#+ .*\{[a-z]`)
+	mdxImport    = lazy.Regexp(`(?m)^import\s.*["']([^"']+\.mdx?)["']|<APITable|^#+ [^\x60\n]*\{[a-z]`)
 	numberPrefix = lazy.Regexp(`(^|/)\d+\s*[-_.]+\s*([^-_.\s\d/])`)
 )
 
@@ -86,6 +86,11 @@ func locateInDocusaurus(w *Wiki, from origin, link string) (string, bool) {
 	}
 	// The blog, other versions and the site's own pages have URLs too, but not among those of the docs.
 	return "", routes.folders[path.Dir(route)] && !routes.folders[route] && !slices.Contains(from.redirects, route) && route != path.Join(from.route, "tags")
+}
+
+// mdxGenerates knows of imported pages, tables whose rows are anchors, and headings that are computed.
+func mdxGenerates(r reader, page *source, anchor string) bool {
+	return r.mayInclude(page, mdxImport(), anchor)
 }
 
 var assetExtension = lazy.Regexp(`(?i)\.(?:png|jpe?g|gif|svg|webp|pdf|zip|mp4)$`)

@@ -1,6 +1,7 @@
 package wiki
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -36,7 +37,7 @@ func (s *scanner) hostedWikiAt(dir string) *site {
 	case s.has(dir, "_sidebar.md"):
 		found.dialect = gitlabWiki
 	case remote != nil:
-	case s.has(dir, "README.md"), dir != s.workspace && !strings.HasSuffix(dir, "wiki"):
+	case dir != s.workspace && !strings.HasSuffix(dir, "wiki"), s.has(dir, "README.md") && !isMostlyPages(dir):
 		return nil
 	default:
 		found.unsure = true
@@ -50,6 +51,15 @@ func (s *scanner) hostedWikiAt(dir string) *site {
 	return found
 }
 
+// isMostlyPages tells a wiki that someone gave a README from a project with a Home.md.
+func isMostlyPages(dir string) bool {
+	const minPages = 10
+	entries, _ := os.ReadDir(dir) // The scan reports a folder that cannot be read.
+	all := len(entries)
+	pages := len(slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return !IsMarkdown(entry.Name()) }))
+	return pages >= minPages && pages > all*2/3
+}
+
 // locateOnGitHub reads a path as a URL under /wiki/, where every page is, whatever its folder.
 func locateOnGitHub(w *Wiki, from origin, link string) (string, bool) {
 	if file := w.first([]string{from.top, from.dir}, link, asWritten); file != "" && (w.at(file) != nil || strings.Contains(link, "/")) {
@@ -61,7 +71,11 @@ func locateOnGitHub(w *Wiki, from origin, link string) (string, bool) {
 			return p.File, false
 		}
 	}
-	isHosts := name == "." || name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "/") || strings.HasPrefix(lastSegment(name), "_")
+	if rest, isRooted := strings.CutPrefix(name, "/"); isRooted { // It may be /owner/project/issues.
+		folder, _, _ := strings.Cut(rest, "/")
+		return "", folder != rest && isFolder(filepath.Join(from.top, folder)) && path.Ext(rest) != ""
+	}
+	isHosts := name == "." || name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(lastSegment(name), "_")
 	return "", !isHosts
 }
 

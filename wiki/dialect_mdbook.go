@@ -14,12 +14,12 @@ import (
 
 var mdBook = &dialect{
 	name: "mdBook", locate: locateInBook, slugs: []func(string) string{githubSlug}, repeat: "-", built: true,
-	generates: func(page *source, anchor string) bool {
-		return strings.HasPrefix(anchor, "footnote-") || page.hasInProse(bookInclude())
+	generates: func(r reader, page *source, anchor string) bool {
+		return strings.HasPrefix(anchor, "footnote-") || r.mayInclude(page, bookInclude(), anchor)
 	},
 }
 
-var bookInclude = lazy.Regexp(`\{\{\s*#(?:include|template)`)
+var bookInclude = lazy.Regexp(`\{\{\s*#(?:include|template)\s+([^\s:}]+)`)
 
 func (s *scanner) bookAt(dir string) *site {
 	text := s.read(dir, "book.toml")

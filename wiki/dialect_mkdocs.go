@@ -3,6 +3,7 @@ package wiki
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"squadls/internal/lazy"
+	"squadls/internal/paths"
 )
 
 var mkdocs = &dialect{
@@ -21,9 +23,13 @@ var (
 	// These plugins add pages, or let a link name one in another way.
 	pagePlugins = lazy.Regexp(`(?m)^[\s-]*(?:gen-files|api-autonav|autoapi|mkdocs-autoapi|monorepo|multirepo|simple|i18n|autolinks|ezlinks|roamlinks|obsidian[\w-]*)\s*(?::|$)`)
 	tocSlugify  = lazy.Regexp(`(?m)^[\s-]*(?:markdown\.extensions\.)?toc:\s*\n(?:[ \t]+(?:permalink\w*|title|toc_\w+|anchorlink\w*|baselevel|marker):.*\n)*[ \t]+(?:slugify|separator):`)
-	mkdocsMacro = lazy.Regexp(`(?m)^[ \t]*(?:::: ?\S|-+8<-+|\{!|\{\{)|\{%-?\s*(?:include|for)`)
-	tabLabel    = lazy.Regexp(`(?m)^\s*===[+!]* +"(.*)"`)
-	emoji       = lazy.Regexp(`:[a-z0-9_+-]+:`)
+	// An include with no path here is a block of them, or a template.
+	mkdocsInclude = lazy.Regexp(`(?m)^[ \t]*(?:-+8<-+(?: +["']([^"':]+))?|\{! *([^!\s]+)|\{\{)|\{%-?\s*(?:include|for)`)
+	apiDocs       = lazy.Regexp(`(?m)^[ \t]*::: ?([\w-]+)`)
+	hooks         = lazy.Regexp(`(?m)^hooks:`)
+	shortcode     = lazy.Regexp(`<!-- ?\w+:\w.*?-->`)
+	tabLabel      = lazy.Regexp(`(?m)^\s*===[+!]* +"(.*)"`)
+	emoji         = lazy.Regexp(`:[a-z0-9_+-]+:`)
 )
 
 func (s *scanner) mkdocsAt(dir string) *site {
@@ -32,12 +38,16 @@ func (s *scanner) mkdocsAt(dir string) *site {
 		return nil
 	}
 	var config struct {
-		Dir yaml.Node `yaml:"docs_dir"`
+		Dir   yaml.Node `yaml:"docs_dir"`
+		Theme struct {
+			Dir string `yaml:"custom_dir"`
+		}
 	}
-	_ = yaml.Unmarshal([]byte(text), &config) // A broken config leaves the default.
+	_ = yaml.Unmarshal([]byte(text), &config) // What cannot be read has its default.
 	return &site{
 		dialect: mkdocs, home: dir, top: filepath.Join(dir, cmp.Or(config.Dir.Value, "docs")),
-		hasMorePages: pagePlugins().MatchString(text), hasOwnSlugs: tocSlugify().MatchString(text),
+		hasMorePages: pagePlugins().MatchString(text), hasOwnSlugs: tocSlugify().MatchString(text), hasHooks: hooks().MatchString(text),
+		theme: filepath.Join(dir, cmp.Or(config.Theme.Dir, "overrides")),
 	}
 }
 
@@ -53,7 +63,9 @@ func locateInMkDocs(w *Wiki, from origin, path string) (string, bool) {
 	if filepath.Ext(path) == "" || strings.HasSuffix(path, ".") {
 		return w.first([]string{trimExtension(from.file), from.dir}, path, asPage, asFolder), false
 	}
-	return "", !from.hasMorePages
+	name := relative(from.top, filepath.Join(from.dir, path))
+	isThemes := !IsMarkdown(name) && (strings.HasPrefix(lastSegment(name), "favicon.") || !isRelative(name) && paths.Exists(from.theme, name))
+	return "", !from.hasMorePages && !isThemes
 }
 
 // pythonSlug makes an anchor as Python-Markdown does.
@@ -71,7 +83,7 @@ func slugWithoutEmoji(heading string) string {
 	return pythonSlug(emoji().ReplaceAllString(heading, ""))
 }
 
-func mkdocsGenerates(page *source, anchor string) bool {
+func mkdocsGenerates(r reader, page *source, anchor string) bool {
 	if strings.HasPrefix(anchor, "__") || strings.Contains(anchor, ":") { // a theme's, or a footnote's
 		return true
 	}
@@ -80,5 +92,11 @@ func mkdocsGenerates(page *source, anchor string) bool {
 			return true
 		}
 	}
-	return page.hasInProse(mkdocsMacro())
+	// mkdocstrings names what it documents by its dotted path. Another plugin has a hyphen in its own name.
+	isAPI := func(module string) bool {
+		return strings.HasPrefix(anchor, module) || strings.Contains(anchor, ".") || strings.Contains(module, "-")
+	}
+	isShortcodes := func(comment string) bool { return strings.Contains(slug(comment), slug(anchor)[1:]) }
+	return slices.ContainsFunc(page.matchesInProse(apiDocs()), isAPI) || r.mayInclude(page, mkdocsInclude(), anchor) ||
+		page.site.hasHooks && slices.ContainsFunc(shortcode().FindAllString(page.Text, -1), isShortcodes)
 }

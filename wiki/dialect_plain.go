@@ -46,7 +46,7 @@ func locateByFile(w *Wiki, from origin, path string) (string, bool) {
 	return file, file == "" && IsMarkdown(path) && !strings.HasPrefix(path, "/") && contains(from.top, filepath.Join(from.dir, path))
 }
 
-func hasTemplate(page *source, _ string) bool {
+func hasTemplate(_ reader, page *source, _ string) bool {
 	return slices.ContainsFunc([]string{"{%", "{{<", "{{%", "```{", "@include", "[!INCLUDE", "\nimport "}, func(mark string) bool {
 		return strings.Contains(page.Text, mark)
 	})

@@ -48,7 +48,7 @@ func (w *Wiki) describe(s *source, t target) string {
 			title = t.page.Title()
 		}
 		part, found := page.nearestPart(t)
-		if !found && !lineRange().MatchString(t.fragment) && !page.mayGain(t.fragment) {
+		if !found && !lineRange().MatchString(t.fragment) && !w.readerOf(s).mayGain(page, t.fragment) {
 			preview = "*It has no section “" + markdown.Text(t.fragment) + "”.*\n\n"
 		} else if part.name != "" {
 			title += " › " + part.name

@@ -20,6 +20,8 @@ type site struct {
 	unsure       bool     // It only looks like a hosted wiki, so a vault's links count too.
 	hasMorePages bool     // Its builder adds pages.
 	hasOwnSlugs  bool     // Its config changes how anchors are made.
+	hasHooks     bool     // Its own code rewrites pages.
+	theme        string   // a folder whose files join those of top
 	route        string   // the URL of top
 	redirects    []string // paths from top, or URLs, that work with no page
 }

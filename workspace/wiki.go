@@ -88,6 +88,9 @@ func (w *Workspace) warm(ctx context.Context) error {
 // maxCodeBytes is larger than source that people write.
 const maxCodeBytes = 2 << 20
 
+// dataExtensions are those of files that have no comments, and of which a project may have thousands.
+var dataExtensions = []string{".csv", ".gif", ".jpg", ".json", ".map", ".png", ".snap", ".svg"}
+
 // LinkingCode yields the project's files that are not pages and may link to one: all, or only
 // those at its top. Open buffers, by real path, count instead of the disk.
 func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers map[string]wiki.Doc, all bool) iter.Seq[wiki.Doc] {
@@ -107,7 +110,8 @@ func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers m
 		}
 		for name, entry := range list(os.DirFS(w.root), ".") {
 			file := filepath.Join(w.root, name)
-			if _, open := buffers[file]; open || !entry.Type().IsRegular() || pages.Holds(file) || slices.Contains(databases, filepath.Dir(file)) && strings.Contains(name, ".db") {
+			if _, open := buffers[file]; open || !entry.Type().IsRegular() || slices.Contains(dataExtensions, filepath.Ext(name)) ||
+				pages.Holds(file) || slices.Contains(databases, filepath.Dir(file)) && strings.Contains(name, ".db") {
 				continue
 			}
 			if info, err := entry.Info(); err != nil || info.Size() > maxCodeBytes {

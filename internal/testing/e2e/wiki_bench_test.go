@@ -29,7 +29,7 @@ func BenchmarkWiki(b *testing.B) {
 	ours := large.measure(large.Command(b.Context(), "serve"), true)
 	theirs := large.measure(large.marksman(marksman), false)
 
-	for _, figure := range []string{"first-hover-ms", "completion-ms", "keystroke-hover-ms", "rss-MB", "indexed-ms", "search-ms"} {
+	for _, figure := range []string{"first-hover-ms", "completion-ms", "path-completion-ms", "keystroke-hover-ms", "rss-MB", "indexed-ms", "search-ms"} {
 		b.Run(figure, func(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ours[figure], "squadls")
@@ -42,7 +42,7 @@ func BenchmarkWiki(b *testing.B) {
 	}
 }
 
-// A vault is a project with generated pages of 2 KB.
+// A vault is a project with generated pages of 2 KB. Half their links are wikilinks, and half are in Markdown form.
 type vault struct {
 	*testbed.Bed
 	b     *testing.B
@@ -51,6 +51,8 @@ type vault struct {
 }
 
 func pageName(i int) string { return fmt.Sprintf("note-%05d", i) }
+
+func pagePath(i int) string { return fmt.Sprintf("area-%d/%s.md", i/100, pageName(i)) }
 
 // opening is the text that only a correct hover of page i shows.
 func opening(i int) string { return fmt.Sprintf("Opening of number %d.", i) }
@@ -62,9 +64,14 @@ func newVault(b *testing.B, pages int) *vault {
 	for i := range pages {
 		text := fmt.Sprintf("# %s\n\n%s\n", pageName(i), opening(i))
 		for section := range 4 {
-			text += fmt.Sprintf("\n## Part %d\n\n%s [[%s]].\n", section, v.prose(67), pageName(random.IntN(pages)))
+			to := random.IntN(pages)
+			link := "[[" + pageName(to) + "]]"
+			if section%2 == 1 {
+				link = "[more](../" + pagePath(to) + ")"
+			}
+			text += fmt.Sprintf("\n## Part %d\n\n%s %s.\n", section, v.prose(67), link)
 		}
-		files[fmt.Sprintf("docs/area-%d/%s.md", i/100, pageName(i))] = text
+		files["docs/"+pagePath(i)] = text
 	}
 	var err error
 	v.Bed, err = testbed.New(b.Context(), binary, files)
@@ -113,8 +120,9 @@ func (v *vault) measure(server *exec.Cmd, searches bool) map[string]float64 {
 	must(v.b, editor.Initialize(v.b.Context(), "utf-16", v.Project))
 	page := &typist{b: v.b, editor: editor, uri: fakeeditor.URI(filepath.Join(v.Project, "docs", "index.md"))}
 	last := v.pages - 1
-	page.open("[[" + pageName(last) + "]]")
-	for !strings.Contains(page.ask("hover", 4), opening(last)) {
+	first := "[[" + pageName(last) + "]] [more](" + pagePath(last-1) + ")"
+	page.open(first)
+	for !strings.Contains(page.ask("hover", 4), opening(last)) || !strings.Contains(page.ask("hover", len(first)-4), opening(last-1)) {
 		if time.Since(start) > 5*time.Minute {
 			v.b.Fatalf("%s gave no correct hover", server)
 		}
@@ -141,6 +149,13 @@ func (v *vault) measure(server *exec.Cmd, searches bool) map[string]float64 {
 	figures["completion-ms"] = median(101, func(i int) {
 		i %= len(begun)
 		page.want(page.ask("completion", (i+1)*len("[["+begun[i]+"]] ")-len("]] ")), begun[i])
+	})
+
+	page.retype("[a](" + strings.Join(begun, ") [a](") + ")")
+	page.ask("hover", 0)
+	figures["path-completion-ms"] = median(101, func(i int) {
+		i %= len(begun)
+		page.want(page.ask("completion", (i+1)*len("[a]("+begun[i]+") ")-len(") ")), begun[i])
 	})
 
 	figures["keystroke-hover-ms"] = median(101, func(i int) {
