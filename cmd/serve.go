@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,9 @@ func (a *app) serveCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			a.json = false // Standard output carries only the protocol.
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(50) // The heap is small, so collecting is cheap, and the server runs all day.
+			}
 			return server.Serve(command.Context(), os.Stdin, os.Stdout, a.options)
 		},
 	}

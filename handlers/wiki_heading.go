@@ -50,7 +50,7 @@ func (v view) renameHeading(ctx context.Context, argument targetArgument) error 
 		return err
 	}
 	if len(changes) == 0 {
-		v.session.show(protocol.MessageTypeInfo, "No link to “"+brief(r.Old)+"” needs a change.")
+		v.session.show(protocol.MessageTypeInfo, inert("No link to “"+brief(r.Old)+"” needs a change."))
 	} else if err := v.applyRename("Rename heading", "the heading", changes); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package wiki
 
 import (
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func outlineCode(doc Doc) *markdown.Outline {
 }
 
 // indexes yields each offset at which text has a mark.
-func indexes(text, mark string) func(yield func(int) bool) {
+func indexes(text, mark string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; at++ {
 			n := strings.Index(text[at:], mark)

@@ -56,9 +56,18 @@ var (
 )
 
 // matchesInProse returns the groups of each match of a pattern that is outside code and comments, joined.
-func (s *source) matchesInProse(pattern *regexp.Regexp) (found []string) {
+func (s *source) matchesInProse(pattern *regexp.Regexp) []string {
+	return s.matching(pattern, s.IsProse)
+}
+
+// matching is [source.matchesInProse] for the matches whose last byte counts. It searches once for each pattern.
+func (s *source) matching(pattern *regexp.Regexp, counts func(offset int) bool) (found []string) {
+	if known, isKnown := s.matches[pattern]; isKnown {
+		return known
+	}
+	defer func() { s.matches[pattern] = found }()
 	for _, match := range pattern.FindAllStringIndex(s.Text, -1) {
-		if s.IsProse(match[1] - 1) {
+		if counts(match[1] - 1) {
 			found = append(found, strings.Join(pattern.FindStringSubmatch(s.Text[match[0]:match[1]])[1:], ""))
 		}
 	}

@@ -75,7 +75,7 @@ func locateOnGitHub(w *Wiki, from origin, link string) (string, bool) {
 		folder, _, _ := strings.Cut(rest, "/")
 		return "", folder != rest && isFolder(filepath.Join(from.top, folder)) && path.Ext(rest) != ""
 	}
-	isHosts := name == "." || name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(lastSegment(name), "_")
+	isHosts := strings.EqualFold(name, "Home") || name == "." || name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(lastSegment(name), "_")
 	return "", !isHosts
 }
 

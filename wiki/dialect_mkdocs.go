@@ -27,7 +27,7 @@ var (
 	mkdocsInclude = lazy.Regexp(`(?m)^[ \t]*(?:-+8<-+(?: +["']([^"':]+))?|\{! *([^!\s]+)|\{\{)|\{%-?\s*(?:include|for)`)
 	apiDocs       = lazy.Regexp(`(?m)^[ \t]*::: ?([\w-]+)`)
 	hooks         = lazy.Regexp(`(?m)^hooks:`)
-	shortcode     = lazy.Regexp(`<!-- ?\w+:\w.*?-->`)
+	shortcode     = lazy.Regexp(`<!-- ?\w+:(\w.*?)-->`)
 	tabLabel      = lazy.Regexp(`(?m)^\s*===[+!]* +"(.*)"`)
 	emoji         = lazy.Regexp(`:[a-z0-9_+-]+:`)
 )
@@ -60,7 +60,7 @@ func locateInMkDocs(w *Wiki, from origin, path string) (string, bool) {
 	if file := w.first([]string{from.dir}, path, asWritten); contains(from.top, file) && !isFolder(file) {
 		return file, false
 	}
-	if filepath.Ext(path) == "" || strings.HasSuffix(path, ".") {
+	if filepath.Ext(filepath.Clean(path)) == "" || strings.HasSuffix(path, ".") {
 		return w.first([]string{trimExtension(from.file), from.dir}, path, asPage, asFolder), false
 	}
 	name := relative(from.top, filepath.Join(from.dir, path))
@@ -87,8 +87,8 @@ func mkdocsGenerates(r reader, page *source, anchor string) bool {
 	if strings.HasPrefix(anchor, "__") || strings.Contains(anchor, ":") { // a theme's, or a footnote's
 		return true
 	}
-	for _, tab := range tabLabel().FindAllStringSubmatch(page.Text, -1) {
-		if label := slug(emoji().ReplaceAllString(tab[1], ""))[1:]; label != "" && strings.HasSuffix(strings.TrimRight(slug(anchor), "0123456789"), label) {
+	for _, tab := range page.matchesInProse(tabLabel()) {
+		if label := slug(emoji().ReplaceAllString(tab, ""))[1:]; label != "" && strings.HasSuffix(strings.TrimRight(slug(anchor), "0123456789"), label) {
 			return true
 		}
 	}
@@ -96,7 +96,7 @@ func mkdocsGenerates(r reader, page *source, anchor string) bool {
 	isAPI := func(module string) bool {
 		return strings.HasPrefix(anchor, module) || strings.Contains(anchor, ".") || strings.Contains(module, "-")
 	}
-	isShortcodes := func(comment string) bool { return strings.Contains(slug(comment), slug(anchor)[1:]) }
+	isShortcodes := func(arguments string) bool { return strings.Contains(slug(arguments), slug(anchor)[1:]) }
 	return slices.ContainsFunc(page.matchesInProse(apiDocs()), isAPI) || r.mayInclude(page, mkdocsInclude(), anchor) ||
-		page.site.hasHooks && slices.ContainsFunc(shortcode().FindAllString(page.Text, -1), isShortcodes)
+		page.site.hasHooks && slices.ContainsFunc(page.matching(shortcode(), func(int) bool { return true }), isShortcodes)
 }

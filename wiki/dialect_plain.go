@@ -8,8 +8,8 @@ import (
 	"squadls/internal/paths"
 )
 
-// plain is Markdown as GitHub shows it among a repository's files.
-var plain = &dialect{name: "plain Markdown", locate: locatePlain, slugs: []func(string) string{githubSlug}, repeat: "-", wikiLinks: true}
+// plain is Markdown as GitHub or GitLab shows it among a repository's files.
+var plain = &dialect{name: "plain Markdown", locate: locatePlain, slugs: []func(string) string{githubSlug, olderGitLabSlug}, repeat: "-", wikiLinks: true}
 
 func locatePlain(w *Wiki, from origin, path string) (string, bool) {
 	starts := []string{from.dir}
@@ -31,10 +31,11 @@ func locatePlain(w *Wiki, from origin, path string) (string, bool) {
 // otherBuilder is for sites whose URLs and anchors follow rules that are not known here.
 var otherBuilder = &dialect{name: "another site builder", locate: locateByFile, generates: hasTemplate}
 
-// otherBuilders are the config files of Jekyll, Hugo, Sphinx, VitePress, VuePress, docsify, Mintlify, GitBook and DocFX.
+// otherBuilders are the config files of Jekyll, Hugo, Sphinx, VitePress, VuePress, docsify, Mintlify, GitBook,
+// DocFX, and any that npm installs.
 var otherBuilders = []string{
 	"_config.yml", "hugo.toml", "hugo.yaml", "_index.md", "conf.py", ".vitepress", ".vuepress", "index.html",
-	"mint.json", "docs.json", ".gitbook", "docfx.json",
+	"mint.json", "docs.json", ".gitbook", "docfx.json", "package.json",
 }
 
 func locateByFile(w *Wiki, from origin, path string) (string, bool) {

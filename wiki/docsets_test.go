@@ -185,32 +185,31 @@ var mkdocsWarning = regexp.MustCompile(`WARNING +- +Doc file '([^']+)' contains 
 // compareWithMkDocs builds a site with anchors checked too: as it is, and with every fifth link broken.
 func compareWithMkDocs(t *testing.T, w *Wiki, of *site, program string) {
 	for _, breaks := range []bool{false, true} {
-		copied := filepath.Join(t.TempDir(), "docs")
+		copied, err := os.MkdirTemp(of.home, ".docs") // Plugins look for the repository, and for hidden files.
+		must(t, err)
+		t.Cleanup(func() { must(t, os.RemoveAll(copied)) })
+		must(t, os.CopyFS(copied, os.DirFS(of.top)))
 		ours := map[string]bool{}
-		for _, p := range slices.Concat(w.pages, w.attachments) {
+		for _, p := range w.pages {
 			name, inside := paths.Within(of.top, w.listedAt(p))
 			if !inside {
 				continue
 			}
-			data, err := os.ReadFile(p.File)
-			must(t, err)
-			if doc := (Doc{File: p.File, Text: string(data)}); !p.isAttachment() {
-				var places []int
-				for i, at := range slices.Sorted(slices.Values(slices.Concat(breakable(w, w.parse(doc), false), breakable(w, w.parse(doc), true)))) {
-					if breaks && i%5 == 0 {
-						places = append(places, at)
-					}
+			doc := Doc{File: p.File, Text: readSmall(p.File)}
+			var places []int
+			for i, at := range slices.Sorted(slices.Values(slices.Concat(breakable(w, w.parse(doc), false), breakable(w, w.parse(doc), true)))) {
+				if breaks && i%5 == 0 {
+					places = append(places, at)
 				}
-				doc, _ = breakAt(w, doc, places)
-				s := w.parse(doc)
-				for _, problem := range w.With(map[string]string{doc.File: doc.Text}).Check(doc) {
-					l := s.links[slices.IndexFunc(s.links, func(l link) bool { return l.span == problem.Span })]
-					ours[name+": "+s.slice(l.target)] = true
-				}
-				data = []byte(doc.Text)
 			}
-			must(t, os.MkdirAll(filepath.Dir(filepath.Join(copied, name)), 0o755))
-			must(t, os.WriteFile(filepath.Join(copied, name), data, 0o644))
+			doc, _ = breakAt(w, doc, places)
+			s := w.parse(doc)
+			for _, problem := range w.With(map[string]string{doc.File: doc.Text}).Check(doc) {
+				l := s.links[slices.IndexFunc(s.links, func(l link) bool { return l.span == problem.Span })]
+				ours[name+": "+s.slice(l.target)] = true
+			}
+			must(t, os.Remove(filepath.Join(copied, name))) // It may be a symlink.
+			must(t, os.WriteFile(filepath.Join(copied, name), []byte(doc.Text), 0o644))
 		}
 		build := exec.CommandContext(t.Context(), program, "build", "--strict", "--config-file", "-", "--site-dir", t.TempDir())
 		build.Dir, build.Env = of.home, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}

@@ -2,6 +2,7 @@ package wiki
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"squadls/internal/assist"
@@ -132,7 +133,7 @@ func (r reader) landing(t target) (string, assist.Span) {
 // Links returns the links in a doc that lead to a file.
 func (w *Wiki) Links(doc Doc) (links []assist.Link) {
 	s := w.parse(doc)
-	pages := w.readerOf(s)
+	pages, breaks := w.readerOf(s), map[string][]int{}
 	for _, l := range s.linksWhere(func(link) bool { return true }) {
 		t := w.target(s, l)
 		if t.file == "" || t.page == nil && isFolder(t.file) {
@@ -143,7 +144,11 @@ func (w *Wiki) Links(doc Doc) (links []assist.Link) {
 			found.Span = l.target
 		}
 		if text, at := pages.landing(t); at.Start > 0 {
-			found.Line = 1 + strings.Count(text[:at.Start], "\n")
+			if breaks[t.file] == nil {
+				breaks[t.file] = slices.Collect(indexes(text, "\n"))
+			}
+			found.Line, _ = slices.BinarySearch(breaks[t.file], at.Start)
+			found.Line++
 		}
 		links = append(links, found)
 	}

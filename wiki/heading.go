@@ -57,7 +57,10 @@ func formerHeading(then, now []markdown.Heading, index int) int {
 		match := len(then)
 		if i < len(now) {
 			same := places[now[i].Text]
-			at, _ := slices.BinarySearch(same, fromThen)
+			at, inStep := slices.BinarySearch(same, fromThen+i-fromNow) // Of repeated headings, that is the likeliest.
+			if !inStep {
+				at, _ = slices.BinarySearch(same, fromThen)
+			}
 			if at == len(same) {
 				continue
 			}

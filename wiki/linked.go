@@ -11,13 +11,13 @@ import (
 // An Excerpt is a page, or the section of it that has a Heading.
 type Excerpt struct{ Path, Heading, Text string }
 
-// Linked returns what the links within a span lead to, each once. Their texts
+// Linked returns what the wikilinks within a span lead to, each once. Their texts
 // share maxBytes, and one that is cut short says so.
 func (w *Wiki) Linked(doc Doc, within assist.Span, maxBytes int) (excerpts []Excerpt) {
 	const minBytes, cutShort = 200, "\n[cut short; wiki_read has the rest]"
 	s := w.parse(doc)
 	pages, seen := w.readerOf(s), map[[2]string]bool{}
-	for _, l := range s.linksWhere(func(l link) bool { return l.span.Start < within.End && within.Start < l.span.End }) {
+	for _, l := range s.linksWhere(func(l link) bool { return l.kind == wikiLink && l.span.Start < within.End && within.Start < l.span.End }) {
 		t := w.target(s, l)
 		if t.page == nil || t.isOwn() || len(excerpts) >= max(1, maxBytes/minBytes) {
 			continue

@@ -165,7 +165,7 @@ func TestLinked(t *testing.T) {
 
 func FuzzRequests(f *testing.F) {
 	for _, text := range vault {
-		f.Add(text+"[[intro#Install|x]] [a](log.md) `c` <b> %%d%% $e$\n\n[f]: <g>", uint(len(text)+9))
+		f.Add(text+"[[intro#Install|x]] [a](log.md#x) [f][] <a id=x> {#y} `c` <b> %%d%% $e$\n\n[f]: <g>", uint(len(text)+9))
 	}
 	w := newFixture(f, vault)
 	f.Fuzz(func(t *testing.T, text string, at uint) {
@@ -173,6 +173,12 @@ func FuzzRequests(f *testing.F) {
 		doc, offset := Doc{File: w.file("docs/p.md"), Text: text}, int(at%uint(len(text)+1))
 		open := w.With(map[string]string{doc.File: text})
 		open.Explain(doc, len(text))
+		open.Links(doc)
+		open.Check(Doc{File: w.file("docs/p.mdx"), Text: text})
+		open.Check(Doc{File: w.file("p.go"), Text: text})
+		if r, found := open.Retitling(doc, "# A\n", assist.Span{Start: offset, End: offset}); found {
+			open.Retitle(t.Context(), doc, r, nil)
+		}
 		note, _ := open.Explain(doc, offset)
 		spans := []assist.Span{note.Span}
 		items, _ := open.Complete(doc, offset)

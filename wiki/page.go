@@ -1,6 +1,7 @@
 package wiki
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -8,14 +9,14 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"squadls/internal/fault"
 	"squadls/internal/markdown"
+	"squadls/internal/textfile"
 	"squadls/internal/watch"
 )
 
@@ -48,6 +49,9 @@ type head struct {
 type label struct{ text, key string }
 
 func newPage(path, file string) *Page {
+	if strings.HasSuffix(file, path) {
+		path = file[len(file)-len(path):] // They share their memory.
+	}
 	return &Page{Path: path, File: file, key: fold(trimExtension(path))}
 }
 
@@ -90,10 +94,11 @@ func (p *Page) read(limit int64) (text string, size int64, err error) {
 		return "", size, nil
 	}
 	data := make([]byte, min(size, limit))
-	if _, err = io.ReadFull(file, data); err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if _, err = io.ReadFull(file, data); size > limit && data[0] < 0xfe { // Half a character would not be UTF-8; UTF-16 starts with such a byte.
+		data = bytes.TrimRightFunc(data, func(r rune) bool { return r == utf8.RuneError })
 	}
-	return string(data), size, err
+	text, _ = textfile.Decode(data)
+	return text, size, err
 }
 
 func (p *Page) head() *head {

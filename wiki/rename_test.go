@@ -61,6 +61,7 @@ func TestRenameOtherForms(t *testing.T) {
 func TestRenameKeepsEveryLink(t *testing.T) {
 	f := newFixture(t, nil)
 	empty := f.Wiki
+	empty.sites = []*site{{top: f.file("docs")}}
 	load := func(content files) {
 		buffers := map[string]string{}
 		for name, text := range content {
@@ -69,9 +70,11 @@ func TestRenameKeepsEveryLink(t *testing.T) {
 		f.Wiki = empty.With(buffers)
 	}
 	name := rapid.StringMatching(`([xy]/){0,2}[abA]`)
-	link := rapid.StringMatching(`\[\[(\./|\.\./|/|docs/)?([xy]/){0,2}[abcA](\.md)?(#h)?(\|l)?\]\] `)
+	link := rapid.StringMatching(`\[\[(\./|\.\./|/|docs/)?([xy]/){0,2}[abcA](\.md)?(#h)?(\|l)?\]\] |\[l\]\((\./|\.\./|/|/docs/)?([xy]/){0,2}[abA](\.md|\.html)?(#h)?\) `)
 	rapid.Check(t, func(r *rapid.T) {
 		content := files{}
+		dialects := []*dialect{plain, obsidian, mkdocs, mdBook, githubWiki, gitlabWiki, otherBuilder}
+		empty.sites[0].dialect = dialects[rapid.IntRange(0, len(dialects)-1).Draw(r, "dialect")]
 		for _, page := range rapid.SliceOfN(name, 1, 8).Draw(r, "pages") {
 			content["docs/"+page+".md"] = rapid.StringMatching(`(# [ac]\n)?`).Draw(r, "title") + strings.Join(rapid.SliceOfN(link, 0, 6).Draw(r, "links"), "")
 		}

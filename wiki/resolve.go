@@ -23,7 +23,7 @@ func (w *Wiki) resolve(name, from string) *Page {
 		func(l label) bool { return l.key == key },
 		func(l label) bool { return githubSlug(l.key) == key },
 	} {
-		if titled := w.among(w.titles()[loose], func(p *Page) bool { return slices.ContainsFunc(p.head().names, fits) }); titled != nil {
+		if titled := w.among(w.titles().candidates(loose), func(p *Page) bool { return slices.ContainsFunc(p.head().names, fits) }); titled != nil {
 			return w.nearest(titled, name, from)
 		}
 	}
@@ -58,7 +58,7 @@ func (w *Wiki) namedIn(o *site, name, from string) *Page {
 				slices.ContainsFunc(w.roots, func(r root) bool { return own == spelt(fold(r.pathTo(key))) })
 		}
 	}
-	return w.nearest(w.among(w.byName[hyphenated(lastSegment(key))], matches), name, from)
+	return w.nearest(w.among(w.byName.candidates(hyphenated(lastSegment(key))), matches), name, from)
 }
 
 func isRelative(name string) bool {

@@ -38,9 +38,9 @@ func (p Places) hasDefaultDirs() bool {
 // previous, which may be nil, whose file is unchanged, and returns previous
 // itself if nothing differs.
 func Scan(tree *watch.Tree, places Places, previous *Wiki) *Wiki {
-	s := scanner{tree: tree, listing: &listing{}, entered: map[folder]bool{}, seen: map[string]bool{}}
+	s := scanner{tree: tree, listing: &listing{}, known: &listing{}, entered: map[folder]bool{}, seen: map[string]bool{}}
 	if previous != nil {
-		s.known = previous.byFile
+		s.known = previous.listing
 	}
 	if places.Workspace != "" {
 		s.workspace = paths.Real(places.Workspace)
@@ -98,7 +98,7 @@ func (r *root) ignores(name string, isDir bool) bool {
 type scanner struct {
 	*listing
 	tree    *watch.Tree
-	known   map[string]*Page
+	known   *listing
 	entered map[folder]bool
 	seen    map[string]bool // the real paths that are listed or skipped
 	links   []symlink
@@ -198,7 +198,7 @@ func (s *scanner) add(path string, entry watch.Entry) {
 		return
 	}
 	s.seen[entry.Real] = true
-	p := s.known[entry.Real]
+	p := s.known.saved(entry.Real)
 	if p == nil || p.Stamp != entry.Stamp || strings.TrimPrefix(p.Path, "./") != path {
 		p = newPage(path, entry.Real)
 		p.Stamp = entry.Stamp

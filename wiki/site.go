@@ -89,6 +89,8 @@ func (s *scanner) findSites(discover bool) {
 		found := &site{dialect: plain, top: r.dir}
 		if slices.ContainsFunc(otherBuilders, func(name string) bool { return s.has(r.dir, name) }) {
 			found.dialect = otherBuilder
+		} else if strings.Contains(s.read(r.dir, ".gitignore")+s.read(s.workspace, ".gitignore"), ".obsidian") {
+			found.dialect = obsidian // A clone has to pass the check that the vault does.
 		}
 		s.addSite(found)
 	}
@@ -141,7 +143,7 @@ func (s *scanner) nearTop() []string {
 func (s *scanner) has(dir, name string) bool {
 	file := filepath.Join(dir, name)
 	isWatched := dir == s.workspace || slices.ContainsFunc(s.roots, func(r root) bool { return r.dir == dir })
-	return (isWatched || paths.Exists(file)) && s.tree.Stat(file).Err == nil
+	return dir != "" && (isWatched || paths.Exists(file)) && s.tree.Stat(file).Err == nil
 }
 
 // read returns the text of a config file, or "".

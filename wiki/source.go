@@ -1,6 +1,7 @@
 package wiki
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -33,8 +34,9 @@ type source struct {
 	Doc
 	*markdown.Outline
 	site        *site
-	links       []link                   // in order
-	definitions map[string]markdown.Link // by labelKey
+	links       []link                      // in order
+	definitions map[string]markdown.Link    // by labelKey
+	matches     map[*regexp.Regexp][]string // found so far, by one goroutine
 	anchors     func() anchors
 	ids         func() map[string]section
 }
@@ -60,7 +62,7 @@ const (
 // parse outlines a doc. Outside Markdown, its links include the language's own
 // brackets, since telling them apart is slow: see [source.linksWhere].
 func (w *Wiki) parse(doc Doc) *source {
-	s := &source{Doc: doc, site: w.siteOf(doc.File), definitions: map[string]markdown.Link{}}
+	s := &source{Doc: doc, site: w.siteOf(doc.File), definitions: map[string]markdown.Link{}, matches: map[*regexp.Regexp][]string{}}
 	s.anchors, s.ids = sync.OnceValue(s.indexAnchors), sync.OnceValue(s.indexIDs)
 	switch {
 	case !doc.isMarkdown():
@@ -81,6 +83,9 @@ func (w *Wiki) parse(doc Doc) *source {
 		s.links = append(s.links, link{kind: kind, span: l.Span, target: l.Destination})
 	}
 	for _, r := range s.References {
+		if len(s.definitions) == 0 {
+			break
+		}
 		if defined, found := s.definitions[labelKey(doc.slice(r.Label))]; found {
 			s.links = append(s.links, link{kind: reference, span: r.Span, target: defined.Destination})
 		}

@@ -38,11 +38,11 @@ type listing struct {
 	attachments []*Page // likewise; never read
 	skipped     []Skipped
 
-	byFile map[string]*Page
-	byName map[string][]*Page // by the last segment of the key, hyphenated
+	byFile lookup
+	byName lookup // by the last segment of the key, hyphenated
 
 	titlesOnce sync.Once
-	byTitle    map[string][]*Page // by the slug of a title or alias
+	byTitle    lookup // by the slug of a title or alias
 
 	routesLock sync.Mutex
 	routesOf   map[*site]routes
@@ -53,12 +53,9 @@ type Skipped struct{ File, Reason string }
 
 // index makes a wiki of a listing whose pages and attachments are sorted.
 func (l *listing) index() *Wiki {
-	size := len(l.pages) + len(l.attachments)
-	l.byFile, l.byName = make(map[string]*Page, size), make(map[string][]*Page, size)
-	for _, p := range slices.Concat(l.pages, l.attachments) {
-		name := hyphenated(p.nameKey())
-		l.byFile[p.File], l.byName[name] = p, append(l.byName[name], p)
-	}
+	all := slices.Concat(l.pages, l.attachments)
+	l.byFile = newLookup(all, func(p *Page, add func(string)) { add(p.File) })
+	l.byName = newLookup(all, func(p *Page, add func(string)) { add(hyphenated(p.nameKey())) })
 	return &Wiki{listing: l}
 }
 
@@ -121,7 +118,16 @@ func (w *Wiki) at(file string) *Page {
 	if p := w.open[file]; p != nil {
 		return p
 	}
-	return w.byFile[file]
+	return w.saved(file)
+}
+
+func (l *listing) saved(file string) *Page {
+	for _, p := range l.byFile.candidates(file) {
+		if p.File == file {
+			return p
+		}
+	}
+	return nil
 }
 
 // Skipped returns what the scan had to leave out, and why.
@@ -135,7 +141,7 @@ func (w *Wiki) Holds(file string) bool { return IsMarkdown(file) && w.pathOf(fil
 
 // pathOf returns the Path that a file has or would have, or "" if it is outside the wiki.
 func (l *listing) pathOf(file string) string {
-	if p := l.byFile[file]; p != nil {
+	if p := l.saved(file); p != nil {
 		return p.Path
 	}
 	for _, r := range l.roots {
@@ -155,16 +161,14 @@ func (w *Wiki) Warm(ctx context.Context) {
 }
 
 // titles returns the saved pages by the slugs of their titles and aliases.
-func (l *listing) titles() map[string][]*Page {
+func (l *listing) titles() lookup {
 	l.titlesOnce.Do(func() {
 		inParallel(context.Background(), l.pages, func(_ int, p *Page) { p.head() })
-		l.byTitle = make(map[string][]*Page, len(l.pages))
-		for _, p := range l.pages {
+		l.byTitle = newLookup(l.pages, func(p *Page, add func(string)) {
 			for _, name := range p.head().names {
-				key := slug(name.key)
-				l.byTitle[key] = append(l.byTitle[key], p)
+				add(slug(name.key))
 			}
-		}
+		})
 	})
 	return l.byTitle
 }

@@ -26,6 +26,9 @@ func newFixture(t testing.TB, content files, dirs ...string) *fixture {
 	t.Helper()
 	f := &fixture{dir: paths.Real(t.TempDir())}
 	places := Places{Home: f.file(".home"), Workspace: f.dir}
+	if dirs == nil {
+		dirs = []string{"wiki"} // as by default
+	}
 	for _, dir := range append([]string{"docs"}, dirs...) {
 		places.Dirs = append(places.Dirs, f.file(dir))
 	}

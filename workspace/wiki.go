@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -76,13 +77,21 @@ func (w *Workspace) keepWarm(ctx context.Context, changed <-chan struct{}) {
 	}
 }
 
+// longIndexing is how long it takes to leave garbage that is worth a collection.
+const longIndexing = 200 * time.Millisecond
+
 func (w *Workspace) warm(ctx context.Context) error {
 	pages := w.Wiki()
 	if len(pages.Pages()) == 0 {
 		return nil
 	}
 	pages.Warm(ctx)
-	return w.index.Update(ctx, pages)
+	start := time.Now()
+	err := w.index.Update(ctx, pages)
+	if time.Since(start) > longIndexing {
+		debug.FreeOSMemory() // An idle process would keep it for minutes.
+	}
+	return err
 }
 
 // maxCodeBytes is larger than source that people write.

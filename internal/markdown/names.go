@@ -30,6 +30,9 @@ func Names(text string) (title string, aliases []string) {
 	}
 	// Most pages start with their title, and then the rest need not be parsed.
 	if first, _, _ := strings.Cut(strings.TrimLeft(text[body:], "\r\n"), "\n"); strings.HasPrefix(first, "# ") {
+		if words := strings.TrimSpace(first[len("# "):]); words != "" && !strings.ContainsAny(words, "#{<") {
+			return strings.Clone(plain(words)), aliases
+		}
 		text = first
 	}
 	for _, heading := range Parse(text).Headings {

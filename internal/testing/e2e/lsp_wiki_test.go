@@ -129,3 +129,37 @@ func TestLSPAgentsGetLinkedPages(t *testing.T) {
 		t.Error("a specialist wrote a page")
 	}
 }
+
+func TestLSPHeadingIsRenamedWithItsLinks(t *testing.T) {
+	s := newScene(t, "", map[string]string{
+		"limits.js": "// see [[retry-policy#Backoff]]\n", "README.md": "[x](docs/retry-policy.md#backoff)\n", "docs/retry-policy.md": retryPolicy,
+	})
+	w := s.editing()
+	code, readme := s.path("limits.js"), s.path("README.md")
+	var links []struct{ Target string }
+	w.call("textDocument/documentLink", object{"textDocument": object{"uri": fakeeditor.URI(code)}}, &links)
+	if len(links) != 1 || !strings.HasSuffix(links[0].Target, "retry-policy.md#L5") {
+		t.Errorf("the link leads to %v", links)
+	}
+	w.open(readme)
+	w.open(s.path("docs/retry-policy.md"))
+	for _, names := range [][2]string{{"Backoff", "Waiting"}, {"Waiting", "Long pauses"}} {
+		w.edit("## "+names[0], "## "+names[1])
+		w.awaitProblem(code, names[0])
+		w.awaitProblem(readme, strings.ToLower(names[0]))
+		w.choose(names[1], "Rename the heading “"+names[0])
+		w.awaitNoProblem(code)
+		w.awaitNoProblem(readme)
+	}
+	if got := w.editor.Text(code) + w.editor.Text(readme); got != "// see [[retry-policy#Long pauses]]\n[x](docs/retry-policy.md#long-pauses)\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestLSPEachDeadLinkHasItsOwnFixes(t *testing.T) {
+	s := newScene(t, "", map[string]string{"docs/index.md": "[[alpha]] and [x](omega.md)\n"})
+	w := s.window(s.Project)
+	w.open(s.path("docs/index.md"))
+	w.wantActions(w.cursorAt("alpha"), fakeeditor.ActionContext{}, "Create the page docs/alpha.md")
+	w.wantActions(w.cursorAt("omega"), fakeeditor.ActionContext{}, "Create the page docs/omega.md")
+}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -29,7 +30,7 @@ func BenchmarkWiki(b *testing.B) {
 	ours := large.measure(large.Command(b.Context(), "serve"), true)
 	theirs := large.measure(large.marksman(marksman), false)
 
-	for _, figure := range []string{"first-hover-ms", "completion-ms", "path-completion-ms", "keystroke-hover-ms", "rss-MB", "indexed-ms", "search-ms"} {
+	for _, figure := range []string{"first-hover-ms", "completion-ms", "path-completion-ms", "keystroke-hover-ms", "rss-MB", "private-MB", "indexed-ms", "search-ms"} {
 		b.Run(figure, func(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ours[figure], "squadls")
@@ -136,6 +137,7 @@ func (v *vault) measure(server *exec.Cmd, searches bool) map[string]float64 {
 		figures["search-ms"] = median(101, func(i int) { page.want(search(v.prose(1+i%3)), "pages") })
 	}
 	figures["rss-MB"] = residentMB(v.b, server.Process.Pid)
+	figures["private-MB"] = figures["rss-MB"] - statmMB(v.b, server.Process.Pid, 2) // without the pages of its executable and libraries
 
 	// Each link lacks its last digit, so ten pages fit it. They are typed
 	// beforehand, which keeps the cost of an edit out of this figure.
@@ -219,11 +221,12 @@ func (t *typist) want(answer, text string) {
 }
 
 // residentMB returns a process's resident memory. It needs Linux.
-func residentMB(b *testing.B, pid int) float64 {
+func residentMB(b *testing.B, pid int) float64 { return statmMB(b, pid, 1) }
+
+func statmMB(b *testing.B, pid, field int) float64 {
 	statm, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
 	must(b, err)
-	var size, resident int
-	_, err = fmt.Sscan(string(statm), &size, &resident)
+	pages, err := strconv.Atoi(strings.Fields(string(statm))[field])
 	must(b, err)
-	return float64(resident*os.Getpagesize()) / 1e6
+	return float64(pages*os.Getpagesize()) / 1e6
 }
