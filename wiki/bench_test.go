@@ -13,7 +13,7 @@ func BenchmarkTenThousandPages(b *testing.B) {
 	const pages = 10_000
 	content := files{}
 	for i := range pages {
-		paragraph := fmt.Sprintf("%s[[page-%d#Details]].\n\n", strings.Repeat("Some *plain* words here. ", 15), (i+1)%pages)
+		paragraph := fmt.Sprintf("%s[[page-%d#Details]] [x](../d%d/page-%[2]d.md#details).\n\n", strings.Repeat("Some *plain* words here. ", 15), (i+1)%pages, (i+1)%100)
 		content[fmt.Sprintf("docs/d%d/page-%d.md", i%100, i)] = fmt.Sprintf("# Topic %d\n\n%s## Details\n\n%s", i, paragraph, strings.Repeat(paragraph, 4))
 	}
 	f := newFixture(b, content)
@@ -34,6 +34,7 @@ func BenchmarkTenThousandPages(b *testing.B) {
 		{"Hover", func() { typed().Explain(doc, offset) }},
 		{"Complete", func() { typed().Complete(doc, offset) }},
 		{"Check", func() { typed().Check(doc) }},
+		{"MoveSourceFile", func() { typed().Rename(b.Context(), []Move{{f.file("server.go"), f.file("serve.go")}}, nil) }},
 		{"References", func() { typed().References(b.Context(), doc, offset, nil) }},
 	} {
 		b.Run(bench.name, func(b *testing.B) {

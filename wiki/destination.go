@@ -16,11 +16,15 @@ import (
 )
 
 var (
-	// notAPath matches a URL with a scheme or a host, and a template's placeholder.
-	notAPath  = lazy.Regexp(`^(?:[A-Za-z][A-Za-z0-9+.-]*:|//|[$%][A-Za-z_(]\w*(?:[%/)]|$))|[{}]|<%`)
-	submodule = lazy.Regexp(`(?m)^\s*path\s*=\s*(.*\S)`)
-	escape    = lazy.Regexp(`\\([[:punct:]])`)
+	schemeOrVariable = lazy.Regexp(`^(?:[A-Za-z][A-Za-z0-9+.-]*:|//|[$%][A-Za-z_(]\w*(?:[%/)]|$))`)
+	submodule        = lazy.Regexp(`(?m)^\s*path\s*=\s*(.*\S)`)
+	escape           = lazy.Regexp(`\\([[:punct:]])`)
 )
+
+// isPath is false for a URL with a scheme or a host, and for a template's placeholder.
+func isPath(destination string) bool {
+	return !strings.ContainsAny(destination, "{}") && !strings.Contains(destination, "<%") && !schemeOrVariable().MatchString(destination)
+}
 
 // destinationTarget resolves a Markdown link as if its source were in the file from.
 func (w *Wiki) destinationTarget(from string, s *source, destination assist.Span) target {
@@ -30,7 +34,7 @@ func (w *Wiki) destinationTarget(from string, s *source, destination assist.Span
 	fragment, _, _ = strings.Cut(fragment, "?")
 	t := target{name: assist.Span{Start: destination.Start, End: destination.Start + len(written)}, fragment: unescape(fragment), byAnchor: true}
 	switch {
-	case notAPath().MatchString(text):
+	case !isPath(text):
 	case t.isOwn():
 		if s.isMarkdown() && fragment != "" {
 			t.file = from

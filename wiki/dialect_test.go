@@ -107,6 +107,22 @@ func TestChosenFoldersAreTheOnlyOnes(t *testing.T) {
 	equal(t, newFixture(t, files{"book.toml": "", "src/a.md": "", "notes/b.md": ""}, "notes").paths(), "notes/b.md")
 }
 
+func TestRenameOfAWikiFolder(t *testing.T) {
+	content := files{"README.md": "[x](docs/) [y](docs/a.md)", "docs/a.md": "[x](../README.md) [y](b.md)", "docs/b.md": ""}
+	after := newFixture(t, content).rename(t, content, "docs", "web/manual")
+	equal(t, []string{after["README.md"], after["web/manual/a.md"]}, "[x](web/manual/) [y](web/manual/a.md)", "[x](../../README.md) [y](b.md)")
+}
+
+func TestASymlinkedPageIsLinkedWhereItIsListed(t *testing.T) {
+	content := files{"mkdocs.yml": "", "CHANGES.md": "[x](a.md)", "docs/changes.md": "-> ../CHANGES.md", "docs/a.md": "[x](changes.md)"}
+	f := newFixture(t, content)
+	if problems := f.Check(Doc{File: f.file("CHANGES.md"), Text: content["CHANGES.md"]}); problems != nil {
+		t.Errorf("got %+v", problems)
+	}
+	after := f.rename(t, content, "docs/a.md", "docs/x/b.md")
+	equal(t, []string{after["docs/x/b.md"], after["CHANGES.md"]}, "[x](../changes.md)", "[x](x/b.md)")
+}
+
 func TestRenameKeepsEachDialectsForm(t *testing.T) {
 	for _, test := range []struct {
 		content                     files

@@ -87,7 +87,7 @@ func measure(t *testing.T, w *Wiki, trulyDead string) (counts tally) {
 		}
 		s := w.parse(doc)
 		for _, l := range s.links {
-			if to := w.target(s, l); l.kind != definition && !notAPath().MatchString(s.slice(l.target)) {
+			if to := w.target(s, l); l.kind != definition && isPath(s.slice(l.target)) {
 				if counts.links++; to.file == "" && !to.dead {
 					counts.unjudged++
 				}

@@ -94,7 +94,7 @@ func (w *Wiki) preview(page *source, body assist.Span) string {
 			return target // Only a web address is kept.
 		},
 		OfDestination: func(destination string) string {
-			if notAPath().MatchString(destination) {
+			if !isPath(destination) {
 				return destination
 			}
 			alone := &source{Doc: Doc{Language: "markdown", Text: destination}}

@@ -90,7 +90,7 @@ func (w *Wiki) Retitle(ctx context.Context, doc Doc, r Retitling, code iter.Seq[
 		return nil
 	}
 	h.fragments = h.after.fragments()
-	edits := gather(ctx, w, code, func(s *source) (edits []Edit) {
+	edits := gather(ctx, w, code, Doc.MayLink, func(s *source) (edits []Edit) {
 		edit := func(l link) (Edit, bool) {
 			if t := w.target(s, l); l.kind != reference && t.file == doc.File && t.fragment != "" {
 				return h.relink(s, l, t)

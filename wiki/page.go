@@ -36,6 +36,7 @@ type Page struct {
 	key    string  // Path, folded, without a Markdown extension
 	buffer *string // if it is open in an editor
 
+	isLinked bool // Its Path in the workspace goes through a symlink.
 	headOnce sync.Once
 	loaded   head
 }

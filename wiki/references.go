@@ -34,7 +34,7 @@ func (w *Wiki) References(ctx context.Context, doc Doc, offset int, code iter.Se
 			}
 		}
 	}
-	return gather(ctx, w, code, func(s *source) (places []Place) {
+	return gather(ctx, w, code, Doc.MayLink, func(s *source) (places []Place) {
 		used := s.usedDefinitions() // The links that use them stand for them.
 		for _, l := range s.linksWhere(func(l link) bool { return (l.kind != definition || !used[l.target]) && isWanted(w.target(s, l)) }) {
 			places = append(places, Place{File: s.File, Span: l.span})
@@ -43,12 +43,12 @@ func (w *Wiki) References(ctx context.Context, doc Doc, offset int, code iter.Se
 	})
 }
 
-// gather returns what find finds in every page and then in code. It calls find concurrently.
-func gather[T any](ctx context.Context, w *Wiki, code iter.Seq[Doc], find func(*source) []T) []T {
+// gather returns what find finds in every page and then in code, where there may be a link. It calls find concurrently.
+func gather[T any](ctx context.Context, w *Wiki, code iter.Seq[Doc], mayLink func(Doc) bool, find func(*source) []T) []T {
 	pages := w.Pages()
 	found := make([][]T, len(pages))
 	search := func(doc Doc) []T {
-		if !doc.MayLink() {
+		if !mayLink(doc) {
 			return nil
 		}
 		return find(w.parse(doc))

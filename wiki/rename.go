@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"squadls/internal/lazy"
 	"squadls/internal/markdown"
 	"squadls/internal/paths"
 )
@@ -27,8 +28,11 @@ type Move struct{ From, To string }
 // in all pages, and in code, the project's other files, which may be nil.
 func (w *Wiki) Rename(ctx context.Context, moves []Move, code iter.Seq[Doc]) []Edit {
 	r := renaming{before: w, moves: moves}
-	r.move()
-	return gather(ctx, w, code, func(s *source) []Edit {
+	mayLink := Doc.MayLink
+	if listedMoved := r.move(); !listedMoved { // Only a path can name such a file, so most pages need no parsing.
+		mayLink = r.mayName
+	}
+	return gather(ctx, w, code, mayLink, func(s *source) []Edit {
 		return inOrder(append(r.wikiLinks(s), r.destinations(s)...))
 	})
 }
@@ -54,8 +58,8 @@ func (r *renaming) moved(file string) string {
 	return file
 }
 
-// move works out the wiki after the moves.
-func (r *renaming) move() {
+// move works out the wiki after the moves, and reports whether it differs.
+func (r *renaming) move() (differs bool) {
 	after := &listing{workspace: r.before.workspace, roots: slices.Clone(r.before.roots), rest: r.before.rest}
 	for _, old := range r.before.sites {
 		moved := *old
@@ -68,7 +72,7 @@ func (r *renaming) move() {
 	for _, p := range slices.Concat(r.before.Pages(), r.before.attachments) {
 		if file := r.moved(p.File); file != p.File {
 			old, path := p, after.pathOf(file)
-			if path == "" {
+			if differs = true; path == "" {
 				continue
 			}
 			if p = newPage(path, file); !old.isAttachment() {
@@ -84,6 +88,17 @@ func (r *renaming) move() {
 	}
 	r.after = after.index()
 	r.after.moves = r.moves
+	return differs
+}
+
+// firstWord matches a part of a name that no link spells in another way.
+var firstWord = lazy.Regexp(`[A-Za-z0-9]+`)
+
+// mayName reports whether a doc moves, or has a word of the name of something that does.
+func (r *renaming) mayName(doc Doc) bool {
+	return r.moved(doc.File) != doc.File || slices.ContainsFunc(r.moves, func(move Move) bool {
+		return strings.Contains(doc.Text, firstWord().FindString(filepath.Base(move.From)))
+	})
 }
 
 func (r *renaming) wikiLinks(s *source) (edits []Edit) {
@@ -150,12 +165,7 @@ func (r *renaming) newPath(s *source, l link) string {
 		return ""
 	}
 	old := unescape(s.slice(t.name))
-	names := r.after.spellings(from, to)
-	if way := slices.IndexFunc(r.before.spellings(s.File, t.file), func(name string) bool {
-		return strings.EqualFold(hyphenated(name), hyphenated(path.Clean(old)))
-	}); way >= 0 {
-		names = slices.Insert(names, 0, names[way])
-	}
+	names := r.respell(r.placeOf(s.File, old), old, t)
 	name := names[0] // A comment's link has no dialect, and one that leaves its site has no right form.
 	if s.isMarkdown() {
 		name = cmp.Or(r.after.spell(from, to, names), relative(filepath.Dir(from), to))
@@ -167,4 +177,28 @@ func (r *renaming) newPath(s *source, l link) string {
 		name += "/"
 	}
 	return name
+}
+
+// placeOf returns the file that a path works from, which for a symlinked page may be the symlink.
+func (r *renaming) placeOf(file, path string) string {
+	if p := r.before.at(file); p != nil && p.isLinked {
+		o := r.before.origin(file)
+		if found, _ := o.locate(r.before, o, path); found == "" {
+			return r.before.listedAt(p)
+		}
+	}
+	return file
+}
+
+// respell returns the paths that may lead to a target after the moves, those of the old one's form first.
+func (r *renaming) respell(from, old string, t target) []string {
+	file := t.file
+	if t.page != nil && r.moved(file) == file {
+		file = r.before.listedAt(t.page)
+	}
+	names := r.after.spellings(r.moved(from), r.moved(file))
+	way := slices.IndexFunc(r.before.spellings(from, file), func(name string) bool {
+		return strings.EqualFold(hyphenated(name), hyphenated(path.Clean(old)))
+	})
+	return slices.Insert(names, 0, names[max(0, way)])
 }

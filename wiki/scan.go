@@ -29,9 +29,9 @@ type Places struct {
 	Dirs      []string // wiki.dirs
 }
 
-// hasDefaultDirs reports whether the user has left it to squadls to find the pages.
+// hasDefaultDirs reports whether the user has at most added to the folders, and so leaves it to squadls to find more.
 func (p Places) hasDefaultDirs() bool {
-	return slices.EqualFunc(p.Dirs, DefaultSettings().Dirs, func(dir, name string) bool { return dir == filepath.Join(p.Workspace, name) })
+	return !slices.ContainsFunc(DefaultSettings().Dirs, func(name string) bool { return !slices.Contains(p.Dirs, filepath.Join(p.Workspace, name)) })
 }
 
 // Scan lists the pages in all the places, and reads none. It keeps each page of
@@ -143,7 +143,7 @@ func (s *scanner) visit(r *root, name string, entry watch.Entry) {
 		s.entered[folder{r, entry.Real}] = true
 		s.descend(r, name, entry)
 	case entry.Type.IsRegular() && name != "":
-		s.add(r.pathTo(name), entry)
+		s.add(r.pathTo(name), entry, r.cloned && !strings.HasSuffix(entry.Real, filepath.FromSlash("/"+r.pathTo(name))))
 	}
 }
 
@@ -190,7 +190,7 @@ func contains(dir, file string) bool {
 	return inside
 }
 
-func (s *scanner) add(path string, entry watch.Entry) {
+func (s *scanner) add(path string, entry watch.Entry, isLinked bool) {
 	if !IsMarkdown(path) {
 		entry.Stamp = watch.Stamp{} // Only an attachment's name matters.
 	} else if entry.Size > maxPageBytes {
@@ -201,7 +201,7 @@ func (s *scanner) add(path string, entry watch.Entry) {
 	p := s.known.saved(entry.Real)
 	if p == nil || p.Stamp != entry.Stamp || strings.TrimPrefix(p.Path, "./") != path {
 		p = newPage(path, entry.Real)
-		p.Stamp = entry.Stamp
+		p.Stamp, p.isLinked = entry.Stamp, isLinked
 	}
 	if p.isAttachment() {
 		s.attachments = append(s.attachments, p)

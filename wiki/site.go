@@ -57,8 +57,8 @@ func (l *listing) siteOf(file string) *site {
 
 // listedAt returns where a page is in its wiki folder. For a symlink, that is not its File.
 func (l *listing) listedAt(p *Page) string {
-	if file := filepath.Join(l.workspace, p.Path); filepath.IsLocal(p.Path) && !strings.HasPrefix(p.Path, homePages+"/") {
-		return file
+	if p.isLinked {
+		return filepath.Join(l.workspace, p.Path)
 	}
 	return p.File
 }

@@ -69,6 +69,9 @@ func (w *Wiki) With(buffers map[string]string) *Wiki {
 		}
 		page := newPage(w.pathOf(file), file)
 		page.buffer = &text
+		if saved := w.saved(file); saved != nil {
+			page.isLinked = saved.isLinked
+		}
 		open[file] = page
 	}
 	return &Wiki{listing: w.listing, open: open, buffers: buffers}
