@@ -90,6 +90,9 @@ func (c *checker) isSurelyDead(l link, t target) bool {
 			return false
 		}
 	}
+	if stem, isPage := strings.CutSuffix(file, ".html"); isPage && s.site.built {
+		file = stem + ".md"
+	}
 	return !c.mayBeBuilt(file)
 }
 

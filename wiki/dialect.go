@@ -26,6 +26,7 @@ type dialect struct {
 
 	wikiLinks bool // All double brackets in a page are meant as links.
 	hosted    bool // A label comes first in a wikilink, and a space in a name is a hyphen.
+	redefines bool // Of two definitions of a label, the last counts.
 	mdx       bool // Every page is MDX.
 }
 
@@ -80,8 +81,9 @@ func (r reader) mayInclude(page *source, pattern *regexp.Regexp, anchor string) 
 	return slices.ContainsFunc(page.matchesInProse(pattern), func(name string) bool {
 		file := r.first([]string{r.dirOf(page.File), page.site.home, page.site.top}, strings.TrimPrefix(name, "@site/"), asWritten)
 		included := r.read(target{file: file, page: r.at(file)})
-		if included == nil || name == "" {
-			return true
+		if included == nil {
+			text, readable := r.textOf(target{file: file})
+			return !readable || strings.Contains(slug(text), slug(anchor)[1:])
 		}
 		_, found := included.part(target{fragment: anchor})
 		_, isRepeat := included.part(target{fragment: repeatNumber().ReplaceAllString(anchor, "")})

@@ -69,7 +69,7 @@ func locateInDocusaurus(w *Wiki, from origin, link string) (string, bool) {
 	if file := w.first(starts, name, asWritten); file != "" && !isFolder(file) {
 		return file, false
 	}
-	if IsMarkdown(link) || isAliased {
+	if IsMarkdown(path.Clean(link)) || isAliased {
 		return "", true
 	}
 

@@ -55,7 +55,7 @@ func TestDialects(t *testing.T) {
 			"[x](b.md#creme-co)": "manual/b.md", "[x](b.md#same_1)": "manual/b.md", "[x](b.md#mine)": "manual/b.md", "[x](../b/)": "manual/b.md",
 			"[x](b.md#shared)": "manual/b.md", "[x](api.md#pkg.Client.get)": "manual/api.md",
 			"[x](b.md#own)": dead, "[x](b.md#Same)": dead, "[x](api.md#nope)": dead, "[x](../README.md)": dead, "!!! note\n\n    [x](nope.md)": dead,
-			"[x](/nope/)": silent, "The table [[tool.index]]": silent,
+			"[r]\n\n[r]: nope.md\n[r]: b.md": "manual/b.md", "[x](/nope/)": silent, "The table [[tool.index]]": silent,
 		}},
 		{docusaurus, files{
 			"website/docusaurus.config.ts": "docs: { path: '../docs', routeBasePath: 'guide' }", "website/static/img/a.png": "", "docs/_part.mdx": "## Shared",
@@ -67,7 +67,7 @@ func TestDialects(t *testing.T) {
 			"[x](/blog/post)": silent, "{/* [x](nope.md) */}": silent, "<Tabs>\n  ```\n  [x](nope.md)\n  ```\n</Tabs>": silent,
 		}},
 		{mdBook, files{
-			"guide/book.toml": "[output.html.redirect]\n\"/was.html\" = \"b.html\"", "guide/src/b.md": "## A_b: c", "guide/src/d/README.md": "",
+			"guide/book.toml": "[output.html.redirect]\n\"/was.html\" = \"b.html\"", "guide/src/b.md": "## A_b: c", "guide/src/d/README.md": "", ".gitignore": "*.html",
 		}, "guide/src/p.md", map[string]string{
 			"[x](b.html#a_b-c)": "guide/src/b.md", "[x](d/index.html)": "guide/src/d/README.md",
 			"[x](c.html)": dead, "[x](b.md#ab-c)": dead, "[x](was.md)": silent, "[x](../std/index.html)": silent,

@@ -75,10 +75,11 @@ func (w *Wiki) parse(doc Doc) *source {
 	for _, l := range s.WikiLinks {
 		s.links = append(s.links, s.wikiLink(l))
 	}
-	for _, l := range slices.Backward(s.Links) { // The first definition counts.
+	for _, l := range s.Links {
 		kind := inlineLink
 		if l.IsDefinition {
-			kind, s.definitions[labelKey(doc.slice(l.Label))] = definition, l
+			kind = definition
+			s.define(l)
 		}
 		s.links = append(s.links, link{kind: kind, span: l.Span, target: l.Destination})
 	}
@@ -92,6 +93,14 @@ func (w *Wiki) parse(doc Doc) *source {
 	}
 	slices.SortFunc(s.links, func(a, b link) int { return a.span.Start - b.span.Start })
 	return s
+}
+
+// define keeps the first definition of a label, unless the dialect takes the last.
+func (s *source) define(l markdown.Link) {
+	key := labelKey(s.slice(l.Label))
+	if _, taken := s.definitions[key]; !taken || s.site.redefines {
+		s.definitions[key] = l
+	}
 }
 
 func labelKey(label string) string { return fold(strings.Join(strings.Fields(label), " ")) }

@@ -78,7 +78,7 @@ var keys = []key{
 
 	{name: "wiki", kind: aTable, doc: "Where the wiki's pages are, beside those in the squadls home."},
 	{name: "wiki.dirs", kind: aList, trust: folders,
-		doc: "Folders of Markdown pages, such as an Obsidian or Foam vault. A relative path starts at the workspace, and `~` is your home folder."},
+		doc: "Folders of Markdown pages. While it has its default ones, [sites](wiki.md#dialects) in the project are found too. A relative path starts at the workspace, and `~` is your home folder."},
 
 	{name: "policy", kind: aTable, doc: "What models may do. It does not restrict your own calls."},
 	{name: "policy.ask", kind: aList, doc: "Tools whose calls by a model wait for your approval. `[]` is none, and `[\"*\"]` is all. An entry `\"...\"` keeps the default."},
