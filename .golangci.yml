@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [editors, servers, conformance, model, limits, soak, replay, released, runners, questions]
+  build-tags: [editors, servers, conformance, model, limits, soak, replay, released, runners, questions, docsets]
   allow-parallel-runners: true
 
 linters:

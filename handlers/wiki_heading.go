@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"squadls/internal/assist"
 	"squadls/internal/fault"
@@ -49,28 +50,27 @@ func (v view) renameHeading(ctx context.Context, argument targetArgument) error 
 	if err != nil {
 		return err
 	}
+	text, words := f.linked, r.Earlier
+	if words == (assist.Span{}) { // The heading is newer than that text.
+		text, words = f.text.String(), r.Span
+	}
+	linked := text[:words.Start] + r.New + text[words.End:]
+	v.session.replaceLinked(f.uri, f.linked, linked) // before the edit, which the user may follow with the next
 	if len(changes) == 0 {
 		v.session.show(protocol.MessageTypeInfo, inert("No link to “"+brief(r.Old)+"” needs a change."))
-	} else if err := v.applyRename("Rename heading", "the heading", changes); err != nil {
-		return err
+	} else if err = v.applyRename("Rename heading", "the heading", changes); err != nil {
+		v.session.replaceLinked(f.uri, linked, f.linked)
 	}
-	v.session.relinked(f, r)
-	return nil
+	return err
 }
 
-// relinked notes that links now name a heading by its new words.
-func (s *Session) relinked(f *file, r wiki.Retitling) {
+// replaceLinked notes which headings the links to an open file now name.
+func (s *Session) replaceLinked(name uri.URI, old, linked string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	open, found := s.files[f.uri]
-	if !found || open.linked != f.linked {
-		return
+	if open, found := s.files[name]; found && open.linked == old {
+		next := *open
+		next.linked = linked
+		s.files[name] = &next
 	}
-	text, span := f.linked, r.Earlier
-	if span == (assist.Span{}) { // The heading is newer than that text.
-		text, span = f.text.String(), r.Span
-	}
-	next := *open
-	next.linked = text[:span.Start] + r.New + text[span.End:]
-	s.files[f.uri] = &next
 }
