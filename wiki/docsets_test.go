@@ -169,7 +169,13 @@ func breakAt(w *Wiki, doc Doc, places []int) (broken Doc, marks []string) {
 		}
 		return ast.WalkContinue, nil
 	})
-	return doc, slices.Sorted(maps.Keys(marksIn(strings.Join(destinations, " "))))
+	inLinks := marksIn(strings.Join(destinations, " "))
+	for _, l := range s.Links { // goldmark takes the first of two definitions, in any dialect.
+		if l.IsDefinition && s.definitions[labelKey(s.slice(l.Label))] != l {
+			delete(inLinks, anyMark.FindString(s.slice(l.Destination)))
+		}
+	}
+	return doc, slices.Sorted(maps.Keys(inLinks))
 }
 
 func marksIn(text string) map[string]bool {
