@@ -66,12 +66,16 @@ func (s *source) matching(pattern *regexp.Regexp, counts func(offset int) bool) 
 	if known, isKnown := s.matches[pattern]; isKnown {
 		return known
 	}
-	defer func() { s.matches[pattern] = found }()
+	const maxMatches = 500 // Each link to the page may be compared with them all.
 	for _, match := range pattern.FindAllStringIndex(s.Text, -1) {
-		if counts(match[1] - 1) {
-			found = append(found, strings.Join(pattern.FindStringSubmatch(s.Text[match[0]:match[1]])[1:], ""))
+		if len(found) == maxMatches || !counts(match[1]-1) {
+			continue
+		}
+		if groups := pattern.FindStringSubmatch(s.Text[match[0]:match[1]]); groups != nil && !slices.Contains(found, strings.Join(groups[1:], "")) {
+			found = append(found, strings.Join(groups[1:], ""))
 		}
 	}
+	s.matches[pattern] = found
 	return found
 }
 
