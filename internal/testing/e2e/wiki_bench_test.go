@@ -153,16 +153,18 @@ func (v *vault) measure(server *exec.Cmd, searches bool) map[string]float64 {
 		page.want(page.ask("completion", (i+1)*len("[["+begun[i]+"]] ")-len("]] ")), begun[i])
 	})
 
+	figures["keystroke-hover-ms"] = median(101, func(i int) {
+		page.retype("[[" + pageName(last) + "]] " + strings.Repeat("x", i+1))
+		page.want(page.ask("hover", 4), opening(last))
+	})
+	if !searches { // The peer gives up on a slow edit, so it gets as few as will do.
+		return figures
+	}
 	page.retype("[a](" + strings.Join(begun, ") [a](") + ")")
 	page.ask("hover", 0)
 	figures["path-completion-ms"] = median(101, func(i int) {
 		i %= len(begun)
 		page.want(page.ask("completion", (i+1)*len("[a]("+begun[i]+") ")-len(") ")), begun[i])
-	})
-
-	figures["keystroke-hover-ms"] = median(101, func(i int) {
-		page.retype("[[" + pageName(last) + "]] " + strings.Repeat("x", i+1))
-		page.want(page.ask("hover", 4), opening(last))
 	})
 	return figures
 }
