@@ -28,7 +28,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the generated files")
 
 func TestProtocolDocIsCurrent(t *testing.T) {
-	for path, want := range map[string]string{"docs/protocol.md": protocolDoc(t), "editors/vscode/src/protocol.ts": typeScript(t)} {
+	for path, want := range map[string]string{"docs/reference/protocol.md": protocolDoc(t), "editors/vscode/src/protocol.ts": typeScript(t)} {
 		if *update {
 			if err := os.WriteFile("../"+path, []byte(want), 0o644); err != nil {
 				t.Fatal(err)

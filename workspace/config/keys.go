@@ -12,7 +12,7 @@ import (
 )
 
 // keys is the one table behind validation, merging, trust, completion, hover,
-// config_update and docs/configuration.md. A table's row comes before its keys'.
+// config_update and docs/reference/configuration.md. A table's row comes before its keys'.
 var keys = []key{
 	{name: "model", kind: aModel, unit: modelsUnit,
 		doc: "The model that agents use, as `provider/name`. Nothing is sent anywhere until it is set."},
@@ -27,7 +27,7 @@ var keys = []key{
 	{name: "providers.*", kind: aTable,
 		doc: "A server of models, used as `model = \"NAME/…\"`. The name of a built-in provider overrides that one key by key."},
 	{name: "providers.*.api", kind: aString, unit: modelsUnit, allowed: []string{"openai", "anthropic", "responses", "bedrock", "vertex", "acp"}, unset: "`\"openai\"`",
-		doc: "The API that the server speaks: `openai` is chat completions, and `responses` is OpenAI's Responses API. `bedrock` and `vertex` are those [clouds'](models.md#clouds). `acp` is for an external agent."},
+		doc: "The API that the server speaks: `openai` is chat completions, and `responses` is OpenAI's Responses API. `bedrock` and `vertex` are those [clouds'](../models.md#clouds). `acp` is for an external agent."},
 	{name: "providers.*.command", kind: aCommand, unit: modelsUnit, doc: "What starts an external agent: a program on the `PATH`, or an absolute path, and its arguments."},
 	{name: "providers.*.writable", kind: aList, unit: modelsUnit, doc: "The folders in which an external agent keeps its own state, such as `~/.copilot`. In the sandbox it gets a copy."},
 	{name: "providers.*.hosts", kind: aList, unit: modelsUnit, valid: hostEntry, doc: "The hosts of an external agent's service, written as in `policy.hosts`."},

@@ -12,7 +12,7 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/configuration.md")
+var update = flag.Bool("update", false, "rewrite the table in docs/reference/configuration.md")
 
 func TestKeysMatchTheStructs(t *testing.T) {
 	fields := map[string]kind{}
@@ -75,7 +75,7 @@ func TestTheDefaultsAndPresetsAreValid(t *testing.T) {
 
 func TestTheManualIsCurrent(t *testing.T) {
 	const (
-		path  = "../../docs/configuration.md"
+		path  = "../../docs/reference/configuration.md"
 		begin = "<!-- Generated: go test ./workspace/config -update -->\n"
 		end   = "<!-- End of the generated part -->\n"
 	)

@@ -20,7 +20,8 @@ var (
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	pages, _ := filepath.Glob("../../../docs/*.md")
-	for _, page := range append(pages, "../../../README.md") {
+	reference, _ := filepath.Glob("../../../docs/reference/*.md")
+	for _, page := range slices.Concat(pages, reference, []string{"../../../README.md", "../../../CHANGELOG.md"}) {
 		for _, link := range relativeLink.FindAllStringSubmatch(inlineCode.ReplaceAllString(proseOf(t, page), ""), -1) {
 			target, anchor := page, link[2]
 			if link[1] != "" {

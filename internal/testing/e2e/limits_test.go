@@ -18,7 +18,7 @@ const (
 	memoryCap = 512 * mib
 )
 
-// TestLimits goes just past the sizes, counts and depths in docs/limits.md, each within
+// TestLimits goes just past the sizes, counts and depths in docs/reference/limits.md, each within
 // memoryCap and a scene's patience.
 //
 // Others are crossed by tests in their own packages: the bytes of a model's reply, its attempts and
