@@ -44,7 +44,10 @@ func TestNeovimPluginFromDelegateToAccept(t *testing.T) {
 	n.see("B.A. Baracus 🛡️ did not approve", "┃ The delay has no cap.")
 	n.expect("&tabstop == 8 && !&modeline")
 	n.press("A")
-	n.pick("Leave it")
+	n.see("Override the veto?", "backoff.js:1: The delay has no cap.")
+	n.picture("nvim-override")
+	n.press("\rq") // A stray Enter picks nothing.
+	n.seeNo("Override the veto?")
 	n.press("gq")
 	n.see("client.js|2 warning|")
 	n.press("\r")
@@ -54,7 +57,7 @@ func TestNeovimPluginFromDelegateToAccept(t *testing.T) {
 	n.see("Comment on line 11:")
 	n.press("Do not wait after the last attempt\r")
 	n.see("┃ Do not wait after the last attempt", "not sent yet")
-	n.picture("nvim-review")
+	n.picture("nvim-veto")
 	n.press("g?")
 	n.see("Accept the hunk")
 	n.picture("nvim-keys")
@@ -68,8 +71,7 @@ func TestNeovimPluginFromDelegateToAccept(t *testing.T) {
 	n.press(":Squad restart\r")
 	n.see("was vetoed", "squad: 1 vetoed")
 	n.press(":Squad revise\r")
-	n.see("Revise with your comments")
-	n.press("Five is enough\r")
+	n.send("Revise with your comments", "Five is enough")
 	n.see("is ready: 2 files", "squad: 1 ready")
 	s.wantPrompt("Five is enough")
 	s.wantPrompt("client.js:11 `await backoff(attempt);`: Do not wait after the last attempt")
@@ -77,10 +79,10 @@ func TestNeovimPluginFromDelegateToAccept(t *testing.T) {
 	n.press(":%s/timeout = 10/timeout = 20/\r2Ggra")
 	n.pick("Review task")
 	n.see("B.A. Baracus 🛡️ approved")
-	n.press("]c")
+	n.press("]c]c")
 	n.see("retries = 5")
 	n.press("a")
-	n.see("◐ client.js")
+	n.see("◐ client.js +1 ", "2 files, +3 -0 left", "not saved yet: client.js")
 	n.picture("nvim-hunk")
 	n.expect("getbufline('./client.js', 2) == ['const retries = 5;'] && len(getbufline('./client.js', 1, '$')) == 13")
 	n.press("ga")
@@ -132,12 +134,10 @@ say Yes, three.`)
 	n.seeNo("From the kit.")
 
 	n.press(":bwipeout squadls://skills\r:2Squad ask How often does it try?\r")
-	n.see("the policy asks for a backoff", "r reply")
-	n.press("r")
-	n.see("Ask:")
-	n.press("Are you sure?\r")
+	n.see("the policy asks for a backoff", "i reply")
+	n.press("iAre you sure?" + sendKey)
 	n.see("Are you sure?", "Yes, three.", "✓ done")
-	n.picture("nvim-ask")
+	n.press(leaveMode)
 
 	n.press("q:Squad wiki delay\r")
 	n.pick("Retry")
@@ -145,7 +145,7 @@ say Yes, three.`)
 	n.press(":help :Squad-accept\r")
 	n.see("squadls.txt")
 	n.press(":checkhealth squadls\r")
-	n.see("The server is running")
+	n.see("The server is running", "model: scripted/test answers")
 	n.quit(":qa\r")
 }
 
@@ -162,11 +162,11 @@ func TestNeovimPluginSetsAModelAndShowsAnApprovalWhole(t *testing.T) {
 	n.press("q")
 	n.seeNo("Agents need a model")
 	n.press(":Squad delegate\r")
-	n.see("Delegate: Raise the retries")
-	n.press("\r")
+	n.see("\n Raise the retries")
+	n.press(sendKey)
 	n.pick("scripted")
-	n.see("Model: scripted/")
-	n.press("test\r")
+	n.answer("Model of scripted", "test")
+	n.choose("Not now")
 
 	n.see("squad: 1 asking")
 	n.press(":Squad answer allow\r")
@@ -186,12 +186,12 @@ func TestNeovimPluginSetsAModelAndShowsAnApprovalWhole(t *testing.T) {
 	n.see("\n   Hannibal ⭐", "\n   Face")
 	n.picture("nvim-squads")
 
-	// An error that is too long for a line shows whole, and waits for no key.
 	n.press("q:2s/3/4/\r:Squad! accept\r")
-	n.see("─ squadls ─", "limits.js:2")
+	n.see("yours limits.js", "retries = 4", "retries = 5")
+	n.expect("line('.') == 2 && &diff")
 	n.picture("nvim-conflict")
-	n.press("0j")
-	n.seeNo("─ squadls ─")
+	n.press("q")
+	n.expect("tabpagenr('$') == 1 && !&diff")
 	n.press(":Squad! accept markers\r")
 	n.see("<<<<<<< yours", "retries = 4", "retries = 5")
 	n.seeNo("squad: 1 vetoed") // The buffer changes before the task does.
@@ -200,7 +200,7 @@ func TestNeovimPluginSetsAModelAndShowsAnApprovalWhole(t *testing.T) {
 	n.see("squad: 1 vetoed")
 	n.press(":2s/4/3/\r")
 	n.press(":Squad accept\r")
-	n.pick("Override and accept")
+	n.choose("Override and Accept")
 	n.see("retries = 5")
 
 	// Another source's diagnostic can be delegated with no mapping.
@@ -238,8 +238,7 @@ submit_review {"approved":true,"comments":"Fine.","findings":[{"path":"limits.js
 	n.press(":Squad delegate Raise it\r")
 	n.see("squad: 1 ready")
 	n.press(":Squad diff\r")
-	n.see("proved: grep -f wanted.txt", "Fixed: grep", "$ grep -c retries limits.js")
-	n.picture("nvim-proof")
+	n.see("proved: grep -f wanted.txt", "Fixed:", "$ grep -c retries limits.js")
 	n.press("q:s/5/3/|w\r")
 	n.see("was vetoed", "squad: 1 vetoed")
 	n.press(":Squad tasks\r")
@@ -275,8 +274,7 @@ func TestNeovimPluginCancelsRevertsAndChangesASquad(t *testing.T) {
 	n := s.neovimWithPlugin("--cmd", "xmap D <Plug>(squadls-delegate)", "limits.js")
 
 	n.press("2GVD")
-	n.see("Delegate:")
-	n.press("Raise it\r")
+	n.send("Delegate limits.js:2", "Raise it")
 	held, cancel := context.WithTimeout(t.Context(), editorPatience)
 	defer cancel()
 	s.must(s.model.AwaitHeld(held, "cancelled"))
@@ -286,7 +284,7 @@ func TestNeovimPluginCancelsRevertsAndChangesASquad(t *testing.T) {
 	n.press(":Squad revise Go on\r")
 	n.see("squad: 1 ready")
 	n.press(":Squad pr\r")
-	n.see("has no GitHub remote")
+	n.see("─ squadls ─", "has no GitHub remote") // An error that is too long for a line shows whole, and waits for no key.
 	n.press(":Squad accept\r")
 	n.hear("Accepted task")
 	n.see("retries = 5")
@@ -365,6 +363,9 @@ func TestNeovimPluginManagesSkillsAndSquads(t *testing.T) {
 // leaveMode is like Escape, and cannot be read as Alt with the next key.
 const leaveMode = "\x1c\x0e"
 
+// sendKey is Ctrl-S, which sends the request box.
+const sendKey = "\x13"
+
 // A neovim is a terminal that runs Neovim with its default prompts and pickers.
 type neovim struct{ *terminal }
 
@@ -419,6 +420,30 @@ func (n neovim) answer(prompt, text string) {
 	n.t.Helper()
 	n.see("\n" + prompt)
 	n.press(text + "\r")
+}
+
+// send types in the request box, and waits until the server has taken that.
+func (n neovim) send(title, text string) {
+	n.t.Helper()
+	n.see(" "+title, "<C-s> send", "-- INSERT --")
+	n.press(text + sendKey)
+	n.seeNo("<C-s> send")
+}
+
+// choose picks from the plugin's dialog.
+func (n neovim) choose(label string) {
+	n.t.Helper()
+	before, _, _ := strings.Cut(n.see("▸ "+label, "<CR> pick"), "│ ▸ "+label)
+	_, before, _ = strings.Cut(before, "╭")
+	n.press(strings.Repeat("\t", 1+strings.Count(before, "│ ▸ ")) + "\r")
+	n.seeNo("▸ " + label)
+}
+
+// narrow makes the screen 80 by 24.
+func (n neovim) narrow() {
+	n.t.Helper()
+	n.tmux("resize-window", "-x", "80", "-y", "24")
+	n.expect("&columns == 80")
 }
 
 // value evaluates an expression of Vimscript. It goes through files, since a

@@ -1,6 +1,6 @@
 -- :Squad, its subcommands, and their completion.
+local accept = require('squadls.accept').accept
 local actions = require('squadls.actions')
-local format = require('squadls.ui.format')
 local marks = require('squadls.marks')
 local notify = require('squadls.ui.notify')
 local project = require('squadls.project')
@@ -21,28 +21,31 @@ local M = {}
 ---@class squadls.Subcommand
 ---@field run fun(call: squadls.Call)
 ---@field on? fun(task: squadls.Task): boolean The tasks that it offers.
+---@field in_any_state? boolean Whether it also suits a task in front that it does not offer.
 ---@field takes_text? boolean Whether more than an id may follow.
 ---@field words? string[] More to complete.
 ---@field options? squadls.Option[] Those that its text may start with.
 
----@param task squadls.Task
-local function has_change(task)
-  return #task.files > 0 and tasks.is_open(task)
+---@param action string
+---@return fun(task: squadls.Task): boolean
+local function can(action)
+  return function(task)
+    return tasks.can(task, action)
+  end
 end
 
 ---@type table<string, squadls.Subcommand>
 local subcommands = {
   delegate = {
-    options = actions.options.delegate,
+    options = request.options.delegate,
     run = function(call)
       actions.delegate(call.text, call.location)
     end,
   },
   ask = {
-    options = actions.options.message,
+    options = request.options.message,
     run = function(call)
-      local here = tasks.find(vim.b.squadls_task)
-      actions.ask(call.text, call.location, here and here.conversation and here or nil)
+      require('squadls.views.chat').ask(call.text, call.location)
     end,
   },
   review = {
@@ -62,38 +65,47 @@ local subcommands = {
   },
   log = {
     on = tasks.is_open,
+    in_any_state = true,
     run = function(call)
       require('squadls.views.log').open(call.task)
     end,
   },
   diff = {
-    on = has_change,
+    on = function(task)
+      return #task.files > 0 and tasks.is_open(task)
+    end,
+    in_any_state = true,
     run = function(call)
       require('squadls.review').open(call.task)
     end,
   },
   accept = {
-    on = function(task)
-      return has_change(task) and not tasks.is_active(task) and not task.ownChanges
-    end,
+    on = can('accept'),
     words = { 'file', 'hunk', 'markers' },
     run = function(call)
       if call.text == '' or call.text == 'markers' then
-        return actions.accept(call.task, { force = call.bang, markers = call.text == 'markers' })
+        return accept(call.task, { force = call.bang, markers = call.text == 'markers' })
       end
       local review = require('squadls.review').of(call.task.id)
-      if not review or review.tab ~= vim.api.nvim_get_current_tabpage() then
+      if not review or review.tab.page ~= vim.api.nvim_get_current_tabpage() then
         return notify.error('A file or a hunk is accepted from the review; open it with :Squad diff')
       end
       require('squadls.review.keys').accept(review, call.text, call.bang)
     end,
   },
+  restore = {
+    on = can('restore'),
+    run = function(call)
+      actions.restore(call.task)
+    end,
+  },
   revise = {
     on = function(task)
-      return tasks.is_open(task) and not tasks.is_active(task) and not task.conversation
+      return tasks.can(task, 'revise') and tasks.is_open(task)
     end,
+    in_any_state = true,
     takes_text = true,
-    options = actions.options.message,
+    options = request.options.message,
     run = function(call)
       actions.revise(call.task, call.text)
     end,
@@ -103,15 +115,15 @@ local subcommands = {
       return task.state == 'accepted'
     end,
     takes_text = true,
-    options = actions.options.message,
+    options = request.options.message,
     run = function(call)
       actions.revise(call.task, call.text)
     end,
   },
   steer = {
-    on = tasks.is_active,
+    on = can('steer'),
     takes_text = true,
-    options = actions.options.message,
+    options = request.options.message,
     run = function(call)
       actions.steer(call.task, call.text, call.location)
     end,
@@ -120,44 +132,38 @@ local subcommands = {
     on = function(task)
       return task.attempts ~= nil and tasks.is_open(task)
     end,
+    in_any_state = true,
     run = function(call)
       require('squadls.views.attempts').open(call.task)
     end,
   },
   answer = {
-    on = function(task)
-      return task.question ~= nil
-    end,
+    on = can('answer'),
     takes_text = true,
     run = function(call)
       require('squadls.question').answer(call.task, call.text)
     end,
   },
   cancel = {
-    on = tasks.is_active,
+    on = can('cancel'),
     run = function(call)
       actions.cancel(call.task)
     end,
   },
   discard = {
-    on = tasks.is_open,
+    on = can('discard'),
     run = function(call)
       actions.discard(call.task, call.bang)
     end,
   },
   revert = {
-    on = function(task)
-      return task.acceptedEarlier ~= nil
-        or vim.iter(task.files):any(function(file)
-          return file.accepted or file.partlyAccepted
-        end)
-    end,
+    on = can('revert'),
     run = function(call)
       actions.revert(call.task)
     end,
   },
   pr = {
-    on = has_change,
+    on = can('pr'),
     run = function(call)
       actions.pr(call.task)
     end,
@@ -188,7 +194,13 @@ local subcommands = {
       require('squadls.model').choose(project.workspace())
     end,
   },
-  restart = { run = server.restart },
+  restart = {
+    run = function()
+      server.restart(function()
+        notify.info('squadls has restarted')
+      end)
+    end,
+  },
 }
 
 ---Runs a subcommand on the task that is named, or at the cursor, or the only one it fits, or picked.
@@ -210,13 +222,15 @@ local function run_on_task(name, subcommand, call)
       return notify.error(('There is no task %s; :Squad tasks lists them'):format(call.text))
     end
     local fitting = tasks.list(subcommand.on)
-    if named or here or #fitting == 1 then
+    -- Another task than the one in front is never taken unasked.
+    local suits = here and (subcommand.in_any_state or subcommand.on(here) or #fitting == 0)
+    if named or suits or not here and #fitting == 1 then
       run(named or here or fitting[1])
     elseif #fitting == 0 then
       notify.warn(('There is no task for :Squad %s'):format(name))
     else
       prompt.select(':Squad ' .. name, fitting, function(task)
-        return ('%s %-9s %s'):format(task.id, task.state, format.title(task))
+        return ('%s %-9s %s'):format(task.id, task.state, task.title)
       end, run)
     end
   end)

@@ -29,33 +29,4 @@ function M.set(key, value)
   end
 end
 
----@class squadls.Draft
----@field key string
----@field prompt string
----@field text? string
----@field optional? boolean Whether it may be empty.
-
----Calls send with text, or else with what the user types at a prompt. The prompt
----offers the same text again until send has called sent.
----@param options squadls.Draft
----@param send fun(text: string, sent: fun())
-function M.compose(options, send)
-  local function submit(text)
-    if not text or vim.trim(text) == '' and not options.optional then
-      return
-    end
-    M.set(options.key, text)
-    send(text, function()
-      if M.get(options.key) == text then
-        M.set(options.key, nil)
-      end
-    end)
-  end
-  if options.text and options.text ~= '' then
-    submit(options.text)
-  else
-    require('squadls.ui.prompt').input(options.prompt, M.get(options.key), submit)
-  end
-end
-
 return M

@@ -6,7 +6,7 @@ local tasks = require('squadls.tasks')
 local M = {}
 
 ---@type table<string, lsp.Handler>
-M.notifications = {
+M.methods = {
   ['squadls/tasks/didChange'] = function(_, task)
     tasks.update(task)
     require('squadls.marks').refresh()
@@ -26,8 +26,17 @@ M.notifications = {
     tasks.get(params.id, require('squadls.actions').show)
   end,
   ['window/showMessage'] = function(_, params)
-    local show = ({ notify.error, notify.warn })[params.type] or notify.info
+    local show = ({ notify.error, notify.warn })[params.type] or notify.whole
     show(params.message)
+  end,
+  -- Neovim's own prompt would take keys that are being typed, and cut the command that wants a host.
+  ['window/showMessageRequest'] = function(_, params)
+    local request = coroutine.running()
+    local choices = vim.fn.map(params.actions or {}, 'v:val.title')
+    require('squadls.ui.dialog').ask('The sandbox asks', params.message, choices, function(choice)
+      coroutine.resume(request, choice and { title = choice } or vim.NIL)
+    end)
+    return coroutine.yield()
   end,
 }
 
@@ -35,9 +44,10 @@ M.notifications = {
 M.commands = {
   -- If a review is open, only the diff that it shows may be accepted.
   ['squadls.accept'] = function(command)
-    local argument = assert(command.arguments)[1] --[[@as { id: string, force?: boolean }]]
+    local argument = assert(command.arguments)[1] --[[@as { id: string, force?: boolean, markers?: boolean }]]
     tasks.get(argument.id, function(task)
-      require('squadls.actions').accept(task, { force = argument.force })
+      local force = argument.force and not task.override -- A menu cannot show the objections.
+      require('squadls.accept').accept(task, { force = force, markers = argument.markers })
     end)
   end,
   -- A menu cannot show the whole call that an approval is for, and the server lacks the edits to a plan.

@@ -21,7 +21,7 @@ end
 ---@param task squadls.Task As it was while it awaited approval.
 function M.put_away(task)
   drafts.set(name_of(task), nil)
-  view.close(vim.fn.bufnr('^squadls://' .. name_of(task) .. '$'))
+  view.close(view.find(name_of(task)))
 end
 
 ---@param task squadls.Task
@@ -33,22 +33,12 @@ function M.open(task, decide)
   if not is_new then
     return
   end
-  vim.bo[buf].modifiable = true
-  vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(M.edited(task) or task.plan or '', '\n'))
-  vim.api.nvim_buf_call(buf, function()
-    vim.cmd('setlocal undolevels<')
+  view.editable(buf, vim.split(M.edited(task) or task.plan or '', '\n'), function()
+    drafts.set(name, view.text(buf) ~= task.plan and view.text(buf) or nil)
   end)
   pcall(vim.treesitter.start, buf, 'markdown') -- Some builds of Neovim have no parsers.
-  local hints = '%#SquadlsKey#<CR> %#SquadlsDim#approve or send back '
-  vim.wo[vim.fn.bufwinid(buf)][0].winbar = (' Plan of task %s, yours to edit%%=%s'):format(task.id, hints)
-
-  -- TextChanged would come too late for keys that were typed ahead.
-  vim.api.nvim_buf_attach(buf, false, {
-    on_lines = function()
-      local text = table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, true), '\n')
-      drafts.set(name, text ~= task.plan and text or nil)
-    end,
-  })
+  local title = ('Plan of task %s, yours to edit'):format(task.id)
+  view.winbar(vim.fn.bufwinid(buf), title, { { '<CR>', 'approve or send back' } })
   -- It may also be answered elsewhere, or end with its task. One with edits then stays.
   events.listen(buf, { 'SquadlsTask' }, function(changed)
     local is_over = changed.id == task.id and vim.tbl_get(changed, 'question', 'id') ~= task.question.id

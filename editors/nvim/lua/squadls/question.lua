@@ -1,6 +1,6 @@
 -- Answers an agent's question, or its request to approve a call or a plan.
 local Page = require('squadls.ui.page')
-local drafts = require('squadls.drafts')
+local box = require('squadls.box')
 local events = require('squadls.events')
 local format = require('squadls.ui.format')
 local notify = require('squadls.ui.notify')
@@ -14,20 +14,23 @@ local M = {}
 ---@param task squadls.Task
 ---@param question integer The one that the user saw, so that a late answer cannot meet the next.
 ---@param text string
----@param sent? fun()
+---@param sent? squadls.Sent
 local function send(task, question, text, sent)
+  sent = sent or function() end
+  local function fail(failure)
+    sent(false)
+    notify.error(failure.message)
+  end
   local edited = task.question.plan and plan.edited(task) or nil
   if edited and vim.trim(edited) == '' then
-    return notify.error('The plan is empty, so nothing was sent; write one, or undo your edit')
+    return fail({ message = 'The plan is empty, so nothing was sent; write one, or undo your edit' })
   end
   server.request('squadls/tasks/answer', { id = task.id, question = question, text = text, plan = edited }, function()
+    sent(true)
     if edited and edited == plan.edited(task) then
       plan.put_away(task)
     end
-    if sent then
-      sent()
-    end
-  end)
+  end, fail)
 end
 
 ---Shows the whole call. It cannot be allowed before its end is on the screen.
@@ -46,7 +49,7 @@ local function approve(task, question)
   local wish = question.tool == 'network' and 'reach a host' or 'run ' .. question.tool
   local always = 'always ' .. (question.always or 'in this task')
   page:add({ { ('%s wants to %s'):format(question.agent, wish), 'SquadlsTitle' } })
-  page:add({ { ('Task %s: %s'):format(task.id, format.title(task)), 'SquadlsDim' } })
+  page:add({ { ('Task %s: %s'):format(task.id, task.title), 'SquadlsDim' } })
   page:gap():text(question.text):gap()
   page:hints({ 'a', 'allow once' }, { 'A', always }, { 'd', 'deny' }, { 'q', 'decide later' })
   local buf = view.open({
@@ -87,6 +90,21 @@ local function judge(task, write)
   end
 end
 
+---Answers with text from a chat's box. An approval is still given where the whole call shows.
+---@param task squadls.Task
+---@param text string
+---@param sent squadls.Sent
+function M.reply(task, text, sent)
+  if task.question.tool and not vim.startswith(text, 'deny') then
+    sent(false)
+    vim.cmd.stopinsert()
+    return notify.outside('i', function()
+      approve(task, task.question)
+    end)
+  end
+  send(task, task.question.id, text, sent)
+end
+
 ---@param task squadls.Task
 ---@param text string? The answer, if the user has given one.
 ---@param seen integer? The question that text answers; the present one by default.
@@ -100,16 +118,21 @@ function M.answer(task, text, seen)
 
   local title = question.plan and 'What to change in the plan' or format.question(task)
   local function write(answer)
-    drafts.compose({ key = 'answer ' .. task.id, prompt = title, text = answer }, function(written, sent)
-      send(task, seen or question.id, written, sent)
-    end)
+    box.compose({
+      key = 'answer ' .. task.id,
+      title = title,
+      task = task,
+      send = function(asked, sent)
+        send(task, seen or question.id, asked.text, sent)
+      end,
+    }, answer)
   end
   if text and text ~= '' then
     return write(text)
   elseif question.plan then
     return judge(task, write)
   end
-  if not prompt.fits(title) then
+  if not prompt.fits(title .. ' <C-s> send  q close') then
     require('squadls.views.log').open(task) -- It ends with the whole question.
   end
   if #question.choices == 0 then

@@ -3,19 +3,23 @@ local notify = require('squadls.ui.notify')
 
 local M = {}
 
----@alias squadls.Option 'plan'|'attempts='|'file='
+---@alias squadls.Option 'plan'|'attempts='|'agent='|'file='
+
+---@type table<string, squadls.Option[]>
+M.options = { delegate = { 'plan', 'attempts=', 'agent=', 'file=' }, message = { 'file=' } }
 
 ---@class squadls.Request
 ---@field text string
 ---@field plan? boolean
 ---@field attempts? integer
+---@field agent? string
 ---@field attachments? { uri: string, range?: lsp.Range }[]
 
 ---@param text string
 ---@return string word Up to the first space that has no backslash before it.
 ---@return string rest
 local function first_word(text)
-  local word = vim.fn.matchstr(text, [[^\%(\\ \|\S\)*]])
+  local word = vim.fn.matchstr(text, [=[^\%(\\ \|[^[:space:]]\)*]=])
   return (word:gsub('\\ ', ' ')), vim.trim(text:sub(#word + 1))
 end
 
@@ -34,6 +38,8 @@ function M.parse(typed, allowed)
       request.plan = true
     elseif name == 'attempts=' and value:find('^%d+$') then
       request.attempts = tonumber(value)
+    elseif name == 'agent=' and value ~= '' then
+      request.agent = value
     elseif name == 'file=' and value ~= '' then
       local uri = vim.uri_from_fname(vim.fn.fnamemodify(value, ':p'))
       request.attachments = vim.list_extend(request.attachments or {}, { { uri = uri } })
@@ -45,6 +51,13 @@ function M.parse(typed, allowed)
   end
 end
 
+---@param option squadls.Option
+---@param value string?
+---@return string word As it is typed.
+function M.word(option, value)
+  return '++' .. option .. (value or ''):gsub(' ', '\\ ')
+end
+
 ---@param lead string
 ---@param allowed squadls.Option[]
 ---@return string[]
@@ -52,12 +65,10 @@ function M.complete(lead, allowed)
   local path = vim.list_contains(allowed, 'file=') and lead:match('^%+%+file=(.*)')
   if path then
     return vim.tbl_map(function(file)
-      return '++file=' .. file:gsub(' ', '\\ ')
+      return M.word('file=', file)
     end, vim.fn.getcompletion(path, 'file'))
   end
-  return vim.tbl_map(function(name)
-    return '++' .. name
-  end, allowed)
+  return vim.tbl_map(M.word, allowed)
 end
 
 return M

@@ -27,15 +27,15 @@ end
 ---@param dispatchers vim.lsp.rpc.Dispatchers
 ---@return vim.lsp.rpc.PublicClient
 local function spawn(cmd, dispatchers)
-  local rpc = vim.lsp.rpc.start(
-    cmd,
-    vim.tbl_extend('force', dispatchers, {
-      -- Told of a crash, Neovim adds a message of its own that waits for Enter.
-      on_exit = function()
-        dispatchers.on_exit(0, 0)
-      end,
-    })
-  )
+  local quiet = vim.tbl_extend('force', dispatchers, {
+    -- Told of a crash, Neovim adds a message of its own that waits for Enter.
+    on_exit = function()
+      dispatchers.on_exit(0, 0)
+    end,
+  })
+  local rpc = require('squadls.secrets').lend(function()
+    return vim.lsp.rpc.start(cmd, quiet)
+  end)
   local request = rpc.request
   rpc.request = function(method, params, ...)
     if params and method == 'textDocument/codeAction' then
@@ -75,7 +75,7 @@ local function start()
       return spawn(settings.cmd, dispatchers)
     end,
     init_options = { presentsTasks = true },
-    handlers = handlers.notifications,
+    handlers = handlers.methods,
     commands = handlers.commands,
     on_init = vim.schedule_wrap(function(started)
       if started == client then
@@ -199,7 +199,26 @@ function M.request(method, params, on_result, on_failure)
   end
 end
 
-function M.restart()
+---Sends a request and waits, for what Neovim cannot do later, such as the write of :wq.
+---@param method string
+---@param params table
+---@return any result
+---@return string? failure
+function M.await(method, params)
+  local result, failure
+  M.request(method, params, function(reply)
+    result = reply
+  end, function(reply)
+    failure = reply.message
+  end)
+  local answered = vim.wait(60000, function()
+    return result ~= nil or failure ~= nil
+  end, 10)
+  return result, not answered and 'squadls has not answered; try again' or failure
+end
+
+---@param done? fun()
+function M.restart(done)
   if client then
     client:stop()
     forget()
@@ -208,9 +227,7 @@ function M.restart()
   if running() then
     vim.tbl_map(open, vim.tbl_keys(roots))
     vim.tbl_map(M.attach, vim.tbl_filter(vim.api.nvim_buf_is_loaded, vim.api.nvim_list_bufs()))
-    when_ready(function()
-      notify.info('squadls has restarted')
-    end)
+    when_ready(done or function() end)
   end
 end
 

@@ -10,10 +10,19 @@ local M = {}
 local known = {} ---@type table<string, squadls.Task>
 local loaded_at = os.time()
 
+local max_notices = 3
+
+---@param task squadls.Task
+---@param action string The last part of a method's name.
+---@return boolean
+function M.can(task, action)
+  return vim.list_contains(task.actions, action)
+end
+
 ---@param task squadls.Task
 ---@return boolean
 function M.is_active(task)
-  return vim.list_contains({ 'queued', 'running', 'waiting', 'reviewing' }, task.state)
+  return M.can(task, 'cancel')
 end
 
 ---@param task squadls.Task
@@ -38,12 +47,20 @@ function M.list(keep)
   return keep and vim.tbl_filter(keep, list) or list
 end
 
+---@param task squadls.Task
+---@return boolean
+local function is_on_screen(task)
+  return vim.iter(vim.fn.tabpagebuflist()):any(function(buf)
+    return vim.b[buf].squadls_task == task.id
+  end)
+end
+
 ---The next step comes first, since the message is cut to one line.
 ---@param task squadls.Task
 local function announce(task)
   local name = 'Task ' .. task.id
   if task.question and task.question.plan then
-    notify.warn(('%s has a plan (:Squad answer): %s'):format(name, format.title(task)))
+    notify.warn(('%s has a plan (:Squad answer): %s'):format(name, task.title))
   elseif task.question and task.question.cost then
     notify.warn(('%s is at its cost cap (:Squad answer): %s spent'):format(name, task.usage.costText or 'nothing'))
   elseif task.question then
@@ -51,14 +68,14 @@ local function announce(task)
     notify.warn(('%s %s (:Squad answer): %s'):format(task.question.agent, verb, task.question.text))
   elseif task.state == 'ready' then
     local level = task.proof and ', ' .. task.proof.level or ''
-    notify.info(('%s is ready (:Squad diff): %s%s'):format(name, format.title(task), level))
+    notify.info(('%s is ready (:Squad diff): %s%s'):format(name, task.title, level))
   elseif task.state == 'vetoed' then
-    notify.warn(('%s was vetoed (:Squad diff): %s'):format(name, format.title(task)))
+    notify.warn(('%s was vetoed (:Squad diff): %s'):format(name, task.title))
   elseif task.state == 'failed' then
     notify.warn(('%s failed (:Squad log): %s'):format(name, task.error))
   elseif task.state == 'done' and task.ownChanges and #task.files > 0 then
     notify.info('Your changes have been reviewed (:Squad diff)')
-  elseif task.state == 'done' and vim.fn.bufwinid('^squadls://' .. task.id .. '/log$') < 0 then
+  elseif task.state == 'done' and not is_on_screen(task) then
     notify.info(('%s is done (:Squad log): %s'):format(name, task.summary or ''))
   end
 end
@@ -75,22 +92,49 @@ local function is_news(task, before)
   return task.state == 'ready' or task.question ~= nil or format.time(task.updated) >= loaded_at
 end
 
+local news = {} ---@type table<string, true> By id, until the server pauses.
+local pause = assert(vim.uv.new_timer())
+
+local function tell_news()
+  local due = vim.iter(vim.tbl_keys(news)):map(M.find):totable()
+  news = {}
+  if #due > max_notices then
+    notify.info(('%d tasks await you (:Squad tasks)'):format(#due))
+  else
+    vim.tbl_map(announce, due)
+  end
+end
+
+local redraw_status = events.batched(function()
+  vim.cmd.redrawstatus({ bang = true })
+end)
+
+---@param task squadls.Task
+local function store(task)
+  local is_new = not known[task.id]
+  known[task.id] = task
+  if is_new then
+    require('squadls.stored_comments').hand_over(task)
+  end
+end
+
 ---@param task squadls.Task
 function M.update(task)
   local before = known[task.id]
-  known[task.id] = task
+  store(task)
   if is_news(task, before) and config.get().notify then
-    announce(task)
+    news[task.id] = true
+    pause:start(100, 0, vim.schedule_wrap(tell_news))
   end
   events.emit('SquadlsTask', task)
-  vim.cmd.redrawstatus({ bang = true })
+  redraw_status()
 end
 
 ---Takes a task from a reply, which may be older than the last notification.
 ---@param task squadls.Task
 ---@return squadls.Task
 function M.adopt(task)
-  known[task.id] = known[task.id] or task
+  store(known[task.id] or task)
   return known[task.id]
 end
 
@@ -122,7 +166,7 @@ function M.forget(workspace)
       known[id] = nil
     end
   end
-  vim.cmd.redrawstatus({ bang = true })
+  redraw_status()
 end
 
 return M

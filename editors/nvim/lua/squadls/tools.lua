@@ -122,6 +122,9 @@ function M.run(name, given, done)
       fill(workspace, tool, given or {}, done)
     end
     if not name then
+      table.sort(result.tools, function(a, b) -- The user's own come first.
+        return ('%s %s'):format(a.source == 'builtin', a.name) < ('%s %s'):format(b.source == 'builtin', b.name)
+      end)
       return prompt.select('Tool', result.tools, function(tool)
         return ('%-20s %s'):format(tool.name, tool.description)
       end, use)

@@ -10,6 +10,9 @@
 ---@field workspace string
 ---@field state squadls.State
 ---@field instruction string
+---@field title string
+---@field actions string[]
+---@field override? { question: string, button: string, reasons: string[] }
 ---@field location? { path: string, line: integer, endLine: integer }
 ---@field plan? string
 ---@field activity? string
@@ -19,6 +22,10 @@
 ---@field error? string
 ---@field warnings { kind: string, message: string }[]
 ---@field files squadls.File[]
+---@field extent? string
+---@field unsaved? string[]
+---@field conflicts? squadls.Conflict[]
+---@field comments? squadls.Comment[]
 ---@field check? squadls.Check
 ---@field proof? squadls.Proof
 ---@field reviews squadls.Verdict[]
@@ -27,7 +34,6 @@
 ---@field pullRequest? { url: string, draft: boolean }
 ---@field ownChanges? boolean
 ---@field conversation? boolean
----@field acceptedEarlier? string[]
 ---@field created string
 ---@field started string
 ---@field updated string
@@ -49,7 +55,6 @@
 ---@class squadls.Proof
 ---@field level 'proved'|'checked'|'unchecked'|'failed'
 ---@field summary string
----@field details? string
 ---@field changedFiles? string[]
 ---@field stale? boolean
 
@@ -67,6 +72,29 @@
 ---@field removed integer
 ---@field accepted? boolean
 ---@field partlyAccepted? boolean
+---@field left? { added: integer, removed: integer }
+---@field overridden? boolean
+
+---@class squadls.Conflict
+---@field path string
+---@field line integer
+---@field why? string
+
+---@class squadls.Comment
+---@field id integer
+---@field path string
+---@field line integer
+---@field removed? boolean
+---@field code string
+---@field outdated? boolean
+---@field message string
+
+---@class squadls.Test
+---@field name string
+---@field group string
+---@field path? string
+---@field line? integer
+---@field inDiff? boolean
 
 ---@class squadls.Verdict
 ---@field reviewer string
@@ -113,6 +141,7 @@
 ---@field path string
 ---@field before string|vim.NIL Null if the file is absent on that side, or binary.
 ---@field after string|vim.NIL
+---@field withAccepted? string
 ---@field hunks squadls.Hunk[]
 
 ---@class squadls.Hunk
@@ -121,6 +150,18 @@
 ---@field afterLine integer
 ---@field afterCount integer
 ---@field accepted boolean
+
+---@class squadls.Models
+---@field model string
+---@field overrides string[]
+---@field providers squadls.Provider[]
+
+---@class squadls.Provider
+---@field name string
+---@field example? string
+---@field keyVariable? string
+---@field hasKey boolean
+---@field models? { name: string, detail?: string }[]
 
 ---@class squadls.Squad
 ---@field slug string
@@ -155,6 +196,7 @@
 ---@class squadls.Tool
 ---@field name string
 ---@field description string
+---@field source string
 ---@field inputSchema { properties?: table<string, table>, required?: string[] }
 
 ---@class squadls.Result

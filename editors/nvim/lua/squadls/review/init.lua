@@ -1,5 +1,7 @@
--- The review tab: a panel, and the two sides of one file in diff mode.
+-- The review tab: a panel, and one file, inline or with its two sides in diff mode.
 local events = require('squadls.events')
+local files = require('squadls.review.file')
+local format = require('squadls.ui.format')
 local notes = require('squadls.review.notes')
 local notify = require('squadls.ui.notify')
 local panel = require('squadls.review.panel')
@@ -10,35 +12,38 @@ local view = require('squadls.ui.view')
 
 local M = {}
 
----@alias squadls.Side 'before'|'after'
-
 ---@class squadls.Review
 ---@field task squadls.Task
 ---@field diff squadls.Diff
+---@field files squadls.ShownFile[] In the diff's order.
 ---@field index integer The file that is shown.
----@field tab integer
----@field origin integer The tab to go back to.
----@field wins table<squadls.Side|'panel', integer>
+---@field tests squadls.Test[]
+---@field all_tests? boolean Whether the panel lists every one.
+---@field tab squadls.Tab
+---@field wins { panel: integer, after: integer, before?: integer } Inline, there is no before.
 ---@field panel integer Its buffer.
 ---@field buffers table<string, table<squadls.Side, integer>> By path, made when first needed.
 ---@field keys squadls.Key[]
 ---@field quickfix? integer The id of its list.
+---@field loads integer Counts the reloads, whose replies can overtake one another.
 local Review = {}
 Review.__index = Review
 
-local min_columns_abreast = 120
+local min_columns_for_panel_beside = 100
+local min_columns_for_two_sides = 120
 
 local open = {} ---@type table<string, squadls.Review>
+local prefers_inline ---@type boolean? The user's last choice.
 
----@return squadls.FileDiff
+---@return squadls.ShownFile
 function Review:file()
-  return self.diff.files[self.index]
+  return self.files[self.index]
 end
 
 ---@param path string
 ---@return integer?
 function Review:index_of(path)
-  return (vim.iter(ipairs(self.diff.files)):find(function(_, file)
+  return (vim.iter(ipairs(self.files)):find(function(_, file)
     return file.path == path
   end))
 end
@@ -46,14 +51,20 @@ end
 ---@param index integer
 ---@return table<squadls.Side, integer>
 function Review:buffers_of(index)
-  local file = self.diff.files[index]
+  local file = self.files[index]
   if not self.buffers[file.path] then
-    local pair = { before = sides.buffer(self, file, 'before'), after = sides.buffer(self, file, 'after') }
+    local pair = {}
+    for _, side in ipairs({ 'before', 'after' }) do
+      local name = ('%s/%s/%s'):format(self.task.id, side, format.line(file.path))
+      pair[side] = view.buffer({ name = name, task = self.task, keys = self.keys })
+      sides.fill(pair[side], file, side)
+      view.colour(pair[side], file.path)
+    end
     self.buffers[file.path] = pair
     vim.api.nvim_create_autocmd('BufWinEnter', {
       buffer = pair.after,
       callback = vim.schedule_wrap(function()
-        self:follow(index, pair.after)
+        self:follow(self:index_of(file.path), pair.after)
       end),
     })
   end
@@ -61,15 +72,15 @@ function Review:buffers_of(index)
 end
 
 ---Quickfix puts a file's text in whichever window it likes. This moves it to its place.
----@param index integer
+---@param index integer?
 ---@param buf integer
 function Review:follow(index, buf)
   local win, line = vim.api.nvim_get_current_win(), vim.fn.line('.')
-  if open[self.task.id] ~= self or vim.api.nvim_get_current_buf() ~= buf then
+  if open[self.task.id] ~= self or not index or vim.api.nvim_get_current_buf() ~= buf then
     return
   elseif win == self.wins.after and index == self.index then
     return
-  elseif vim.api.nvim_get_current_tabpage() ~= self.tab then
+  elseif vim.api.nvim_get_current_tabpage() ~= self.tab.page then
     vim.cmd('silent! buffer #')
   elseif not vim.list_contains(vim.tbl_values(self.wins), win) then
     vim.api.nvim_win_close(win, true)
@@ -92,18 +103,36 @@ function Review:show(index, line)
   vim.api.nvim_set_current_win(self.wins.after)
   vim.api.nvim_win_set_buf(self.wins.panel, self.panel)
   sides.show(self, line)
-  self:draw()
+  panel.draw(self)
+end
+
+---@param inline boolean
+function Review:lay_out(inline)
+  local before = self.wins.before
+  self.wins.before = nil
+  if before then
+    vim.api.nvim_win_call(before, vim.cmd.diffoff)
+    vim.api.nvim_win_close(before, true)
+  end
+  if not inline then
+    local buf = self:buffers_of(self.index).before
+    self.wins.before = vim.api.nvim_open_win(buf, false, { win = self.wins.after, split = 'left' })
+  end
+  vim.cmd.wincmd('=')
+end
+
+function Review:switch_layout()
+  prefers_inline = self.wins.before ~= nil
+  self:lay_out(prefers_inline)
+  self:show(self.index, vim.fn.line('.', self.wins.after))
 end
 
 ---Makes the findings the current quickfix list.
 function Review:list_findings()
   local items = {}
-  for _, note in ipairs(notes.all(self.task)) do
-    local index = self:index_of(note.path)
-    if not note.own then
-      local path = vim.fs.joinpath(vim.uri_to_fname(self.task.workspace), note.path)
-      table.insert(items, notes.quickfix_item(note, index and self:buffers_of(index).after or vim.fn.bufadd(path)))
-    end
+  for _, note in ipairs(notes.findings(self.task)) do
+    local index, path = self:index_of(note.path), vim.fs.joinpath(vim.uri_to_fname(self.task.workspace), note.path)
+    table.insert(items, notes.quickfix_item(note, index and self:buffers_of(index).after or vim.fn.bufadd(path)))
   end
   local list = { title = 'Findings of task ' .. self.task.id, items = items }
   if self.quickfix and vim.fn.getqflist({ id = 0 }).id == self.quickfix then
@@ -114,85 +143,126 @@ function Review:list_findings()
   end
 end
 
----Fetches the diff again. A new version takes the place of the old, without moving the user.
+---Finding them can take a while, so the review does not wait for it.
+function Review:load_tests()
+  local load = self.loads
+  server.request('squadls/tasks/tests', { id = self.task.id }, function(result)
+    if load == self.loads then
+      self.tests = result.tests
+      self:draw()
+    end
+  end)
+end
+
+---@param diff squadls.Diff
+---@return boolean changed Whether there is something else to show.
+function Review:take(diff)
+  local earlier = self.files
+  self.diff, self.files = diff, vim.tbl_map(function(file)
+    return files.of(file, self.task)
+  end, diff.files)
+  return not vim.deep_equal(earlier, self.files)
+end
+
+---Fetches the diff again, and shows what is left of it without moving the user.
 function Review:reload()
+  self.loads = self.loads + 1
+  local load = self.loads
   server.request('squadls/tasks/diff', { id = self.task.id }, function(diff)
-    self.task = tasks.find(self.task.id) or self.task
-    if open[self.task.id] ~= self then
+    if open[self.task.id] ~= self or load ~= self.loads then
       return
-    elseif diff.version == self.diff.version then
-      self.diff = diff
-      return self:draw()
     elseif #diff.files == 0 then
       return M.close(self.task.id)
     end
-    local path = self:file().path
-    self.diff = diff
-    self.index = self:index_of(path) or 1
-    local stale = self.buffers
-    self.buffers = {}
-    sides.show(self)
-    sides.wipe(stale)
+    self.task = tasks.find(self.task.id) or self.task
+    local path, line, version = self:file().path, vim.fn.line('.', self.wins.after), self.diff.version
+    if self:take(diff) then
+      self.index = self:index_of(path) or 1
+      for _, file in ipairs(self.files) do
+        for side, buf in pairs(self.buffers[file.path] or {}) do
+          sides.fill(buf, file, side)
+        end
+      end
+      sides.show(self, self:file().path == path and line or nil)
+      self:list_findings()
+    end
     self:draw()
-    self:list_findings()
-    notify.warn(('Task %s has a new diff, which the review now shows'):format(self.task.id))
+    self:load_tests()
+    if diff.version ~= version then
+      notify.warn(('Task %s has a new diff, which the review now shows'):format(self.task.id))
+    end
   end)
+end
+
+function Review:watch()
+  local id = self.task.id
+  local reload = events.batched(function()
+    self:reload()
+  end)
+  events.listen(self.panel, { 'SquadlsTask' }, function(changed)
+    if changed.id ~= id then
+      return
+    elseif tasks.is_open(self.task) and not tasks.is_open(changed) then
+      M.close(id)
+    elseif tasks.is_active(changed) then
+      self.task = changed
+      self:draw()
+    else
+      reload()
+    end
+  end)
+  local group = vim.api.nvim_create_augroup('squadls.review.' .. id, {})
+  vim.api.nvim_create_autocmd('WinClosed', {
+    group = group,
+    callback = function(event)
+      if vim.list_contains(vim.tbl_values(self.wins), tonumber(event.match)) then
+        vim.schedule(function()
+          if open[id] == self then
+            M.close(id)
+          end
+        end)
+      end
+    end,
+  })
+  vim.api.nvim_create_autocmd('WinResized', {
+    group = group,
+    callback = events.batched(function()
+      self:draw()
+    end),
+  })
 end
 
 ---@param task squadls.Task
 ---@param diff squadls.Diff
 local function create(task, diff)
-  local review = setmetatable({ task = task, diff = diff, index = 1, buffers = {} }, Review)
+  local review = setmetatable({ task = task, buffers = {}, tests = {}, loads = 0 }, Review)
   open[task.id] = review
-  review.origin = vim.api.nvim_get_current_tabpage()
+  review:take(diff)
+  review.index = vim.iter(ipairs(review.files)):find(function(_, file)
+    return #file.hunks > 0
+  end) or 1
   review.keys = require('squadls.review.keys').of(review)
   review.panel = view.buffer({ name = task.id .. '/review', task = task, keys = review.keys })
+  review.tab = view.tab(review.panel)
 
-  vim.cmd.sbuffer({ review.panel, mods = { tab = vim.fn.tabpagenr() } })
-  review.tab = vim.api.nvim_get_current_tabpage()
-  review.wins = { panel = vim.api.nvim_get_current_win() }
-  local pair, split = review:buffers_of(1), vim.o.columns < min_columns_abreast and 'below' or 'right'
-  review.wins.before = vim.api.nvim_open_win(pair.before, false, { win = -1, split = 'right' })
-  review.wins.after = vim.api.nvim_open_win(pair.after, false, { win = review.wins.before, split = split })
-  view.dress(review.wins.panel)
-  vim.api.nvim_win_set_width(review.wins.panel, math.max(24, math.min(40, math.floor(vim.o.columns / 4))))
-  vim.wo[review.wins.panel].winfixwidth = true
-  vim.wo[review.wins.panel][0].winbar = (' Task %s%%=%%#SquadlsKey#g? %%#SquadlsDim#keys '):format(task.id)
-  vim.cmd.wincmd('=')
-  review:show(1)
+  local top, is_beside = vim.api.nvim_get_current_win(), vim.o.columns >= min_columns_for_panel_beside
+  local place = { win = -1, split = is_beside and 'right' or 'below' }
+  review.wins = { panel = top, after = vim.api.nvim_open_win(review:buffers_of(review.index).after, false, place) }
+  view.dress(top)
+  view.winbar(top, 'Task ' .. task.id, { { 'g?', 'keys' } })
+  if is_beside then
+    vim.api.nvim_win_set_width(top, math.max(34, math.min(48, math.floor(vim.o.columns / 4))))
+  else
+    vim.api.nvim_win_set_height(top, math.floor(vim.o.lines * 0.4))
+  end
+  vim.wo[top][is_beside and 'winfixwidth' or 'winfixheight'] = true
+  review:lay_out(vim.F.if_nil(prefers_inline, vim.o.columns < min_columns_for_two_sides))
+  review:show(review.index)
+  vim.api.nvim_set_current_win(top)
+  vim.fn.cursor(task.proof and 4 or 1, 1)
   review:list_findings()
-
-  local reload = events.batched(function()
-    review:reload()
-  end)
-  events.listen(review.panel, { 'SquadlsTask' }, function(changed)
-    if changed.id ~= task.id then
-      return
-    elseif tasks.is_open(review.task) and not tasks.is_open(changed) then
-      M.close(task.id)
-    elseif tasks.is_active(changed) then
-      review.task = changed
-      review:draw()
-    else
-      reload()
-    end
-  end)
-  local group = vim.api.nvim_create_augroup('squadls.review.' .. task.id, {})
-  vim.api.nvim_create_autocmd('WinClosed', {
-    group = group,
-    pattern = vim.tbl_map(tostring, vim.tbl_values(review.wins)),
-    callback = vim.schedule_wrap(function()
-      if open[task.id] == review then
-        M.close(task.id)
-      end
-    end),
-  })
-  vim.api.nvim_create_autocmd('WinResized', {
-    group = group,
-    callback = events.batched(function()
-      review:draw()
-    end),
-  })
+  review:load_tests()
+  review:watch()
 end
 
 ---@param task squadls.Task
@@ -203,7 +273,7 @@ function M.open(task)
     end
     notify.outside('[icrRt]', function()
       if open[task.id] then
-        vim.api.nvim_set_current_tabpage(open[task.id].tab)
+        vim.api.nvim_set_current_tabpage(open[task.id].tab.page)
       else
         create(tasks.find(task.id) or task, diff)
       end
@@ -217,7 +287,7 @@ function M.of(id)
   return open[id]
 end
 
----Closes a task's review, if it has one. Comments that were not sent stay for the next.
+---Closes a task's review, if it has one.
 ---@param id string
 function M.close(id)
   local review = open[id]
@@ -229,17 +299,14 @@ function M.close(id)
   if review.quickfix then
     vim.fn.setqflist({}, 'r', { id = review.quickfix, items = {} })
   end
-  if vim.api.nvim_tabpage_is_valid(review.tab) then
-    if review.tab == vim.api.nvim_get_current_tabpage() and vim.api.nvim_tabpage_is_valid(review.origin) then
-      vim.api.nvim_set_current_tabpage(review.origin)
-    end
-    if vim.fn.tabpagenr('$') == 1 then
-      vim.cmd.tabnew()
-    end
-    vim.cmd(('%dtabclose!'):format(vim.api.nvim_tabpage_get_number(review.tab)))
+  if vim.api.nvim_tabpage_is_valid(review.tab.page) then
+    require('squadls.review.edit').rescue(review.tab.page)
   end
+  view.close_tab(review.tab)
   view.close(review.panel)
-  sides.wipe(review.buffers)
+  for _, pair in pairs(review.buffers) do
+    vim.tbl_map(view.close, pair)
+  end
 end
 
 return M

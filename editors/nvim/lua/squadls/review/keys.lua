@@ -1,101 +1,148 @@
 -- What the user can do in a review.
+local accept = require('squadls.accept').accept
 local actions = require('squadls.actions')
+local files = require('squadls.review.file')
 local notes = require('squadls.review.notes')
 local notify = require('squadls.ui.notify')
 local prompt = require('squadls.ui.prompt')
-local sides = require('squadls.review.sides')
+local server = require('squadls.server')
 local view = require('squadls.ui.view')
 
 local M = {}
 
+---From the panel, it is the cursor of the proposal's window.
 ---@param review squadls.Review
----@return squadls.Side? side Nil in the panel.
-local function side_of(review)
-  local win = vim.api.nvim_get_current_win()
-  return win == review.wins.before and 'before' or win == review.wins.after and 'after' or nil
+---@return integer line
+---@return squadls.Side side
+local function cursor(review)
+  local win = vim.api.nvim_get_current_win() == review.wins.before and review.wins.before or review.wins.after
+  local is_before = vim.api.nvim_win_get_buf(win) == review:buffers_of(review.index).before
+  return vim.fn.line('.', win), is_before and 'before' or 'after'
 end
 
+---A file with no hunks, and a file's row of the panel, are taken whole.
 ---@param review squadls.Review
----@return integer? index From 1.
-local function hunk_at_cursor(review)
-  local side, line = side_of(review), vim.fn.line('.')
-  if not side then
-    return nil
-  end
-  for index, hunk in ipairs(review:file().hunks) do
-    local first, last = sides.span(review, hunk, side)
-    if first <= line and line <= last then
-      return index
-    end
-  end
-end
-
----A file with no hunks, and a row of the panel, are accepted whole.
----@param review squadls.Review
----@param part 'file'|'hunk'
----@param force boolean?
-function M.accept(review, part, force)
-  local row, hunk = view.item(), hunk_at_cursor(review)
-  local path = row and row.path or review:file().path
-  if part == 'file' or row and not row.line or side_of(review) and #review:file().hunks == 0 then
-    actions.accept(review.task, { paths = { path }, force = force })
+---@param size 'file'|'hunk'
+---@return squadls.Part?
+local function part_at_cursor(review, size)
+  local row, file = view.item() or {}, review:file()
+  local hunk = not row.path and files.hunk_at(file, cursor(review))
+  if size == 'file' or row.is_file or not row.path and #review.diff.files[review.index].hunks == 0 then
+    return { paths = { row.path or file.path } }
   elseif hunk then
-    actions.accept(review.task, { hunks = { { path = path, index = hunk - 1 } }, force = force })
-  else
-    notify.warn('There is no hunk on this line; ]c goes to the next')
+    return { hunks = { { path = file.path, index = hunk.index } } }
   end
+  notify.warn('There is no hunk on this line; ]c goes to the next')
+  return nil
+end
+
+---@param review squadls.Review
+---@param size 'file'|'hunk'
+---@param force boolean?
+function M.accept(review, size, force)
+  local part = part_at_cursor(review, size)
+  if part then
+    accept(review.task, vim.tbl_extend('force', part, { force = force }))
+  end
+end
+
+---@param review squadls.Review
+---@param size 'file'|'hunk'
+local function reject(review, size)
+  local part = part_at_cursor(review, size)
+  if part then
+    local params = vim.tbl_extend('force', part, { id = review.task.id, version = review.diff.version })
+    server.request('squadls/tasks/reject', params)
+  end
+end
+
+---@param review squadls.Review
+local function edit(review)
+  local line, side = cursor(review)
+  require('squadls.review.edit').open(review, side == 'after' and line or files.across(review:file().hunks, line, side))
 end
 
 ---@param review squadls.Review
 local function comment(review)
-  local side, row = side_of(review), view.item()
-  if not side and not (row and row.line) then
-    return notify.warn('Move to a line of the diff to comment on it')
+  local row, file = view.item() or {}, review:file()
+  if row.line then
+    return notes.comment(review, row.comment or { path = row.path, line = math.max(row.line, 1) })
   end
-  local path, line = row and row.path or review:file().path, row and row.line or vim.fn.line('.')
-  if side == 'before' then
-    line = math.max(1, sides.across(review:file(), line, 'before'))
+  local line, side = cursor(review)
+  local hunk = side == 'before' and files.hunk_at(file, line, side)
+  if hunk and hunk.beforeCount > 0 then
+    notes.comment(review, { path = file.path, line = hunk.originalLine + line - hunk.beforeLine, removed = true })
+  else
+    notes.comment(review, { path = file.path, line = side == 'after' and line or files.across(file.hunks, line, side) })
   end
-  local earlier = vim.iter(notes.comments(review.task.id)):find(function(other)
-    return other.path == path and other.line == line
-  end)
-  prompt.input(('Comment on line %d'):format(line), earlier and earlier.message, function(message)
-    notes.set(review.task.id, { path = path, line = line, message = message })
-    review:draw()
-  end)
+end
+
+---Inline, the cursor cannot go to such a line.
+---@param review squadls.Review
+local function comment_on_removed(review)
+  local file = review:file()
+  local hunk = files.hunk_at(file, cursor(review))
+  if not hunk or hunk.beforeCount == 0 then
+    return notify.warn('No hunk on this line removes anything')
+  end
+  local function on(offset)
+    notes.comment(review, { path = file.path, line = hunk.originalLine + offset, removed = true })
+  end
+  if hunk.beforeCount == 1 then
+    return on(0)
+  end
+  prompt.select('Comment on', vim.fn.range(hunk.beforeCount), function(offset)
+    return file.lines.before[hunk.beforeLine + offset]
+  end, on)
 end
 
 ---@param review squadls.Review
 ---@param step 1|-1
 ---@return integer
 local function next_file(review, step)
-  return (review.index - 1 + step) % #review.diff.files + 1
+  return (review.index - 1 + step) % #review.files + 1
 end
 
----Goes to the next hunk, in this file or the next.
+---Goes to the next hunk that is left, in this file or a later one. From the panel, to the one that is shown.
 ---@param review squadls.Review
 ---@param step 1|-1
 local function next_hunk(review, step)
-  local side = side_of(review) or 'after'
-  vim.api.nvim_set_current_win(review.wins[side])
+  local line, side = cursor(review)
+  if vim.api.nvim_get_current_win() == review.wins.panel then
+    vim.api.nvim_set_current_win(review.wins.after)
+    line = line - step
+  end
   local hunks = review:file().hunks
   for index = step > 0 and 1 or #hunks, step > 0 and #hunks or 1, step do
-    local first = sides.span(review, hunks[index], side)
-    if (first - vim.fn.line('.')) * step > 0 then
+    local first = files.span(review:file(), hunks[index], side)
+    if (first - line) * step > 0 then
       return vim.cmd(('normal! %dGzv'):format(first))
     end
   end
-  local index = next_file(review, step)
-  hunks = review.diff.files[index].hunks
-  review:show(index, #hunks > 0 and hunks[step > 0 and 1 or #hunks].afterLine or 1)
+  for distance = 1, #review.files do
+    local index = next_file(review, step * distance)
+    hunks = review.files[index].hunks
+    if #hunks > 0 then
+      return review:show(index, hunks[step > 0 and 1 or #hunks].afterLine)
+    end
+  end
 end
 
 ---@param review squadls.Review
 local function open_row(review)
-  local row = view.item()
-  local index = row and review:index_of(row.path)
-  if row and index then
+  local row = view.item() or {} ---@type squadls.PanelRow
+  local index = row.path and not row.in_project and review:index_of(row.path)
+  if row.all_tests then
+    review.all_tests = true
+    review:draw()
+  elseif row.conflict then
+    if not require('squadls.review.conflict').open(review.task, review.diff, row.conflict) then
+      notify.warn(('%s has no two texts to compare; ask for a revision'):format(row.conflict.path))
+    end
+  elseif index then
     review:show(index, row.line and math.max(row.line, 1))
+  elseif row.path then
+    view.edit(vim.uri_from_fname(vim.fs.joinpath(vim.uri_to_fname(review.task.workspace), row.path)), row.line)
   end
 end
 
@@ -131,16 +178,22 @@ function M.of(review)
     require('squadls.review').close(review.task.id)
   end
   return {
-    { ']c', 'Next hunk, across files', with(next_hunk, 1) },
+    { ']c', 'Next hunk that is left, across files', with(next_hunk, 1) },
     { '[c', 'Previous hunk', with(next_hunk, -1) },
     { ']f', 'Next file', with(show_next_file, 1) },
     { '[f', 'Previous file', with(show_next_file, -1) },
-    { '<CR>', 'In the panel, go to the file or note', with(open_row) },
+    { '<CR>', 'In the panel, go to the test, file or note', with(open_row) },
+    { 'gi', 'Switch between inline and side by side', with(review.switch_layout) },
     { 'a', 'Accept the hunk', with(M.accept, 'hunk') },
     { 'ga', 'Accept the file', with(M.accept, 'file') },
-    { 'A', 'Accept all that is left', on_task(actions.accept) },
+    { 'A', 'Accept all that is left', on_task(accept) },
     { 'u', 'Revert what was accepted', on_task(actions.revert) },
+    { 'x', 'Reject the hunk', with(reject, 'hunk') },
+    { 'X', 'Reject the file', with(reject, 'file') },
+    { 'i', 'Edit the proposal', with(edit) },
+    { 'U', 'Restore what you rejected and edited', on_task(actions.restore) },
     { 'c', 'Comment on the line, or change the comment', with(comment) },
+    { 'C', 'Comment on a line that the hunk removes', with(comment_on_removed) },
     { 'r', 'Revise, with all your comments', on_task(actions.revise) },
     { 'gq', 'List the findings in quickfix', with(findings) },
     { 'gl', 'Read the log', on_task(require('squadls.views.log').open) },

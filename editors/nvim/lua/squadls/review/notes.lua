@@ -1,70 +1,84 @@
 -- Remarks on lines of a change: the reviewers' findings, and the user's own comments.
 local drafts = require('squadls.drafts')
+local files = require('squadls.review.file')
 local format = require('squadls.ui.format')
+local prompt = require('squadls.ui.prompt')
+local server = require('squadls.server')
 
 local M = {}
 
----@class squadls.Note: squadls.Finding
+---@class squadls.Note
+---@field path string
+---@field line integer In the proposal.
+---@field message string
 ---@field author string
 ---@field group string
----@field own? boolean
 ---@field vetoes? boolean
 
----@param id string
----@return squadls.Finding[] unsent
-function M.comments(id)
-  return drafts.get('comments ' .. id) or {}
-end
-
----@param id string
----@param unwanted fun(comment: squadls.Finding): boolean
----@param added squadls.Finding?
-local function replace(id, unwanted, added)
-  local comments = vim.tbl_filter(function(comment)
-    return not unwanted(comment)
-  end, M.comments(id))
-  comments[#comments + 1] = added
-  drafts.set('comments ' .. id, #comments > 0 and comments or nil)
-end
-
----Sets the comment on a line. An empty message removes it.
----@param id string
----@param comment squadls.Finding
-function M.set(id, comment)
-  replace(id, function(other)
-    return other.path == comment.path and other.line == comment.line
-  end, vim.trim(comment.message) ~= '' and comment or nil)
-end
-
----@param id string
----@param sent squadls.Finding[]
-function M.drop(id, sent)
-  replace(id, function(comment)
-    return vim.iter(sent):any(function(other)
-      return vim.deep_equal(comment, other)
-    end)
-  end)
-end
-
 ---@param task squadls.Task
----@param path string? Only those on this file.
 ---@return squadls.Note[]
-function M.all(task, path)
+function M.findings(task)
   local all = {}
-  local function add(findings, about)
-    for _, finding in ipairs(findings) do
-      if not path or finding.path == path then
-        table.insert(all, vim.tbl_extend('force', finding, about, { line = math.max(finding.line, 1) }))
-      end
-    end
-  end
   for _, verdict in ipairs(task.reviews) do
     local vetoes = verdict.veto and not verdict.approved
-    local author = verdict.reviewer .. format.roles(verdict)
-    add(verdict.findings, { author = author, vetoes = vetoes, group = vetoes and 'SquadlsWarning' or 'SquadlsWorking' })
+    local about = { author = verdict.reviewer .. format.roles(verdict), vetoes = vetoes }
+    about.group = vetoes and 'SquadlsWarning' or 'SquadlsWorking'
+    for _, finding in ipairs(verdict.findings) do
+      table.insert(all, vim.tbl_extend('force', finding, about, { line = math.max(finding.line, 1) }))
+    end
   end
-  add(M.comments(task.id), { author = 'You', own = true, group = 'SquadlsComment' })
   return all
+end
+
+---@param review squadls.Review
+---@param comment squadls.Comment
+---@return integer line Of the proposal.
+function M.line_of(review, comment)
+  local file = comment.removed and review.diff.files[review:index_of(comment.path)]
+  return file and files.across(file.hunks, comment.line, 'before') or comment.line
+end
+
+---@param review squadls.Review
+---@return squadls.Note[] notes Those on the file that is shown.
+function M.shown(review)
+  local all = M.findings(review.task)
+  for _, comment in ipairs(review.task.comments or {}) do
+    if not comment.outdated then
+      local about = { line = M.line_of(review, comment), group = 'SquadlsComment' }
+      about.author = comment.removed and 'You, on the removed ' .. comment.code or 'You'
+      table.insert(all, vim.tbl_extend('force', comment, about))
+    end
+  end
+  return vim.tbl_filter(function(note)
+    return note.path == review:file().path
+  end, all)
+end
+
+---Asks for the comment on a line, in place of the one that it has. An empty one removes that.
+---@param review squadls.Review
+---@param place { path: string, line: integer, removed?: boolean, id?: integer }
+function M.comment(review, place)
+  local id, version, key = review.task.id, review.diff.version, 'comment ' .. review.task.id
+  local earlier = place.id and place --[[@as squadls.Comment]]
+    or vim.iter(review.task.comments or {}):find(function(other)
+      return other.path == place.path and other.line == place.line and other.removed == place.removed
+    end)
+  local function drop_earlier()
+    drafts.set(key, nil)
+    if earlier then
+      server.request('squadls/tasks/uncomment', { id = id, comment = earlier.id })
+    end
+  end
+  local title = ('Comment on %sline %d'):format(place.removed and 'removed ' or '', place.line)
+  prompt.input(title, earlier and earlier.message or drafts.get(key), function(message)
+    if vim.trim(message) == '' then
+      drop_earlier()
+    elseif not earlier or message ~= format.line(earlier.message) then
+      drafts.set(key, message)
+      local params = { id = id, version = version, path = place.path, line = place.line, removed = place.removed }
+      server.request('squadls/tasks/comment', vim.tbl_extend('force', params, { message = message }), drop_earlier)
+    end
+  end)
 end
 
 ---@param note squadls.Note

@@ -1,64 +1,119 @@
--- The review's panel: the task, its files, the check, the verdicts, and the notes.
+-- The review's panel: the proof first, then the files, the verdicts and the notes.
 local Page = require('squadls.ui.page')
 local format = require('squadls.ui.format')
 local notes = require('squadls.review.notes')
+local tasks = require('squadls.tasks')
 
 local M = {}
 
+---@class squadls.PanelRow
+---@field path? string
+---@field line? integer
+---@field is_file? boolean
+---@field in_project? boolean Its line is not one of the proposal's.
+---@field comment? squadls.Comment
+---@field conflict? squadls.Conflict
+---@field all_tests? boolean
+
 local max_check_lines = 15
+local max_tests = 5 -- Of each group, until all are asked for.
 
 ---@param page squadls.Page
 ---@param title string
-local function section(page, title)
-  page:gap():add({ { title, 'SquadlsTitle' } })
+---@param detail string?
+local function section(page, title, detail)
+  page:gap():add({ { title, 'SquadlsTitle' }, { detail and ' ' .. detail or '', 'SquadlsDim' } })
+end
+
+---@param page squadls.Page
+---@param review squadls.Review
+local function tests(page, review)
+  local group, count = nil, 0
+  for _, test in ipairs(review.tests) do
+    if test.group ~= group then
+      group, count = test.group, 0
+      page:add({ { group .. ':' } })
+    end
+    count = count + 1
+    if count <= max_tests or review.all_tests then
+      local place = test.path and (' %s:%d'):format(vim.fs.basename(test.path), test.line or 1)
+      local row = test.path and { path = test.path, line = test.line or 1, in_project = not test.inDiff }
+      page:add({ { '  ' }, { test.name, place and 'SquadlsLink' }, { place or '', 'SquadlsDim' } }, row)
+    elseif count == max_tests + 1 then
+      page:add({ { '  ' }, { 'and more…', 'SquadlsLink' } }, { all_tests = true })
+    end
+  end
+end
+
+---@param page squadls.Page
+---@param review squadls.Review
+local function proof(page, review)
+  local task = review.task
+  if task.proof then
+    page:gap():text(task.proof.summary, format.proof_group(task.proof))
+    tests(page, review)
+  end
+  if task.check then
+    local passed = task.check.passed
+    page:add({ { passed and '✓ ' or '✗ ', passed and 'SquadlsGood' or 'SquadlsBad' }, { task.check.command } })
+  end
+end
+
+---@param page squadls.Page
+---@param check squadls.Check
+local function failure(page, check)
+  local output = vim.split(vim.trim(check.output), '\n')
+  section(page, "The end of the check's output")
+  page:text(table.concat(output, '\n', math.max(1, #output - max_check_lines + 1)), 'SquadlsDim', '  ')
+end
+
+---@param page squadls.Page
+---@param task squadls.Task
+local function warnings(page, task)
+  if task.error or task.unsaved or #task.warnings > 0 then
+    page:gap():text(task.error or '', 'SquadlsBad')
+  end
+  for _, warning in ipairs(task.warnings) do
+    if warning.kind == 'output' then
+      page:text(warning.message, 'SquadlsDim')
+    else
+      page:text('! ' .. warning.message, 'SquadlsWarning')
+    end
+  end
+  for _, conflict in ipairs(task.conflicts or {}) do
+    local place = ('%s:%d'):format(conflict.path, conflict.line)
+    page:add(
+      { { '  ' }, { place, 'SquadlsLink' }, { ' ' .. (conflict.why or 'both versions') } },
+      { conflict = conflict }
+    )
+  end
+  if task.unsaved then
+    page:text('! not saved yet: ' .. table.concat(task.unsaved, ', '), 'SquadlsWarning')
+  end
 end
 
 ---@param page squadls.Page
 ---@param review squadls.Review
 local function files(page, review)
-  section(page, 'Files')
+  section(page, 'Files', review.task.extent)
   for _, file in ipairs(review.task.files) do
-    local shown = file.path == review:file().path
+    local shown, size = file.path == review:file().path, file.left or file
     local mark = file.accepted and '✓' or file.partlyAccepted and '◐' or file.status:sub(1, 1):upper()
     page:add({
       { shown and '▸ ' or '  ', 'SquadlsKey' },
       { mark .. ' ', (file.accepted or file.partlyAccepted) and 'SquadlsGood' or 'SquadlsDim' },
       { file.path, shown and 'SquadlsName' or nil },
-      { file.added > 0 and ' +' .. file.added or '', 'SquadlsAdded' },
-      { file.removed > 0 and ' -' .. file.removed or '', 'SquadlsRemoved' },
-    }, { path = file.path })
-  end
-end
-
----@param page squadls.Page
----@param list squadls.Note[]|squadls.Finding[]
----@param group string
-local function places(page, list, group)
-  for _, note in ipairs(list) do
-    local place = ('  %s:%d '):format(note.path, note.line)
-    page:add({ { place, group }, { note.message, 'SquadlsDim' } }, { path = note.path, line = note.line })
-    if note.command then
-      page:text(('$ %s\n%s'):format(note.command, note.output or ''), 'SquadlsDim', '    ')
-    end
+      { size.added > 0 and ' +' .. size.added or '', file.accepted and 'SquadlsDim' or 'SquadlsAdded' },
+      { size.removed > 0 and ' -' .. size.removed or '', file.accepted and 'SquadlsDim' or 'SquadlsRemoved' },
+    }, { id = file.path, path = file.path, is_file = true })
   end
 end
 
 ---@param page squadls.Page
 ---@param task squadls.Task
 local function verdicts(page, task)
-  if task.check or #task.reviews > 0 then
+  if #task.reviews > 0 then
     section(page, 'Verdicts')
-  end
-  if task.check then
-    local passed = task.check.passed
-    page:add({ { passed and '✓ ' or '✗ ', passed and 'SquadlsGood' or 'SquadlsBad' }, { task.check.command } })
-    if not passed then
-      local output = vim.split(vim.trim(task.check.output), '\n')
-      page:text(table.concat(output, '\n', math.max(1, #output - max_check_lines + 1)), 'SquadlsDim', '  ')
-    end
-  end
-  if task.proof and task.proof.details then
-    page:text(task.proof.details, nil, '  ')
   end
   for _, verdict in ipairs(task.reviews) do
     local approves = verdict.approved and not verdict.unjustified
@@ -72,7 +127,28 @@ local function verdicts(page, task)
     for _, change in ipairs(verdict.testChanges or {}) do
       page:text(('On the tests in %s: %s'):format(change.path, change.reason), nil, '  ')
     end
-    places(page, verdict.findings, 'SquadlsKey')
+    for _, finding in ipairs(verdict.findings) do
+      local place, row = ('%s:%d'):format(finding.path, finding.line), { path = finding.path, line = finding.line }
+      page:add({ { '  ' }, { place, 'SquadlsLink' }, { ' ' .. finding.message, 'SquadlsDim' } }, row)
+      if finding.command then
+        page:text(('$ %s\n%s'):format(finding.command, finding.output or ''), 'SquadlsDim', '    ')
+      end
+    end
+  end
+end
+
+---@param page squadls.Page
+---@param review squadls.Review
+local function comments(page, review)
+  section(page, 'Your comments, not sent yet')
+  for _, comment in ipairs(review.task.comments) do
+    local row = { path = comment.path, line = notes.line_of(review, comment), comment = comment }
+    page:add({
+      { '  ' },
+      { ('%s:%d'):format(comment.path, comment.line), 'SquadlsLink' },
+      { comment.outdated and ' (outdated) ' or comment.removed and ' (removed) ' or ' ', 'SquadlsWarning' },
+      { comment.message, 'SquadlsDim' },
+    }, row)
   end
 end
 
@@ -80,24 +156,18 @@ end
 function M.draw(review)
   local task, page = review.task, Page.new()
   local icon, group = format.state(task)
-  page:add({ { format.title(task, 200), 'SquadlsTitle' } })
+  page:add({ { task.title, 'SquadlsTitle' } })
   page:add({ { ('%s %s'):format(icon, task.state), group }, { ' · ' .. format.cost(task, false), 'SquadlsDim' } })
-  if task.proof then
-    page:gap():text(task.proof.summary, format.proof_group(task.proof))
-  end
-  local outcome = task.error or task.summary
-  if outcome then
-    page:gap():text(outcome, task.error and 'SquadlsBad')
-  end
-  for _, warning in ipairs(task.warnings) do
-    if warning.kind == 'output' then
-      page:text(warning.message, 'SquadlsDim')
-    else
-      page:text('! ' .. warning.message, 'SquadlsWarning')
-    end
-  end
+  proof(page, review)
+  warnings(page, task)
   files(page, review)
+  if task.summary then
+    page:gap():text(task.summary)
+  end
   verdicts(page, task)
+  if task.check and not task.check.passed then
+    failure(page, task.check)
+  end
   if task.plan then
     section(page, 'Plan')
     page:text(task.plan)
@@ -109,15 +179,16 @@ function M.draw(review)
     end
     page:hints({ 'T', 'compare them' })
   end
-
-  local comments = notes.comments(task.id)
-  if #comments > 0 then
-    section(page, 'Your comments, not sent yet')
-    places(page, comments, 'SquadlsComment')
+  if task.comments then
+    comments(page, review)
   end
   page:gap()
-  if not task.ownChanges then
+  if tasks.can(task, 'accept') then
     page:hints({ 'a', 'accept hunk' }, { 'ga', 'file' }, { 'A', 'all' })
+    page:hints({ 'x', 'reject hunk' }, { 'X', 'file' }, { 'i', 'edit' })
+  end
+  if tasks.can(task, 'restore') then
+    page:hints({ 'U', "restore the squad's change" })
   end
   page:hints({ 'c', 'comment' }, { 'r', 'revise' }, { 'q', 'close' })
   page:draw(review.panel)

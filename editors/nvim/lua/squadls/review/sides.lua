@@ -1,4 +1,5 @@
--- The two texts of a file under review, with its hunks and notes marked.
+-- Shows a file under review, side by side or inline, with its hunks and notes marked.
+local files = require('squadls.review.file')
 local format = require('squadls.ui.format')
 local notes = require('squadls.review.notes')
 local view = require('squadls.ui.view')
@@ -7,140 +8,191 @@ local M = {}
 
 local namespace = vim.api.nvim_create_namespace('squadls.review')
 
----@param file squadls.FileDiff
----@param side squadls.Side
----@return string?
-local function text_of(file, side)
-  local text = file[side]
-  return type(text) == 'string' and text or nil
-end
+local context = 3 -- Lines that stay open around each hunk and note, inline.
 
----@param file squadls.FileDiff
+---@param buf integer
+---@param file squadls.ShownFile
 ---@param side squadls.Side
----@return string[]
-local function lines_of(file, side)
-  if not text_of(file, 'before') and not text_of(file, 'after') then
-    return { '(binary)' }
+function M.fill(buf, file, side)
+  local lines = file.lines[side] or { '' }
+  if not vim.deep_equal(lines, vim.api.nvim_buf_get_lines(buf, 0, -1, true)) then
+    vim.bo[buf].modifiable = true
+    vim.api.nvim_buf_set_lines(buf, 0, -1, true, lines)
+    vim.bo[buf].modifiable = false
   end
-  local text = (text_of(file, side) or ''):gsub('^\239\187\191', ''):gsub('\r?\n$', '')
-  return vim.split(text, '\r?\n')
 end
 
----The buffer gets colours and no filetype, so that no ftplugin, linter or server runs on it.
 ---@param review squadls.Review
----@param file squadls.FileDiff
----@param side squadls.Side
----@return integer
-function M.buffer(review, file, side)
-  local name = ('%s/%s/%s/%s'):format(review.task.id, review.diff.version:sub(1, 4), side, format.line(file.path))
-  local buf, lines = view.buffer({ name = name, task = review.task, keys = review.keys }), lines_of(file, side)
-  vim.bo[buf].modifiable = true
-  vim.api.nvim_buf_set_lines(buf, 0, -1, true, lines)
-  vim.bo[buf].modifiable = false
-  local filetype = vim.filetype.match({ filename = file.path, buf = buf })
-  if filetype and not pcall(vim.treesitter.start, buf, vim.treesitter.language.get_lang(filetype)) then
-    vim.bo[buf].syntax = filetype
+---@return table<squadls.Side, integer> wins Inline, a deleted file shows as it was.
+local function windows(review)
+  local lines = review:file().lines
+  if review.wins.before then
+    return { before = review.wins.before, after = review.wins.after }
   end
-  return buf
+  return { [lines.before and not lines.after and 'before' or 'after'] = review.wins.after }
 end
 
----@param buffers table<string, table<squadls.Side, integer>>
-function M.wipe(buffers)
-  for _, pair in pairs(buffers) do
-    vim.tbl_map(view.close, pair)
-  end
-end
-
----A hunk that has no lines on a side is marked on the line that follows it, or else the last.
 ---@param review squadls.Review
----@param hunk squadls.Hunk
 ---@param side squadls.Side
----@return integer first
----@return integer last
-function M.span(review, hunk, side)
-  local first = math.min(hunk[side .. 'Line'], vim.api.nvim_buf_line_count(review:buffers_of(review.index)[side]))
-  return first, first + math.max(hunk[side .. 'Count'], 1) - 1
+---@return string
+local function label(review, side)
+  local file = review:file()
+  if #file.hunks == 0 and #file.accepted > 0 then
+    return 'accepted'
+  elseif not file.lines.before and not file.lines.after then
+    return 'binary'
+  elseif not review.wins.before then
+    return side == 'before' and 'deleted' or 'inline'
+  elseif not file.lines[side] then
+    return side .. ' (no text)'
+  end
+  return side == 'before' and #file.accepted > 0 and 'with what you accepted' or side
 end
 
----Returns the line of the other side that stands beside a line. It is 0 above the first.
----@param file squadls.FileDiff
----@param line integer
----@param side squadls.Side
----@return integer
-function M.across(file, line, side)
-  local other, shift = side == 'after' and 'before' or 'after', 0
-  for _, hunk in ipairs(file.hunks) do
-    local first, count = hunk[side .. 'Line'], hunk[side .. 'Count']
-    if line < first then
-      break
-    elseif line < first + count then
-      return hunk[other .. 'Line'] + math.min(line - first, hunk[other .. 'Count'] - 1)
+---Folds the current window's lines that are far from every hunk and note.
+---@param review squadls.Review
+local function fold(review)
+  local file, kept, count, from = review:file(), {}, vim.fn.line('$'), 1
+  for _, hunk in ipairs(vim.list_extend(vim.list_slice(file.hunks), file.accepted)) do
+    table.insert(kept, { files.span(file, hunk, 'after') })
+  end
+  for _, note in ipairs(notes.shown(review)) do
+    table.insert(kept, { math.min(note.line, count), note.line })
+  end
+  table.sort(kept, function(a, b)
+    return a[1] < b[1]
+  end)
+  table.insert(kept, { math.huge, math.huge })
+  for _, span in ipairs(kept) do
+    local to = math.min(span[1] - context - 1, count)
+    if to - from >= context then
+      vim.cmd.fold({ range = { from, to } })
     end
-    shift = shift + hunk[other .. 'Count'] - count
+    from = math.max(from, span[2] + context + 1)
   end
-  return line + shift
+end
+
+---Brings the other side to the proposal's place. 'scrollbind' heeds only what the user does.
+---@param review squadls.Review
+function M.align(review)
+  if not review.wins.before then
+    return
+  end
+  local hunks, place = review:file().hunks, vim.api.nvim_win_call(review.wins.after, vim.fn.winsaveview)
+  vim.api.nvim_win_call(review.wins.before, function()
+    vim.fn.cursor(files.across(hunks, place.lnum, 'after'), 1)
+    vim.fn.winrestview({ topline = files.across(hunks, place.topline, 'after') })
+  end)
+  vim.api.nvim_win_call(review.wins.after, function()
+    vim.cmd.normal({ vim.keycode('<C-l>'), bang = true })
+  end)
 end
 
 ---@param review squadls.Review
----@param line integer?
+---@param line integer? Of the proposal. By default, that of the first hunk.
 function M.show(review, line)
   local file, pair = review:file(), review:buffers_of(review.index)
   vim.api.nvim_win_call(review.wins.after, function()
     vim.cmd.diffoff({ bang = true })
   end)
-  for _, side in ipairs({ 'before', 'after' }) do
-    local win = review.wins[side]
+  for side, win in pairs(windows(review)) do
     vim.api.nvim_win_set_buf(win, pair[side])
-    vim.api.nvim_win_call(win, vim.cmd.diffthis)
     local options = vim.wo[win][0]
+    vim.api.nvim_win_call(win, function()
+      options.foldmethod, options.foldenable, options.foldlevel, options.wrap = 'manual', true, 0, false
+      vim.cmd('normal! zE')
+      if review.wins.before then
+        vim.cmd.diffthis()
+      elseif side == 'after' then
+        fold(review)
+      end
+    end)
     options.number, options.relativenumber, options.signcolumn, options.foldcolumn = true, false, 'yes:1', '0'
     options.statuscolumn, options.fillchars = '', 'diff:╱,eob: ,fold: '
     options.winhighlight = side == 'before' and 'DiffAdd:DiffDelete,DiffDelete:NonText' or 'DiffDelete:NonText'
-    local label = text_of(file, side) and side or side .. ' (no text)'
-    options.winbar = (' %%#SquadlsDim#%s%%* %%<%s'):format(label, (format.line(file.path):gsub('%%', '%%%%')))
+    view.winbar(win, label(review, side) .. ' ' .. file.path)
   end
+  M.decorate(review)
 
-  local undecided = vim.iter(file.hunks):find(function(hunk)
-    return not hunk.accepted
-  end)
   vim.api.nvim_win_call(review.wins.after, function()
-    -- A note on an unchanged line would be folded away.
-    for _, note in ipairs(notes.all(review.task, file.path)) do
+    -- In diff mode, a note on an unchanged line would be folded away.
+    for _, note in ipairs(notes.shown(review)) do
       vim.cmd(('silent! %dfoldopen'):format(note.line))
     end
-    vim.fn.cursor(line or undecided and undecided.afterLine or 1, 1)
-    vim.cmd('normal! zv')
+    vim.fn.cursor(line or file.hunks[1] and file.hunks[1].afterLine or 1, 1)
+    vim.cmd('normal! zvzz')
+    local top = file.hunks[1]
+    if not review.wins.before and top and top.afterLine == 1 and vim.fn.line('w0') == 1 then
+      vim.fn.winrestview({ topfill = top.beforeCount }) -- Lines above the first are out of sight otherwise.
+    end
   end)
+  M.align(review)
+end
+
+---@param buf integer
+---@param below integer 0 is above the first line.
+---@param lines squadls.Chunk[][]
+local function insert(buf, below, lines)
+  local row = math.max(0, math.min(below, vim.api.nvim_buf_line_count(buf)) - 1)
+  local mark = { virt_lines = lines, virt_lines_above = below == 0, virt_lines_overflow = 'scroll' }
+  vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, mark)
+end
+
+---@param review squadls.Review
+---@param side squadls.Side
+---@param buf integer
+local function mark_hunks(review, side, buf)
+  local file, is_inline = review:file(), not review.wins.before
+  local function mark(hunk, sign, group, line_group)
+    local first, last = files.span(file, hunk, side)
+    local look = { sign_text = sign, sign_hl_group = group, line_hl_group = line_group }
+    vim.api.nvim_buf_set_extmark(buf, namespace, first - 1, 0, vim.tbl_extend('force', look, { end_row = last - 1 }))
+  end
+  for _, hunk in ipairs(side == 'after' and file.accepted or {}) do
+    mark(hunk, '✓', 'SquadlsGood')
+  end
+  for _, hunk in ipairs(file.hunks) do
+    local has_lines, name = hunk[side .. 'Count'] > 0, side == 'after' and 'SquadlsAdded' or 'SquadlsRemoved'
+    mark(hunk, has_lines and '▌' or '▔', name, is_inline and has_lines and name .. 'Line' or nil)
+  end
+end
+
+---@param review squadls.Review
+---@param buf integer
+local function insert_removed(review, buf)
+  local file, tab = review:file(), (' '):rep(vim.bo[buf].tabstop)
+  for _, hunk in ipairs(file.hunks) do
+    local lines = {}
+    for line = hunk.beforeLine, hunk.beforeLine + hunk.beforeCount - 1 do
+      table.insert(lines, { { format.line((file.lines.before[line]:gsub('\t', tab))) .. ' ', 'SquadlsRemovedLine' } })
+    end
+    insert(buf, hunk.afterLine - 1, lines)
+  end
 end
 
 ---@param review squadls.Review
 function M.decorate(review)
-  local file, pair = review:file(), review:buffers_of(review.index)
-  for side, buf in pairs(pair) do
-    vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
-    for _, hunk in ipairs(file.hunks) do
-      local first, last = M.span(review, hunk, side)
-      local group = hunk.accepted and 'SquadlsGood' or side == 'after' and 'SquadlsAdded' or 'SquadlsRemoved'
-      local sign = hunk.accepted and '✓' or hunk[side .. 'Count'] == 0 and '▔' or '▌'
-      local mark = { end_row = last - 1, sign_text = sign, sign_hl_group = group, strict = false }
-      vim.api.nvim_buf_set_extmark(buf, namespace, first - 1, 0, mark)
-    end
+  local pair, wins = review:buffers_of(review.index), windows(review)
+  for side in pairs(wins) do
+    vim.api.nvim_buf_clear_namespace(pair[side], namespace, 0, -1)
+    mark_hunks(review, side, pair[side])
   end
 
-  local function insert(buf, below, lines)
-    local row = math.max(0, math.min(below, vim.api.nvim_buf_line_count(buf)) - 1)
-    vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, { virt_lines = lines })
-  end
   local width = vim.api.nvim_win_get_width(review.wins.after)
   local filler = { { ('╱'):rep(vim.o.columns), 'NonText' } }
-  for _, note in ipairs(notes.all(review.task, file.path)) do
+  for _, note in ipairs(notes.shown(review)) do
     local lines, fillers = { { { '┃ ' .. format.line(note.author), note.group } } }, { filler }
     for _, line in ipairs(format.wrap(note.message, width - 10)) do
       table.insert(lines, { { '┃ ', note.group }, { line } })
       table.insert(fillers, filler)
     end
-    insert(pair.after, note.line, lines)
-    insert(pair.before, M.across(file, note.line, 'after'), fillers) -- The sides stay level.
+    insert(wins.after and pair.after or pair.before, note.line, lines)
+    if review.wins.before then
+      insert(pair.before, files.across(review:file().hunks, note.line, 'after'), fillers) -- The sides stay level.
+    end
+  end
+  if not wins.before then
+    insert_removed(review, pair.after)
   end
 end
 

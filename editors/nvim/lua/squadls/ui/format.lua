@@ -13,6 +13,9 @@ for name, link in pairs({
   Comment = 'DiagnosticHint',
   Added = 'Added',
   Removed = 'Removed',
+  AddedLine = 'DiffAdd',
+  RemovedLine = 'DiffDelete',
+  Link = 'Underlined',
 }) do
   vim.api.nvim_set_hl(0, 'Squadls' .. name, { link = link, default = true })
 end
@@ -53,11 +56,14 @@ function M.wrap(text, width)
   return lines
 end
 
----@param task squadls.Task
----@param width integer?
----@return string
-function M.title(task, width)
-  return M.line(vim.trim(task.instruction):match('[^\n]*'), width)
+---@param location lsp.Location?
+---@return string place Such as " calc.go:3-9", or nothing.
+function M.place(location)
+  if not location then
+    return ''
+  end
+  local first, last = location.range.start.line + 1, location.range['end'].line + 1
+  return (' %s:%d%s'):format(vim.fs.basename(vim.uri_to_fname(location.uri)), first, last > first and '-' .. last or '')
 end
 
 ---@param task squadls.Task One that has a question.

@@ -18,24 +18,26 @@ end
 
 ---@param message string
 ---@param level integer
-local function display(message, level)
+---@param whole boolean?
+local function display(message, level, whole)
   -- Without this, a second message scrolls the first and prompts.
   vim.cmd.redraw()
   local line = format.line(vim.trim(message), vim.v.echospace)
   -- An error through the default vim.notify would also abort a mapping, and drop typed keys.
   vim.notify(line, math.min(level, vim.log.levels.WARN), { title = 'squadls' })
-  if level == vim.log.levels.ERROR and line ~= vim.trim(message) then
+  if whole and line ~= vim.trim(message) then
     local lines = format.wrap(message, math.min(76, vim.o.columns - 4))
     vim.lsp.util.open_floating_preview(lines, '', { border = 'rounded', title = ' squadls ', focus = false })
   end
 end
 
-local due = {} ---@type [string, integer][] In order, so that one that had to wait cannot cover a later one.
+local due = {} ---@type [string, integer, boolean?][] In order, so that one that had to wait cannot cover a later one.
 
 ---@param message string
 ---@param level integer
-local function show(message, level)
-  table.insert(due, { message, level })
+---@param whole boolean? If it does not fit on a line, it also shows at the cursor, until that moves.
+local function show(message, level, whole)
+  table.insert(due, { message, level, whole })
   M.outside('[cr]', function()
     while #due > 0 do
       display(unpack(table.remove(due, 1)))
@@ -53,10 +55,15 @@ function M.warn(message)
   show(message, vim.log.levels.WARN)
 end
 
----One that does not fit on a line also shows whole at the cursor, until that moves.
+---For news of which no word may be cut off.
+---@param message string
+function M.whole(message)
+  show(message, vim.log.levels.INFO, true)
+end
+
 ---@param message string
 function M.error(message)
-  show(message, vim.log.levels.ERROR)
+  show(message, vim.log.levels.ERROR, true)
 end
 
 return M

@@ -31,8 +31,8 @@ function Page.forget(buf)
   drawn[buf] = nil
 end
 
----@private
----@param chunks squadls.Chunk[]
+---Adds one line as it is.
+---@param chunks squadls.Chunk[] With no line break.
 ---@param item table?
 function Page:append(chunks, item)
   local line = ''

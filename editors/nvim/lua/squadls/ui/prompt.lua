@@ -27,15 +27,30 @@ end
 ---@param title string
 ---@param default string?
 ---@param done fun(text: string)
-function M.input(title, default, done)
+---@param completion string? As for input().
+function M.input(title, default, done, completion)
   local label = format.line(title, width()):gsub('([^?…])$', '%1:')
   when_idle(function()
-    vim.ui.input({ prompt = label .. ' ', default = default and format.line(default) }, function(text)
+    local options = { prompt = label .. ' ', default = default and format.line(default), completion = completion }
+    vim.ui.input(options, function(text)
       if text then
         vim.cmd.redraw()
         done(text)
       end
     end)
+  end)
+end
+
+---Not through vim.ui, which would show the text and keep it in a history.
+---@param title string
+---@param done fun(text: string)
+function M.secret(title, done)
+  when_idle(function()
+    local typed, text = pcall(vim.fn.inputsecret, { prompt = title .. ': ', cancelreturn = vim.NIL })
+    vim.cmd.redraw()
+    if typed and text ~= vim.NIL then
+      done(vim.trim(text))
+    end
   end)
 end
 

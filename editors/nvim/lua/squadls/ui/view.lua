@@ -1,5 +1,6 @@
 -- The plugin's own buffers and windows, and their keys.
 local Page = require('squadls.ui.page')
+local format = require('squadls.ui.format')
 local project = require('squadls.project')
 
 local M = {}
@@ -14,6 +15,12 @@ local M = {}
 ---@field task? squadls.Task What :Squad acts on in this buffer.
 ---@field keys? squadls.Key[]
 ---@field beside? boolean At the right, if the screen is wide. Otherwise at the bottom.
+---@field place? vim.api.keyset.win_config Or else there.
+---@field close? fun() What q does, if that is more than closing it.
+
+---@class squadls.Tab
+---@field page integer
+---@field origin integer The one to go back to.
 
 ---@param keys squadls.Key[]
 local function help(keys)
@@ -30,7 +37,7 @@ local function help(keys)
     row = math.max(0, math.floor((vim.o.lines - #keys) / 2) - 2),
     col = math.max(0, math.floor((vim.o.columns - width) / 2)),
     width = width,
-    height = #keys,
+    height = math.max(1, math.min(#keys, vim.o.lines - 4)),
     style = 'minimal',
     border = 'rounded',
     title = ' Keys ',
@@ -46,9 +53,17 @@ local function help(keys)
   })
 end
 
----@param buf integer
+---@param name string
+---@return integer? buf
+function M.find(name)
+  return vim.iter(vim.api.nvim_list_bufs()):find(function(buf)
+    return vim.b[buf].squadls_view == name
+  end)
+end
+
+---@param buf integer?
 function M.close(buf)
-  if vim.api.nvim_buf_is_valid(buf) then
+  if buf and vim.api.nvim_buf_is_valid(buf) then
     vim.api.nvim_buf_delete(buf, { force = true })
   end
 end
@@ -86,32 +101,93 @@ end
 ---@return boolean is_new
 function M.open(view)
   local enter = vim.fn.mode():find('^[nvV\22]') ~= nil
-  for _, buf in ipairs(vim.api.nvim_list_bufs()) do
-    if vim.b[buf].squadls_view == view.name then
-      local win = vim.fn.bufwinid(buf)
-      if win > 0 and (view.task or vim.b[buf].squadls_root == project.current()) then
-        if enter then
-          vim.api.nvim_set_current_win(win)
-        end
-        return buf, false
-      end
-      M.close(buf)
+  local buf = M.find(view.name)
+  local win = buf and vim.fn.bufwinid(buf) or -1
+  if buf and win > 0 and (view.task or vim.b[buf].squadls_root == project.current()) then
+    if enter then
+      vim.api.nvim_set_current_win(win)
     end
+    return buf, false
   end
+  M.close(buf)
 
-  local buf
   local function close()
     M.close(buf)
   end
-  view.keys = vim.list_extend(view.keys or {}, { { 'q', 'Close', close } })
+  view.keys = vim.list_extend(view.keys or {}, { { 'q', 'Close', view.close or close } })
   buf = M.buffer(view)
   vim.bo[buf].bufhidden = 'wipe'
   local place = { win = -1, split = 'below', height = math.max(8, math.floor(vim.o.lines * 0.4)) }
   if view.beside and vim.o.columns >= 120 then
     place = { win = -1, split = 'right', width = math.floor(vim.o.columns * 0.45) }
   end
-  M.dress(vim.api.nvim_open_win(buf, enter, place))
+  M.dress(vim.api.nvim_open_win(buf, enter, view.place or place))
   return buf, true
+end
+
+---Opens a buffer in a new tab.
+---@param buf integer
+---@return squadls.Tab
+function M.tab(buf)
+  local origin = vim.api.nvim_get_current_tabpage()
+  vim.cmd('tab split') -- :sbuffer would heed 'switchbuf'.
+  vim.api.nvim_win_set_buf(0, buf)
+  return { page = vim.api.nvim_get_current_tabpage(), origin = origin }
+end
+
+---@param tab squadls.Tab
+function M.close_tab(tab)
+  if not vim.api.nvim_tabpage_is_valid(tab.page) then
+    return
+  elseif tab.page == vim.api.nvim_get_current_tabpage() and vim.api.nvim_tabpage_is_valid(tab.origin) then
+    vim.api.nvim_set_current_tabpage(tab.origin)
+  end
+  if vim.fn.tabpagenr('$') == 1 then
+    vim.cmd.tabnew()
+  end
+  vim.cmd(('%dtabclose!'):format(vim.api.nvim_tabpage_get_number(tab.page)))
+end
+
+---@param win integer
+---@param title string
+---@param hints? { [1]: string, [2]: string }[]
+function M.winbar(win, title, hints)
+  local keys = vim.iter(hints or {}):map(function(hint)
+    return (' %%#SquadlsKey#%s %%#SquadlsDim#%s '):format(hint[1], hint[2])
+  end)
+  local right = keys:join('')
+  local room = vim.api.nvim_win_get_width(win) - #right:gsub('%%#%a+#', '') - 1
+  local left = format.line(title, hints and math.max(room, 12)):gsub('%%', '%%%%')
+  vim.wo[win][0].winbar = (' %%<%s%%=%s'):format(left, right)
+end
+
+---Gives a buffer the colours of a file and no filetype, so that no ftplugin, linter or server runs on it.
+---@param buf integer
+---@param path string
+function M.colour(buf, path)
+  local filetype = vim.filetype.match({ filename = path, buf = buf })
+  if filetype and not pcall(vim.treesitter.start, buf, vim.treesitter.language.get_lang(filetype)) then
+    vim.bo[buf].syntax = filetype
+  end
+end
+
+---Lets the user edit a view, starting from some lines.
+---@param buf integer
+---@param lines string[]
+---@param on_change? fun()
+function M.editable(buf, lines, on_change)
+  vim.bo[buf].modifiable = true
+  vim.api.nvim_buf_set_lines(buf, 0, -1, true, lines)
+  vim.api.nvim_buf_call(buf, function()
+    vim.cmd('setlocal undolevels<')
+  end)
+  vim.api.nvim_buf_attach(buf, false, { on_lines = on_change }) -- TextChanged is too late for keys typed ahead.
+end
+
+---@param buf integer
+---@return string
+function M.text(buf)
+  return table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, true), '\n')
 end
 
 ---Sets the filetype from inside the window, which the ftplugin's options are for.
@@ -151,7 +227,7 @@ function M.edit(uri, line)
   if vim.b.squadls_view then
     vim.cmd.tabnew()
   end
-  local start = { line = (line or 1) - 1, character = 0 }
+  local start = { line = math.max(line or 1, 1) - 1, character = 0 }
   vim.lsp.util.show_document({ uri = uri, range = { start = start, ['end'] = start } }, 'utf-8', { reuse_win = true })
 end
 

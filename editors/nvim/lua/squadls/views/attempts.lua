@@ -10,10 +10,14 @@ local view = require('squadls.ui.view')
 
 local M = {}
 
+local min_column = 36
+
+local line_groups = { ['+'] = 'SquadlsAdded', ['-'] = 'SquadlsRemoved', ['@'] = 'SquadlsDim' }
+
 ---@param task squadls.Task
 ---@return squadls.Page
 local function render(task)
-  local page = Page.new():hints({ '<CR>', 'diff' }, { 'T', 'take' }, { 'q', 'close' })
+  local page = Page.new():hints({ '<CR>', 'diff' }, { 'S', 'side by side' }, { 'T', 'take' }, { 'q', 'close' })
   for _, attempt in ipairs(task.attempts) do
     local icon, group = format.state(attempt)
     local row = { id = attempt.number, attempt = attempt }
@@ -29,21 +33,71 @@ end
 
 ---@param task squadls.Task
 ---@param attempt squadls.Attempt
-local function open_diff(task, attempt)
-  server.request('squadls/tasks/diff', { id = task.id, attempt = attempt.number }, function(diff)
-    if diff.patch == '' then
-      return notify.info(('Attempt %d has changed no files'):format(attempt.number))
+---@param buf integer
+local function show_diff(task, attempt, buf)
+  view.winbar(vim.fn.bufwinid(buf), ('attempt %d'):format(attempt.number), { { 'T', 'take' }, { 'q', 'close' } })
+  local function draw(patch)
+    local _, group = format.state(attempt)
+    local page = Page.new():add({ { attempt.label, group } }):text(attempt.verdict or '', 'SquadlsDim')
+    page:text(attempt.summary or ''):gap()
+    local in_header = false
+    for line in vim.gsplit(patch, '\n', { trimempty = true }) do
+      local path = line:match('^diff %-%-git (.*)')
+      in_header = path ~= nil or in_header and not line:find('^@@')
+      if path then
+        page:text(path:match(' b/(.*)') or path, 'SquadlsTitle')
+      elseif not in_header or not (line:find('^index ') or line:find('^[-+][-+][-+] ')) then
+        page:text(line, line_groups[line:sub(1, 1)])
+      end
     end
+    page:draw(buf)
+  end
+  server.request('squadls/tasks/diff', { id = task.id, attempt = attempt.number }, function(diff)
+    draw(diff.patch ~= '' and diff.patch or 'It has changed no files.')
+  end, function(failure)
+    draw(failure.message)
+  end)
+end
+
+---@param task squadls.Task
+---@param attempt squadls.Attempt
+local function open_diff(task, attempt)
+  local function take()
+    view.close(vim.api.nvim_get_current_buf())
+    actions.take(task, attempt.number)
+  end
+  local name = ('%s/attempt/%d'):format(task.id, attempt.number)
+  local buf = view.open({ name = name, task = task, beside = true, keys = { { 'T', 'Take this attempt', take } } })
+  show_diff(task, attempt, buf)
+end
+
+---Opens a tab with a column for each attempt or, on a narrow screen, a row.
+---@param task squadls.Task
+local function compare(task)
+  local tab ---@type squadls.Tab?
+  local function close()
+    view.close_tab(tab --[[@as squadls.Tab]])
+  end
+  local split, bufs = vim.o.columns / #task.attempts >= min_column and 'right' or 'below', {}
+  for number, attempt in ipairs(task.attempts) do
     local function take()
-      view.close(vim.api.nvim_get_current_buf())
+      close()
       actions.take(task, attempt.number)
     end
-    local name = ('%s/attempt/%d'):format(task.id, attempt.number)
-    local buf = view.open({ name = name, task = task, beside = true, keys = { { 'T', 'Take this attempt', take } } })
-    local page = Page.new():add({ { attempt.label, 'SquadlsTitle' } }):hints({ 'T', 'take' }, { 'q', 'close' })
-    page:gap():text(attempt.summary or ''):gap():text(diff.patch):draw(buf)
-    vim.bo[buf].syntax = 'diff'
-  end)
+    local name, keys = ('%s/compare/%d'):format(task.id, number), { { 'T', 'Take it', take }, { 'q', 'Close', close } }
+    view.close(view.find(name))
+    bufs[number] = view.buffer({ name = name, task = task, keys = keys })
+    vim.bo[bufs[number]].bufhidden = 'wipe'
+    if tab then
+      vim.api.nvim_open_win(bufs[number], false, { win = -1, split = split })
+    end
+    tab = tab or view.tab(bufs[number])
+    view.dress(vim.fn.bufwinid(bufs[number]))
+    vim.cmd.wincmd('=')
+  end
+  for number, attempt in ipairs(task.attempts) do
+    show_diff(task, attempt, bufs[number])
+  end
 end
 
 ---@param task squadls.Task
@@ -57,7 +111,14 @@ function M.open(task)
   local take = view.on_item(function(row)
     actions.take(task, row.attempt.number)
   end)
-  local keys = { { '<CR>', "Read the attempt's diff", diff }, { 'T', "Take it as the task's change", take } }
+  local function compare_all()
+    compare(tasks.find(task.id) or task)
+  end
+  local keys = {
+    { '<CR>', "Read the attempt's diff", diff },
+    { 'S', 'See all side by side', compare_all },
+    { 'T', "Take it as the task's change", take },
+  }
   local buf, is_new = view.open({ name = task.id .. '/attempts', task = task, keys = keys })
   if not is_new then
     return

@@ -3,6 +3,7 @@ local Page = require('squadls.ui.page')
 local actions = require('squadls.actions')
 local events = require('squadls.events')
 local format = require('squadls.ui.format')
+local markdown = require('squadls.ui.markdown')
 local server = require('squadls.server')
 local tasks = require('squadls.tasks')
 local view = require('squadls.ui.view')
@@ -15,6 +16,7 @@ local M = {}
 ---@field seq integer The last event that was taken in.
 ---@field settled integer How many lines will not change again.
 ---@field speaker string? Who the settled lines end with.
+---@field width integer
 ---@field draft string A reply that is still arriving.
 
 local groups = {
@@ -40,6 +42,15 @@ end
 
 ---@param log squadls.Log
 ---@param page squadls.Page
+local function add_draft(log, page)
+  if log.draft ~= '' then
+    introduce(page, log.speaker, 'Orchestrator')
+    markdown.add(page, log.draft, '  ', log.width)
+  end
+end
+
+---@param log squadls.Log
+---@param page squadls.Page
 ---@param event squadls.Event
 local function take(log, page, event)
   log.seq = event.seq
@@ -47,6 +58,10 @@ local function take(log, page, event)
     log.draft = log.draft .. event.text
     return
   elseif event.kind == 'state' then
+    if event.text == 'cancelled' then
+      add_draft(log, page) -- What had arrived of a reply that was stopped stays.
+      log.speaker, log.draft = log.draft ~= '' and 'Orchestrator' or log.speaker, ''
+    end
     return -- The last line says it.
   end
   log.draft = ''
@@ -54,29 +69,32 @@ local function take(log, page, event)
   speaker = vim.list_contains(by_user, event.kind) and 'You' or speaker
   introduce(page, log.speaker, speaker)
   log.speaker = speaker
-  page:text(event.text, groups[event.kind], '  ')
+  if event.kind == 'message' then
+    markdown.add(page, event.text, '  ', log.width)
+  else
+    page:text(event.text, groups[event.kind], '  ')
+  end
 end
 
 ---@param log squadls.Log
 ---@param page squadls.Page
 local function finish(log, page)
   local task = log.task
-  if log.draft ~= '' then
-    introduce(page, log.speaker, 'Orchestrator')
-    page:text(log.draft, nil, '  ')
-  end
+  add_draft(log, page)
   local icon, group = format.state(task)
   page:gap()
   for index, line in ipairs(tasks.is_active(task) and task.progress or { task.state }) do
     local cost = index == 1 and ' · ' .. format.cost(task, false) or ''
     page:add({ { ('%s %s'):format(icon, line), group }, { cost, 'SquadlsDim' } })
   end
-  if task.question or #task.files > 0 and not tasks.is_active(task) then
+  if task.conversation and not task.question then
+    page:hints({ 'i', tasks.is_open(task) and 'reply' or 'ask anew' }, tasks.is_active(task) and { 'x', 'stop' } or nil)
+  elseif task.question or #task.files > 0 and not tasks.is_active(task) then
     page:hints({ '<CR>', task.question and 'answer' or 'review' }, { 'g?', 'keys' })
   elseif tasks.is_active(task) then
     page:hints({ 's', 'steer' }, { 'x', 'cancel' }, { 'g?', 'keys' })
   elseif tasks.is_open(task) then
-    page:hints({ 'r', task.conversation and 'reply' or 'revise' }, { 'g?', 'keys' })
+    page:hints({ 'r', 'revise' }, { 'g?', 'keys' })
   end
 end
 
@@ -84,9 +102,7 @@ end
 ---@param log squadls.Log
 ---@param fresh squadls.Event[]
 local function extend(log, fresh)
-  if not vim.api.nvim_buf_is_loaded(log.buf) then
-    return
-  end
+  log.width = vim.fn.winwidth(vim.fn.bufwinid(log.buf)) - 1
   local page, keep = Page.new(), log.settled
   if keep == 0 then
     page:add({ { 'You', 'SquadlsTitle' } }):text(log.task.instruction, nil, '  ')
@@ -100,7 +116,7 @@ local function extend(log, fresh)
   finish(log, page)
 
   local following = vim.tbl_filter(function(win)
-    return vim.fn.line('.', win) == vim.fn.line('$', win)
+    return keep == 0 or vim.fn.line('.', win) == vim.fn.line('$', win)
   end, vim.fn.win_findbuf(log.buf))
   page:draw(log.buf, keep)
   for _, win in ipairs(following) do
@@ -108,12 +124,43 @@ local function extend(log, fresh)
   end
 end
 
+---Draws a task's log in a buffer, for as long as that is about the task.
+---@param buf integer
+---@param task squadls.Task
+function M.follow(buf, task)
+  local log = { buf = buf, task = task, seq = 0, settled = 0, speaker = 'You', draft = '', width = 0 }
+  local token = tostring(log) -- A chat may leave a conversation, and come back to it.
+  vim.b[buf].squadls_task, vim.b[buf].squadls_log = task.id, token
+  local function is_shown()
+    return vim.api.nvim_buf_is_loaded(buf) and vim.b[buf].squadls_task and vim.b[buf].squadls_log == token
+  end
+  -- Asking for all that follows seq leaves no gap, even after a restart.
+  local catch_up = events.batched(function()
+    server.request('squadls/tasks/events', { id = task.id, after = log.seq }, function(result)
+      if is_shown() then
+        log.task = tasks.find(task.id) or log.task
+        extend(log, result.events)
+      end
+    end)
+  end)
+  events.listen(buf, { 'SquadlsTask', 'SquadlsStart' }, function(changed)
+    if is_shown() and (not changed or changed.id == task.id) then
+      catch_up()
+    end
+  end)
+  extend(log, {})
+  catch_up()
+end
+
 ---@param task squadls.Task
 function M.open(task)
-  local log ---@type squadls.Log
+  if task.conversation then
+    require('squadls.views.chat').open(task)
+    return
+  end
   local function on_task(action)
     return function()
-      action(log.task)
+      action(tasks.find(task.id) or task)
     end
   end
   local buf, is_new = view.open({
@@ -122,34 +169,15 @@ function M.open(task)
     beside = true,
     keys = {
       { '<CR>', 'Answer the question, or review the diff', on_task(actions.show) },
-      { 'r', task.conversation and 'Reply' or 'Revise the task, or follow it up', on_task(actions.revise) },
+      { 'r', 'Revise the task, or follow it up', on_task(actions.revise) },
       { 's', 'Steer', on_task(actions.steer) },
       { 'x', 'Cancel', on_task(actions.cancel) },
       { 'D', 'Discard', on_task(actions.discard) },
     },
   })
-  if not is_new then
-    return
+  if is_new then
+    M.follow(buf, task)
   end
-  if task.conversation then
-    pcall(vim.treesitter.start, buf, 'markdown') -- Some builds of Neovim have no parsers.
-  end
-
-  log = { buf = buf, task = task, seq = 0, settled = 0, speaker = 'You', draft = '' }
-  -- Asking for all that follows seq leaves no gap, even after a restart.
-  local catch_up = events.batched(function()
-    server.request('squadls/tasks/events', { id = task.id, after = log.seq }, function(result)
-      log.task = tasks.find(task.id) or log.task
-      extend(log, result.events)
-    end)
-  end)
-  events.listen(buf, { 'SquadlsTask', 'SquadlsStart' }, function(changed)
-    if not changed or changed.id == task.id then
-      catch_up()
-    end
-  end)
-  extend(log, {})
-  catch_up()
 end
 
 return M

@@ -22,14 +22,9 @@ local function detail(task)
   elseif task.error or #task.files == 0 then
     return task.error or task.summary or 'No files changed'
   end
-  local added, removed = 0, 0
-  for _, file in ipairs(task.files) do
-    added, removed = added + file.added, removed + file.removed
-  end
-  local files = #task.files == 1 and task.files[1].path or #task.files .. ' files'
   local level = task.proof and task.proof.level .. (task.proof.stale and ' (stale)' or '') .. ' · ' or ''
   local attempts = task.attempts and (' · %d attempts'):format(#task.attempts) or ''
-  return ('%s%s +%d -%d%s'):format(level, files, added, removed, attempts)
+  return level .. (task.extent or 'all accepted') .. attempts
 end
 
 ---@param task squadls.Task
@@ -69,7 +64,7 @@ local function render(width)
       page:add({
         { ('%s %-10s'):format(icon, task.state), group },
         { task.id .. '  ', 'SquadlsName' },
-        { format.title(task, width - 20) },
+        { format.line(task.title, width - 20) },
       }, task)
       local indent = (' '):rep(14 + #task.id)
       page:add({ { indent .. format.line(detail(task), width - 20 - #cost) .. cost, 'SquadlsDim' } }, task)
@@ -82,7 +77,8 @@ local function render(width)
   end
   for _, task in ipairs(vim.list_slice(decided, 1, max_decided)) do
     local cost = task.usage.costText and ' · ' .. task.usage.costText or ''
-    local title = format.title(task, width - 20 - #cost)
+    cost = task.unsaved and cost .. ' · not saved yet' or cost
+    local title = format.line(task.title, width - 20 - #cost)
     page:add({ { ('· %-10s%s  %s%s'):format(task.state, task.id, title, cost), 'SquadlsDim' } }, task)
   end
   return page
@@ -105,7 +101,7 @@ function M.open()
       { 'gl', 'Read its log', view.on_item(require('squadls.views.log').open) },
       { 'gf', 'Go to the delegated lines', view.on_item(go_to) },
       { 'o', 'Delegate a new task', actions.delegate },
-      { 'A', 'Accept it', view.on_item(actions.accept) },
+      { 'A', 'Accept it', view.on_item(require('squadls.accept').accept) },
       { 'r', 'Revise it, or follow it up', view.on_item(actions.revise) },
       { 's', 'Steer it', view.on_item(actions.steer) },
       { 'T', 'List its attempts', view.on_item(require('squadls.views.attempts').open) },
