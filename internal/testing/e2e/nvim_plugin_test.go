@@ -328,6 +328,7 @@ func TestNeovimPluginManagesSkillsAndSquads(t *testing.T) {
 	n.answer("query", "pdf")
 	n.pick("pdf (acme/kit, 1200 installs)")
 	n.pick("Run")
+	n.pick("For all my projects")
 	n.see("\n   Read PDFs.")
 	n.press("GD")
 	n.pick("Move it to the trash")
@@ -335,6 +336,7 @@ func TestNeovimPluginManagesSkillsAndSquads(t *testing.T) {
 	n.press("i")
 	n.answer("repo_url", kit)
 	n.pick("Run")
+	n.pick("For all my projects")
 	n.see("\n   Read PDFs.")
 
 	n.press("q:Squad squads\r")

@@ -35,7 +35,7 @@ local function pick_agent(use)
       return other.projectPath == root
     end)
     if not squad then
-      return notify.info("This project has no squad yet; its first task creates one")
+      return notify.info('This project has no squad yet; its first task creates one')
     end
     prompt.select('Agent', squad.agents, function(agent)
       return ('%-16s %s'):format(agent.name, agent.role)
@@ -87,13 +87,15 @@ end
 ---@return integer buf
 function M.open(form)
   local name, origin = vim.fn.sha256(form.key):sub(1, 6) .. '/request', vim.api.nvim_get_current_win()
+  local previous = vim.fn.win_getid(vim.fn.winnr('#'))
   view.close(view.find(name))
   local buf, busy ---@type integer, boolean?
 
   local function close()
-    if vim.api.nvim_get_current_buf() == buf and vim.api.nvim_win_is_valid(origin) then
+    if vim.api.nvim_get_current_buf() == buf then
       vim.cmd.stopinsert()
-      vim.api.nvim_set_current_win(origin)
+      vim.fn.win_gotoid(previous) -- CTRL-W p leads where it did.
+      vim.fn.win_gotoid(origin)
     end
     view.close(buf)
   end

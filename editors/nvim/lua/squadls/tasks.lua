@@ -112,6 +112,9 @@ end)
 ---@param task squadls.Task
 local function store(task)
   local is_new = not known[task.id]
+  for _, list in ipairs({ 'comments', 'unsaved' }) do -- One that has been emptied may come as [].
+    task[list] = task[list] and task[list][1] and task[list]
+  end
   known[task.id] = task
   if is_new then
     require('squadls.stored_comments').hand_over(task)

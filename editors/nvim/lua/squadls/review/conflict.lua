@@ -43,7 +43,7 @@ function M.open(task, diff, conflict)
       { 'q', 'Close', close },
     },
   })
-  require('squadls.review.sides').fill(buf, { lines = { after = lines } } --[[@as squadls.ShownFile]], 'after')
+  view.fill(buf, lines)
   view.colour(buf, conflict.path)
   local tab = view.tab(buf)
 

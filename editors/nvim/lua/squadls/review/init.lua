@@ -57,7 +57,7 @@ function Review:buffers_of(index)
     for _, side in ipairs({ 'before', 'after' }) do
       local name = ('%s/%s/%s'):format(self.task.id, side, format.line(file.path))
       pair[side] = view.buffer({ name = name, task = self.task, keys = self.keys })
-      sides.fill(pair[side], file, side)
+      view.fill(pair[side], file.lines[side])
       view.colour(pair[side], file.path)
     end
     self.buffers[file.path] = pair
@@ -180,7 +180,7 @@ function Review:reload()
       self.index = self:index_of(path) or 1
       for _, file in ipairs(self.files) do
         for side, buf in pairs(self.buffers[file.path] or {}) do
-          sides.fill(buf, file, side)
+          view.fill(buf, file.lines[side])
         end
       end
       sides.show(self, self:file().path == path and line or nil)
@@ -256,7 +256,7 @@ local function create(task, diff)
     vim.api.nvim_win_set_height(top, math.floor(vim.o.lines * 0.4))
   end
   vim.wo[top][is_beside and 'winfixwidth' or 'winfixheight'] = true
-  review:lay_out(vim.F.if_nil(prefers_inline, vim.o.columns < min_columns_for_two_sides))
+  review:lay_out(prefers_inline or prefers_inline == nil and vim.o.columns < min_columns_for_two_sides)
   review:show(review.index)
   vim.api.nvim_set_current_win(top)
   vim.fn.cursor(task.proof and 4 or 1, 1)

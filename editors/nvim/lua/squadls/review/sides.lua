@@ -10,18 +10,6 @@ local namespace = vim.api.nvim_create_namespace('squadls.review')
 
 local context = 3 -- Lines that stay open around each hunk and note, inline.
 
----@param buf integer
----@param file squadls.ShownFile
----@param side squadls.Side
-function M.fill(buf, file, side)
-  local lines = file.lines[side] or { '' }
-  if not vim.deep_equal(lines, vim.api.nvim_buf_get_lines(buf, 0, -1, true)) then
-    vim.bo[buf].modifiable = true
-    vim.api.nvim_buf_set_lines(buf, 0, -1, true, lines)
-    vim.bo[buf].modifiable = false
-  end
-end
-
 ---@param review squadls.Review
 ---@return table<squadls.Side, integer> wins Inline, a deleted file shows as it was.
 local function windows(review)
@@ -74,7 +62,7 @@ end
 
 ---Brings the other side to the proposal's place. 'scrollbind' heeds only what the user does.
 ---@param review squadls.Review
-function M.align(review)
+local function align(review)
   if not review.wins.before then
     return
   end
@@ -82,9 +70,6 @@ function M.align(review)
   vim.api.nvim_win_call(review.wins.before, function()
     vim.fn.cursor(files.across(hunks, place.lnum, 'after'), 1)
     vim.fn.winrestview({ topline = files.across(hunks, place.topline, 'after') })
-  end)
-  vim.api.nvim_win_call(review.wins.after, function()
-    vim.cmd.normal({ vim.keycode('<C-l>'), bang = true })
   end)
 end
 
@@ -126,7 +111,7 @@ function M.show(review, line)
       vim.fn.winrestview({ topfill = top.beforeCount }) -- Lines above the first are out of sight otherwise.
     end
   end)
-  M.align(review)
+  align(review)
 end
 
 ---@param buf integer

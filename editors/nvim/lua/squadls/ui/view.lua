@@ -171,6 +171,18 @@ function M.colour(buf, path)
   end
 end
 
+---Sets the lines of a read-only buffer. If it has them already, its marks and folds stay.
+---@param buf integer
+---@param lines string[]?
+function M.fill(buf, lines)
+  lines = lines or { '' }
+  if not vim.deep_equal(lines, vim.api.nvim_buf_get_lines(buf, 0, -1, true)) then
+    vim.bo[buf].modifiable = true
+    vim.api.nvim_buf_set_lines(buf, 0, -1, true, lines)
+    vim.bo[buf].modifiable = false
+  end
+end
+
 ---Lets the user edit a view, starting from some lines.
 ---@param buf integer
 ---@param lines string[]

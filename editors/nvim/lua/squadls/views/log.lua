@@ -120,7 +120,9 @@ local function extend(log, fresh)
   end, vim.fn.win_findbuf(log.buf))
   page:draw(log.buf, keep)
   for _, win in ipairs(following) do
-    vim.api.nvim_win_set_cursor(win, { keep + #page.lines, 0 })
+    vim.api.nvim_win_call(win, function()
+      vim.cmd('keepjumps normal! Gzb')
+    end)
   end
 end
 

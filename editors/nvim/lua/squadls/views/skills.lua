@@ -67,11 +67,12 @@ local function pick(offers, chosen, done)
   end, offers)
   local finish = #chosen > 0 and 'Install ' .. table.concat(chosen, ', ')
     or ('Install %s %d'):format(usual == #offers and 'all' or 'the usual', usual)
-  prompt.select('Skills', vim.list_extend({ finish }, offers), function(item)
-    return item == finish and finish
+  local go = { name = finish, description = '', default = false } ---@type squadls.Offer
+  prompt.select('Skills', vim.list_extend({ go }, offers), function(item)
+    return item == go and finish
       or ('[%s] %s: %s'):format(vim.list_contains(chosen, item.name) and 'x' or ' ', item.name, item.description)
   end, function(item)
-    if item == finish then
+    if item == go then
       return done(chosen)
     end
     local others = vim.tbl_filter(function(name)
