@@ -104,13 +104,15 @@ func TestNeovimReviewOpensOnTheProof(t *testing.T) {
 file_edit {"path":"delay.test.mjs","old":"8);\n});","new":"8);\n});\n\ntest(\"stops at a minute\", () => {\n  assert.equal(delay(10), 60);\n});"}`,
 		map[string]string{"delay.mjs": code, "delay.test.mjs": tests, "package.json": `{"scripts": {"test": "node --test"}}`})
 	s.set("tasks.check", "node --test")
+	s.set(`prices."scripted/test".input`, "3")
 	s.model.Append("Hannibal", "say The delay now stops growing at 60 s.")
 	s.model.Append("B.A. Baracus.review", `submit_review {"approved":true,"comments":"The new test covers the cap.","findings":[{"path":"delay.mjs","line":3,"message":"Callers may want to choose this limit."}]}`)
 	n := s.neovimWithPlugin("delay.mjs")
-	n.press(":2,4Squad delegate Cap the delay at a minute\r")
+	n.press(":Squad delegate Cap the delay at a minute\r")
 	n.see("squad: 1 ready")
 	n.press(":Squad diff\r")
 	n.see("proved:", "stops at a minute delay.test.mjs:9", "┃ Callers may")
+	n.level("return ")
 	n.press(":echo\r")
 	n.picture("nvim-review")
 	n.press("jj\r")
@@ -141,7 +143,7 @@ file_ops {"operation":"write","path":"new.js","content":"x\n"}`, nil)
 
 	// An accepted hunk leaves the diff, and a removed line below it keeps its own number.
 	n.press("]ca")
-	n.see("2 files, +2 -1 left", "with what you accepted")
+	n.see("2 files, +2 -1 left", "before + accepted")
 	n.seeNo("retries = 3")
 	n.press("\x17h7Gc")
 	n.answer("Comment on removed line 6", "This was fine")
@@ -171,6 +173,40 @@ file_ops {"operation":"write","path":"new.js","content":"x\n"}`, nil)
 	n.quit(":qa!\r")
 }
 
+func TestNeovimReviewLeadsThroughAConflict(t *testing.T) {
+	s := newScene(t, twoHunks, nil)
+	n := s.neovimWithPlugin("limits.js")
+	n.press(":Squad delegate Raise them\r")
+	n.see("squad: 1 ready")
+	n.press(":6s/timeout/timeout + 1/\rggO// One\r" + leaveMode + ":Squad diff\r")
+	n.see("Verdicts")
+	n.press("]cA")
+	n.see("yours limits.js", "timeout + 1")
+	n.expect("line('.') == 6 && line('.', win_getid(1)) == 8")
+	n.press("q")
+	n.see("limits.js:8 both versions")
+
+	// Inline, a removed line has no place for the cursor.
+	n.press("giC")
+	n.answer("Comment on removed line 2", "Why?")
+	n.see("┃ You, on the removed const retries = 3;")
+	n.press("\x17h/both versions\r\r")
+	n.see("yours limits.js")
+	n.press("dpA")
+	n.choose("Accept, and keep them")
+	n.seeNo("squad: 1 ready")
+	n.expect("tabpagenr('$') == 1 && !&diff && &winbar == '' && getline(4) == 'const retries = 5;' && getline(8) == '  return 2 * timeout;'")
+	n.quit(":qa!\r")
+}
+
+// level waits until both sides of a review have a text on one row of the screen.
+func (n neovim) level(text string) {
+	n.t.Helper()
+	n.until(text+" on both sides of one row", func(screen string) bool {
+		return slices.ContainsFunc(strings.Split(screen, "\n"), func(row string) bool { return strings.Count(row, text) == 2 })
+	})
+}
+
 func TestNeovimReviewKeepsItsSidesLevelAndAnOverrideToOneFile(t *testing.T) {
 	var long strings.Builder
 	for line := 1; line <= 200; line++ {
@@ -186,24 +222,18 @@ say Done.
 	n := s.neovimWithPlugin("long.txt")
 	n.press(":Squad delegate Tidy\r")
 	n.see("squad: 1 vetoed")
-	level := func(text string) {
-		t.Helper()
-		n.until(text+" on both sides of one row", func(screen string) bool {
-			return slices.ContainsFunc(strings.Split(screen, "\n"), func(row string) bool { return strings.Count(row, text) == 2 })
-		})
-	}
 	n.press(":Squad diff\r")
-	level("line 149.")
-	level("line 151.")
+	n.level("line 149.")
+	n.level("line 151.")
 	n.press("/long.txt:100\r\r")
 	n.see("┃ Far from any hunk.")
-	level("line 101.")
+	n.level("line 101.")
 
 	n.press("]ca")
 	n.see("long.txt:100: Far from any hunk.")
 	n.choose("Override and Accept")
 	n.see("+2 -1 left")
-	level("line 149.")
+	n.level("line 149.")
 	n.press("]ca")
 	n.see("✓ long.txt")
 	n.press("A")

@@ -27,7 +27,9 @@ function M.start(method, params, sent, started)
     if failure.kind ~= 'no_model' then
       return notify.error(failure.message)
     end
-    vim.cmd.stopinsert() -- The picker would wait for that.
+    if vim.b.squadls_view then
+      vim.cmd.stopinsert() -- The picker would wait for the user to leave the box.
+    end
     model.choose(params.workspace, failure.message, function()
       M.start(method, params, sent, started)
     end)

@@ -20,8 +20,13 @@ function M.open(task, diff, conflict)
   local name = ('%s/conflict/%s'):format(task.id, format.line(conflict.path))
   view.close(view.find(name))
 
-  local buf ---@type integer
+  local buf, yours, tab ---@type integer, integer, squadls.Tab
   local function close()
+    if vim.api.nvim_win_is_valid(yours) then
+      vim.api.nvim_win_call(yours, vim.cmd.diffoff)
+      vim.wo[yours][0].winbar = '' -- The file would show it in its next window.
+    end
+    view.close_tab(tab)
     view.close(buf)
   end
   local function accept(acceptance)
@@ -45,29 +50,20 @@ function M.open(task, diff, conflict)
   })
   view.fill(buf, lines)
   view.colour(buf, conflict.path)
-  local tab = view.tab(buf)
+  tab = view.tab(buf)
 
   local own = vim.fn.bufadd(vim.fs.joinpath(vim.uri_to_fname(task.workspace), conflict.path))
   vim.bo[own].buflisted = true
   local theirs = vim.api.nvim_get_current_win()
-  local yours = vim.api.nvim_open_win(own, true, { split = 'left' })
+  yours = vim.api.nvim_open_win(own, true, { split = 'left' })
   view.winbar(yours, 'yours ' .. conflict.path)
-  view.winbar(theirs, "the squad's", { { 'dp', 'put' }, { 'M', 'markers' }, { 'g?', 'keys' } })
+  view.winbar(theirs, "the squad's", { { 'dp', 'take' }, { 'M', 'markers' }, { 'g?', 'keys' } })
   vim.api.nvim_win_call(theirs, vim.cmd.diffthis)
   vim.cmd.diffthis()
   vim.cmd(('normal! %dGzvzz'):format(conflict.line)) -- 'cursorbind' brings the other side along.
   vim.api.nvim_set_current_win(theirs)
 
-  vim.api.nvim_create_autocmd('BufWipeout', {
-    buffer = buf,
-    callback = vim.schedule_wrap(function()
-      if vim.api.nvim_win_is_valid(yours) then
-        vim.api.nvim_win_call(yours, vim.cmd.diffoff)
-        vim.wo[yours][0].winbar = ''
-      end
-      view.close_tab(tab)
-    end),
-  })
+  vim.api.nvim_create_autocmd('BufWipeout', { buffer = buf, callback = vim.schedule_wrap(close) })
   vim.bo[buf].bufhidden = 'wipe'
   return true
 end

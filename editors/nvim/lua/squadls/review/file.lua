@@ -4,7 +4,7 @@ local M = {}
 ---@alias squadls.Side 'before'|'after'
 
 ---@class squadls.OpenHunk: squadls.Hunk Its beforeLine counts the accepted hunks in.
----@field index? integer The server's. A file that is added or deleted is one hunk, with none.
+---@field index? integer The server's. A file that cannot be taken in parts is one hunk, with none.
 ---@field originalLine integer Its beforeLine without them.
 
 ---@class squadls.ShownFile
@@ -30,7 +30,7 @@ function M.of(file, task)
   local before, after = M.lines(is_open and file.withAccepted or file.before), M.lines(file.after)
   local shown = { path = file.path, lines = { before = before, after = after }, hunks = {}, accepted = {} }
   local hunks, shift = file.hunks, 0
-  if #hunks == 0 and not (before and after) then
+  if #hunks == 0 and not (after and file.before == file.after) then
     local accepted = vim.iter(task.files):any(function(other)
       return other.path == file.path and other.accepted
     end)

@@ -8,6 +8,8 @@ local M = {}
 
 local namespace = vim.api.nvim_create_namespace('squadls.review')
 
+local diff_colours = { before = 'DiffAdd:DiffDelete,DiffDelete:NonText', after = 'DiffDelete:NonText' }
+
 local context = 3 -- Lines that stay open around each hunk and note, inline.
 
 ---@param review squadls.Review
@@ -34,7 +36,7 @@ local function label(review, side)
   elseif not file.lines[side] then
     return side .. ' (no text)'
   end
-  return side == 'before' and #file.accepted > 0 and 'with what you accepted' or side
+  return side == 'before' and #file.accepted > 0 and 'before + accepted' or side
 end
 
 ---Folds the current window's lines that are far from every hunk and note.
@@ -94,10 +96,9 @@ function M.show(review, line)
     end)
     options.number, options.relativenumber, options.signcolumn, options.foldcolumn = true, false, 'yes:1', '0'
     options.statuscolumn, options.fillchars = '', 'diff:╱,eob: ,fold: '
-    options.winhighlight = side == 'before' and 'DiffAdd:DiffDelete,DiffDelete:NonText' or 'DiffDelete:NonText'
+    options.winhighlight = review.wins.before and diff_colours[side] or ''
     view.winbar(win, label(review, side) .. ' ' .. file.path)
   end
-  M.decorate(review)
 
   vim.api.nvim_win_call(review.wins.after, function()
     -- In diff mode, a note on an unchanged line would be folded away.
@@ -106,6 +107,7 @@ function M.show(review, line)
     end
     vim.fn.cursor(line or file.hunks[1] and file.hunks[1].afterLine or 1, 1)
     vim.cmd('normal! zvzz')
+    M.decorate(review)
     local top = file.hunks[1]
     if not review.wins.before and top and top.afterLine == 1 and vim.fn.line('w0') == 1 then
       vim.fn.winrestview({ topfill = top.beforeCount }) -- Lines above the first are out of sight otherwise.
@@ -117,9 +119,11 @@ end
 ---@param buf integer
 ---@param below integer 0 is above the first line.
 ---@param lines squadls.Chunk[][]
-local function insert(buf, below, lines)
+---@param in_gutter boolean?
+local function insert(buf, below, lines, in_gutter)
   local row = math.max(0, math.min(below, vim.api.nvim_buf_line_count(buf)) - 1)
   local mark = { virt_lines = lines, virt_lines_above = below == 0, virt_lines_overflow = 'scroll' }
+  mark.virt_lines_leftcol = in_gutter
   vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, mark)
 end
 
@@ -131,7 +135,13 @@ local function mark_hunks(review, side, buf)
   local function mark(hunk, sign, group, line_group)
     local first, last = files.span(file, hunk, side)
     local look = { sign_text = sign, sign_hl_group = group, line_hl_group = line_group }
-    vim.api.nvim_buf_set_extmark(buf, namespace, first - 1, 0, vim.tbl_extend('force', look, { end_row = last - 1 }))
+    vim.api.nvim_buf_set_extmark(
+      buf,
+      namespace,
+      first - 1,
+      0,
+      vim.tbl_extend('force', look, { end_row = last - 1, strict = false })
+    )
   end
   for _, hunk in ipairs(side == 'after' and file.accepted or {}) do
     mark(hunk, '✓', 'SquadlsGood')
@@ -146,13 +156,36 @@ end
 ---@param buf integer
 local function insert_removed(review, buf)
   local file, tab = review:file(), (' '):rep(vim.bo[buf].tabstop)
+  local gutter = '▌' .. (' '):rep(vim.fn.getwininfo(review.wins.after)[1].textoff - 3) .. '- '
   for _, hunk in ipairs(file.hunks) do
     local lines = {}
     for line = hunk.beforeLine, hunk.beforeLine + hunk.beforeCount - 1 do
-      table.insert(lines, { { format.line((file.lines.before[line]:gsub('\t', tab))) .. ' ', 'SquadlsRemovedLine' } })
+      local text = format.line(((file.lines.before[line] or ''):gsub('\t', tab)))
+      table.insert(lines, { { gutter, 'SquadlsRemoved' }, { text, 'SquadlsRemovedLine' } })
     end
-    insert(buf, hunk.afterLine - 1, lines)
+    insert(buf, hunk.afterLine - 1, lines, true)
   end
+end
+
+---Asks diff mode, which may pair the lines of a hunk in its own way.
+---@param review squadls.Review
+---@param line integer Of the proposal.
+---@return integer line The one of the other side that is drawn beside it, or else above it.
+local function beside(review, line)
+  local rows = vim.api.nvim_win_call(review.wins.after, function()
+    return vim.iter(vim.fn.range(1, math.min(line, vim.fn.line('$')))):fold(0, function(sum, above)
+      return sum + 1 + vim.fn.diff_filler(above)
+    end)
+  end)
+  return vim.api.nvim_win_call(review.wins.before, function()
+    for other = 1, vim.fn.line('$') do
+      rows = rows - 1 - vim.fn.diff_filler(other)
+      if rows < 0 then
+        return math.max(1, other - 1)
+      end
+    end
+    return vim.fn.line('$')
+  end)
 end
 
 ---@param review squadls.Review
@@ -173,7 +206,7 @@ function M.decorate(review)
     end
     insert(wins.after and pair.after or pair.before, note.line, lines)
     if review.wins.before then
-      insert(pair.before, files.across(review:file().hunks, note.line, 'after'), fillers) -- The sides stay level.
+      insert(pair.before, beside(review, note.line), fillers) -- The sides stay level.
     end
   end
   if not wins.before then

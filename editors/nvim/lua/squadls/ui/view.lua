@@ -14,7 +14,7 @@ local M = {}
 ---@field name string Unique among views.
 ---@field task? squadls.Task What :Squad acts on in this buffer.
 ---@field keys? squadls.Key[]
----@field beside? boolean At the right, if the screen is wide. Otherwise at the bottom.
+---@field beside? boolean At the right, if the screen is wide. Otherwise at the bottom, and tall.
 ---@field place? vim.api.keyset.win_config Or else there.
 ---@field close? fun() What q does, if that is more than closing it.
 
@@ -117,7 +117,8 @@ function M.open(view)
   view.keys = vim.list_extend(view.keys or {}, { { 'q', 'Close', view.close or close } })
   buf = M.buffer(view)
   vim.bo[buf].bufhidden = 'wipe'
-  local place = { win = -1, split = 'below', height = math.max(8, math.floor(vim.o.lines * 0.4)) }
+  local share = view.beside and 0.65 or 0.4
+  local place = { win = -1, split = 'below', height = math.max(8, math.floor(vim.o.lines * share)) }
   if view.beside and vim.o.columns >= 120 then
     place = { win = -1, split = 'right', width = math.floor(vim.o.columns * 0.45) }
   end
@@ -131,6 +132,7 @@ end
 function M.tab(buf)
   local origin = vim.api.nvim_get_current_tabpage()
   vim.cmd('tab split') -- :sbuffer would heed 'switchbuf'.
+  vim.cmd.diffoff({ bang = true })
   vim.api.nvim_win_set_buf(0, buf)
   return { page = vim.api.nvim_get_current_tabpage(), origin = origin }
 end
