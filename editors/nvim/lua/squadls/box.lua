@@ -150,7 +150,6 @@ function M.open(form)
   drafts.set(command_key(form), nil)
 
   local win = vim.fn.bufwinid(buf)
-  vim.wo[win].winfixheight = true
   view.winbar(win, form.title, vim.list_extend(hints, { { 'q', 'close' } }))
   vim.fn.matchadd('SquadlsKey', [[\%^\%(\_s*++\a\%(\\ \|\S\)*\)\+]], 10, -1, { window = win })
   vim.api.nvim_win_set_cursor(win, { vim.api.nvim_buf_line_count(buf), 0 })

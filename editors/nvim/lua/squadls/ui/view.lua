@@ -117,12 +117,15 @@ function M.open(view)
   view.keys = vim.list_extend(view.keys or {}, { { 'q', 'Close', view.close or close } })
   buf = M.buffer(view)
   vim.bo[buf].bufhidden = 'wipe'
-  local share = view.beside and 0.65 or 0.4
+  local share = view.beside and 0.5 or 0.4
   local place = { win = -1, split = 'below', height = math.max(8, math.floor(vim.o.lines * share)) }
   if view.beside and vim.o.columns >= 120 then
     place = { win = -1, split = 'right', width = math.floor(vim.o.columns * 0.45) }
   end
-  M.dress(vim.api.nvim_open_win(buf, enter, view.place or place))
+  place = view.place or place
+  win = vim.api.nvim_open_win(buf, enter, place)
+  vim.wo[win].winfixheight = place.height ~= nil -- A box that opens later takes its room from the files.
+  M.dress(win)
   return buf, true
 end
 

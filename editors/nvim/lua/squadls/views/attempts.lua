@@ -10,7 +10,7 @@ local view = require('squadls.ui.view')
 
 local M = {}
 
-local min_column = 36
+local min_column = 26
 
 local line_groups = { ['+'] = 'SquadlsAdded', ['-'] = 'SquadlsRemoved', ['@'] = 'SquadlsDim' }
 
