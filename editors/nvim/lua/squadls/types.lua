@@ -1,5 +1,5 @@
 ---@meta
--- The parts of docs/protocol.md that the plugin reads.
+-- The parts of docs/reference/protocol.md that the plugin reads.
 
 ---@alias squadls.State
 ---| 'queued' | 'running' | 'waiting' | 'reviewing'

@@ -35,7 +35,7 @@ end
 ---@param attempt squadls.Attempt
 ---@param buf integer
 local function show_diff(task, attempt, buf)
-  view.winbar(vim.fn.bufwinid(buf), ('attempt %d'):format(attempt.number), { { 'T', 'take' }, { 'q', 'close' } })
+  view.winbar(vim.fn.bufwinid(buf), ('attempt %d'):format(attempt.number), { { 'T', 'take' } })
   local function draw(patch)
     local _, group = format.state(attempt)
     local page = Page.new():add({ { attempt.label, group } }):text(attempt.verdict or '', 'SquadlsDim')
