@@ -123,7 +123,7 @@ file_edit {"path":"delay.test.mjs","old":"8);\n});","new":"8);\n});\n\ntest(\"st
 
 	n.press("i")
 	n.see("The proposal for delay.mjs")
-	n.press(":s/60/61/\r:wq\r")
+	n.press("ggdG:edit!\r:%s/60/61/\r:wq\r")
 	n.see("you have edited", "Broken:")
 	n.quit(":qa\r")
 }

@@ -59,6 +59,13 @@ function M.open(review, line)
     local indent = view.text(buf):match('\n([ \t]+)[^%s*]') or '  '
     vim.bo[buf].expandtab, vim.bo[buf].shiftwidth = not indent:find('\t'), indent:find('\t') and 0 or #indent
     vim.bo[buf].buftype, vim.bo[buf].modified = 'acwrite', false
+    vim.api.nvim_create_autocmd('BufReadCmd', { -- For :edit!
+      buffer = buf,
+      callback = function()
+        vim.api.nvim_buf_set_lines(buf, 0, -1, true, (split(base)))
+        view.colour(buf, path)
+      end,
+    })
     vim.api.nvim_create_autocmd('BufWriteCmd', {
       buffer = buf,
       callback = function()
