@@ -25,7 +25,7 @@ var methods = []method{
 	define("squadls/tasks/get", "Returns one task.", getTask),
 	define("squadls/tasks/cancel", "Stops a task, and keeps its work so far.", cancelTask),
 	define("squadls/tasks/discard", "Gives up a task's change.", discardTask),
-	define("squadls/tasks/accept", "Merges a task's change, or some files or hunks of it, into buffers and files. A vetoed task, or another branch than its own, needs force. With markers, it writes conflicts into the files. With a version, it refuses any other diff.", acceptTask),
+	define("squadls/tasks/accept", "Merges a task's change, or some files or hunks of it, into buffers and files. Work that is not approved needs override. Another branch than its own needs force, which also overrides. With markers, it writes conflicts into the files. With a version, it refuses any other diff.", acceptTask),
 	define("squadls/tasks/reject", "Takes files or hunks out of a task's change. That makes a new version of its diff, whose proof is stale until it has been checked again.", rejectPart),
 	define("squadls/tasks/edit", "Replaces the text that a task proposes for a file, with the same effect. Accepted hunks must stay as they are.", editProposal),
 	define("squadls/tasks/restore", "Undoes every reject and edit since the squad last worked on a task.", restoreProposal),

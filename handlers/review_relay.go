@@ -25,9 +25,9 @@ import (
 const relayTime = 2 * time.Second
 
 // A merge is a decision on a task that edits the project's buffers.
-type merge struct{ revert, force, markers bool }
+type merge struct{ revert, override, force, markers bool }
 
-var merges = []merge{{}, {force: true}, {markers: true}, {force: true, markers: true}, {revert: true}}
+var merges = []merge{{}, {force: true}, {markers: true}, {force: true, markers: true}, {revert: true}, {override: true}, {override: true, markers: true}}
 
 // mergeOrRelay has the server that holds the task's project do m.
 func (s *Session) mergeOrRelay(ctx context.Context, client *client.Client, id string, m merge) error {
@@ -52,7 +52,7 @@ func (s *Session) merge(ctx context.Context, client *client.Client, id string, m
 	if m.revert {
 		_, err = s.revert(ctx, client, id, m.force)
 	} else {
-		_, err = s.accept(ctx, client, id, tasks.Acceptance{Force: m.force, Markers: m.markers})
+		_, err = s.accept(ctx, client, id, tasks.Acceptance{Override: m.override, Force: m.force, Markers: m.markers})
 	}
 	return err
 }

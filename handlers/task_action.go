@@ -18,10 +18,11 @@ type taskArgument struct {
 }
 
 type acceptArgument struct {
-	ID      string  `json:"id"`
-	Force   bool    `json:"force,omitzero"` // despite a veto, or onto another branch
-	Markers bool    `json:"markers,omitzero"`
-	Review  uri.URI `json:"review,omitzero"` // the document that the user decided in
+	ID       string  `json:"id"`
+	Override bool    `json:"override,omitzero"` // despite a veto
+	Force    bool    `json:"force,omitzero"`    // also onto another branch
+	Markers  bool    `json:"markers,omitzero"`
+	Review   uri.URI `json:"review,omitzero"` // the document that the user decided in
 }
 
 func (v view) taskActions(at cursor) []action {
@@ -67,7 +68,7 @@ func reviewActions(task tasks.Task, review uri.URI) []action {
 func decisions(task tasks.Task, review uri.URI) []action {
 	accept := func(verb string, force, markers bool) action {
 		a := taskAction(verb, task, acceptCommand)
-		a.argument = acceptArgument{task.ID, force, markers, review}
+		a.argument = acceptArgument{task.ID, task.State == tasks.Vetoed && !force, force, markers, review}
 		return a
 	}
 	conflicts, elsewhere := task.Warns(tasks.ConflictWarning), task.Warns(tasks.ElsewhereWarning)
@@ -82,9 +83,11 @@ func decisions(task tasks.Task, review uri.URI) []action {
 	case task.State == tasks.Ready:
 		return []action{accept("Accept", false, false), discard}
 	case task.State == tasks.Vetoed && conflicts:
-		return []action{accept("Override the veto and accept", true, false), accept("Override the veto, with conflict markers:", true, true), discard}
+		return []action{accept("Override the veto and accept", false, false), accept("Override the veto, with conflict markers:", elsewhere, true), discard}
+	case task.State == tasks.Vetoed && elsewhere:
+		return []action{accept("Override the veto and accept", false, false), accept("Override the veto, onto this branch:", true, false), discard}
 	case task.State == tasks.Vetoed:
-		return []action{accept("Override the veto and accept", true, false), discard}
+		return []action{accept("Override the veto and accept", false, false), discard}
 	case task.State.Undecided():
 		return []action{discard}
 	default:
@@ -134,7 +137,7 @@ func (v view) acceptTask(ctx context.Context, argument acceptArgument) error {
 			return err
 		}
 	}
-	return v.session.mergeOrRelay(ctx, client, argument.ID, merge{force: argument.Force, markers: argument.Markers})
+	return v.session.mergeOrRelay(ctx, client, argument.ID, merge{override: argument.Override, force: argument.Force, markers: argument.Markers})
 }
 
 func (v view) revertTask(ctx context.Context, client *client.Client, id string) error {

@@ -126,15 +126,16 @@ func diffTask(ctx context.Context, c call, params diffParams) (tasks.Diff, error
 
 type acceptParams struct {
 	taskParams
-	Paths   []string        `json:"paths,omitzero"`
-	Hunks   []tasks.HunkRef `json:"hunks,omitzero"`
-	Version string          `json:"version,omitzero"`
-	Force   bool            `json:"force,omitzero"`
-	Markers bool            `json:"markers,omitzero"`
+	Paths    []string        `json:"paths,omitzero"`
+	Hunks    []tasks.HunkRef `json:"hunks,omitzero"`
+	Version  string          `json:"version,omitzero"`
+	Override bool            `json:"override,omitzero"`
+	Force    bool            `json:"force,omitzero"`
+	Markers  bool            `json:"markers,omitzero"`
 }
 
 func acceptTask(ctx context.Context, c call, params acceptParams) (tasks.Task, error) {
-	return c.session.accept(ctx, c.workspace.Tasks(), params.ID, tasks.Acceptance{Paths: params.Paths, Hunks: params.Hunks, Version: params.Version, Force: params.Force, Markers: params.Markers})
+	return c.session.accept(ctx, c.workspace.Tasks(), params.ID, tasks.Acceptance{Paths: params.Paths, Hunks: params.Hunks, Version: params.Version, Override: params.Override, Force: params.Force, Markers: params.Markers})
 }
 
 type reviseParams struct {

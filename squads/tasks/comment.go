@@ -50,4 +50,7 @@ func (r *Remarks) Drop(gone ...Comment) {
 	r.Unsent = slices.DeleteFunc(r.Unsent, func(c Comment) bool {
 		return slices.ContainsFunc(gone, func(other Comment) bool { return other.ID == c.ID })
 	})
+	if len(r.Unsent) == 0 {
+		r.Unsent = nil // Clients then get no list.
+	}
 }

@@ -69,7 +69,7 @@ func (t Task) actions() []string {
 	return actions
 }
 
-// An Override is what to ask before work that nobody has approved is accepted, with force.
+// An Override is what to ask before work that nobody has approved is accepted.
 type Override struct {
 	Question string `json:"question"`
 	Button   string `json:"button"`

@@ -60,8 +60,8 @@ type Acceptance struct {
 	Hunks []HunkRef
 	// Version, if set, is that of the diff which the person has read.
 	Version string
-	// Force accepts work that is not approved, or onto another branch than the task's.
-	Force bool
+	// Override accepts work that is not approved. Force does too, and also onto another branch than the task's.
+	Override, Force bool
 	// Markers writes git's conflict markers for what does not merge.
 	Markers bool
 }

@@ -19,7 +19,7 @@ type Task struct {
 	Instruction string       `json:"instruction"`
 	// Title is what to call it: the start of its instruction, and its place.
 	Title string `json:"title"`
-	// Actions names the methods under squadls/tasks that can change it now. Override is set if accept needs force.
+	// Actions names the methods under squadls/tasks that can change it now. Override is set if accept needs one.
 	Actions  []string  `json:"actions"`
 	Override *Override `json:"override,omitzero"`
 	Location *Location `json:"location,omitzero"`

@@ -35,8 +35,8 @@ export interface Methods {
   "squadls/tasks/cancel": {params: {workspace?: string, id: string}, result: Task};
   /** Gives up a task's change. */
   "squadls/tasks/discard": {params: {workspace?: string, id: string}, result: Task};
-  /** Merges a task's change, or some files or hunks of it, into buffers and files. A vetoed task, or another branch than its own, needs force. With markers, it writes conflicts into the files. With a version, it refuses any other diff. */
-  "squadls/tasks/accept": {params: {workspace?: string, id: string, paths?: string[], hunks?: HunkRef[], version?: string, force?: boolean, markers?: boolean}, result: Task};
+  /** Merges a task's change, or some files or hunks of it, into buffers and files. Work that is not approved needs override. Another branch than its own needs force, which also overrides. With markers, it writes conflicts into the files. With a version, it refuses any other diff. */
+  "squadls/tasks/accept": {params: {workspace?: string, id: string, paths?: string[], hunks?: HunkRef[], version?: string, override?: boolean, force?: boolean, markers?: boolean}, result: Task};
   /** Takes files or hunks out of a task's change. That makes a new version of its diff, whose proof is stale until it has been checked again. */
   "squadls/tasks/reject": {params: {workspace?: string, id: string, version?: string, paths?: string[], hunks?: HunkRef[]}, result: Task};
   /** Replaces the text that a task proposes for a file, with the same effect. Accepted hunks must stay as they are. */

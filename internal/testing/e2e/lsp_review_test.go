@@ -69,7 +69,11 @@ func TestAnOverrideCoversOneFileUntilItIsReverted(t *testing.T) {
 	wantText(t, strings.Join(task.Override.Reasons, "\n"), "No.", "limits.js:4: far from any hunk")
 
 	forced := hunkOf(task.ID, 0)
-	forced["force"] = true
+	forced["override"] = true
+	s.git("switch", "--quiet", "--create", "other")
+	s.git("commit", "--quiet", "--allow-empty", "--message", "Elsewhere")
+	wantText(t, w.wantKind("squadls/tasks/accept", forced, "wrong_state"), "the project is now on")
+	s.git("switch", "--quiet", "-")
 	files := w.onTask("accept", forced).Files
 	wantEqual(t, "what is overridden", []bool{files[0].Overridden, files[1].Overridden}, []bool{true, false})
 	wantEqual(t, "the override after a revert", w.onTask("revert", object{"id": task.ID}).Files[0].Overridden, false)

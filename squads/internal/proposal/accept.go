@@ -27,7 +27,7 @@ func Accept(ctx context.Context, s taskstore.Store, r tasks.Record, a tasks.Acce
 	if isRepeated(ctx, s.DB.Read(), r, a) {
 		return r, nil
 	}
-	if err := canAccept(r, a.Force); err != nil {
+	if err := canAccept(r, a.Override || a.Force); err != nil {
 		return r, err
 	}
 	place, move, err := Locate(ctx, r)

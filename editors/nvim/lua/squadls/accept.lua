@@ -11,7 +11,7 @@ local M = {}
 ---@field hunks? { path: string, index: integer }[]
 
 ---@class squadls.Acceptance: squadls.Part
----@field force? boolean Ask nothing.
+---@field force? boolean Ask nothing, and accept on any branch.
 ---@field markers? boolean
 
 ---@param task squadls.Task
@@ -36,7 +36,7 @@ end
 
 ---@param task squadls.Task
 ---@param path string? The one file that is concerned.
----@param go_on fun(force: boolean?)
+---@param go_on fun(override: boolean?)
 local function past_override(task, path, go_on)
   local override = task.override
   local is_covered = vim.iter(task.files):any(function(file)
@@ -86,8 +86,8 @@ function M.accept(task, acceptance)
   local function decide(diff)
     task = tasks.find(task.id) or task
     local function approve()
-      past_override(task, path, function(force)
-        send(task, diff, vim.tbl_extend('force', acceptance, { force = force }))
+      past_override(task, path, function(override)
+        send(task, diff, vim.tbl_extend('force', acceptance, { override = override }))
       end)
     end
     if acceptance.force then

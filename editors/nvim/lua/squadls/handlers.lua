@@ -46,8 +46,8 @@ M.commands = {
   ['squadls.accept'] = function(command)
     local argument = assert(command.arguments)[1] --[[@as { id: string, force?: boolean, markers?: boolean }]]
     tasks.get(argument.id, function(task)
-      local force = argument.force and not task.override -- A menu cannot show the objections.
-      require('squadls.accept').accept(task, { force = force, markers = argument.markers })
+      -- An override is asked about, since a menu cannot show the objections. Force comes only after that.
+      require('squadls.accept').accept(task, { force = argument.force, markers = argument.markers })
     end)
   end,
   -- A menu cannot show the whole call that an approval is for, and the server lacks the edits to a plan.
