@@ -28,7 +28,7 @@ var wikiAssistant = assistant{
 		if !s.hasBracketsNear(offset) {
 			return assist.Note{}, false
 		}
-		return s.wiki().Explain(s.doc(), offset)
+		return s.wiki().Withholding(s.workspace.Protects).Explain(s.doc(), offset)
 	},
 	complete: func(s subject, offset int) ([]assist.Completion, bool) {
 		if !s.hasBracketsNear(offset) {

@@ -1,6 +1,7 @@
 package wiki
 
 import (
+	"path/filepath"
 	"strings"
 
 	"squadls/internal/assist"
@@ -128,6 +129,9 @@ func (r reader) read(t target) *source {
 
 // textOf reads a page, or another file of the workspace.
 func (w *Wiki) textOf(t target) (text string, readable bool) {
+	if w.withholds(t) {
+		return "", false
+	}
 	if t.page != nil && !t.page.isAttachment() {
 		text, err := t.page.Read()
 		return text, err == nil
@@ -141,4 +145,14 @@ func (w *Wiki) textOf(t target) (text string, readable bool) {
 	}
 	text = readSmall(file)
 	return text, text != ""
+}
+
+// withholds judges a file by each of its names. Git's own files can hold a remote's password.
+func (w *Wiki) withholds(t target) bool {
+	if w.protected == nil {
+		return false
+	}
+	file := paths.Real(t.file)
+	return w.protected(t.file) || w.protected(file) || t.page != nil && w.protected(w.listedAt(t.page)) ||
+		strings.Contains(fold(filepath.ToSlash(file)), "/.git/")
 }

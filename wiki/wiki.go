@@ -25,6 +25,8 @@ type Wiki struct {
 	open    map[string]*Page  // by File; these hide the listing's
 	buffers map[string]string // by real path, pages or not
 	moves   []Move            // that the listing has made, and the disk has not
+
+	protected func(file string) bool // may be nil
 }
 
 // A listing is what a scan found. Every view of it with other buffers shares it.
@@ -74,7 +76,14 @@ func (w *Wiki) With(buffers map[string]string) *Wiki {
 		}
 		open[file] = page
 	}
-	return &Wiki{listing: w.listing, open: open, buffers: buffers}
+	return &Wiki{listing: w.listing, open: open, buffers: buffers, protected: w.protected}
+}
+
+// Withholding returns the wiki in which a link to a protected file brings none of its text.
+func (w *Wiki) Withholding(protected func(file string) bool) *Wiki {
+	view := *w
+	view.protected = protected
+	return &view
 }
 
 // Pages returns the pages, sorted by Path. The caller must not change the slice.

@@ -52,7 +52,7 @@ func (w *Workspace) taskSettings() (settings.Snapshot, error) {
 	}
 	return settings.Snapshot{
 		Tasks: loaded.Tasks, Models: loaded.Models, ConfigFile: config.HomeFile(w.options.Home),
-		Policy: w.policyUnder(loaded), Skills: w.Skills, Wiki: w.Wiki, Unconfined: loaded.Commands(),
+		Policy: w.policyUnder(loaded), Skills: w.Skills, Wiki: w.wikiForAgents, Unconfined: loaded.Commands(),
 		TaskTools: func(ctx context.Context) (*tools.Registry, error) {
 			sets, err := w.tools(ctx)
 			return sets.forTasks, err

@@ -19,6 +19,7 @@ import (
 	"squadls/internal/textfile"
 	"squadls/internal/walk"
 	"squadls/internal/watch"
+	"squadls/tools"
 	"squadls/wiki"
 	"squadls/wiki/search"
 	"squadls/wiki/wikitools"
@@ -26,6 +27,14 @@ import (
 
 // Wiki returns the pages that there are now.
 func (w *Workspace) Wiki() *wiki.Wiki { return w.wiki.Current() }
+
+// Protects reports whether policy.protected_paths covers a file.
+func (w *Workspace) Protects(file string) bool {
+	bounds, err := w.Policy().Bound(tools.Caller{Dir: w.root})
+	return err != nil || bounds.Protected(file)
+}
+
+func (w *Workspace) wikiForAgents() *wiki.Wiki { return w.Wiki().Withholding(w.Protects) }
 
 // SearchWiki returns the best saved pages for a query. A limit of 0 means the default.
 func (w *Workspace) SearchWiki(ctx context.Context, query string, limit int) ([]search.Hit, error) {

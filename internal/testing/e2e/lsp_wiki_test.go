@@ -55,6 +55,19 @@ func TestLSPWikiIsLive(t *testing.T) {
 	}
 }
 
+func TestLSPHoverShowsNoProtectedFile(t *testing.T) {
+	s := newScene(t, "", map[string]string{
+		"README.md": "[one](.env#L1) [two](docs/alias.txt#L1) [three](.git/HEAD#L1) [four](plain.txt#L1)\n",
+		".env":      "WORD=swordfish\n", "plain.txt": "haddock\n", "docs/a.md": "",
+	})
+	s.must(os.Symlink("../.env", s.path("docs/alias.txt")))
+	w := s.window(s.Project)
+	w.open(s.path("README.md"))
+	if got := w.hover("one") + w.hover("two") + w.hover("three") + w.hover("four"); strings.Count(got, "```") != 2 || !strings.Contains(got, "haddock") {
+		t.Errorf("got %q, want the lines of plain.txt alone", got)
+	}
+}
+
 func TestLSPSearchSeesUnsavedPages(t *testing.T) {
 	s := newScene(t, "", map[string]string{"docs/retry.md": retryPolicy})
 	w := s.window(s.Project)
