@@ -7,6 +7,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"squadls/internal/fault"
 	"squadls/internal/paths"
@@ -36,9 +37,9 @@ func (r Registry) Export(ctx context.Context, slug string) (result Exported, err
 		if err != nil && fault.KindOf(err) != fault.NotFound && !errors.Is(err, teamfile.ErrNoMembers) {
 			return fmt.Errorf("nothing was written: %w", err)
 		}
-		isSame := err == nil && written.Name == s.Name
+		isSame := err == nil && s.isTeam(written)
 		if isSame {
-			if _, err := s.merge(ctx, q, written, true); err != nil {
+			if err := s.takeIn(ctx, q, written); err != nil {
 				return err
 			}
 		}
@@ -60,6 +61,21 @@ func (r Registry) Export(ctx context.Context, slug string) (result Exported, err
 		return err
 	})
 	return result, err
+}
+
+// isTeam knows the squad's own team by its title or, since people reword that, by a member whom they have shared.
+func (s Squad) isTeam(written teamfile.Team) bool {
+	return written.Name == s.Name || slices.ContainsFunc(written.Members, func(m teamfile.Member) bool { return s.baselineOf(m.Name).is(m) })
+}
+
+// takeIn merges the project's team, unless an export would then undo a teammate's change unseen.
+func (s *Squad) takeIn(ctx context.Context, q store.Queries, written teamfile.Team) error {
+	merged, err := s.merge(ctx, q, written, true)
+	if err == nil && len(merged.Kept) > 0 {
+		return fault.Conflict.Errorf(`nothing was written: %s changed both here and in %s; to replace what is there, run "squadls squad import", which keeps yours, and export again`,
+			strings.Join(merged.Kept, ", "), teamFolder)
+	}
+	return err
 }
 
 func (s Squad) team(ctx context.Context, q store.Queries) (team teamfile.Team, err error) {

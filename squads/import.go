@@ -26,7 +26,7 @@ type Imported struct {
 	Agents  int   `json:"agents"`  // added
 	Updated int   `json:"updated"` // agents whose entry in the team had changed
 	Notes   int   `json:"notes"`   // decisions and history entries added
-	// Kept names the agents who changed on both sides, and stay as they are here.
+	// Kept names the agents of whom both sides changed the same thing, which stays as it is here.
 	Kept []string `json:"kept,omitzero"`
 }
 
@@ -51,11 +51,17 @@ func (r Registry) Import(ctx context.Context, dir string) (result Imported, err 
 		s := newSquad(team.Name, r.Workspace, all)
 		if i := slices.IndexFunc(all, func(other Squad) bool { return r.owns(other) && other.Name == team.Name }); i >= 0 {
 			s = all[i]
+		} else if i := slices.IndexFunc(all, func(other Squad) bool { return r.owns(other) && other.keepsTeamIn(dir) && other.isTeam(team) }); i >= 0 {
+			s = all[i]
 		}
-		result, err = s.merge(ctx, q, team, paths.Real(dir) == paths.Real(filepath.Join(s.ProjectPath, teamFolder)))
+		result, err = s.merge(ctx, q, team, s.keepsTeamIn(dir))
 		return err
 	})
 	return result, err
+}
+
+func (s Squad) keepsTeamIn(dir string) bool {
+	return paths.Real(dir) == paths.Real(filepath.Join(s.ProjectPath, teamFolder))
 }
 
 func readTeam(dir, project string) (teamfile.Team, error) {
@@ -84,18 +90,23 @@ func readTeam(dir, project string) (teamfile.Team, error) {
 // inProject says that the team is the one in the project's own folder.
 func (s *Squad) merge(ctx context.Context, q store.Queries, team teamfile.Team, inProject bool) (result Imported, err error) {
 	for _, m := range team.Members {
-		theirs, base, i := digestOf(m), s.Shared[m.Name], s.index(m.Name)
+		base, i := s.baselineOf(m.Name), s.index(m.Name)
 		switch {
-		case theirs == base, i >= 0 && theirs == digestOf(s.Agents[i].member()):
+		case base.is(m), i >= 0 && digestOf(m) == digestOf(s.Agents[i].member()):
 		case i < 0:
 			result.Agents++
 			s.Agents = append(s.Agents, Agent{Name: m.Name, Personality: personalityOf(m.Name)})
 			s.adopt(len(s.Agents)-1, m)
-		case base == digestOf(s.Agents[i].member()):
+		case base.is(s.Agents[i].member()):
 			result.Updated++
 			s.adopt(i, m)
 		default:
-			result.Kept = append(result.Kept, m.Name)
+			both, clash := base.combine(s.Agents[i].member(), m)
+			if s.adopt(i, both); clash {
+				result.Kept = append(result.Kept, m.Name)
+			} else {
+				result.Updated++
+			}
 		}
 		s.share(m)
 	}
@@ -136,17 +147,6 @@ func (s *Squad) adopt(i int, m teamfile.Member) {
 
 func (a Agent) member() teamfile.Member {
 	return teamfile.Member{Name: a.Name, Role: a.Role, Charter: a.Charter, Tier: a.Tier, Lead: a.Lead, QA: a.QA, Housekeeping: a.Housekeeping}
-}
-
-func (s *Squad) share(m teamfile.Member) {
-	if s.Shared == nil {
-		s.Shared = map[string]string{}
-	}
-	s.Shared[m.Name] = digestOf(m)
-}
-
-func digestOf(m teamfile.Member) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t %t %t", m.Role, m.Charter, m.Tier, m.Lead, m.QA, m.Housekeeping)))
 }
 
 // personalityOf gives a character of ours its voice back when a teammate imports it.
