@@ -25,8 +25,8 @@ var renameFilters = []protocol.FileOperationFilter{{Scheme: new("file"), Pattern
 func (v view) willRenameFiles(ctx context.Context, params protocol.RenameFilesParams) (*protocol.WorkspaceEdit, error) {
 	var moves []wiki.Move
 	for _, rename := range params.Files {
-		from, fromErr := pathOf(rename.OldURI)
-		to, toErr := pathOf(rename.NewURI)
+		from, fromErr := entryOf(rename.OldURI)
+		to, toErr := entryOf(rename.NewURI)
 		if fromErr == nil && toErr == nil {
 			moves = append(moves, wiki.Move{From: from, To: to})
 		}
@@ -148,11 +148,21 @@ func (v view) inEveryWiki(ctx context.Context, editsIn func(root string, pages *
 }
 
 func pathOf(name string) (string, error) {
+	entry, err := entryOf(name)
+	if err != nil {
+		return "", err
+	}
+	return paths.Real(entry), nil
+}
+
+// entryOf does not follow a symlink that a URI names: to move one leaves its target where it is.
+func entryOf(name string) (string, error) {
 	parsed, err := uri.ParseStrict(name)
 	if err != nil || !parsed.IsFile() {
 		return "", fault.Invalid.Errorf("%q is not a file URI", name)
 	}
-	return paths.Real(parsed.FsPath()), nil
+	dir, base := filepath.Split(filepath.Clean(parsed.FsPath()))
+	return filepath.Join(paths.Real(filepath.Clean(dir)), base), nil
 }
 
 // pageAt returns the path of a URI that must be the place for a page.
