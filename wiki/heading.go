@@ -3,6 +3,7 @@ package wiki
 import (
 	"context"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -82,35 +83,20 @@ func formerHeading(then, now []markdown.Heading, index int) int {
 // Retitle returns the edits that rename a heading and keep every link to its page leading where
 // it did. Links are looked for in all pages, and in code, the project's other files, which may be nil.
 func (w *Wiki) Retitle(ctx context.Context, doc Doc, r Retitling, code iter.Seq[Doc]) []Edit {
-	with := func(words string) *source {
-		return w.parse(Doc{File: doc.File, Language: doc.Language, Text: doc.Text[:r.Span.Start] + words + doc.Text[r.Span.End:]})
+	with := func(words string) (*Wiki, *source) {
+		buffers := map[string]string{}
+		maps.Copy(buffers, w.buffers)
+		buffers[doc.File] = doc.Text[:r.Span.Start] + words + doc.Text[r.Span.End:]
+		return w.With(buffers), w.parse(Doc{File: doc.File, Language: doc.Language, Text: buffers[doc.File]})
 	}
-	h := retitling{before: with(r.Old), after: with(r.New)}
+	var h retitling
+	h.oldWiki, h.before = with(r.Old)
+	h.newWiki, h.after = with(r.New)
 	if len(h.before.Headings) != len(h.after.Headings) {
 		return nil
 	}
 	h.fragments = h.after.fragments()
-	edits := gather(ctx, w, code, Doc.MayLink, func(s *source) (edits []Edit) {
-		edit := func(l link) (Edit, bool) {
-			if t := w.target(s, l); l.kind != reference && t.file == doc.File && t.fragment != "" {
-				return h.relink(s, l, t)
-			}
-			return Edit{}, false
-		}
-		for _, l := range s.linksWhere(func(l link) bool { _, needed := edit(l); return needed }) {
-			e, _ := edit(l)
-			edits = append(edits, e)
-			if l.kind != wikiLink {
-				continue
-			}
-			// Foam repeats each link as the label of a definition.
-			if defined, found := s.definitions[labelKey(s.inner(l))]; found {
-				label := s.Text[l.span.Start+len("[["):e.Span.Start] + e.Text + s.Text[e.Span.End:l.span.End-len("]]")]
-				edits = append(edits, Edit{Place{File: s.File, Span: defined.Label}, label})
-			}
-		}
-		return inOrder(edits)
-	})
+	edits := gather(ctx, w, code, Doc.MayLink, h.editsIn)
 	if doc.slice(r.Span) == r.New {
 		return edits
 	}
@@ -120,8 +106,48 @@ func (w *Wiki) Retitle(ctx context.Context, doc Doc, r Retitling, code iter.Seq[
 
 // A retitling is a page with a heading's old words, and with its new ones.
 type retitling struct {
-	before, after *source
-	fragments     []string // of after
+	before, after    *source
+	oldWiki, newWiki *Wiki
+	fragments        []string // of after
+}
+
+func (h retitling) editsIn(s *source) (edits []Edit) {
+	for _, l := range s.linksWhere(func(l link) bool { return h.editsOf(s, l) != nil }) {
+		own := h.editsOf(s, l)
+		if edits = append(edits, own...); l.kind != wikiLink {
+			continue
+		}
+		// Foam repeats each link as the label of a definition.
+		if defined, found := s.definitions[labelKey(s.inner(l))]; found {
+			label, start := s.inner(l), l.span.Start+len("[[")
+			for _, e := range slices.Backward(own) {
+				label = label[:e.Span.Start-start] + e.Text + label[e.Span.End-start:]
+			}
+			edits = append(edits, Edit{Place{File: s.File, Span: defined.Label}, label})
+		}
+	}
+	return inOrder(edits)
+}
+
+// editsOf returns what a link needs, in order: a new name if it calls the page by its title, and a new fragment.
+func (h retitling) editsOf(s *source, l link) (edits []Edit) {
+	t := h.oldWiki.target(s, l)
+	if l.kind == reference || t.file != h.before.File {
+		return nil
+	}
+	if page := h.newWiki.at(t.file); l.kind == wikiLink && page != nil && h.newWiki.target(s, l).file != t.file {
+		name := page.Title()
+		if linkable(name) != name || h.newWiki.resolve(name, s.File) != page {
+			name = h.newWiki.nameFor(page, s.File, 1)
+		}
+		edits = append(edits, Edit{Place{File: s.File, Span: t.name}, name})
+	}
+	if t.fragment != "" {
+		if e, needed := h.relink(s, l, t); needed {
+			edits = append(edits, e)
+		}
+	}
+	return edits
 }
 
 // relink returns the edit that a link to the page needs, if any. Another heading's

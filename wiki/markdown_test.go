@@ -119,3 +119,25 @@ func TestRetitle(t *testing.T) {
 		t.Errorf("got %q", content)
 	}
 }
+
+// retitle returns the text of docs/b.md once the first heading of docs/a.md, which has been edited, is renamed.
+func retitle(t *testing.T, content files, earlier string) string {
+	t.Helper()
+	f := newFixture(t, content)
+	doc, text := Doc{File: f.file("docs/a.md"), Text: content["docs/a.md"]}, content["docs/b.md"]
+	r, _ := f.Retitling(doc, earlier, assist.Span{})
+	for _, e := range slices.Backward(f.Retitle(t.Context(), doc, r, nil)) {
+		text = text[:e.Span.Start] + e.Text + text[e.Span.End:]
+	}
+	return text
+}
+
+func TestRetitleMendsLinksByTitle(t *testing.T) {
+	const links = "[[Rolling back|x]] [[rolling-back#Why]] [[Rolling back#Rolling back]] [[a]]"
+	for title, want := range map[string]string{
+		"Undoing": "[[Undoing|x]] [[Undoing#Why]] [[Undoing#Undoing]] [[a]]",
+		"b":       "[[a|x]] [[a#Why]] [[a#b]] [[a]]", // Another page has that name.
+	} {
+		equal(t, []string{retitle(t, files{"docs/a.md": "# " + title + "\n## Why\n", "docs/b.md": links}, "# Rolling back\n## Why\n")}, want)
+	}
+}
