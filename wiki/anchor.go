@@ -70,6 +70,9 @@ var referenceLabel = lazy.Regexp(`\]\[[^\]]*\]`)
 // slugs returns each heading's anchor by one rule, with the repeated ones numbered.
 func (s *source) slugs(rule func(string) string) []string {
 	all, taken := make([]string, len(s.Headings)), map[string]int{}
+	if s.site.numbersEmpty {
+		taken[""] = 1
+	}
 	for i, h := range s.Headings {
 		if all[i] = h.ID; h.ID != "" && s.site.built {
 			continue
@@ -89,10 +92,10 @@ func (s *source) slugs(rule func(string) string) []string {
 
 // fragments returns how a Markdown link names each heading.
 func (s *source) fragments() []string {
-	if len(s.site.slugs) > 0 {
+	if s.hasExactAnchors() {
 		return s.slugs(s.site.slugs[0])
 	}
-	if s.site.dialect != obsidian {
+	if s.site.dialect != obsidian { // A site that chooses its own rule mostly chooses this one.
 		return s.slugs(githubSlug)
 	}
 	all := make([]string, len(s.Headings))

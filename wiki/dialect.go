@@ -21,6 +21,8 @@ type dialect struct {
 	slugs  []func(heading string) string
 	repeat string // goes between a repeated anchor and its number
 	built  bool   // A builder gives a heading one anchor, and its letter case counts.
+	// numbersEmpty says that even the first heading with an empty slug gets a number.
+	numbersEmpty bool
 	// generates reports whether a page may gain an anchor that is not in its text.
 	generates func(r reader, page *source, anchor string) bool
 

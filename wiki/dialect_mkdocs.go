@@ -16,7 +16,7 @@ import (
 
 var mkdocs = &dialect{
 	name: "MkDocs", locate: locateInMkDocs, generates: mkdocsGenerates,
-	slugs: []func(string) string{pythonSlug, slugWithoutEmoji}, repeat: "_", built: true, redefines: true,
+	slugs: []func(string) string{pythonSlug, slugWithoutEmoji}, repeat: "_", numbersEmpty: true, built: true, redefines: true,
 }
 
 var (

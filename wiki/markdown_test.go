@@ -141,3 +141,13 @@ func TestRetitleMendsLinksByTitle(t *testing.T) {
 		equal(t, []string{retitle(t, files{"docs/a.md": "# " + title + "\n## Why\n", "docs/b.md": links}, "# Rolling back\n## Why\n")}, want)
 	}
 }
+
+func TestRetitleInMkDocsWithOtherScripts(t *testing.T) {
+	for config, want := range map[string]string{
+		"": "[x](a.md#_1)",
+		"markdown_extensions:\n  - toc:\n      slugify: !!python/name:markdown.extensions.toc.slugify_unicode\n": "[x](a.md#установка)",
+	} {
+		content := files{"mkdocs.yml": config, "docs/a.md": "## Установка\n", "docs/b.md": "[x](a.md#setup)"}
+		equal(t, []string{retitle(t, content, "## Setup\n")}, want)
+	}
+}
