@@ -57,6 +57,9 @@ func (c *checker) isBroken(l link) bool {
 		return false
 	}
 	t := c.target(c.source, l)
+	if l.isTag && t.isOwn() { // Tables of contributors use these as placeholders.
+		return false
+	}
 	isBroken := t.dead && c.isSurelyDead(l, t) || t.file != "" && t.fragment != "" && (c.judgesAll() || t.page != nil) && c.lacksFragment(t)
 	if isBroken {
 		c.broken++

@@ -29,6 +29,7 @@ type dialect struct {
 	wikiLinks bool // All double brackets in a page are meant as links.
 	hosted    bool // A label comes first in a wikilink, and a space in a name is a hyphen.
 	redefines bool // Of two definitions of a label, the last counts.
+	htmlLinks bool // An href or src is read like a Markdown link, and not as a URL of the built site.
 	mdx       bool // Every page is MDX.
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 var mdBook = &dialect{
-	name: "mdBook", locate: locateInBook, slugs: []func(string) string{githubSlug}, repeat: "-", built: true,
+	name: "mdBook", locate: locateInBook, slugs: []func(string) string{githubSlug}, repeat: "-", built: true, htmlLinks: true,
 	generates: func(r reader, page *source, anchor string) bool {
 		return strings.HasPrefix(anchor, "footnote-") || r.mayInclude(page, bookInclude(), anchor)
 	},

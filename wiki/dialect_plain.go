@@ -9,7 +9,7 @@ import (
 )
 
 // plain is Markdown as GitHub or GitLab shows it among a repository's files.
-var plain = &dialect{name: "plain Markdown", locate: locatePlain, slugs: []func(string) string{githubSlug, olderGitLabSlug}, repeat: "-", wikiLinks: true}
+var plain = &dialect{name: "plain Markdown", locate: locatePlain, slugs: []func(string) string{githubSlug, olderGitLabSlug}, repeat: "-", wikiLinks: true, htmlLinks: true}
 
 func locatePlain(w *Wiki, from origin, path string) (string, bool) {
 	starts := []string{from.dir}

@@ -27,6 +27,8 @@ func TestDialects(t *testing.T) {
 			"[x](nope.md)": dead, "[x](B.md)": dead, "[x](b.md#nope)": dead, "[x](b.md#same-2)": dead, "[x](#nope)": dead, "![x](j.png)": dead,
 			"[x](../README.md#nope)": dead, "[x](../main.go#L3)": dead, "[r]\n\n[r]: nope.md": dead, "a[^1]\n\n[^1]: b\n\n    [x](nope.md)": dead,
 			"[x](https://example.com/a.md)": silent, "[x](../../issues)": silent, "[x]({{ site }}/a.md)": silent, "[x](built.md)": silent,
+			`<img alt="[" src="i.png">`: "docs/i.png", `<a title="[" href='b.md#old'>`: "docs/b.md", "<p>\n<IMG SRC=\"j.png\"></p>": dead, `<a href="b.md#nope">`: dead,
+			"`<img src=\"j.png\">`": silent, `<!-- <img src="j.png"> -->`: silent, `<img data-src="j.png" :src="j">`: silent, `<a href="#tool-ann">`: "docs/p.md",
 			"[unused]: nope.md": silent, "`[x](nope.md)`": silent, "    [x](nope.md)": silent, "[x]()": silent, "[x](/pulls)": silent,
 		}},
 		{otherBuilder, files{"docs/_config.yml": "", "docs/b.md": ""}, "docs/p.md", map[string]string{
@@ -55,7 +57,7 @@ func TestDialects(t *testing.T) {
 			"[x](b.md#creme-co)": "manual/b.md", "[x](b.md#same_1)": "manual/b.md", "[x](b.md#mine)": "manual/b.md", "[x](../b/)": "manual/b.md",
 			"[x](b.md#shared)": "manual/b.md", "[x](api.md#pkg.Client.get)": "manual/api.md",
 			"[x](b.md#own)": dead, "[x](b.md#Same)": dead, "[x](api.md#nope)": dead, "[x](../README.md)": dead, "!!! note\n\n    [x](nope.md)": dead,
-			"[r]\n\n[r]: nope.md\n[r]: b.md": "manual/b.md", "[x](/nope/)": silent, "The table [[tool.index]]": silent,
+			"[r]\n\n[r]: nope.md\n[r]: b.md": "manual/b.md", "[x](/nope/)": silent, `<img src="../a.png">`: silent, "The table [[tool.index]]": silent,
 		}},
 		{docusaurus, files{
 			"website/docusaurus.config.ts": "docs: { path: '../docs', routeBasePath: 'guide' }", "website/static/img/a.png": "", "docs/_part.mdx": "## Shared",
@@ -133,6 +135,7 @@ func TestRenameKeepsEachDialectsForm(t *testing.T) {
 		{files{"mkdocs.yml": ""}, "docs/a.md", "docs/x/b.md", "docs/p.md", "[x](a.md#h) [y](../a/) [z]\n\n[z]: ./a.md", "[x](x/b.md#h) [y](../x/b/) [z]\n\n[z]: ./x/b.md"},
 		{files{"docusaurus.config.js": ""}, "docs/01-a.mdx", "docs/x/02-b.mdx", "docs/p.md", "[x](/docs/a) [y](a#h) [z](/01-a.mdx)", "[x](/docs/x/b) [y](x/b#h) [z](/x/02-b.mdx)"},
 		{files{"book.toml": ""}, "src/a.md", "src/x/b.md", "src/p.md", "[x](a.html#h)", "[x](x/b.html#h)"},
+		{files{}, "docs/a.png", "docs/it's b.png", "README.md", `<img src='docs/a.png'> <a href="./docs/a.png">`, `<img src='docs/it%27s%20b.png'> <a href="./docs/it%27s%20b.png">`},
 		{files{}, "src/a.go", "lib/b c.go", "README.md", "[x](src/a.go#L1) [y](/src/a.go)", "[x](lib/b%20c.go#L1) [y](/lib/b%20c.go)"},
 		{files{}, "docs/a.md", "docs/b.md", "src/m.go", "// [x](../docs/a.md) [y](docs/a.md#h)\ns := `[x](docs/a.md)`", "// [x](../docs/b.md) [y](docs/b.md#h)\ns := `[x](docs/a.md)`"},
 	} {

@@ -3,8 +3,8 @@ package wiki
 import "strings"
 
 var (
-	obsidian = &dialect{name: "Obsidian", locate: locateInVault, wikiLinks: true}
-	foam     = &dialect{name: "Foam", locate: locateInVault, wikiLinks: true, slugs: []func(string) string{githubSlug}, repeat: "-"}
+	obsidian = &dialect{name: "Obsidian", locate: locateInVault, wikiLinks: true, htmlLinks: true}
+	foam     = &dialect{name: "Foam", locate: locateInVault, wikiLinks: true, htmlLinks: true, slugs: []func(string) string{githubSlug}, repeat: "-"}
 )
 
 func (s *scanner) vaultAt(dir string) *site {

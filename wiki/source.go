@@ -24,7 +24,7 @@ func (d Doc) slice(span assist.Span) string { return d.Text[span.Start:span.End]
 // MayLink is a quick test that rules out most source files.
 func (d Doc) MayLink() bool {
 	if d.isMarkdown() {
-		return strings.Contains(d.Text, "[")
+		return strings.ContainsAny(d.Text, "[<")
 	}
 	return strings.Contains(d.Text, "[[") || strings.Contains(d.Text, "](") && strings.Contains(d.Text, ".md")
 }
@@ -48,13 +48,14 @@ type link struct {
 	target assist.Span // a wikilink's name and fragment, or a destination
 	// other is the side of a wikilink's pipe that would be its target in a vault.
 	other assist.Span
+	isTag bool
 }
 
 type linkKind int
 
 const (
 	wikiLink   linkKind = iota
-	inlineLink          // or an image
+	inlineLink          // or an image, or an HTML tag
 	definition
 	reference // whose target is in its definition
 )
@@ -82,6 +83,11 @@ func (w *Wiki) parse(doc Doc) *source {
 			s.define(l)
 		}
 		s.links = append(s.links, link{kind: kind, span: l.Span, target: l.Destination})
+	}
+	if s.site.htmlLinks {
+		for _, l := range s.Tags {
+			s.links = append(s.links, link{kind: inlineLink, span: l.Span, target: l.Destination, isTag: true})
+		}
 	}
 	for _, r := range s.References {
 		if len(s.definitions) == 0 {

@@ -60,10 +60,15 @@ func (w *Wiki) spell(from, file string, names []string) string {
 
 var inDestination = strings.NewReplacer("%", "%25", " ", "%20", "(", "%28", ")", "%29", "#", "%23", "?", "%3F", "<", "%3C", ">", "%3E")
 
+var inAttribute = strings.NewReplacer(`"`, "%22", "'", "%27")
+
 // asDestination returns a path as it is written at an offset.
 func (d Doc) asDestination(name string, at int) string {
-	if name = inDestination.Replace(name); strings.HasSuffix(d.Text[:at], "<") {
+	switch name = inDestination.Replace(name); d.Text[max(0, at-1):at] {
+	case "<":
 		return strings.ReplaceAll(name, "%20", " ")
+	case `"`, "'":
+		return inAttribute.Replace(name)
 	}
 	return name
 }

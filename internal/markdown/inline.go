@@ -73,7 +73,7 @@ func (s *scanner) inline(block assist.Span) {
 			strings.HasPrefix(rest, "%%") && s.skip("%%", "%%", s.commentLimit(block)):
 			s.comments = append(s.comments, assist.Span{Start: start, End: s.at})
 		case rest[0] == '<' || rest[0] == '{':
-			s.anchor(rest)
+			s.attributes(rest)
 		case strings.HasPrefix(rest, "$$") && s.skip("$$", "$$", block.End):
 		case rest[0] == '$':
 			s.at += max(1, mathLength(rest))
@@ -163,6 +163,7 @@ func (s *scanner) wikiLink(end int) bool {
 var (
 	destination = lazy.Regexp(`^\(\s*(?:<([^<>\n]*)>|((?:[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*))(?:\s+(?:"[^"]*"|'[^']*'|\([^()]*\)))?\s*\)`)
 	tagID       = lazy.Regexp(`^<[A-Za-z][^<>]*?\s(?i:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>{]+))`)
+	tagAddress  = lazy.Regexp(`^<(?i:a|img|source|video|audio)\s(?:[^<>]*?\s)?(?i:href|src)\s*=\s*(?:"([^"\n]*)"|'([^'\n]*)')`)
 	attributeID = lazy.Regexp(`^\{:?\s*(?:[^{}#]*\s)?(?:#|id=["']?)([^\s{}"']+)[^{}]*\}`)
 )
 
@@ -223,8 +224,8 @@ func (s *scanner) link(opened, end int) {
 	}
 }
 
-// anchor notes the id in the tag or list of attributes that text starts with, if there is one.
-func (s *scanner) anchor(text string) {
+// attributes notes any id and address in the tag or list of attributes that text starts with.
+func (s *scanner) attributes(text string) {
 	text = text[:min(len(text), MaxLinkBytes)]
 	if next := strings.IndexByte(text[1:], text[0]); next >= 0 {
 		text = text[:1+next]
@@ -236,6 +237,12 @@ func (s *scanner) anchor(text string) {
 		}
 		if match := pattern().FindStringSubmatch(text); match != nil {
 			s.Anchors = append(s.Anchors, Anchor{strings.Join(match[1:], ""), s.at})
+		}
+		if match := tagAddress().FindStringSubmatchIndex(text); match != nil {
+			s.Tags = append(s.Tags, Link{
+				Span:        assist.Span{Start: s.at, End: s.at + match[1]},
+				Destination: assist.Span{Start: s.at + max(match[2], match[4]), End: s.at + max(match[3], match[5])},
+			})
 		}
 	}
 	s.at++

@@ -20,6 +20,7 @@ type Outline struct {
 	Blocks     []Block
 	WikiLinks  []WikiLink
 	Links      []Link
+	Tags       []Link // HTML tags, up to the end of their href or src
 	References []Reference
 	Anchors    []Anchor
 	Brackets   []int // each "[[", closed or not
