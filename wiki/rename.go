@@ -161,7 +161,10 @@ func (r *renaming) destinations(s *source) (edits []Edit) {
 func (r *renaming) newPath(s *source, l link) string {
 	t, from := r.before.target(s, l), r.moved(s.File)
 	to := r.moved(t.file)
-	if t.file == "" || t.isOwn() || r.after.targetFrom(from, s, l).file == to {
+	if t.file == "" && !t.isOwn() {
+		return r.rebased(s, t)
+	}
+	if t.isOwn() || r.after.targetFrom(from, s, l).file == to {
 		return ""
 	}
 	old := unescape(s.slice(t.name))
@@ -174,6 +177,24 @@ func (r *renaming) newPath(s *source, l link) string {
 		name = "./" + name
 	}
 	if strings.HasSuffix(old, "/") && path.Ext(name) == "" {
+		name += "/"
+	}
+	return name
+}
+
+// rebased keeps a path pointing where it did though no file is there: at one that
+// a build makes, or at a page of the host such as ../../issues.
+func (r *renaming) rebased(s *source, t target) string {
+	from, old := r.moved(s.File), unescape(s.slice(t.name))
+	if from == s.File || !s.isMarkdown() || s.site.dialect != plain && s.site.dialect != mdBook || !isPath(s.slice(t.name)) || strings.HasPrefix(old, "/") {
+		return ""
+	}
+	file := filepath.Join(filepath.Dir(s.File), old)
+	if t.dead && !r.before.mayBeBuilt(file) || filepath.Join(filepath.Dir(from), old) == r.moved(file) {
+		return ""
+	}
+	name := relative(filepath.Dir(from), r.moved(file))
+	if strings.HasSuffix(old, "/") {
 		name += "/"
 	}
 	return name

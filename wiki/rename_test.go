@@ -105,3 +105,11 @@ func TestRenameKeepsEveryLink(t *testing.T) {
 		}
 	})
 }
+
+func TestRenameKeepsLinksToWhatIsNotOnDisk(t *testing.T) {
+	const rest = " [e](/pulls) [f](https://example.com) [g]({{x}}/y) [h](nope.md)"
+	content := files{".gitignore": "built.md", "docs/a.md": "[b](built.md#x) [c](../../../issues/) [d](api/index.html)" + rest}
+	f := newFixture(t, content)
+	equal(t, []string{f.rename(t, content, "docs/a.md", "docs/x/a.md")["docs/x/a.md"], f.rename(t, content, "docs/a.md", "docs/b.md")["docs/b.md"]},
+		"[b](../built.md#x) [c](../../../../issues/) [d](../api/index.html)"+rest, content["docs/a.md"])
+}
