@@ -224,3 +224,22 @@ func TestNoSkillOfASourceIsPassedOverInSilence(t *testing.T) {
 	_, err := w.Remove(t.Context(), "deep")
 	w.must(err)
 }
+
+func TestAddBringsWhatASkillLinksTo(t *testing.T) {
+	const kept = " [e](../../.env) [f](../../../../.gitconfig) [g](../../shared) [h](../../none.md) `[i](../../other.md)` [j](../../out.md)"
+	w := newWorld(t)
+	w.publish("acme/kit", files{
+		"skills/a/SKILL.md": skill("a", "[b](../../shared/my%20rules.md#x) [c](../b/SKILL.md)"+kept), "skills/b/SKILL.md": skill("b", ""),
+		"skills/a/more/d.md": "[a](../SKILL.md) [b]\r\n\r\n[b]: <../../../shared/my rules.md>\r\n",
+		"shared/my rules.md": "rules", "other.md": "", ".env": "", "out.md": "-> $WORLD/.gitconfig",
+	})
+	w.mustAdd("acme/kit@a", Options{})
+	w.wantFiles(w.homeRoot(), files{
+		"a/SKILL.md":  skill("a", "[b](claude-plugin-root/shared/my%20rules.md#x) [c](claude-plugin-root/skills/b/SKILL.md)"+kept),
+		"a/more/d.md": "[a](../SKILL.md) [b]\r\n\r\n[b]: <../claude-plugin-root/shared/my%20rules.md>\r\n",
+		"a/claude-plugin-root/shared/my rules.md": "rules", "a/claude-plugin-root/skills/b/SKILL.md": skill("b", ""),
+	})
+	if report, err := w.Update(t.Context(), "a", Options{Env: w.env}); err != nil || report.Skills[0].Status != UpToDate {
+		t.Errorf("an update gave %v, %v", report, err)
+	}
+}

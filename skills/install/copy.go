@@ -55,7 +55,11 @@ func (c *copier) prepare(ctx context.Context, skill candidate, scratch, base str
 	if err != nil {
 		return fresh, err
 	}
-	if len(brought) > 0 {
+	linked, err := c.bringLinked(ctx, skill, fresh.dir)
+	if err != nil {
+		return fresh, err
+	}
+	if brought = append(brought, linked...); len(brought) > 0 {
 		fresh.notes = append(fresh.notes, "brought from its plugin: "+some(brought))
 	}
 	if len(c.leftOut) > 0 {
