@@ -117,18 +117,18 @@ func (w *Wiki) exists(file string) bool {
 
 // mayBeBuilt reports whether a missing file is one that git ignores, or is in a
 // submodule that has not been cloned: a build would bring it.
-func (w *Wiki) mayBeBuilt(file string) bool {
-	name, inside := paths.Within(w.workspace, file)
+func (l *listing) mayBeBuilt(file string) bool {
+	name, inside := paths.Within(l.workspace, file)
 	if !inside {
 		return false
 	}
-	for _, match := range submodule().FindAllStringSubmatch(readSmall(filepath.Join(w.workspace, ".gitmodules")), -1) {
-		if strings.HasPrefix(name, match[1]+"/") && !paths.Exists(w.workspace, match[1], ".git") {
+	for _, match := range submodule().FindAllStringSubmatch(readSmall(filepath.Join(l.workspace, ".gitmodules")), -1) {
+		if strings.HasPrefix(name, match[1]+"/") && !paths.Exists(l.workspace, match[1], ".git") {
 			return true
 		}
 	}
 	var rules []gitignore.Pattern
-	segments, dir := strings.Split(name, "/"), w.workspace
+	segments, dir := strings.Split(name, "/"), l.workspace
 	for i, segment := range segments {
 		rules = append(rules, walk.ParseIgnore([]byte(readSmall(filepath.Join(dir, ".gitignore"))), segments[:i])...)
 		if gitignore.NewMatcher(rules).Match(segments[:i+1], i+1 < len(segments)) {

@@ -109,6 +109,11 @@ func TestChosenFoldersAreTheOnlyOnes(t *testing.T) {
 	equal(t, newFixture(t, files{"book.toml": "", "src/a.md": "", "notes/b.md": ""}, "notes").paths(), "notes/b.md")
 }
 
+func TestOtherFoldersOfDocsAreFound(t *testing.T) {
+	f := newFixture(t, files{"doc/a.md": "", "packages/docs/b.md": "", "packages/core/c.md": "", "src/doc/built.md": "", ".gitignore": "/src/doc/"})
+	equal(t, f.paths(), "doc/a.md", "packages/docs/b.md")
+}
+
 func TestRenameOfAWikiFolder(t *testing.T) {
 	content := files{"README.md": "[x](docs/) [y](docs/a.md)", "docs/a.md": "[x](../README.md) [y](b.md)", "docs/b.md": ""}
 	after := newFixture(t, content).rename(t, content, "docs", "web/manual")

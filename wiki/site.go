@@ -72,11 +72,17 @@ func (s *site) isRedirected(file string) bool {
 // top of the workspace, which become wiki folders too if discover is set.
 func (s *scanner) findSites(discover bool) {
 	s.rest = site{dialect: plain, top: s.workspace}
-	for _, dir := range s.nearTop() {
+	nearTop := s.nearTop()
+	for _, dir := range nearTop {
 		if found := s.siteAt(dir); found != nil && contains(s.workspace, found.top) {
 			if s.addSite(found); discover && !slices.ContainsFunc(s.roots, func(r root) bool { return r.dir == found.top }) {
 				s.addRoot(found.top, s.workspace)
 			}
+		}
+	}
+	for _, dir := range nearTop {
+		if discover && s.holdsOtherDocs(dir) {
+			s.addRoot(dir, s.workspace)
 		}
 	}
 	for _, r := range s.roots {
@@ -95,6 +101,13 @@ func (s *scanner) findSites(discover bool) {
 		s.addSite(found)
 	}
 	slices.SortStableFunc(s.sites, func(a, b *site) int { return len(b.top) - len(a.top) })
+}
+
+// holdsOtherDocs reports whether a folder is named for docs, is apart from those that are known, and is no build's output.
+func (s *scanner) holdsOtherDocs(dir string) bool {
+	return dir != s.workspace && slices.Contains([]string{"doc", "docs", "documentation"}, strings.ToLower(filepath.Base(dir))) &&
+		!slices.ContainsFunc(s.roots, func(r root) bool { return contains(r.dir, dir) || contains(dir, r.dir) }) &&
+		!s.mayBeBuilt(filepath.Join(dir, "index.md"))
 }
 
 func (s *scanner) addSite(found *site) {
