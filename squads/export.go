@@ -22,8 +22,8 @@ type Exported struct {
 	Backup   string   `json:"backup,omitzero"`
 }
 
-// Export edits a squad into its project's .squad folder. If that holds the same
-// team, what teammates have put there is taken in first.
+// Export edits a squad into its project's .squad folder.
+// What teammates have put there is taken in first.
 func (r Registry) Export(ctx context.Context, slug string) (result Exported, err error) {
 	_, err = r.change(ctx, slug, func(q store.Queries, s *Squad) error {
 		if err := s.checkProject(); err != nil {
@@ -37,14 +37,14 @@ func (r Registry) Export(ctx context.Context, slug string) (result Exported, err
 		if err != nil && fault.KindOf(err) != fault.NotFound && !errors.Is(err, teamfile.ErrNoMembers) {
 			return fmt.Errorf("nothing was written: %w", err)
 		}
-		isSame := err == nil && s.isTeam(written)
-		if isSame {
+		isWritten := err == nil
+		if isWritten {
 			if err := s.takeIn(ctx, q, written); err != nil {
 				return err
 			}
 		}
 		team, err := s.team(ctx, q)
-		if err == nil && isSame {
+		if err == nil && isWritten {
 			err = s.leaveOutImported(ctx, q, &team)
 		}
 		if err != nil {
@@ -68,8 +68,11 @@ func (s Squad) isTeam(written teamfile.Team) bool {
 	return written.Name == s.Name || slices.ContainsFunc(written.Members, func(m teamfile.Member) bool { return s.baselineOf(m.Name).is(m) })
 }
 
-// takeIn merges the project's team, unless an export would then undo a teammate's change unseen.
+// takeIn merges the project's team, unless an export would then undo what others wrote.
 func (s *Squad) takeIn(ctx context.Context, q store.Queries, written teamfile.Team) error {
+	if !s.isTeam(written) {
+		return fault.Conflict.Errorf(`nothing was written: %s holds another team, %q; use it with "squadls squad import", or move that folder away`, teamFolder, written.Name)
+	}
 	merged, err := s.merge(ctx, q, written, true)
 	if err == nil && len(merged.Kept) > 0 {
 		return fault.Conflict.Errorf(`nothing was written: %s changed both here and in %s; to replace what is there, run "squadls squad import", which keeps yours, and export again`,
