@@ -61,7 +61,11 @@ func (a *app) checkWiki(ctx context.Context, all bool) (reports []checkedFile, c
 	if err := checking.Wait(); err != nil {
 		return nil, 0, err
 	}
+	checked = len(pages)
 	for doc := range a.workspace.LinkingCode(ctx, w, nil, true) {
+		if len(pages) == 0 && wiki.IsMarkdown(doc.File) && filepath.Dir(doc.File) == a.workspace.Root() {
+			checked++ // A README may be all of a project's docs.
+		}
 		reports = append(reports, checkedFile{fileuri.Path(doc.File), asErrors(w.Check(doc))})
 	}
 	reports = slices.DeleteFunc(reports, func(report checkedFile) bool { return len(report.Problems) == 0 })
@@ -71,7 +75,7 @@ func (a *app) checkWiki(ctx context.Context, all bool) (reports []checkedFile, c
 			reports = append(reports, checkedFile{fileuri.Path(skipped.File), atTop(assist.Warning, skipped.Reason)})
 		}
 	}
-	isEmpty := len(pages) == 0 && len(reports) == 0
+	isEmpty := checked == 0 && len(reports) == 0
 	for _, file := range a.workspace.Config().Files {
 		if len(file.MissingWikiDirs) > 0 && isEmpty {
 			return nil, 0, fault.NotFound.Errorf("there are no pages to check: %s", file.MissingWikiDirs[0].In(file.Path))
@@ -82,7 +86,7 @@ func (a *app) checkWiki(ctx context.Context, all bool) (reports []checkedFile, c
 	if isEmpty {
 		return nil, 0, fault.NotFound.Errorf("%s has no pages to check; put Markdown files in docs/ or wiki/, or name their folder in wiki.dirs (--all checks those outside it too)", a.workspace.Root())
 	}
-	return reports, len(pages), ctx.Err()
+	return reports, checked, ctx.Err()
 }
 
 func deadLinks(w *wiki.Wiki, page *wiki.Page) []assist.Problem {

@@ -22,7 +22,7 @@ func (w *Wiki) Check(doc Doc) (problems []assist.Problem) {
 	switch {
 	case len(doc.Text) > maxPageBytes && isPage:
 		return []assist.Problem{assist.Warning.At(doc.Text, assist.Span{}, "%s", tooLarge)}
-	case len(doc.Text) > maxPageBytes, !doc.MayLink(), !isPage && !contains(w.workspace, doc.File):
+	case len(doc.Text) > maxPageBytes, !doc.MayLink(), !isPage && (!contains(w.workspace, doc.File) || w.isFixture(doc.File)):
 		return nil
 	}
 	s := w.parse(doc)
@@ -34,6 +34,13 @@ func (w *Wiki) Check(doc Doc) (problems []assist.Problem) {
 		problems = append(problems, c.problem(l, i < maxSuggestions))
 	}
 	return problems
+}
+
+var fixturePath = lazy.Regexp(`(?i)/_*(?:testdata|fixtures?)_*/|\.(?:txtar|patch|diff|golden)$`)
+
+// isFixture reports whether a file holds the text of other files, whose links are not this project's.
+func (w *Wiki) isFixture(file string) bool {
+	return fixturePath().MatchString(filepath.ToSlash(strings.TrimPrefix(file, w.workspace)))
 }
 
 // A checker judges the links of one source.
