@@ -20,6 +20,8 @@ const (
 
 	maxChoices       = 10
 	maxQuestionBytes = 16 << 10
+	// maxQuestionsInARow stops a model that asks whether its work was right, in place of ending.
+	maxQuestionsInARow = 3
 )
 
 // lineByLine shows the newlines in JSON strings, so that a script reads as one. The bar
@@ -70,8 +72,10 @@ func (p *pauser) askTool() tools.Tool {
 				question.Choices = append(question.Choices, choice)
 			}
 		}
-		switch {
-		case hasJustAsked(p.conversation.sinceAssignment()):
+		switch said := p.conversation.sinceAssignment(); {
+		case questionsInARow(said) >= maxQuestionsInARow:
+			return "", errors.New("nobody was asked: the developer has answered enough. Do the work or, if it is done, reply with your report and call no tool")
+		case hasJustAsked(said):
 			return "", errors.New("nobody was asked: one question at a time. If the answer above has not settled this, and a wrong guess would waste the task, ask again")
 		case question.Text == "":
 			return "", errors.New("the question is empty")
@@ -94,4 +98,22 @@ func hasJustAsked(messages []llm.Message) bool {
 		}
 	}
 	return false
+}
+
+// questionsInARow counts the answers that an agent has had since it last did anything else.
+func questionsInARow(messages []llm.Message) (n int) {
+	names := map[string]string{}
+	for _, message := range messages {
+		for _, call := range message.Calls {
+			names[call.ID] = call.Name
+		}
+		switch {
+		case message.Role != llm.Tool || message.Failed:
+		case names[message.CallID] == askTool:
+			n++
+		default:
+			n = 0
+		}
+	}
+	return n
 }
