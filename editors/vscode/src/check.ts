@@ -1,6 +1,7 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { command, notify } from "./commands";
 import { currentFolder } from "./folders";
+import { cancellable } from "./progress";
 import type { Trial } from "./protocol";
 import type { Server } from "./server";
 import type { Services } from "./services";
@@ -18,16 +19,12 @@ export function registerCheck({ server, reader }: Services): vscode.Disposable[]
 }
 
 /** Returns nothing if the user cancels. */
-function run(server: Server): Thenable<Trial | undefined> {
-  const options = { location: vscode.ProgressLocation.Notification, title: "Squad check", cancellable: true };
-  return vscode.window.withProgress(options, async (progress, cancellation) => {
+function run(server: Server): Promise<Trial | undefined> {
+  return cancellable("Squad check", async (progress, cancellation) => {
     const workDoneToken = crypto.randomUUID();
     const listener = await server.onProgress(workDoneToken, (message) => progress.report({ message: inert(message) }));
     try {
       return await server.call("squadls/check", { workspace: currentFolder(), workDoneToken }, cancellation);
-    } catch (error) {
-      if (cancellation.isCancellationRequested) return undefined;
-      throw error;
     } finally {
       listener.dispose();
     }

@@ -44,8 +44,11 @@ export function notify(level: keyof typeof show, text: string, ...actions: Actio
     .catch(showError);
 }
 
+/** Shows a dialog, and returns the button that the user presses. */
+export async function ask(question: string, detail: string, ...buttons: string[]): Promise<string | undefined> {
+  return vscode.window.showWarningMessage(inert(question), { modal: true, detail: inert(detail) }, ...buttons);
+}
+
 export async function confirm(question: string, detail: string, verb: string): Promise<boolean> {
-  return (
-    (await vscode.window.showWarningMessage(inert(question), { modal: true, detail: inert(detail) }, verb)) === verb
-  );
+  return (await ask(question, detail, verb)) === verb;
 }

@@ -7,17 +7,22 @@ import { Keys } from "./keys";
 import { Models } from "./models";
 import { registerNotices } from "./notices";
 import { Reader } from "./reader";
+import { RequestBox } from "./request/box";
 import { registerAccept } from "./review/accept";
 import { registerAttempts } from "./review/attempts";
 import { registerComments } from "./review/comments";
+import { registerDocuments } from "./review/documents";
 import { registerHunks } from "./review/hunks";
-import { registerLensSetting } from "./review/lensSetting";
+import { registerOldComments } from "./review/oldComments";
+import { registerProof } from "./review/proof";
+import { registerReject } from "./review/reject";
 import { Reviews } from "./review/reviews";
 import { Server } from "./server";
 import type { Services } from "./services";
 import { registerTaskActions } from "./tasks/actions";
 import { registerDelegate } from "./tasks/delegate";
 import { registerLog } from "./tasks/log";
+import { registerMessages } from "./tasks/messages";
 import { registerNews } from "./tasks/news";
 import { registerPlans } from "./tasks/plans";
 import { registerQuestions } from "./tasks/questions";
@@ -34,17 +39,21 @@ const features = [
   registerCheck,
   registerCodeActions,
   registerTaskActions,
+  registerMessages,
   registerNotices,
   registerQuestions,
   registerPlans,
   registerNews,
   registerLog,
   registerStatusBar,
+  registerDocuments,
+  registerProof,
   registerAccept,
+  registerReject,
   registerAttempts,
   registerHunks,
-  registerLensSetting,
   registerComments,
+  registerOldComments,
   registerConversation,
   registerTasksView,
   registerSquadsView,
@@ -59,13 +68,15 @@ export function activate(context: vscode.ExtensionContext): void {
   const keys = new Keys(context.secrets);
   server = new Server(context, keys);
   const tasks = new Tasks(server);
+  const drafts = new Drafts(context.workspaceState);
   const services: Services = {
     context,
     server,
     tasks,
-    models: new Models(context, server, keys),
+    models: new Models(context, server, keys, drafts),
     reviews: new Reviews(context, server, tasks),
-    drafts: new Drafts(context.workspaceState),
+    box: new RequestBox(context),
+    drafts,
     reader: new Reader(context),
   };
   context.subscriptions.push(...features.flatMap((register) => register(services)));

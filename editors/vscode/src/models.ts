@@ -1,9 +1,16 @@
 import * as vscode from "vscode";
-import { command, messageOf } from "./commands";
+import { type Action, command, execute, messageOf, notify } from "./commands";
+import type { Drafts } from "./drafts";
 import { currentFolder } from "./folders";
 import type { Keys } from "./keys";
+import type { Methods } from "./protocol";
+import { cancellable } from "./progress";
 import { kindOf, type Server } from "./server";
 import { brief } from "./text";
+
+type Provider = Methods["squadls/models/list"]["result"]["providers"][number];
+
+const step = { title: "Choose a model for your squads", ignoreFocusOut: true };
 
 /** Sets up a model when one is first needed. */
 export class Models {
@@ -11,6 +18,7 @@ export class Models {
     context: vscode.ExtensionContext,
     private readonly server: Server,
     private readonly keys: Keys,
+    private readonly drafts: Drafts,
   ) {
     context.subscriptions.push(
       command("squad.chooseModel", () => this.choose()),
@@ -35,49 +43,96 @@ export class Models {
     return (await this.list()).model !== "" || this.choose();
   }
 
-  private list() {
-    return this.server.call("squadls/models/list", { workspace: currentFolder() });
+  private list(provider?: string) {
+    return this.server.call("squadls/models/list", { workspace: currentFolder(), provider });
   }
 
+  private set(key: string, value: string) {
+    return this.server.tool(currentFolder(), "config_update", { key, value });
+  }
+
+  /** Reports whether the user has chosen a model that works. */
   private async choose(problem?: string): Promise<boolean> {
     const { model, providers } = await this.list();
-    const step = { title: "Choose a model for your squads", ignoreFocusOut: true };
     const items = providers.map((provider) => ({
       provider,
       label: brief(provider.name),
       description: needs(provider),
     }));
-    const other = { label: "$(gear) Another server…", description: "opens the config file", provider: undefined };
+    const own = { label: "$(server) Your own server…", description: "any with OpenAI's API", provider: undefined };
     const placeHolder = model ? (problem ?? `Now ${model}. Pick a provider`) : "Pick a provider";
-    const picked = await vscode.window.showQuickPick([...items, other], { ...step, placeHolder });
-    if (picked === other) await this.openConfig();
-    const provider = picked?.provider;
+    const picked = await vscode.window.showQuickPick([own, ...items], { ...step, placeHolder });
+    if (!picked) return false;
+    const name = picked.provider?.name ?? (await this.addServer());
+    const provider = name && (await this.list(name)).providers.find((provider) => provider.name === name);
     if (!provider) return false;
 
     const prefix = `${provider.name}/`;
-    const name = await vscode.window.showInputBox({
-      ...step,
-      prompt: brief(`The model's name at ${provider.name}`),
-      value: model.startsWith(prefix) ? model.slice(prefix.length) : provider.example,
-    });
-    if (!name?.trim()) return false;
-
-    if (provider.keyVariable) {
-      const key = await vscode.window.showInputBox({
-        ...step,
-        password: true,
-        prompt: "Your API key, which VS Code's secret storage keeps",
-        placeHolder: provider.hasKey ? "Leave empty to keep the present key" : provider.keyVariable,
-        validateInput: (text) => (provider.hasKey || text.trim() ? undefined : "This provider needs a key."),
-      });
+    const chosen = await pickModel(provider, model.startsWith(prefix) ? model.slice(prefix.length) : undefined);
+    if (!chosen) return false;
+    if (picked !== own && provider.keyVariable) {
+      const key = await askKey(provider.hasKey ? "Leave empty to keep the present key" : undefined);
       if (key === undefined) return false;
-      if (key.trim()) {
-        await this.keys.store(provider.keyVariable, key.trim());
-        await this.server.restart();
-      }
+      if (key) await this.keep(provider.keyVariable, key);
     }
-    await this.server.tool(currentFolder(), "config_update", { key: "model", value: prefix + name.trim() });
-    return true;
+    await this.set("model", prefix + chosen);
+    const { overrides } = await this.list();
+    if (overrides.length > 0) notify("warning", `You chose ${prefix}${chosen}. ${overrides.join(" ")}`);
+    return this.try();
+  }
+
+  /** Returns the provider's name. The key comes before the model, since a server may want it for its list. */
+  private async addServer(): Promise<string | undefined> {
+    let added: string | undefined;
+    const prompt = {
+      key: "server",
+      title: step.title,
+      prompt: "The server's URL",
+      placeholder: "http://127.0.0.1:8080/v1",
+      validate: (text: string) =>
+        /^https?:\/\//i.test(text) && URL.canParse(text)
+          ? undefined
+          : "Give a URL that starts with http:// or https://.",
+    };
+    await this.drafts.compose(prompt, async (url) => {
+      const key = await askKey("Leave empty if it needs none");
+      if (key === undefined) return false;
+      const name = nameOf(new URL(url));
+      await this.set(`providers.${name}.base_url`, url);
+      if (key) {
+        const variable = `${name.toUpperCase().replaceAll("-", "_")}_API_KEY`;
+        await this.set(`providers.${name}.api_key_env`, variable);
+        await this.keep(variable, key);
+      }
+      added = name;
+      return true;
+    });
+    return added;
+  }
+
+  private async keep(variable: string, key: string): Promise<void> {
+    await this.keys.store(variable, key);
+    await this.server.restart();
+  }
+
+  private async try(): Promise<boolean> {
+    try {
+      const trial = await cancellable("Trying the model…", (_, cancellation) =>
+        this.server.call("squadls/models/try", { workspace: currentFolder() }, cancellation),
+      );
+      if (!trial) return false;
+      const check: Action = ["Run the Check", () => execute("squad.check")];
+      notify("info", `${trial.model} works. Next, see whether your tests run in a private copy.`, check);
+      return true;
+    } catch (error) {
+      notify(
+        "error",
+        messageOf(error),
+        ["Choose Again…", () => this.choose()],
+        ["Open Config", () => this.openConfig()],
+      );
+      return false;
+    }
   }
 
   private async openConfig(): Promise<void> {
@@ -89,7 +144,40 @@ export class Models {
   }
 }
 
-function needs(provider: { example?: string; keyVariable?: string; hasKey: boolean }): string {
-  if (provider.keyVariable) return provider.hasKey ? "has a key" : "needs an API key";
-  return provider.example === "default" ? "an agent that you install and log in to" : "needs no key";
+async function pickModel({ name, example, models = [] }: Provider, present?: string): Promise<string | undefined> {
+  const usual = present ?? example;
+  if (models.length > 0) {
+    const items = models
+      .toSorted((a, b) => Number(b.name === usual) - Number(a.name === usual))
+      .map((model) => ({ model: model.name, label: brief(model.name), description: brief(model.detail ?? "") }));
+    const other = { model: "", label: "$(edit) Another model…", description: "", alwaysShow: true };
+    const placeHolder = `Pick a model at ${name}`;
+    const picked = await vscode.window.showQuickPick([...items, other], { ...step, placeHolder });
+    if (picked !== other) return picked?.model;
+  }
+  const prompt = brief(`The model's name at ${name}`);
+  return (await vscode.window.showInputBox({ ...step, prompt, value: usual }))?.trim();
+}
+
+/** A key is needed unless `ifEmpty` says what happens without one. */
+async function askKey(ifEmpty?: string): Promise<string | undefined> {
+  const key = await vscode.window.showInputBox({
+    ...step,
+    password: true,
+    prompt: "Your API key, which VS Code's secret storage keeps",
+    placeHolder: ifEmpty,
+    validateInput: (text) => ((ifEmpty ?? text.trim()) ? undefined : "This provider needs a key."),
+  });
+  return key?.trim();
+}
+
+/** Names a provider after its address, so that a new server replaces no other, and gets no other's key. */
+function nameOf({ hostname, port }: URL): string {
+  const host = ["localhost", "127.0.0.1"].includes(hostname) ? "local" : `server-${hostname}`;
+  return `${host}-${port}`.replace(/[^a-z\d]+/g, "-").replace(/-$/, "");
+}
+
+function needs({ example, keyVariable, hasKey }: Provider): string {
+  if (keyVariable) return hasKey ? "has a key" : "needs an API key";
+  return example === "default" ? "an agent that you install and log in to" : "needs no key";
 }

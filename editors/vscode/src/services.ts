@@ -2,6 +2,7 @@ import type { ExtensionContext } from "vscode";
 import type { Drafts } from "./drafts";
 import type { Models } from "./models";
 import type { Reader } from "./reader";
+import type { RequestBox } from "./request/box";
 import type { Reviews } from "./review/reviews";
 import type { Server } from "./server";
 import type { Tasks } from "./tasks/store";
@@ -13,6 +14,7 @@ export interface Services {
   tasks: Tasks;
   models: Models;
   reviews: Reviews;
+  box: RequestBox;
   drafts: Drafts;
   reader: Reader;
 }

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 
-export async function closeTabs(unwanted: (tab: vscode.Tab) => boolean): Promise<void> {
-  await vscode.window.tabGroups.close(vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter(unwanted));
+/** Reports whether they are closed. The user may keep one that has unsaved edits. */
+export async function closeTabs(unwanted: (tab: vscode.Tab) => boolean): Promise<boolean> {
+  return vscode.window.tabGroups.close(vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter(unwanted));
 }
 
-export function closeTabsOf(uri: vscode.Uri): Promise<void> {
-  return closeTabs(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString());
+export async function closeTabsOf(uri: vscode.Uri): Promise<void> {
+  await closeTabs(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString());
 }

@@ -20,7 +20,9 @@ const settings = {
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
   "files.autoSave": "off",
+  "files.associations": { "*.js": "plaintext" }, // Keeps TypeScript's server from starting.
   "git.enabled": false,
+  "js/ts.tsserver.automaticTypeAcquisition.enabled": false, // It would run npm.
   "remote.autoForwardPorts": false,
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off", // Built-in extensions do not heed --disable-telemetry.

@@ -12,17 +12,22 @@ const disk = (file: string) => readFileSync(file, "utf8");
 const original = disk("retry.go");
 const instruction = "Add a backoff";
 const review = ".multiDiffEditor";
-const lens = (text: string) => code.find(`${review} .codelens-decoration`, text);
-const conversation = page.frameLocator("iframe.webview[src*='purpose=webviewView']").frameLocator("#active-frame");
+const newLine = (text: RegExp) => code.find(`${review} .editor.modified .view-line`, text);
+const chat = () => code.webview("#entries[aria-busy]");
 
 async function restrictedModeHasWikiAndSkills(): Promise<void> {
   await page.goto(`${url}/?folder=${process.cwd()}`);
   await code.find(".explorer-viewlet .monaco-list-row", "retry.go").waitFor(); // The window has restored its layout.
   await clickFor(code.find(".activitybar .action-label[aria-label^=Squad]"), code.find(".pane-header", "Squads"));
   await code.find(".welcome-view", "Agents do not run in Restricted Mode").waitFor();
-  await code.row("Retry policy").waitFor();
-  await code.row("table-tests").waitFor();
-  await code.widen(".part.sidebar", "right", 90);
+  for (const [view, row] of [
+    ["Wiki", "Retry policy"],
+    ["Skills", "table-tests"],
+  ] as const) {
+    await code.pane(view, true);
+    await code.row(row).waitFor();
+    await code.pane(view, false);
+  }
   await code.picture("restricted");
 
   await clickFor(code.button("Manage Workspace Trust", ".sidebar"), code.find(".workspace-trust-editor"));
@@ -51,54 +56,34 @@ async function takeTheTour(): Promise<void> {
   await code.closeAll();
 }
 
-async function checkAnUnsavedMistake(): Promise<void> {
-  await code.open("retry.go");
-  await code.line(/return.firstDelay/).click();
-  await code.press("End");
-  await page.keyboard.insertText(" * 2");
-  await code.line(/firstDelay.\*.2/).waitFor();
-  await code.command("Squad: Run the Check in a Private Copy");
-  await code.toast("fails in a private copy").waitFor();
-  await code.picture("check-verdict");
-  await code.respond("fails in a private copy", "Show Details", code.line(/wrong.first.delay/));
-  await code.line(/Detected/).waitFor();
-  await code.picture("check");
-  await code.open("retry.go");
-  await code.command("File: Revert File");
-  await code.find(".tab.dirty").waitFor({ state: "detached" });
-  await code.closeAll();
-}
-
 async function delegateAndChooseAModel(): Promise<void> {
   await code.open("retry_test.go");
   await code.open("retry.go");
   await code.line(/func.Delay/).click();
   await code.press("Home", "Shift+ArrowDown", "Shift+ArrowDown", "Shift+End");
   const action = code.find(".action-widget .monaco-list-row", "Delegate to squad…");
-  await insist(async (limit) => {
-    await code.press("Control+.");
-    await action.waitFor(limit);
-    await code.picture("lightbulb");
-    await action.hover({ ...limit, force: true }); // The menu takes no click until the mouse has moved.
-    await action.click(limit);
-  }, code.prompt("About retry.go"));
-  const field = await code.input("About retry.go:13–15");
-  await field.fill(instruction);
-  await code.picture("delegate");
-  await field.press("Enter");
+  await insist(() => code.press("Control+."), action);
+  await code.picture("lightbulb");
+  await action.hover({ force: true }); // The menu takes no click until the mouse has moved.
+  await action.click();
+  const box = await code.request("About retry.go:13–15");
+  await code.send("About retry.go", instruction);
 
   // Backing out of the picker loses nothing.
   await code.input("Choose a model");
   await code.picture("model");
-  await field.press("Escape");
-  await code.button("Edit and Try Again").click();
-  await code.input("About retry.go");
-  await until("the instruction is back", async () => (await field.inputValue()) === instruction);
-  await field.press("Enter");
+  await code.pick("anthropic");
+  await code.find(".quick-input-list .monaco-list-row", /claude.*\$\d/).waitFor();
+  await code.picture("model-prices");
+  await (await code.input("Choose a model")).press("Escape");
+  await box.getByText("Nothing was sent").waitFor();
+  await code.picture("delegate");
+  await box.getByRole("textbox").press("Enter");
 
-  await code.pick("scripted");
-  await code.enter("The model's name", "test");
+  await code.pick("Your own server");
+  await code.enter("The server's URL", process.env.MODEL_URL ?? "");
   await code.enter("Your API key", "typed-key");
+  await code.pick("test");
   await code.row(instruction).waitFor();
 }
 
@@ -120,6 +105,26 @@ async function typeMeanwhileAndAnswer(): Promise<void> {
   await code.command("View: Toggle Panel Visibility");
 }
 
+async function takeUpTheOfferOfACheck(): Promise<void> {
+  await code.open("retry_test.go");
+  await code.line(/func.TestDelay/).click();
+  await code.press("End");
+  await page.keyboard.insertText(" panic(42)");
+  await code.find(".tab.dirty", "retry_test.go").waitFor();
+  await code.command("Notifications: Show Notifications");
+  const news = (text: string) => code.find(".notifications-center .monaco-list-row", text);
+  await news("/test works").getByRole("button", { name: "Run the Check" }).click();
+  await news("fails in a private copy").or(code.toast("fails in a private copy")).first().waitFor();
+  await code.respond("fails in a private copy", "Show Details", code.line(/panic:.42/));
+  await code.line(/Detected/).waitFor();
+  await code.picture("check");
+  await code.command("View: Close Editor");
+  await code.open("retry_test.go");
+  await code.command("File: Revert File");
+  await code.find(".tab.dirty", "retry_test.go").waitFor({ state: "detached" });
+  await code.open("retry.go");
+}
+
 async function seeTheVetoAndRevise(): Promise<void> {
   await code.row("B.A. Baracus 🛡️ did not approve").waitFor();
   await code.row("proved: TestDelay fails without this change").waitFor();
@@ -128,7 +133,7 @@ async function seeTheVetoAndRevise(): Promise<void> {
   await clickFor(code.find(".codelens-decoration a", "was vetoed"), code.find(".tab", "Review"));
   const thread = code.find(`${review} .review-widget`, "This overflows at attempt 36");
   await thread.waitFor();
-  await code.respond("Show Accept Hunk above each change?", "Turn On", lens("Accept File"));
+  await newLine(/^proved:/).waitFor();
 
   const objections = code.find(".monaco-dialog-box", "The shift overflows");
   await clickFor(code.button("Override Veto and Accept", ".editor-actions"), objections);
@@ -141,8 +146,8 @@ async function seeTheVetoAndRevise(): Promise<void> {
   );
   await clickFor(thread.getByRole("button", { name: "Add Comment" }), thread.getByText("not sent yet"));
   await code.picture("review");
-  await clickFor(code.button("Request Revision", ".editor-actions"), code.prompt("Sends your"));
-  await code.enter("Sends your 1 comment too", "Keep it short");
+  await code.button("Request Revision", ".editor-actions").click();
+  await code.send("Sends your 1 comment too", "Keep it short");
   await code.closed("Review");
 }
 
@@ -175,9 +180,15 @@ async function approveACall(): Promise<void> {
 async function acceptAHunkAndThenTheRest(): Promise<void> {
   await code.row(new RegExp(`${instruction}.*ready`)).waitFor();
   await code.respond("is ready", "Review", code.find(".tab", "Review"));
-  // Either file's lenses may be drawn first. Only the one with two hunks offers Accept File.
-  await clickFor(lens("Accept File").locator("a", { hasText: "Accept Hunk" }), lens("Accepted"));
-  await code.row("partly accepted").waitFor();
+  await newLine(/doublings.:=.*Accept/).waitFor();
+  await code.picture("proof");
+  const test = code.find(`${review} .editor.modified .detected-link`, "TestDelay");
+  await insist((limit) => code.follow(test, limit), code.find(".tab.active", "retry_test.go (task"));
+  await code.find(".statusbar-item", "Ln 5,").waitFor();
+  await code.command("View: Close Editor");
+  await code.putCursor(newLine(/doublings.:=/), 14);
+  await code.press("Control+Alt+y");
+  await code.row("+1 -1 left").waitFor();
   await code.picture("hunks");
   await clickFor(code.button("Accept All", ".editor-actions"), code.row("History"));
   await code.closed("Review");
@@ -186,7 +197,7 @@ async function acceptAHunkAndThenTheRest(): Promise<void> {
   await code.open("retry.go");
   await code.line(/status.==.429/).waitFor();
   assert.equal(disk("retry.go"), original, "a buffer with the user's own edits is not saved for them");
-  await code.command("File: Save All");
+  await code.respond("edits of your own there: retry.go", "Save", code.find(".tab.active:not(.dirty)", "retry.go"));
   const merged = original
     .replace("package courier", "package courier // typed meanwhile")
     .replace("return firstDelay", "doublings := min(attempt, 8)\n\treturn min(firstDelay<<doublings, maxDelay)")
@@ -197,6 +208,8 @@ async function acceptAHunkAndThenTheRest(): Promise<void> {
 }
 
 async function seeANewSkillAndRunATool(): Promise<void> {
+  await code.pane("Tasks", false);
+  await code.pane("Skills", true);
   mkdirSync(".agents/skills/release-notes");
   writeFileSync(
     ".agents/skills/release-notes/SKILL.md",
@@ -222,6 +235,7 @@ async function seeANewSkillAndRunATool(): Promise<void> {
   await code.button("Remove", ".monaco-dialog-box").click();
   await code.row("From kit/pdf").waitFor({ state: "hidden" });
   rmSync("kit", { recursive: true });
+  await code.pane("Skills", false);
   await code.clearNotifications();
 
   await code.command("Squad: Search Wiki");
@@ -230,27 +244,25 @@ async function seeANewSkillAndRunATool(): Promise<void> {
   await code.picture("wiki-search");
   await code.press("Escape");
 
-  await code.find(".pane-header", "Tools").click();
-  await code.rowButton("file_search", "Run Tool", code.prompt("Run file_search"));
+  await code.command("Squad: Run Tool");
+  await (await code.input("config_")).fill("file_search");
+  await code.pick("file_search");
   await code.enter("Run file_search: pattern", "maxDelay");
   await code.input("glob");
   await code.picture("tool");
   await code.pick("Find lines in files");
   await code.line(/retry_test.go:\d+:/).waitFor();
-  await code.find(".pane-header", "Tools").click();
 }
 
 async function askTheOrchestrator(): Promise<void> {
   await code.open("retry.go");
   await code.command("Squad: Ask the Orchestrator");
+  const conversation = await chat();
   const message = conversation.getByRole("textbox", { name: "Message" });
-  await conversation.locator("#entries[aria-busy]").waitFor({ state: "attached" });
-  await code.widen(".part.auxiliarybar", "left", 90);
   await message.fill("What is the longest pause between attempts?");
   await message.press("Enter");
   await conversation.locator(".reply pre", { hasText: "doublings" }).waitFor();
   await conversation.getByRole("button", { name: "Send" }).waitFor();
-  await code.row("History").click();
   await code.picture("conversation");
 
   await message.fill("And in HTML?");
@@ -267,6 +279,9 @@ async function mendASquad(): Promise<void> {
   await code.picture("squads");
   await code.pick("B.A. Baracus");
   await code.row(/B.A. Baracus 🛡️.*Test Engineer/).waitFor();
+  await code.pane("Tasks", true);
+  await code.pane("Squads", false);
+  await code.command("View: Toggle Secondary Side Bar Visibility");
 }
 
 async function revertCommentAndReload(): Promise<void> {
@@ -277,35 +292,30 @@ async function revertCommentAndReload(): Promise<void> {
   await code.row(new RegExp(`${instruction}.*ready`)).waitFor();
 
   await code.command("Squad: Open Task");
-  await lens("Accept File").waitFor(); // Lenses push the lines down.
-  await clickFor(code.find(`${review} .modified .view-line`, /doublings.:=/), code.find(".statusbar-item", "Ln 14,"));
+  await newLine(/doublings.:=.*Accept/).waitFor();
+  await code.putCursor(newLine(/doublings.:=/), 14);
   await code.press("Control+Alt+y");
-  await lens("Accepted").waitFor();
   await until("the hunk is saved", () => disk("retry.go").includes("doublings"));
-  await code.command("Squad: Comment on This Line");
-  await code.enter("Comment on retry.go:14", "Why eight?");
-  await code.find(`${review} .review-widget`, "Why eight?").waitFor();
+  await code.find(`${review} .editor.original .view-line`, /return.firstDelay/).waitFor({ state: "hidden" });
 
   await code.writeComment(async (limit) => {
-    await code.find(`${review} .modified .view-line`, /status.==.429/).hover(limit);
-    await code.find(`${review} .comment-range-glyph.line-hover`).click({ ...limit, force: true });
+    await code.find(`${review} .modified .view-line`, /status.==.429/).hover({ ...limit, position: { x: 4, y: 8 } });
+    const editor = code.find(`${review} .editor.modified`, /status.==.429/);
+    await editor.locator(".comment-range-glyph.line-hover").click({ ...limit, force: true });
   }, "Use a named constant.");
   await code.press("Control+Enter");
   const comment = code.find(`${review} .review-widget`, /not sent yet.*Use a named constant/s);
   await comment.waitFor();
   await Promise.all([page.waitForEvent("load"), code.command("Developer: Reload Window")]);
-  await conversation.locator(".reply pre", { hasText: "doublings" }).waitFor();
-  await code.closeAll();
-  await insist(
-    (limit) => code.row(new RegExp(`${instruction}.*ready`)).click({ ...limit, position: { x: 90, y: 10 } }),
-    comment,
-  );
+  await comment.waitFor();
+  await code.command("Focus on Orchestrator View");
+  await (await chat()).locator(".reply pre", { hasText: "doublings" }).waitFor();
 }
 
 async function answerAwayFromTheToast(): Promise<void> {
   await code.closeAll();
   await code.command("Squad: New Task");
-  await code.enter("About the whole project", "Name the hash");
+  await code.send("About the whole project", "Name the hash");
   const question = code.toast("Which hash is it?");
   await question.waitFor();
   await clickFor(code.find(".statusbar-item", "1 asking"), code.prompt("Which hash is it?"));
@@ -322,22 +332,23 @@ async function overrideAVetoPastAConflict(): Promise<void> {
   await code.rowButton(/signing.mddocs · \+/, "Accept File", code.find(".monaco-dialog-box"));
   await code.button("Override and Accept", ".monaco-dialog-box").click();
   await code.toast("nothing was applied").waitFor();
-  await code.picture("conflict");
   await code.button("Accept with Markers", ".notification-toast").click();
   await until("both versions are in the file", () => disk(file).includes("<<<<<<< yours"));
-  await code.command("Squad: Revert Task");
-  await code.pick("Name the hash");
+  await code.command("Squad: Revert Task"); // Its conflict is in front.
   await until("the markers are gone", () => !disk(file).includes("<<<<<<<"));
   await code.clearNotifications();
 
+  await code.closeAll();
   writeFileSync(file, before);
-  await code.rowButton(/signing.mddocs · \+/, "Accept File", code.row(/signing.md.*accepted/));
+  await code.rowButton(/signing.mddocs · \+/, "Accept File", code.find(".monaco-dialog-box"));
+  await code.button("Override and Accept", ".monaco-dialog-box").click();
   await until("the file is accepted", () => disk(file).includes("HMAC-SHA256"));
   assert.ok(!disk("docs/retry-policy.md").includes("SHA256"), "the other file is left");
 }
 
 async function spendTheBudget(): Promise<void> {
   await code.command("Squad: Run Tool");
+  await (await code.input("config_")).fill("config_update");
   await code.pick("config_update");
   await code.enter("Run config_update: key", "tasks.max_turns");
   await code.enter("Run config_update: value", "1");
@@ -345,7 +356,7 @@ async function spendTheBudget(): Promise<void> {
   await code.line("tasks.max_turns").waitFor();
 
   await code.command("Squad: New Task");
-  await code.enter("About the whole project", "Explain the signing");
+  await code.send("About the whole project", "Explain the signing");
   const failure = code.toast("(tasks.max_turns) is spent");
   await failure.getByRole("button", { name: "Revise…" }).waitFor();
   assert.doesNotMatch(await failure.innerText(), /squadls task/, "the next step is a button, not a command");
@@ -366,9 +377,9 @@ await code.goThrough([
   restrictedModeHasWikiAndSkills,
   hoverAWikiLink,
   takeTheTour,
-  checkAnUnsavedMistake,
   delegateAndChooseAModel,
   typeMeanwhileAndAnswer,
+  takeUpTheOfferOfACheck,
   seeTheVetoAndRevise,
   killTheServerAndRestartIt,
   approveACall,

@@ -16,15 +16,16 @@ async function delegateWithOptions(): Promise<void> {
     code.find(".activitybar .action-label[aria-label^=Squad]"),
     code.button("Delegate a Task", ".sidebar"),
   );
-  await code.widen(".part.sidebar", "right", 200);
   await code.command("Squad: Delegate with Options");
-  for (const option of ["Plan first", "Several attempts", "Attach files"]) await code.pick(option);
-  await code.picture("options");
-  await code.button("OK", ".quick-input-widget").click();
-  await code.input("How many attempts?");
-  await code.pick("3");
+  const box = await code.webview("#close:not([hidden])");
+  await box.getByLabel("Plan").check();
+  await box.getByLabel("Attempts").selectOption("3");
+  await box.getByRole("button", { name: "Attach" }).click();
   await code.pick("graph.png");
-  await code.enter("plan first · 3 attempts · graph.png", "Retry more");
+  await box.getByRole("button", { name: "graph.png" }).waitFor();
+  await box.getByRole("textbox").fill("Retry more");
+  await code.picture("options");
+  await box.getByRole("textbox").press("Enter");
 }
 
 async function raiseTheCap(): Promise<void> {
@@ -32,13 +33,13 @@ async function raiseTheCap(): Promise<void> {
   await code.picture("cap");
   await clickFor(code.button("Answer…", ".notifications-toasts"), code.prompt("Another cap"));
   await code.pick("Another cap");
-  await code.enter("Press 'Enter'", "5");
+  await code.send("would pass its cap", "5");
 }
 
 async function sendAPlanBackAndEditTheNext(): Promise<void> {
   await clickFor(code.button("Read the Plan", ".notifications-toasts"), code.line(/Raise.it.to.900/));
-  await clickFor(lens("Send Back"), code.prompt("Send the plan back"));
-  await code.enter("Send the plan back", "Too many");
+  await lens("Send Back").click();
+  await code.send("Send back the plan", "Too many");
   await clickFor(code.row("Plan to approve: 1."), code.line(/Leave.the.timeout/));
   await code.line(/Leave.the.timeout/).click();
   await code.press("Control+End");
@@ -52,9 +53,11 @@ async function sendAPlanBackAndEditTheNext(): Promise<void> {
 
 async function steerTheAttempts(): Promise<void> {
   await code.row("attempt 3, Face: thinking").waitFor();
-  await code.rowButton(/Retry more.*tokens · \$0\./, "Steer Task", code.prompt("Steer “Retry more”"));
+  await code.row(/tokens · \$0\./).waitFor();
+  await code.command("Squad: Steer Task");
+  await code.request("Steer “Retry more”");
   await code.picture("steer");
-  await code.enter("Steer “Retry more”", "Mind the API");
+  await code.send("Steer “Retry more”", "Mind the API");
   await code.command("Squad: Show Task Log");
   await code.find(".panel .view-line", /steer.*Mind.the.API/).waitFor();
   await code.command("View: Toggle Panel Visibility");
@@ -66,7 +69,8 @@ async function takeAnotherAttempt(): Promise<void> {
   await code.command("Squad: Compare Attempts");
   await code.prompt("the lead prefers it: It is gentle").waitFor();
   await code.picture("attempts");
-  await code.pick("scripted/seven");
+  await code.pick("Attempts 1 and 2 side by side");
+  await code.find(".multiDiffEditor .original .view-line", /retries.=.5/).waitFor();
   await code.find(".multiDiffEditor .view-line", /retries.=.7/).waitFor();
   await code.picture("attempt");
   await clickFor(code.button("Take This Attempt", ".editor-actions"), code.row("attempt 2 (scripted/seven): ready"));
@@ -76,7 +80,7 @@ async function takeAnotherAttempt(): Promise<void> {
 
 async function followUp(): Promise<void> {
   await code.command("Squad: Follow Up");
-  await code.enter("Follow up on “Retry more”", "Now the timeout");
+  await code.send("Follow up on “Retry more”", "Now the timeout");
   const stop = code.toast("“Now the timeout” waits").locator("a", { hasText: "stop" });
   await clickFor(stop, code.row(/Now the timeout.*cancelled/));
 }

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { chromium, type Locator, type Page } from "playwright-core";
+import { chromium, type Frame, type Locator, type Page } from "playwright-core";
 
-const patienceMs = 300_000; // On a busy machine, loading the window or a first "go test" takes minutes.
+const { SCREENSHOTS, PICTURES, STEPS, PATIENCE } = process.env;
+const patienceMs = 1000 * Number(PATIENCE || 300); // On a busy machine, loading the window or a first "go test" takes minutes.
 const soon = { timeout: 10_000 };
-const { SCREENSHOTS } = process.env;
 
 /** Opens a browser that reaches nothing but loopback. */
 export async function openBrowser(): Promise<Page> {
@@ -67,17 +67,23 @@ export class Workbench {
     this.page = page;
   }
 
-  /** Takes the steps, says what the window shows if one fails, and ends the process. */
-  async goThrough(steps: (() => Promise<void>)[]): Promise<never> {
-    try {
-      for (const step of steps) {
-        console.log(`${Math.round(process.uptime())} s: ${step.name}`);
+  /**
+   * Takes the first step and those that match $STEPS, says what the window shows if one fails, and ends the process.
+   * With `tidy`, they do not build on one another, so a failure does not stop the rest.
+   */
+  async goThrough(steps: (() => Promise<void>)[], tidy?: () => Promise<void>): Promise<never> {
+    for (const [i, step] of steps.entries()) {
+      if (i > 0 && !new RegExp(STEPS ?? "", "i").test(step.name)) continue;
+      console.log(`${Math.round(process.uptime())} s: ${step.name}`);
+      try {
+        if (i > 1) await tidy?.();
         await step();
+      } catch (error) {
+        console.error(error, "\nThe window shows:\n", await this.page.locator("body").innerText());
+        if (SCREENSHOTS) await this.page.screenshot({ path: join(SCREENSHOTS, `failure-${step.name}.png`) });
+        process.exitCode = 1;
+        if (!tidy || i === 0) break;
       }
-    } catch (error) {
-      console.error(error, "\nThe window shows:\n", await this.page.locator("body").innerText());
-      await this.picture("failure");
-      process.exitCode = 1;
     }
     await this.page.context().browser()?.close();
     process.exit();
@@ -170,6 +176,43 @@ export class Workbench {
     await field.press("Enter");
   }
 
+  /** Waits for the webview that has an element. */
+  async webview(selector: string): Promise<Frame> {
+    let found: Frame | undefined;
+    await until(`a webview has ${selector}`, async () => {
+      const frames = this.page.frames().filter((frame) => frame.parentFrame()?.parentFrame());
+      const counts = await Promise.all(
+        frames.map((frame) =>
+          frame
+            .locator(selector)
+            .count()
+            .catch(() => 0),
+        ),
+      );
+      return (found = frames[counts.findIndex(Boolean)]) !== undefined;
+    });
+    return found as Frame;
+  }
+
+  /** Waits until the request box shows a text. */
+  request(text: string): Promise<Frame> {
+    return this.webview(`:is(#title, #about):has-text(${JSON.stringify(text)})`);
+  }
+
+  async send(request: string, text: string): Promise<void> {
+    const field = (await this.request(request)).getByRole("textbox");
+    await field.fill(text);
+    await field.press("Enter");
+  }
+
+  /** Opens or folds a view of the side bar. */
+  async pane(name: string, open: boolean): Promise<void> {
+    const header = (expanded: boolean) => this.find(`.sidebar .pane-header[aria-expanded=${String(expanded)}]`, name);
+    await this.find(".sidebar .pane-header", name).waitFor();
+    if (await header(!open).isVisible())
+      await insist((limit) => header(!open).click({ ...limit, position: { x: 40, y: 10 } }), header(open));
+  }
+
   /** Clicks a button that a row shows under the mouse. A redraw of the tree hides it again. */
   async rowButton(text: string | RegExp, name: string, effect: Locator): Promise<void> {
     const row = this.row(text);
@@ -187,23 +230,31 @@ export class Workbench {
     await this.find(".review-widget .monaco-button:not(.disabled)", "Add Comment").waitFor();
   }
 
+  /** Clicks the start of a line, clear of what is offered at its end. */
+  putCursor(line: Locator, number: number): Promise<void> {
+    const active = this.find(".monaco-editor.focused .active-line-number", new RegExp(`^${number}$`));
+    return insist((limit) => line.click({ ...limit, position: { x: 40, y: 8 } }), active);
+  }
+
+  /** Follows a link in an editor, which reacts only once the mouse has moved over it with the key down. */
+  async follow(link: Locator, limit: typeof soon): Promise<void> {
+    await this.page.keyboard.down("Control");
+    try {
+      await link.hover(limit);
+      await this.page.mouse.down();
+      await this.page.mouse.up();
+    } finally {
+      await this.page.keyboard.up("Control");
+    }
+  }
+
   async press(...keys: string[]): Promise<void> {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
-  async widen(part: string, edge: "left" | "right", by: number): Promise<void> {
-    const box = await this.find(part).boundingBox();
-    if (!box) return;
-    const x = edge === "left" ? box.x : box.x + box.width;
-    await this.page.mouse.move(x, 400);
-    await this.page.mouse.down();
-    await this.page.mouse.move(edge === "left" ? x - by : x + by, 400);
-    await this.page.mouse.up();
-  }
-
   /** Pictures the window in both themes, if screenshots are wanted. */
   async picture(name: string): Promise<void> {
-    if (!SCREENSHOTS) return;
+    if (!SCREENSHOTS || !new RegExp(PICTURES ?? "").test(name)) return;
     if (!(await this.find(".action-widget, .monaco-hover").isVisible())) await this.page.mouse.move(300, 10);
     for (const [colorScheme, theme] of [
       ["light", "vs"],

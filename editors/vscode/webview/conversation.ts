@@ -13,7 +13,7 @@ const list = byId("entries");
 const prompt = byId("prompt") as HTMLTextAreaElement;
 let shown: Entry[] = [];
 
-function render({ entries, busy, asking, attached }: Extract<ToView, { type: "state" }>): void {
+function render({ entries, busy, asking, answerable, attached }: Extract<ToView, { type: "state" }>): void {
   const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
   // Entries that have not changed stay, and so does a selection in them.
   let same = 0;
@@ -28,7 +28,8 @@ function render({ entries, busy, asking, attached }: Extract<ToView, { type: "st
   shown = entries;
 
   list.setAttribute("aria-busy", String(busy && !asking));
-  byId("send").hidden = busy;
+  byId("send").hidden = busy && !answerable;
+  prompt.placeholder = answerable ? "Your answer" : "Ask about this project";
   byId("stop").hidden = !busy;
   byId("answer").hidden = !asking;
   byId("attached").hidden = !attached;

@@ -16,7 +16,7 @@ function render(token: MarkedToken): Child | Child[] {
     case "space":
       return [];
     case "text":
-      return token.tokens ? renderAll(token.tokens) : token.text;
+      return token.tokens ? renderAll(token.tokens) : decoded(token.text);
     case "escape":
       return token.text;
     case "paragraph":
@@ -48,6 +48,14 @@ function render(token: MarkedToken): Child | Child[] {
     default:
       return token.raw;
   }
+}
+
+/** The parser is given one character reference at a time, so it can make nothing but text. */
+function decoded(text: string): string {
+  return text.replace(
+    /&#?\w+;/g,
+    (reference) => new DOMParser().parseFromString(`<body>${reference}`, "text/html").body.textContent,
+  );
 }
 
 function row(tag: "th" | "td", cells: Tokens.TableCell[]): HTMLElement {

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +16,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"squadls/internal/testing/scripted"
-	"squadls/internal/testing/testbed"
 )
 
 const vscodeTests = "../../../editors/vscode/test"
@@ -35,8 +35,15 @@ func TestVSCode(t *testing.T) {
 	}
 }
 
+func TestVSCodeStepByStep(t *testing.T) {
+	s := storyScene(t, filepath.Join(vscodeTests, "separate.txtar"))
+	s.model.FollowConversations(0)
+	s.must(s.vscode("separate.mts").Run())
+}
+
 // vscode returns a script that drives the extension at $VSIX in the code-server installed
-// at $CODE_SERVER. If $SCREENSHOTS names a folder, it pictures each view there.
+// at $CODE_SERVER. If $SCREENSHOTS names a folder, it pictures there each view that matches $PICTURES.
+// $STEPS picks steps by a pattern, and $PATIENCE is how many seconds to wait for anything.
 func (s *scene) vscode(script string) *exec.Cmd {
 	s.t.Helper()
 	script, err := filepath.Abs(filepath.Join(vscodeTests, script))
@@ -46,8 +53,8 @@ func (s *scene) vscode(script string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(s.t.Context(), 30*time.Minute)
 	s.t.Cleanup(cancel)
 	node := exec.CommandContext(ctx, filepath.Join(os.Getenv("CODE_SERVER"), "bin", "node"), script)
-	node.Dir, node.Env = s.Project, slices.Clone(s.Env)
-	for _, name := range []string{"VSIX", "CODE_SERVER", "SCREENSHOTS"} {
+	node.Dir, node.Env = s.Project, slices.Concat(s.Env, []string{"SQUADLS_BINARY=" + s.Binary, "MODEL_URL=" + s.model.URL()})
+	for _, name := range []string{"VSIX", "CODE_SERVER", "SCREENSHOTS", "PICTURES", "STEPS", "PATIENCE"} {
 		node.Env = append(node.Env, name+"="+os.Getenv(name))
 	}
 	// An interrupt lets the script stop its browser and its code-server.
@@ -56,7 +63,7 @@ func (s *scene) vscode(script string) *exec.Cmd {
 	return node
 }
 
-// storyScene sets up an archive's project and scripts. It knows the scripted provider, but no model is chosen.
+// storyScene sets up an archive's project and scripts. In its config, $URL and $PORT are the scripted model's.
 func storyScene(t *testing.T, path string) *scene {
 	t.Helper()
 	story, err := txtar.ParseFile(path)
@@ -80,7 +87,8 @@ func storyScene(t *testing.T, path string) *scene {
 	}
 	t.Cleanup(model.Close)
 	s := &scene{newBed(t, project), t, model, time.Minute}
-	_, provider, _ := strings.Cut(testbed.ScriptedConfig(model.URL()), "\n")
-	s.must(s.Configure(provider + config))
+	address, err := url.Parse(model.URL())
+	s.must(err)
+	s.must(s.Configure(strings.NewReplacer("$URL", model.URL(), "$PORT", address.Port()).Replace(config)))
 	return s
 }

@@ -6,7 +6,7 @@ export interface Entry {
 }
 
 export type ToView =
-  | { type: "state"; entries: Entry[]; busy: boolean; asking: boolean; attached?: string }
+  | { type: "state"; entries: Entry[]; busy: boolean; asking: boolean; answerable: boolean; attached?: string }
   | { type: "sent"; error?: string }
   | { type: "focus" };
 

@@ -27,10 +27,18 @@ export class Transcript {
   }
 
   add({ kind, text }: Event): void {
+    if (kind === "state" && text === "cancelled") this.stop();
     const shown = kinds[kind];
     if (kind === "delta") this.draft += text;
     if (!shown) return;
     this.draft = "";
     this.settled.push({ kind: shown, text });
+  }
+
+  /** Keeps what had come of a reply. */
+  private stop(): void {
+    if (this.draft) this.settled.push({ kind: "reply", text: this.draft });
+    this.settled.push({ kind: "step", text: "Stopped" });
+    this.draft = "";
   }
 }

@@ -4,8 +4,10 @@ import { currentFolder } from "../folders";
 import type { Task } from "../protocol";
 import { currentSelection, type Selection } from "../selection";
 import type { Services } from "../services";
+import { scopeOf } from "../tasks/command";
 import { isActive, titleOf } from "../tasks/describe";
 import { follow } from "../tasks/feed";
+import { fill } from "../webviews";
 import type { FromView, ToView } from "./messages";
 import { Transcript } from "./transcript";
 
@@ -51,12 +53,7 @@ class Conversation implements vscode.WebviewViewProvider {
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const { webview } = view;
-    const root = this.services.context.extensionUri;
-    webview.options = {
-      enableScripts: true,
-      localResourceRoots: ["dist", "media"].map((name) => vscode.Uri.joinPath(root, name)),
-    };
-    webview.html = page(webview, root);
+    fill(webview, this.services.context.extensionUri, "conversation", body);
     webview.onDidReceiveMessage((message: FromView) => this.receive(message));
     view.onDidDispose(() => (this.webview = undefined));
     this.webview = webview;
@@ -75,7 +72,7 @@ class Conversation implements vscode.WebviewViewProvider {
   }
 
   update(task: Task): void {
-    if (task.id === this.services.context.workspaceState.get(shownKey) && canGoOn(task)) this.switchTo(task);
+    if (task.id === this.services.context.workspaceState.get(shownKey)) this.switchTo(canGoOn(task) ? task : undefined);
     this.render();
   }
 
@@ -86,6 +83,7 @@ class Conversation implements vscode.WebviewViewProvider {
       entries: this.current?.transcript.entries ?? [],
       busy: task !== undefined && isActive(task),
       asking: task?.question !== undefined,
+      answerable: task?.question !== undefined && !task.question.tool,
       attached: this.attached?.label,
     });
   }
@@ -119,15 +117,17 @@ class Conversation implements vscode.WebviewViewProvider {
   /** The view keeps the text until it hears that it was sent. */
   private async send(prompt: string): Promise<void> {
     const { server, models, tasks } = this.services;
-    const params = {
-      workspace: this.task?.workspace ?? currentFolder(),
-      id: this.task?.id,
-      location: this.attached?.location,
-      prompt,
-    };
+    const { task } = this;
     try {
-      this.switchTo(tasks.update(await models.using(() => server.call("squadls/ask", params))));
-      this.attached = undefined;
+      if (task?.question) {
+        const answer = { ...scopeOf(task), question: task.question.id, text: prompt };
+        tasks.update(await server.call("squadls/tasks/answer", answer));
+      } else {
+        const id = task && canGoOn(task) ? task.id : undefined;
+        const params = { workspace: task?.workspace ?? currentFolder(), id, location: this.attached?.location, prompt };
+        this.switchTo(tasks.update(await models.using(() => server.call("squadls/ask", params))));
+        this.attached = undefined;
+      }
       this.post({ type: "sent" });
     } catch (error) {
       this.post({ type: "sent", error: messageOf(error) });
@@ -139,18 +139,7 @@ class Conversation implements vscode.WebviewViewProvider {
   }
 }
 
-function page(webview: vscode.Webview, root: vscode.Uri): string {
-  const url = (path: string) => webview.asWebviewUri(vscode.Uri.joinPath(root, path)).toString();
-  const nonce = crypto.randomUUID();
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-  <meta charset="UTF-8">
-  <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
-  <link rel="stylesheet" href="${url("media/conversation.css")}">
-  <title>Orchestrator</title>
-</head>
-<body>
+const body = `
   <main id="entries" role="log" tabindex="0" aria-label="Conversation"></main>
   <section id="welcome">
     <h2>Ask the orchestrator</h2>
@@ -161,12 +150,8 @@ function page(webview: vscode.Webview, root: vscode.Uri): string {
     <textarea id="prompt" rows="2" aria-label="Message" placeholder="Ask about this project"></textarea>
     <div>
       <button id="attached" class="chip" title="Leave this selection out" hidden></button>
-      <button id="answer" hidden>Answer…</button>
+      <button id="answer" class="secondary" hidden>Answer…</button>
       <button id="stop" class="secondary" hidden>Stop</button>
       <button id="send" title="Send (Enter)">Send</button>
     </div>
-  </footer>
-  <script nonce="${nonce}" src="${url("dist/conversation.js")}"></script>
-</body>
-</html>`;
-}
+  </footer>`;

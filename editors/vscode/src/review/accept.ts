@@ -1,97 +1,113 @@
 import * as vscode from "vscode";
-import { command, confirm, execute, messageOf, notify } from "../commands";
-import type { HunkRef, Task } from "../protocol";
+import { type Action, ask, command, confirm, execute, messageOf, notify } from "../commands";
+import type { Task } from "../protocol";
 import { kindOf } from "../server";
 import type { Services } from "../services";
 import { scopeOf, taskCommand } from "../tasks/command";
-import { objectionsTo, offers } from "../tasks/describe";
-import { hunkAtCursor, placeInFront } from "./hunks";
-import type { Place } from "./reviews";
+import { count } from "../text";
+import { mayDropTyped } from "./comments";
+import { fileOf, hunkOf, paramsOf, type Part, type PartArgument } from "./hunks";
 
-interface Part {
-  paths?: string[];
-  hunks?: HunkRef[];
-  version?: string;
+interface Acceptance {
+  part?: Part;
+  version: string;
   markers?: boolean;
+  override: boolean;
   /** Accepts onto another branch than the task's. */
   force?: boolean;
 }
 
 export function registerAccept(services: Services): vscode.Disposable[] {
   const { server, tasks, reviews } = services;
-  /** Runs of tasks whose veto the user has overridden, so that each further hunk does not ask again. */
-  const overridden = new Set<string>();
+  /** What is being accepted now. A double click asks and accepts once. */
+  const underWay = new Set<string>();
 
-  async function accept(task: Task, part: Part = {}): Promise<void> {
-    // Fixed before the question, since a revision may land while that is open.
-    const version = part.version ?? (await reviews.version(task.id));
-    const override = offers(task).override;
-    const force = override || part.force;
-    const run = `${task.id} ${task.started} ${version}`;
-    if (override && !overridden.has(run) && !(await confirmOverride(task))) return;
-    if (override && (part.paths ?? part.hunks)) overridden.add(run);
-
+  async function accept(id: string, part?: Part): Promise<void> {
+    const key = JSON.stringify([id, part]);
+    if (underWay.has(key)) return;
+    underWay.add(key);
     try {
-      const now = await savingClean(task, () =>
-        server.call("squadls/tasks/accept", { ...scopeOf(task), ...part, version, force }),
-      );
-      await (tasks.update(now).state === "accepted" ? reviews.close(task.id) : reviews.refresh(task.id));
+      await reviews.saveEdits(id);
+      const task = await tasks.fetch(id);
+      if (task.state === "accepted") return;
+      // Fixed before the questions, since a revision may land while one is open.
+      const version = part?.version ?? (await reviews.version(task));
+      if ((part ?? (await mayLeaveComments(task))) && (await mayOverride(task, part)))
+        await merge(task, { part, version, override: task.override !== undefined });
+    } finally {
+      underWay.delete(key);
+    }
+  }
+
+  async function merge(task: Task, acceptance: Acceptance): Promise<void> {
+    const { part, ...rest } = acceptance;
+    const params = { ...scopeOf(task), ...(part && paramsOf(part)), ...rest };
+    try {
+      const now = tasks.update(await savingClean(task, () => server.call("squadls/tasks/accept", params)));
+      if (now.state === "accepted") await reviews.close(task.id);
     } catch (error) {
-      const { warnings } = await tasks.fetch(task.id);
-      const warns = (kind: string) => warnings.some((warning) => warning.kind === kind);
-      if (kindOf(error) === "wrong_state" && warns("elsewhere")) {
-        notify("error", messageOf(error), ["Accept Here", () => accept(task, { ...part, version, force: true })]);
+      const now = await tasks.fetch(task.id);
+      const again = (more: Partial<Acceptance>) => () => merge(task, { ...acceptance, ...more });
+      if (kindOf(error) === "wrong_state" && now.warnings.some(({ kind }) => kind === "elsewhere")) {
+        notify("error", messageOf(error), ["Accept Here", again({ force: true })]);
         return;
       }
       if (kindOf(error) !== "conflict") throw error;
-      notify(
-        "error",
-        messageOf(error),
-        warns("conflict") && !part.markers
-          ? ["Accept with Markers", () => accept(task, { ...part, version, markers: true })]
-          : ["Review", () => reviews.open(task)],
-        ["Request Revision…", () => execute("squad.revise", task)],
-      );
+      const present = await server.call("squadls/tasks/diff", scopeOf(now));
+      const conflict = present.version === acceptance.version ? now.conflicts?.[0] : undefined;
+      if (!conflict) {
+        notify("error", messageOf(error), ["Review", () => reviews.open(now)]);
+        return;
+      }
+      const markers: Action[] = acceptance.markers ? [] : [["Accept with Markers", again({ markers: true })]];
+      notify("error", messageOf(error), ...markers, ["Request Revision…", () => execute("squad.revise", now)]);
+      await reviews.openConflict(now, conflict);
     }
   }
 
   async function revert(task: Task): Promise<void> {
     tasks.update(await savingClean(task, () => server.call("squadls/tasks/revert", scopeOf(task))));
-    await reviews.refresh(task.id);
   }
 
+  const acceptPart = (part: Part) => accept(part.id, part);
   return [
-    taskCommand(services, "accept", accept),
-    taskCommand(services, "override", accept),
+    ...(["accept", "override", "acceptUnfinished"] as const).map((verb) =>
+      taskCommand(services, verb, ({ id }) => accept(id)),
+    ),
     taskCommand(services, "revert", revert),
-    command("squad.acceptFile", async (given?: { value: Omit<Place, "version"> & Part } | vscode.Uri) => {
-      const { id, path, version } = given && "value" in given ? given.value : placeInFront();
-      await accept(await tasks.fetch(id), { paths: [path], version });
-    }),
-    command("squad.acceptHunk", async (given?: (Place & HunkRef) | vscode.Uri) => {
-      const { id, path, index, version } = given && "index" in given ? given : hunkAtCursor(reviews);
-      await accept(await tasks.fetch(id), { hunks: [{ path, index }], version });
-    }),
+    command("squad.acceptFile", (given: PartArgument) => acceptPart(fileOf(given))),
+    command("squad.acceptHunk", (given: PartArgument) => acceptPart(hunkOf(given, reviews))),
   ];
 }
 
-function confirmOverride(task: Task): Promise<boolean> {
-  return task.state === "vetoed"
-    ? confirm("Override the veto?", objectionsTo(task).join("\n\n"), "Override and Accept")
-    : confirm(
-        "Accept unfinished work?",
-        `The task's state is ${task.state}, and nobody has approved its change.`,
-        "Accept Anyway",
-      );
+async function mayLeaveComments(task: Task): Promise<boolean> {
+  if (!(await mayDropTyped(task))) return false;
+  if (!task.comments?.length) return true;
+  const [send, accept] = ["Request Revision…", "Accept Without Sending"];
+  const detail = task.comments.map(({ path, line, message }) => `${path}:${line}: ${message}`).join("\n");
+  const answer = await ask(`You have not sent your ${count(task.comments.length, "comment")}.`, detail, send, accept);
+  if (answer === send) await execute("squad.revise", task);
+  return answer === accept;
 }
 
-/** Saves the buffers that only the merge made dirty. One with the user's own edits is theirs to save. */
+async function mayOverride({ override, files }: Task, part?: Part): Promise<boolean> {
+  const asked = files.filter((file) => (part ? file.path === part.path : !file.accepted));
+  if (!override || asked.every((file) => file.overridden)) return true;
+  return confirm(override.question, override.reasons.join("\n\n"), override.button);
+}
+
+/** Saves the buffers that only the merge made dirty. One with the user's own edits is theirs to save, and is named. */
 async function savingClean(task: Task, merge: () => Promise<Task>): Promise<Task> {
-  const clean = vscode.workspace.textDocuments.filter(
-    ({ uri, isDirty }) =>
-      !isDirty && uri.scheme === "file" && task.files.some(({ path }) => uri.path.endsWith(`/${path}`)),
-  );
+  const before = vscode.workspace.textDocuments
+    .filter(({ uri }) => uri.scheme === "file" && task.files.some(({ path }) => uri.path.endsWith(`/${path}`)))
+    .map((document) => ({ document, wasDirty: document.isDirty, version: document.version }));
   const merged = await merge();
-  await Promise.all(clean.filter((document) => document.isDirty).map(async (document) => document.save()));
+  const touched = before.filter(({ document, version }) => document.isDirty && document.version !== version);
+  const save = (some: typeof touched) => Promise.all(some.map(async ({ document }) => document.save()));
+  await save(touched.filter(({ wasDirty }) => !wasDirty));
+  const left = touched.filter(({ document, wasDirty }) => wasDirty && document.isDirty);
+  const names = left.map(({ document }) => vscode.workspace.asRelativePath(document.uri)).join(", ");
+  if (names)
+    notify("warning", `Not saved yet, since you have edits of your own there: ${names}.`, ["Save", () => save(left)]);
   return merged;
 }

@@ -1,67 +1,63 @@
 import * as vscode from "vscode";
-import { command, execute } from "../commands";
-import type { Finding, Task } from "../protocol";
+import { command, confirm, execute } from "../commands";
+import type { Comment, Task } from "../protocol";
 import type { Services } from "../services";
-import { scopeOf, taskCommand } from "../tasks/command";
-import { marked, textOf, offers, titleOf } from "../tasks/describe";
-import { count } from "../text";
-import { placeInFront } from "./hunks";
-import { afterScheme, placeOf, projectFile, uriOf } from "./reviews";
+import { scopeOf } from "../tasks/command";
+import * as describe from "../tasks/describe";
+import { dotted } from "../text";
+import * as places from "./places";
+import { afterScheme, beforeScheme, isSide, placeOf, sidesOf } from "./places";
+import { originalLine, type Review, shownLine, textOf } from "./review";
+
+const controllerId = "squad";
 
 /** A comment on a line. Its body is a string, which VS Code shows as plain text. */
 interface Remark extends vscode.Comment {
-  task: string;
-  finding: Finding;
+  task: Task;
+  at: Pick<Comment, "path" | "line" | "removed">;
+  /** Names a comment of the user's. */
+  id?: number;
 }
 
-/** Shows reviewers' findings as threads, and keeps the user's own comments until they go back as one revision. */
-export function registerComments(services: Services): vscode.Disposable[] {
-  const { context, server, tasks, reviews, models, drafts } = services;
-  const controller = vscode.comments.createCommentController("squad", "Squad Review");
+/** Shows reviewers' findings and the user's unsent comments as threads. */
+export function registerComments({ context, server, tasks, reviews, drafts }: Services): vscode.Disposable[] {
+  const controller = vscode.comments.createCommentController(controllerId, "Squad Review");
   controller.options = {
     prompt: "Comment for the squad…",
     placeHolder: "Sent when you request a revision",
   };
   controller.commentingRangeProvider = {
     provideCommentingRanges({ uri, lineCount }) {
-      const task = uri.scheme === afterScheme ? tasks.get(placeOf(uri).id) : undefined;
-      return task && offers(task).revise ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
+      const task = isSide(uri) ? tasks.get(placeOf(uri).id) : undefined;
+      return task?.actions.includes("comment") ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
     },
   };
   const threadsByTask = new Map<string, Map<string, vscode.CommentThread>>();
 
-  const pending = (id: string) => context.workspaceState.get<Finding[]>(`comments.${id}`, []);
-  async function setPending(id: string, comments: Finding[]): Promise<void> {
-    await context.workspaceState.update(`comments.${id}`, comments.length > 0 ? comments : undefined);
-    render(id);
-  }
-  const drop = (id: string, gone: Finding[]) =>
-    setPending(
-      id,
-      pending(id).filter((kept) => !gone.some((one) => isSame(one, kept))),
-    );
-
   /** Updates threads in place, since a reply may be half typed in one. */
   function render(id: string): void {
-    const [task, version] = [tasks.get(id), reviews.shown(id)?.version];
+    const [task, review] = [tasks.get(id), reviews.shown(id)];
+    if (review && !isDrawn(review)) return;
     const old = threadsByTask.get(id) ?? new Map<string, vscode.CommentThread>();
     const threads = new Map<string, vscode.CommentThread>();
-    if (task && version) {
+    if (task && review) {
       for (const [key, remarks] of Map.groupBy(
-        remarksOn(task, pending(id), context.extensionUri),
-        ({ finding }) => `${version} ${finding.line} ${finding.path}`,
+        remarksOn(review, task, context.extensionUri),
+        ({ at }) => `${at.removed ? "-" : "+"}${at.line} ${at.path}`,
       )) {
-        const { path, line } = (remarks[0] as Remark).finding;
-        const start = new vscode.Position(Math.max(line - 1, 0), 0);
+        const { path, line, removed } = (remarks[0] as Remark).at;
         // A reviewer may point at a file that the task should have changed, and did not.
-        const inDiff = task.files.some((file) => file.path === path);
-        const uri = inDiff ? uriOf({ id, version, path }) : projectFile(task, path);
-        const thread = old.get(key) ?? controller.createCommentThread(uri, new vscode.Range(start, start), remarks);
+        const inDiff = review.files.has(path);
+        const uri = inDiff
+          ? places.uriOf({ id, path }, removed ? beforeScheme : afterScheme)
+          : places.projectFile(task, path);
+        const range = places.startOf(removed ? shownLine(review, path, line) : line);
+        const thread = old.get(key) ?? controller.createCommentThread(uri, range, remarks);
         if (!old.delete(key)) thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
         thread.comments = remarks;
-        thread.canReply = inDiff && offers(task).revise;
+        thread.canReply = inDiff && task.actions.includes("comment");
         thread.state = vscode.CommentThreadState.Unresolved;
-        thread.label = remarks.every((remark) => remark.contextValue === "pending") ? "Your comment" : "Review finding";
+        thread.label = remarks.every((remark) => remark.id) ? "Your comment" : "Review finding";
         threads.set(key, thread);
       }
     }
@@ -69,80 +65,98 @@ export function registerComments(services: Services): vscode.Disposable[] {
     threadsByTask.set(id, threads);
   }
 
-  async function add({ thread, text }: vscode.CommentReply): Promise<string> {
-    const { id, path } = placeOf(thread.uri);
-    if (text.trim())
-      await setPending(id, [...pending(id), { path, line: (thread.range?.start.line ?? 0) + 1, message: text.trim() }]);
+  async function keep(uri: vscode.Uri, shown: number, message: string): Promise<void> {
+    const { id, path } = placeOf(uri);
+    await reviews.saveEdits(id);
+    const review = await reviews.load(id);
+    const removed = uri.scheme === beforeScheme;
+    const line = removed ? originalLine(review, path, shown) : shown;
+    const params = { ...scopeOf(review.task), version: review.version, path, line, removed, message };
+    tasks.update(await server.call("squadls/tasks/comment", params));
+  }
+
+  /** VS Code empties the box whatever happens, so a comment that was refused goes on as a draft. */
+  async function add({ thread, text }: vscode.CommentReply): Promise<void> {
+    const line = (thread.range?.start.line ?? 0) + 1;
+    if (text.trim()) await drafts.send(promptAt(thread.uri, line), text, (text) => keep(thread.uri, line, text));
     if (thread.comments.length === 0) thread.dispose(); // The one that the gutter made.
-    return id;
   }
 
   /** VS Code's own command for this is not offered in a multi-file diff. */
-  function addAtCursor(): Promise<void> {
-    const { id, path, line } = placeInFront();
-    return drafts.compose(
-      {
-        key: `comment.${id}`,
-        title: `Comment on ${path}:${line}`,
-        prompt: "It goes back when you request a revision.",
-      },
-      (message) => setPending(id, [...pending(id), { path, line, message }]),
-    );
-  }
-
-  function revise(task: Task): Promise<void> {
-    const waiting = pending(task.id).length;
-    return drafts.compose(
-      {
-        key: `revise.${task.id}`,
-        title: `Revise “${titleOf(task, 50)}”`,
-        prompt:
-          waiting > 0 ? `Sends your ${count(waiting, "comment")} too.` : "The squad goes on from its present change.",
-        placeholder: waiting > 0 ? "Anything to add? (optional)" : "What should be different?",
-        mayBeEmpty: waiting > 0,
-      },
-      async (text) => {
-        const comments = pending(task.id);
-        tasks.update(
-          await models.using(() => server.call("squadls/tasks/revise", { ...scopeOf(task), text, comments })),
-        );
-        await drop(task.id, comments);
-        await reviews.close(task.id);
-      },
-    );
+  function addAtCursor(): Promise<boolean> {
+    const { document, line } = places.cursorInDiff();
+    return drafts.compose(promptAt(document.uri, line), (text) => keep(document.uri, line, text));
   }
 
   return [
     controller,
     reviews.onDidChange(render),
-    taskCommand(services, "revise", revise),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (isSide(document.uri) && !document.isDirty) render(placeOf(document.uri).id);
+    }),
     command("squad.comment.add", add),
     command("squad.comment.atCursor", addAtCursor),
-    command("squad.comment.send", async (reply: vscode.CommentReply) =>
-      execute("squad.revise", { id: await add(reply) }),
+    command("squad.comment.send", async (reply: vscode.CommentReply) => {
+      const { id } = placeOf(reply.thread.uri);
+      await add(reply);
+      await execute("squad.revise", { id });
+    }),
+    command("squad.comment.delete", async ({ task, id }: Required<Remark>) =>
+      tasks.update(await server.call("squadls/tasks/uncomment", { ...scopeOf(task), comment: id })),
     ),
-    command("squad.comment.delete", ({ task, finding }: Remark) => drop(task, [finding])),
   ];
 }
 
-function remarksOn(task: Task, pending: Finding[], root: vscode.Uri): Remark[] {
-  const remark = (finding: Finding, name: string, label: string, contextValue?: string): Remark => ({
-    task: task.id,
-    finding,
-    body: textOf(finding),
-    author: { name, iconPath: vscode.Uri.joinPath(root, "media", contextValue ? "user.svg" : "reviewer.svg") },
-    label,
-    contextValue,
+/** Asks before a review closes on a comment that is typed, but not added. VS Code does not say where it is. */
+export async function mayDropTyped({ id }: Task): Promise<boolean> {
+  const typed = vscode.workspace.textDocuments
+    .filter(({ uri }) => uri.scheme === "comment" && uri.authority === controllerId)
+    .map((box) => box.getText().trim())
+    .filter(Boolean);
+  if (typed.length === 0 || sidesOf(id).length === 0) return true;
+  return confirm("You have typed a comment, and not added it.", typed.join("\n\n"), "Go On Without It");
+}
+
+function promptAt(uri: vscode.Uri, line: number) {
+  const { id, path } = placeOf(uri);
+  return {
+    key: `comment.${id}`,
+    title: `Comment on ${path}:${line}`,
+    prompt: "It goes back when you request a revision.",
+  };
+}
+
+/** A thread that is placed before its document has the new lines would be moved along with them. */
+function isDrawn(review: Review): boolean {
+  return sidesOf(review.task.id).every(({ uri, isDirty, lineCount }) => {
+    const text = textOf(review, placeOf(uri).path, uri.scheme === afterScheme);
+    return isDirty || lineCount === text.split(/\r\n?|\n/).length;
+  });
+}
+
+function remarksOn({ task: shown, outdated }: Review, task: Task, root: vscode.Uri): Remark[] {
+  const by = (name: string, picture: string) => ({
+    task,
+    author: { name, iconPath: vscode.Uri.joinPath(root, "media", picture) },
     mode: vscode.CommentMode.Preview,
   });
   return [
-    ...task.reviews.flatMap((review) =>
-      review.findings.map((finding) => remark(finding, marked(review.reviewer, review), review.verdict)),
+    ...shown.reviews.flatMap((review) =>
+      review.findings.map((finding) => ({
+        ...by(describe.marked(review.reviewer, review), "reviewer.svg"),
+        at: finding,
+        body: describe.textOf(finding),
+        label: review.verdict,
+      })),
     ),
-    ...pending.map((finding) => remark(finding, "You", "not sent yet", "pending")),
+    ...(task.comments ?? []).map((comment) => ({
+      ...by("You", "user.svg"),
+      // The server counts lines in its present version.
+      at: (outdated ? shown.comments?.find(({ id }) => id === comment.id) : undefined) ?? comment,
+      id: comment.id,
+      body: comment.message,
+      label: dotted("not sent yet", comment.outdated && "its line has changed"),
+      contextValue: "pending",
+    })),
   ];
-}
-
-function isSame(a: Finding, b: Finding): boolean {
-  return a.path === b.path && a.line === b.line && a.message === b.message;
 }

@@ -1,64 +1,120 @@
 import * as vscode from "vscode";
-import type { Hunk, HunkRef } from "../protocol";
 import type { Services } from "../services";
-import { canAccept } from "../tasks/describe";
-import { afterScheme, type Place, placeOf, type Reviews } from "./reviews";
+import { afterScheme, cursorInDiff, isSide, type Place, placeOf, startOf } from "./places";
+import { holds, hunksLeft, type ShownHunk } from "./review";
+import type { Reviews } from "./reviews";
 
-/** Puts Accept above each change in a review. */
+/** A file of one version of a diff, or one of its hunks. */
+export interface Part extends Place {
+  version?: string;
+  index?: number;
+}
+
+/** The lines of one change, and what can be done with it. */
+interface Choice {
+  line: number;
+  count: number;
+  commands: vscode.Command[];
+}
+
+/**
+ * Offers Accept and Reject at each change that is left. VS Code hides code lenses in diffs unless the user
+ * has asked for them, so they are otherwise inlay hints. A hover has them too, for long lines and a plain click.
+ */
 export function registerHunks({ tasks, reviews }: Services): vscode.Disposable[] {
   const changed = new vscode.EventEmitter<void>();
+  const showsLenses = () => vscode.workspace.getConfiguration("diffEditor").get("codeLens") === true;
 
-  function provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
-    const place = placeOf(document.uri);
-    const [task, hunks] = [tasks.get(place.id), reviews.file(place)?.hunks];
-    if (!task || !hunks) return [];
-    const lens = (line: number, title: string, command = "", argument?: unknown) =>
-      new vscode.CodeLens(document.validateRange(new vscode.Range(line - 1, 0, line - 1, 0)), {
-        title,
-        command,
-        arguments: [argument],
-      });
-    const accepted = (line: number) => lens(line, "$(pass-filled)\u00a0Accepted");
-    const acceptFile = (line: number) =>
-      lens(line, "$(check-all)\u00a0Accept File", "squad.acceptFile", { value: place });
-
-    if (hunks.length === 0) {
-      return task.files.some((file) => file.path === place.path && file.accepted)
-        ? [accepted(1)]
-        : canAccept(task)
-          ? [acceptFile(1)]
-          : [];
-    }
-    const left = hunks.filter((hunk) => !hunk.accepted);
-    return hunks.flatMap((hunk, index) => {
-      if (hunk.accepted) return [accepted(hunk.afterLine)];
-      if (!canAccept(task)) return [];
-      const acceptHunk = lens(hunk.afterLine, "$(check)\u00a0Accept Hunk", "squad.acceptHunk", { ...place, index });
-      return left.length > 1 && hunk === left[0] ? [acceptHunk, acceptFile(hunk.afterLine)] : [acceptHunk];
+  function choicesIn({ uri, isDirty }: vscode.TextDocument): Choice[] {
+    const place = placeOf(uri);
+    const [task, review] = [tasks.get(place.id), reviews.shown(place.id)];
+    if (isDirty || !review || review.outdated || !task?.actions.includes("accept")) return [];
+    const choice = (line: number, count: number, noun: string, index?: number): Choice => ({
+      line,
+      count,
+      commands: ["Accept", "Reject"].map((verb) => ({
+        title: `${verb} ${noun}`,
+        command: `squad.${verb.toLowerCase()}${noun}`,
+        arguments: [{ value: { ...place, version: review.version, index } satisfies Part }],
+      })),
     });
+    if (review.files.get(place.path)?.hunks.length)
+      return hunksLeft(review, place.path).map((hunk) => choice(hunk.afterLine, hunk.afterCount, "Hunk", hunk.index));
+    return task.files.some((file) => file.path === place.path && !file.accepted) ? [choice(1, 1, "File")] : [];
   }
 
+  function provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
+    return choicesIn(document).flatMap(({ line, commands }) =>
+      commands.map((command) => new vscode.CodeLens(document.validateRange(startOf(line)), command)),
+    );
+  }
+
+  function provideInlayHints(document: vscode.TextDocument): vscode.InlayHint[] {
+    return (showsLenses() ? [] : choicesIn(document)).flatMap(({ line, commands }) =>
+      commands.map((command) => ({
+        position: document.lineAt(Math.min(line, document.lineCount) - 1).range.end,
+        label: [{ value: command.title.split(" ", 1).join(), command }],
+        paddingLeft: true,
+      })),
+    );
+  }
+
+  function provideHover(document: vscode.TextDocument, { line }: vscode.Position): vscode.Hover | undefined {
+    const commands = choicesIn(document).find((choice) => holds(choice.line, choice.count, line + 1))?.commands;
+    if (!commands) return undefined;
+    const links = new vscode.MarkdownString(commands.map(linkTo).join(" · "));
+    links.isTrusted = { enabledCommands: commands.map(({ command }) => command) };
+    return new vscode.Hover(links, document.lineAt(line).range);
+  }
+
+  const selector = { scheme: afterScheme };
   return [
     reviews.onDidChange(() => changed.fire()),
-    vscode.languages.registerCodeLensProvider(
-      { scheme: afterScheme },
-      { provideCodeLenses, onDidChangeCodeLenses: changed.event },
+    vscode.workspace.onDidChangeTextDocument(({ document }) => isSide(document.uri) && changed.fire()),
+    // VS Code asks for the hints of the lines in view, which are few before a diff is laid out.
+    vscode.window.onDidChangeTextEditorVisibleRanges(
+      ({ textEditor }) => isSide(textEditor.document.uri) && changed.fire(),
     ),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("diffEditor") && changed.fire()),
+    vscode.languages.registerCodeLensProvider(selector, { provideCodeLenses, onDidChangeCodeLenses: changed.event }),
+    vscode.languages.registerInlayHintsProvider(selector, { provideInlayHints, onDidChangeInlayHints: changed.event }),
+    vscode.languages.registerHoverProvider(selector, { provideHover }),
   ];
 }
 
-export function placeInFront(): Place & { line: number } {
-  const editor = vscode.window.activeTextEditor;
-  if (editor?.document.uri.scheme !== afterScheme)
-    throw new Error("Put the cursor on the new side of a task's diff first.");
-  return { ...placeOf(editor.document.uri), line: editor.selection.active.line + 1 };
+/** A bracket in a file's name would end the link. */
+function linkTo({ title, command, arguments: args }: vscode.Command): string {
+  const query = encodeURIComponent(JSON.stringify(args)).replaceAll("(", "%28").replaceAll(")", "%29");
+  return `[${title}](command:${command}?${query})`;
 }
 
-export function hunkAtCursor(reviews: Reviews): Place & HunkRef {
-  const place = placeInFront();
-  const holdsCursor = (hunk: Hunk) =>
-    place.line >= hunk.afterLine && place.line < hunk.afterLine + Math.max(hunk.afterCount, 1);
-  const index = reviews.file(place)?.hunks.findIndex(holdsCursor) ?? -1;
-  if (index < 0) throw new Error("The cursor is not in a hunk. An added or deleted file has none: use Accept File.");
-  return { ...place, index };
+/** What a command on a part takes: a row, a link, or what a menu passes. */
+export type PartArgument = { value: Part } | vscode.Uri | undefined;
+
+export function fileOf(given: PartArgument): Part {
+  if (given && "value" in given) return given.value;
+  return placeOf(given instanceof vscode.Uri && isSide(given) ? given : cursorInDiff().document.uri);
+}
+
+export function hunkOf(given: PartArgument, reviews: Reviews): Part {
+  if (given && "value" in given) return given.value;
+  const { document, line } = cursorInDiff();
+  if (document.isDirty) throw new Error("Save your edit first, since it changes the hunks.");
+  const place = placeOf(document.uri);
+  const review = reviews.shown(place.id);
+  const holdsCursor = (hunk: ShownHunk) =>
+    document.uri.scheme === afterScheme
+      ? holds(hunk.afterLine, hunk.afterCount, line)
+      : holds(hunk.oldLine, hunk.beforeCount, line);
+  const hunk = review && hunksLeft(review, place.path).find(holdsCursor);
+  if (!hunk)
+    throw new Error(
+      "The cursor is not in a hunk that is left. An added or deleted file is accepted or rejected whole.",
+    );
+  return { ...place, version: review.version, index: hunk.index };
+}
+
+/** Names a part in a request. */
+export function paramsOf({ path, index }: Part): { paths: string[] } | { hunks: { path: string; index: number }[] } {
+  return index === undefined ? { paths: [path] } : { hunks: [{ path, index }] };
 }

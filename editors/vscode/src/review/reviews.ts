@@ -1,58 +1,38 @@
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { execute, setContext } from "../commands";
-import type { Diff, FileDiff, Task } from "../protocol";
+import type { Conflict, FileDiff, Task } from "../protocol";
 import type { Server } from "../server";
 import { closeTabs } from "../tabs";
-import { menuOf, titleOf } from "../tasks/describe";
+import { scopeOf } from "../tasks/command";
+import { isActive, menuOf, titleOf } from "../tasks/describe";
 import type { Tasks } from "../tasks/store";
-
-export const afterScheme = "squad-after";
-const beforeScheme = "squad-before";
-
-/** One file of one version of a task's diff. */
-export interface Place {
-  id: string;
-  version: string;
-  path: string;
-}
-
-export function uriOf({ id, version, path }: Place, scheme = afterScheme): vscode.Uri {
-  return vscode.Uri.from({ scheme, path: `/${path}`, query: `${id}@${version}` });
-}
-
-export function placeOf(uri: vscode.Uri): Place {
-  const [id = "", version = ""] = uri.query.split("@");
-  return { id, version, path: uri.path.slice(1) };
-}
-
-export function projectFile(task: Task, path: string): vscode.Uri {
-  return vscode.Uri.joinPath(vscode.Uri.parse(task.workspace), path);
-}
+import { afterScheme, beforeScheme, isSide, placeOf, projectFile, proofUri, sidesOf, startOf, uriOf } from "./places";
+import type { Review } from "./review";
 
 /** The diffs that the user has been shown, each in a multi-file diff tab. */
 export class Reviews {
-  private readonly diffs = new Map<string, Diff>();
+  private readonly reviews = new Map<string, Review>();
   private readonly changed = new vscode.EventEmitter<string>();
   /** Fires with the id of a task whose review was opened, updated or closed. */
   readonly onDidChange = this.changed.event;
+  private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
     context: vscode.ExtensionContext,
     private readonly server: Server,
     private readonly tasks: Tasks,
   ) {
-    const provider = { provideTextDocumentContent: (uri: vscode.Uri) => this.text(uri) };
     const updateMenu = () => setContext("squad.review", this.inFront ? menuOf(this.inFront) : "");
     context.subscriptions.push(
-      vscode.workspace.registerTextDocumentContentProvider(beforeScheme, provider),
-      vscode.workspace.registerTextDocumentContentProvider(afterScheme, provider),
       vscode.window.tabGroups.onDidChangeTabs(updateMenu),
       vscode.window.tabGroups.onDidChangeTabGroups(updateMenu),
+      this.onDidChange(updateMenu),
       tasks.onDidDrop((id) => this.close(id)),
-      tasks.onDidChange(({ task }) => {
-        if (!this.diffs.has(task.id)) return;
-        updateMenu();
+      tasks.onDidChange(({ task, before }) => {
+        if (!this.reviews.has(task.id) || isDeepStrictEqual(task, before)) return;
         this.changed.fire(task.id);
+        if (!isActive(task)) this.inTurn(() => this.refresh(task.id)).catch(() => undefined); // The next change tries again.
       }),
     );
   }
@@ -62,88 +42,131 @@ export class Reviews {
     return tab && this.tasks.get(taskOf(tab) ?? "");
   }
 
-  shown(id: string): Diff | undefined {
-    return this.diffs.get(id);
+  shown(id: string): Review | undefined {
+    return this.reviews.get(id);
+  }
+
+  /** Also serves a tab that was restored with the window. */
+  async load(id: string): Promise<Review> {
+    return this.shown(id) ?? this.inTurn(async () => this.shown(id) ?? this.set(await this.read(id)));
   }
 
   /** Returns the version that the user was shown, or else the present one. */
-  async version(id: string): Promise<string> {
-    return (this.diffs.get(id) ?? (await this.fetch(id))).version;
+  async version(task: Task): Promise<string> {
+    return (this.shown(task.id) ?? (await this.server.call("squadls/tasks/diff", scopeOf(task)))).version;
   }
 
-  file({ id, version, path }: Place): FileDiff | undefined {
-    const diff = this.diffs.get(id);
-    return diff?.version === version ? diff.files.find((file) => file.path === path) : undefined;
+  /** Shows a task's present diff under its proof. */
+  async open(task: Task): Promise<void> {
+    if (this.inFront?.id === task.id && this.shown(task.id)?.outdated === false && isWhole(activeTab())) return;
+    if (!(await closeTabs((tab) => isWhole(tab) && taskOf(tab) === task.id))) return;
+    const { paths } = await this.inTurn(async () => this.set(await this.read(task.id)));
+    const proof = [proofUri(task.id, "after"), proofUri(task.id, "before"), proofUri(task.id, "after")];
+    const files = paths.map((path) => [projectFile(task, path), ...sides(task, path)]);
+    await execute("vscode.changes", `Review ${task.id}: ${titleOf(task)}`, [proof, ...files]);
   }
 
-  /** Shows a task's present diff: all of it, or one file at a line. */
-  async open(task: Task, only?: string, line?: number): Promise<void> {
-    const diff = await this.fetch(task.id);
-    const same = this.diffs.get(task.id)?.version === diff.version;
-    if (same && !only && this.inFront?.id === task.id) return;
-    if (!same || !only) await this.closeTabs(task.id);
-    this.set(task.id, diff);
-    const sides = (path: string) =>
-      [beforeScheme, afterScheme].map((scheme) => uriOf({ id: task.id, version: diff.version, path }, scheme));
-    if (only) {
-      const options = { selection: line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined };
-      return diff.files.some(({ path }) => path === only)
-        ? execute("vscode.diff", ...sides(only), `${only} (task ${task.id})`, options)
-        : execute("vscode.open", projectFile(task, only), options);
+  /** Shows one file at a line: its diff, if the task changes it. */
+  async openFile(task: Task, path: string, line?: number): Promise<void> {
+    if (this.shown(task.id)?.outdated) await this.close(task.id);
+    const options = { selection: line ? startOf(line) : undefined };
+    await ((await this.load(task.id)).paths.includes(path)
+      ? execute("vscode.diff", ...sides(task, path), `${path} (task ${task.id})`, options)
+      : execute("vscode.open", projectFile(task, path), options));
+  }
+
+  /** Shows the squad's version beside the user's, which can be edited there. */
+  async openConflict(task: Task, { path, line }: Conflict): Promise<void> {
+    const yours = projectFile(task, path);
+    const exists = await Promise.resolve(vscode.workspace.fs.stat(yours)).catch(() => undefined);
+    if (!exists) return this.openFile(task, path);
+    const title = `${path}: the squad's ↔ yours`;
+    await execute("vscode.diff", uriOf({ id: task.id, path }), yours, title, { selection: startOf(line) });
+  }
+
+  /** Makes a change of the user's own to a diff, and shows the new version in its place. */
+  amend(id: string, change: () => Promise<Task>): Promise<Task> {
+    return this.inTurn(async () => {
+      const task = this.tasks.update(await change());
+      if (this.reviews.has(id)) this.set(await this.read(id));
+      return task;
+    });
+  }
+
+  /** Saves what the user has typed into a proposal, since that is what they are deciding on. */
+  async saveEdits(id: string): Promise<void> {
+    for (const document of sidesOf(id).filter(({ isDirty }) => isDirty)) {
+      if (!(await document.save()))
+        throw new Error(`Nothing was done, since your edit to ${placeOf(document.uri).path} could not be saved.`);
     }
-    const resources = diff.files.map(({ path }) => [projectFile(task, path), ...sides(path)]);
-    await execute("vscode.changes", `Review ${task.id}: ${titleOf(task, 32)}`, resources);
-  }
-
-  /** Learns which hunks are accepted now. It never swaps in a version that the user has not seen. */
-  async refresh(id: string): Promise<void> {
-    if (!this.diffs.has(id)) return;
-    const diff = await this.fetch(id);
-    if (diff.version === this.diffs.get(id)?.version) this.set(id, diff);
   }
 
   async close(id: string): Promise<void> {
-    await this.closeTabs(id);
-    this.diffs.delete(id);
+    // One that shows the user's own unsaved file would ask about that.
+    const holdsOwnEdits = ({ input, isDirty }: vscode.Tab) =>
+      isDirty && input instanceof vscode.TabInputTextDiff && !isSide(input.modified);
+    if (!(await closeTabs((tab) => taskOf(tab) === id && !holdsOwnEdits(tab)))) return;
+    await this.inTurn(() => Promise.resolve(this.reviews.delete(id)));
     this.changed.fire(id);
   }
 
-  private async closeTabs(id: string): Promise<void> {
-    const isPart = ({ input }: vscode.Tab) =>
-      input instanceof vscode.TabInputTextDiff &&
-      input.modified.scheme === afterScheme &&
-      placeOf(input.modified).id === id;
-    await closeTabs((tab) => taskOf(tab) === id || isPart(tab));
+  /** It never swaps in a version that the user has not asked for. */
+  private async refresh(id: string): Promise<void> {
+    const shown = this.shown(id);
+    if (!shown) return;
+    const now = await this.read(id);
+    this.set(now.version === shown.version ? now : { ...shown, outdated: true });
   }
 
-  private set(id: string, diff: Diff): void {
-    this.diffs.set(id, diff);
-    this.changed.fire(id);
+  private async read(id: string): Promise<Review> {
+    const [task, shown] = [this.tasks.get(id) ?? (await this.tasks.fetch(id)), this.shown(id)];
+    const { version, files } = await this.server.call("squadls/tasks/diff", scopeOf(task));
+    const isSame = shown?.version === version && isDeepStrictEqual(shown.task.proof, task.proof);
+    const { tests } = isSame ? shown : await this.server.call("squadls/tasks/tests", scopeOf(task));
+    const all = [...[...(shown?.files.values() ?? [])].map(unchanged), ...files];
+    return {
+      task,
+      version,
+      paths: files.map(({ path }) => path),
+      files: new Map(all.map((file) => [file.path, file])),
+      tests,
+      outdated: false,
+      time: Date.now(),
+    };
   }
 
-  private fetch(id: string): Promise<Diff> {
-    return this.server.call("squadls/tasks/diff", { workspace: this.tasks.get(id)?.workspace, id });
+  private set(review: Review): Review {
+    this.reviews.set(review.task.id, review);
+    this.changed.fire(review.task.id);
+    return review;
   }
 
-  private async text(uri: vscode.Uri): Promise<string> {
-    const place = placeOf(uri);
-    if (!this.diffs.has(place.id)) {
-      // The tab was restored with the window, and may be older than the task.
-      const diff = await this.fetch(place.id);
-      this.set(place.id, diff.version === place.version ? diff : { version: place.version, patch: "", files: [] });
-    }
-    return sideOf(this.file(place), uri.scheme === afterScheme);
+  /** Keeps word of the user's own change from passing for someone else's. */
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.turn.then(work);
+    this.turn = result.catch(() => undefined);
+    return result;
   }
 }
 
-/** Returns one side of a file, or says why there is none to show. */
-export function sideOf(file: FileDiff | undefined, after: boolean): string {
-  if (!file) return after ? "The task has been revised since. Open it again from the Tasks view.\n" : "";
-  if (file.before === null && file.after === null) return after ? "This binary file changes.\n" : "";
-  return (after ? file.after : file.before) ?? "";
+function unchanged({ path, before }: FileDiff): FileDiff {
+  return { path, before: before ?? "", after: before ?? "", hunks: [] };
+}
+
+function sides({ id }: Task, path: string): vscode.Uri[] {
+  return [beforeScheme, afterScheme].map((scheme) => uriOf({ id, path }, scheme));
+}
+
+function activeTab(): vscode.Tab | undefined {
+  return vscode.window.tabGroups.activeTabGroup.activeTab;
+}
+
+function isWhole(tab?: vscode.Tab): boolean {
+  return !(tab?.input instanceof vscode.TabInputTextDiff);
 }
 
 /** The stable API tells nothing of a multi-file diff tab but its label. */
-function taskOf(tab: vscode.Tab): string | undefined {
-  return /^Review (\w+): /.exec(tab.label)?.[1];
+function taskOf({ input, label }: vscode.Tab): string | undefined {
+  if (!(input instanceof vscode.TabInputTextDiff)) return /^Review (\w+): /.exec(label)?.[1];
+  return isSide(input.original) ? placeOf(input.original).id : undefined;
 }

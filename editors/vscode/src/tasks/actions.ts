@@ -2,11 +2,12 @@ import * as vscode from "vscode";
 import { confirm, execute, notify } from "../commands";
 import type { Task } from "../protocol";
 import type { Services } from "../services";
+import { count } from "../text";
 import { scopeOf, taskCommand } from "./command";
-import { isActive, titleOf } from "./describe";
+import { isActive } from "./describe";
 
 export function registerTaskActions(services: Services): vscode.Disposable[] {
-  const { server, tasks, reviews, models, drafts } = services;
+  const { server, tasks, reviews } = services;
 
   function show(task: Task): Promise<void> {
     if (task.conversation) return execute("squad.conversation.show", task);
@@ -14,27 +15,18 @@ export function registerTaskActions(services: Services): vscode.Disposable[] {
     return isActive(task) || task.expired || task.files.length === 0 ? execute("squad.log", task) : reviews.open(task);
   }
 
-  function steer(task: Task): Promise<void> {
-    const title = `Steer “${titleOf(task, 50)}”`;
-    const prompt = "Each agent at work reads this before its next step.";
-    return drafts.compose({ key: `steer.${task.id}`, title, prompt }, async (text) =>
-      tasks.update(await models.using(() => server.call("squadls/tasks/steer", { ...scopeOf(task), text }))),
-    );
-  }
-
-  function followUp(task: Task): Promise<void> {
-    const title = `Follow up on “${titleOf(task, 50)}”`;
-    const prompt = "This starts a new task, whose agents remember that one.";
-    return drafts.compose({ key: `revise.${task.id}`, title, prompt }, async (text) =>
-      tasks.update(await models.using(() => server.call("squadls/tasks/revise", { ...scopeOf(task), text }))),
-    );
-  }
-
   async function discard(task: Task): Promise<void> {
-    const detail = "It can no longer be accepted or revised. Its diff and log stay in the history.";
-    if (task.files.length > 0 && !task.ownChanges && !(await confirm(`Discard “${titleOf(task)}”?`, detail, "Discard")))
-      return;
-    tasks.update(await server.call("squadls/tasks/discard", scopeOf(task)));
+    const { comments = [] } = task;
+    const unsent = comments.length > 0 ? ` Your ${count(comments.length, "comment")} will not be sent.` : "";
+    const detail = `It can no longer be accepted or revised. Its diff and log stay in the history.${unsent}`;
+    if (task.actions.includes("accept") && !(await confirm(`Discard “${task.title}”?`, detail, "Discard"))) return;
+    const { warnings } = tasks.update(await server.call("squadls/tasks/discard", scopeOf(task)));
+    const stays = warnings.find(({ kind }) => kind === "stays");
+    if (stays)
+      notify("warning", `Discarded “${task.title}”; ${stays.message}.`, [
+        "Revert",
+        () => execute("squad.revert", task),
+      ]);
     await reviews.close(task.id);
   }
 
@@ -53,8 +45,6 @@ export function registerTaskActions(services: Services): vscode.Disposable[] {
   return [
     server.on("squadls/tasks/show", (ref) => execute("squad.show", ref)),
     taskCommand(services, "show", show),
-    taskCommand(services, "steer", steer),
-    taskCommand(services, "followUp", followUp),
     taskCommand(services, "cancel", async (task) =>
       tasks.update(await server.call("squadls/tasks/cancel", scopeOf(task))),
     ),

@@ -25,7 +25,8 @@ export function taskCommand(services: Services, verb: Verb, run: (task: Task) =>
 }
 
 async function choose({ tasks, reviews }: Services, verb: Verb): Promise<Task | undefined> {
-  if (reviews.inFront && !apartFromReviews.includes(verb)) return reviews.inFront;
+  const { inFront } = reviews;
+  if (inFront && offers(inFront)[verb] && !apartFromReviews.includes(verb)) return inFront;
   const items = tasks.all
     .filter((task) => offers(task)[verb] && (!task.conversation || ["answer", "cancel", "discard"].includes(verb)))
     .map((task) => ({ task, label: titleOf(task), description: dotted(task.state, task.id), iconPath: iconOf(task) }));

@@ -1,54 +1,64 @@
 import * as vscode from "vscode";
 import { command } from "../commands";
 import { currentFolder } from "../folders";
+import { attached, type Draft, type Request } from "../request/box";
 import { currentSelection, type Selection } from "../selection";
 import type { Services } from "../services";
-import { dotted } from "../text";
-import { attached, describeOptions, type Options, pickOptions } from "./options";
+import { squadsOf } from "../squads";
 
-export interface Assignee {
-  workspace?: string;
-  squad?: string;
-  agent?: string;
-}
+/** A keybinding can give these to `squad.delegate` as its arguments. */
+type Options = Pick<Draft, "plan" | "attempts" | "attachments">;
 
 export function registerDelegate(services: Services): vscode.Disposable[] {
-  const { server, models, tasks } = services;
+  const { server, models, tasks, box } = services;
+  box.idle = newTask(services);
+
+  /** A menu passes its own arguments. */
+  function delegate(given?: Options | vscode.Uri): Promise<void> {
+    return box.open(newTask(services, { selection: currentSelection() }), given instanceof vscode.Uri ? {} : given);
+  }
+
   return [
-    command("squad.delegate", (given?: Options | vscode.Uri) => {
-      // A menu passes its own arguments.
-      const { plan, attempts, attachments } = given instanceof vscode.Uri ? {} : (given ?? {});
-      return delegate(services, { plan, attempts, attachments }, currentSelection());
-    }),
-    command("squad.delegateWithOptions", async () => {
-      const selection = currentSelection();
-      const options = await pickOptions();
-      if (options) await delegate(services, options, selection);
-    }),
+    server.on("squadls/didChange", ({ kinds }) => kinds.includes("squads") && box.listAssignees()),
+    command("squad.delegate", delegate),
+    command("squad.delegateWithOptions", delegate),
     command("squad.delegateWithFiles", (clicked: vscode.Uri, selected?: vscode.Uri[]) =>
-      delegate(services, { attachments: attached(selected?.length ? selected : [clicked]) }),
+      box.open(newTask(services), { attachments: attached(selected?.length ? selected : [clicked]) }),
     ),
-    command("squad.newTask", () => delegate(services, {})),
+    command("squad.newTask", () => box.open(newTask(services))),
     command("squad.reviewChanges", async () => {
       tasks.update(await models.using(() => server.call("squadls/tasks/review", { workspace: currentFolder() })));
     }),
   ];
 }
 
-export function delegate(
-  { server, models, tasks, drafts }: Services,
-  to: Assignee & Options,
-  selection?: Selection,
-): Promise<void> {
-  const scope = { workspace: selection ? undefined : currentFolder(), ...to, location: selection?.location };
-  return drafts.compose(
-    {
-      key: "delegate",
-      title: dotted(`Delegate to ${to.agent ?? to.squad ?? "squad"}`, describeOptions(to)),
-      prompt: `About ${selection?.label ?? "the whole project"}. Name a skill with $name, or a page with [[name]].`,
-      placeholder: "What should be done?",
+export function assigneeOf(squad: string, agent = ""): string {
+  return `${squad}/${agent}`;
+}
+
+export function newTask(
+  { server, models, tasks }: Services,
+  { workspace, selection }: { workspace?: string; selection?: Selection } = {},
+): Request {
+  const folder = () => workspace ?? currentFolder();
+  return {
+    key: "delegate",
+    title: "New task",
+    about: `About ${selection?.label ?? "the whole project"}`,
+    placeholder: "What should be done? Name a $skill or a [[page]].",
+    button: "Send",
+    attaches: true,
+    options: true,
+    assignees: async () =>
+      (await squadsOf(server, folder())).flatMap(({ slug, name, agents }) => [
+        { value: assigneeOf(slug), label: `Squad ${name}` },
+        ...agents.map((agent) => ({ value: assigneeOf(slug, agent.name), label: agent.name })),
+      ]),
+    async send({ text, plan, attempts, attachments, assignee }) {
+      const [, squad, agent] = /^(.+?)\/(.+)?$/.exec(assignee ?? "") ?? [];
+      const where = selection ? { location: selection.location } : { workspace: folder() };
+      const params = { ...where, instruction: text, plan, attempts, attachments, squad, agent };
+      tasks.update(await models.using(() => server.call("squadls/tasks/delegate", params)));
     },
-    async (instruction) =>
-      tasks.update(await models.using(() => server.call("squadls/tasks/delegate", { ...scope, instruction }))),
-  );
+  };
 }

@@ -1,6 +1,6 @@
 import { ThemeColor, ThemeIcon } from "vscode";
-import type { File, Finding, Proof, Review, State, Task } from "../protocol";
-import { brief, compact, dotted } from "../text";
+import type { Finding, Proof, Review, State, Task } from "../protocol";
+import { compact, dotted, inert } from "../text";
 
 export function isActive(task: Task): boolean {
   return ["queued", "running", "waiting", "reviewing"].includes(task.state);
@@ -14,46 +14,43 @@ export function needsUser(task: Task): boolean {
   return task.question !== undefined || task.state === "ready" || task.state === "vetoed";
 }
 
-/** Says which commands to offer for a task, by the last part of their ids. The server has the last word. */
+/** Says which commands to offer for a task, by the last part of their ids. */
 export function offers(task: Task) {
-  const undecided = !isActive(task) && !isDecided(task);
-  const changed = task.files.length > 0 && !task.ownChanges && !task.expired;
+  const can = (action: string) => task.actions.includes(action);
   const hasPlan = task.question?.plan === true;
   return {
     show: true,
     log: true,
-    answer: task.question !== undefined,
+    answer: can("answer"),
     readPlan: hasPlan,
     approvePlan: hasPlan,
     sendBack: hasPlan,
-    steer: isActive(task),
+    steer: can("steer"),
     attempts: task.attempts !== undefined && !task.expired,
-    followUp: task.state === "accepted",
-    cancel: isActive(task),
-    accept: task.state === "ready" && changed,
-    override: undecided && task.state !== "ready" && changed,
-    revise: undecided && !task.conversation && !task.expired,
-    discard: undecided,
-    pullRequest: undecided && changed,
-    revert: !isActive(task) && !task.expired && hasAccepted(task),
+    followUp: can("revise") && task.state === "accepted",
+    cancel: can("cancel"),
+    accept: can("accept"),
+    override: task.override !== undefined && task.state === "vetoed",
+    acceptUnfinished: task.override !== undefined && task.state !== "vetoed",
+    revise: can("revise") && task.state !== "accepted",
+    restore: can("restore"),
+    discard: can("discard"),
+    pullRequest: can("pr"),
+    revert: can("revert"),
   };
 }
 
 export type Verb = keyof ReturnType<typeof offers>;
 
-export function canAccept(task: Task): boolean {
-  return offers(task).accept || offers(task).override;
-}
-
-/** Lists a task's commands, for the `when` clauses of menus. */
+/** Lists a task's commands, for the `when` clauses of menus. Of those that accept, it has the one whose name fits. */
 export function menuOf(task: Task): string {
-  return Object.entries(offers(task))
+  return Object.entries({ ...offers(task), ...(task.override && { accept: false }) })
     .flatMap(([verb, offered]) => (offered ? [verb] : []))
     .join(" ");
 }
 
-export function titleOf(task: Task, limit?: number): string {
-  return brief(task.instruction.trim().split("\n", 1)[0] ?? "", limit);
+export function titleOf(task: Task): string {
+  return inert(task.title);
 }
 
 export function icon(id: string, color?: string): ThemeIcon {
@@ -113,11 +110,6 @@ export function textOf({ message, command, output }: Finding): string {
   return command ? `${message}\n\n$ ${command}\n${output ?? ""}`.trimEnd() : message;
 }
 
-export function extentOf(files: File[]): string {
-  const sum = (side: "added" | "removed") => files.reduce((total, file) => total + file[side], 0);
-  return `+${sum("added")} −${sum("removed")}`;
-}
-
 export function tokensOf({ usage }: Task): string {
   return dotted(`${compact(usage.inputTokens + usage.outputTokens)} tokens`, usage.costText);
 }
@@ -125,8 +117,4 @@ export function tokensOf({ usage }: Task): string {
 export function elapsedOf(task: Task): string {
   const seconds = Math.max(0, Math.round((Date.now() - Date.parse(task.started)) / 1000));
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
-}
-
-function hasAccepted(task: Task): boolean {
-  return task.acceptedEarlier !== undefined || task.files.some((file) => file.accepted || file.partlyAccepted);
 }

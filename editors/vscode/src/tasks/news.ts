@@ -2,8 +2,8 @@ import type * as vscode from "vscode";
 import { execute, notify } from "../commands";
 import type { Task } from "../protocol";
 import type { Services } from "../services";
-import { brief, count } from "../text";
-import { extentOf, isActive, objectionsTo, titleOf } from "./describe";
+import { brief } from "../text";
+import { isActive, objectionsTo, titleOf } from "./describe";
 
 /** Tells the user when a squad has finished. */
 export function registerNews({ tasks }: Services): vscode.Disposable[] {
@@ -19,12 +19,11 @@ export function registerNews({ tasks }: Services): vscode.Disposable[] {
 }
 
 function announce(task: Task): void {
-  const name = `“${titleOf(task, 50)}”`;
+  const name = `“${titleOf(task)}”`;
   const show = () => execute("squad.show", task);
   if (task.state === "ready") {
-    const extent = `${count(task.files.length, "file")}, ${extentOf(task.files)}`;
     const proof = task.proof ? `; ${brief(task.proof.summary, 200)}` : "";
-    notify("info", `${name} is ready: ${extent}${proof}.`, ["Review", show]);
+    notify("info", `${name} is ready: ${task.extent ?? ""}${proof}.`, ["Review", show]);
   } else if (task.state === "vetoed") {
     notify("warning", `${name} was vetoed. ${brief(objectionsTo(task).join(" "), 200)}`, ["Review", show]);
   } else if (task.state === "done") {

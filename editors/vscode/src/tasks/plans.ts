@@ -7,7 +7,7 @@ import { scopeOf, taskCommand } from "./command";
 
 /** Opens a plan as a file, so that VS Code keeps the user's edits as it keeps any others. */
 export function registerPlans(services: Services): vscode.Disposable[] {
-  const { context, server, tasks, drafts } = services;
+  const { context, server, tasks, box } = services;
   const folder = vscode.Uri.joinPath(context.globalStorageUri, "plans").with({ scheme: "file" });
   const changed = new vscode.EventEmitter<void>();
 
@@ -39,8 +39,14 @@ export function registerPlans(services: Services): vscode.Disposable[] {
   }
 
   function sendBack(task: Task): Promise<void> {
-    const prompt = { key: `answer.${task.id}`, title: "Send the plan back", prompt: "Your edits to it go too." };
-    return drafts.compose({ ...prompt, placeholder: "What should be different?" }, (text) => answer(task, text));
+    return box.open({
+      key: `answer.${task.id}`,
+      title: `Send back the plan for “${task.title}”`,
+      about: "Your edits to it go too.",
+      placeholder: "What should be different?",
+      button: "Send Back",
+      send: ({ text }) => answer(task, text),
+    });
   }
 
   /** A plan may also be answered elsewhere, or end with its task. One with edits then stays. */

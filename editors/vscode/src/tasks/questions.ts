@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { type Action, execute } from "../commands";
 import { notice } from "../notices";
 import type { Question, Task } from "../protocol";
+import type { Request } from "../request/box";
 import type { Services } from "../services";
 import { closeTabsOf } from "../tabs";
 import { brief } from "../text";
@@ -14,7 +15,7 @@ const maxChoice = 24;
 const maxChoices = 3;
 
 export function registerQuestions(services: Services): vscode.Disposable[] {
-  const { server, tasks, drafts, reader } = services;
+  const { server, tasks, box, reader } = services;
   /** What is on screen for each task's question. It goes once that is answered, here or elsewhere. */
   const shown = new Map<string, vscode.Disposable>();
 
@@ -30,34 +31,44 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
   function announce(task: Task, question: Question): vscode.Disposable {
     const open = () => execute("squad.answer", task);
     if (question.tool) {
-      const text = `${question.agent} needs your approval to use ${question.tool}.`;
+      // A question about a host names it in its first line.
+      const about = question.tool === "network" ? brief(question.text.split("\n", 1).join(), maxQuestion) : "";
+      const text = `${question.agent} needs your approval to use ${question.tool}, for “${titleOf(task)}”. ${about}`;
       return notice(text, ["Show the Call", open], ["Deny", () => send(task, question, "deny")]);
     }
-    if (question.plan)
-      return notice(`${question.agent} has a plan for “${titleOf(task, 50)}”.`, ["Read the Plan", open]);
+    if (question.plan) return notice(`${question.agent} has a plan for “${titleOf(task)}”.`, ["Read the Plan", open]);
     const { text, choices } = question;
     const fits =
       text.length <= maxQuestion &&
       choices.length <= maxChoices &&
       choices.every((choice) => choice.length <= maxChoice);
     const links = (fits ? choices : []).map((choice): Action => [brief(choice), () => send(task, question, choice)]);
-    const subject = question.cost ? `“${titleOf(task, 50)}” waits.` : `${question.agent} asks:`;
+    const subject = question.cost ? `“${titleOf(task)}” waits.` : `${question.agent} asks, for “${titleOf(task)}”:`;
     return notice(`${subject} ${brief(text, maxQuestion)}`, ["Answer…", open], ...links);
   }
 
   async function answer(task: Task, question: Question): Promise<void> {
-    const title = `${question.agent} asks`;
+    const title = `${question.agent} asks, for “${task.title}”`;
     const isCut = question.text.length > maxQuestion || (question.text.includes("\n") && !question.cost);
     if (isCut) await reader.show(title, question.text);
     const prompt = brief(question.text, maxQuestion);
     if (question.choices.length > 0) {
       const items = question.choices.map((choice) => ({ label: brief(choice, Infinity), choice }));
       const other = { label: question.cost ? "$(edit) Another cap…" : "$(edit) Something else…", choice: "" };
-      const picked = await vscode.window.showQuickPick([...items, other], { title: `${brief(title)}: ${prompt}` });
+      const picked = await vscode.window.showQuickPick([...items, other], {
+        title: `${brief(title, Infinity)}: ${prompt}`,
+      });
       if (!picked) return;
       if (picked !== other) return send(task, question, picked.choice);
     }
-    await drafts.compose({ key: `answer.${task.id}`, title, prompt }, (text) => send(task, question, text));
+    await box.open({
+      key: `answer.${task.id}`,
+      title,
+      about: prompt,
+      placeholder: question.cost ? "A new cap, in dollars" : "Your answer",
+      button: "Answer",
+      send: ({ text }) => send(task, question, text),
+    });
   }
 
   /** Allow is offered nowhere else, so that nobody allows a call that they were not shown. */
@@ -66,11 +77,19 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
     const uri = await reader.show(tab, question.text);
     if (tasks.get(task.id)?.question?.id !== question.id) return closeTabsOf(uri);
     const reply = (text: string) => send(task, question, text);
-    const why = { key: `answer.${task.id}`, title: "Deny the call", prompt: "Say why, if you like.", mayBeEmpty: true };
+    const why: Request = {
+      key: `answer.${task.id}`,
+      title: `Deny the call for “${task.title}”`,
+      about: `${question.agent} goes on without it.`,
+      placeholder: "Say why, if you like",
+      button: "Deny",
+      mayBeEmpty: true,
+      send: ({ text }) => reply(text ? `deny: ${text}` : "deny"),
+    };
     withdraw(task.id);
     const asked = notice(
       `May ${question.agent} make the call in the tab “${tab}”?`,
-      ["Deny…", () => drafts.compose(why, (reason) => reply(reason ? `deny: ${reason}` : "deny"))],
+      ["Deny…", () => box.open(why)],
       ["Allow", () => reply("allow")],
       [`Always ${question.always ?? "in this task"}`, () => reply("always")],
     );

@@ -1,10 +1,10 @@
-import { realpath } from "node:fs/promises";
 import * as vscode from "vscode";
 import { command, confirm } from "../commands";
 import { currentFolder } from "../folders";
 import type { Agent, Squad } from "../protocol";
 import type { Services } from "../services";
-import { delegate } from "../tasks/delegate";
+import { squadsOf } from "../squads";
+import { assigneeOf, newTask } from "../tasks/delegate";
 import { bad, doubtful, icon, marked } from "../tasks/describe";
 import { brief, count, dotted } from "../text";
 import { Expanded, folderTree, type Row } from "./tree";
@@ -18,22 +18,18 @@ interface Target {
 }
 
 export function registerSquadsView(services: Services): vscode.Disposable[] {
-  const { server, tasks, drafts } = services;
-  const tree = folderTree(server, "squads", async (workspace) => {
-    if (!vscode.workspace.isTrusted) return [];
-    const { squads } = await server.call("squadls/squads/list", { workspace });
-    const root = vscode.Uri.file(await realpath(vscode.Uri.parse(workspace).fsPath)).fsPath;
-    return squads
-      .filter((squad) => vscode.Uri.file(squad.projectPath).fsPath === root)
-      .map((squad) => squadRow({ workspace, squad }));
-  });
+  const { server, tasks, drafts, box } = services;
+  const tree = folderTree(server, "squads", async (workspace) =>
+    (await squadsOf(server, workspace)).map((squad) => squadRow({ workspace, squad })),
+  );
 
-  async function change({ workspace, squad, agent }: Target, tool: string, args: object = {}): Promise<void> {
-    await server.tool(workspace, tool, { slug: squad.slug, character_name: agent?.name, ...args });
+  async function change({ workspace, squad, agent }: Target, tool: string, args: object = {}): Promise<unknown> {
+    const { data } = await server.tool(workspace, tool, { slug: squad.slug, character_name: agent?.name, ...args });
     tree.refresh();
+    return data;
   }
 
-  function create(): Promise<void> {
+  function create(): Promise<boolean> {
     const workspace = currentFolder();
     if (!workspace) throw new Error("Open a folder for the squad to work on.");
     const prompt = {
@@ -51,18 +47,21 @@ export function registerSquadsView(services: Services): vscode.Disposable[] {
     });
   }
 
+  /** Gives an agent the post that a warning says the squad lacks. */
+  async function appoint(target: Target, agent: Agent): Promise<void> {
+    if (target.lacks === "lead") await change({ ...target, agent }, "squad_set_lead");
+    if (target.lacks === "qa") await change({ ...target, agent }, "squad_set_qa", { is_qa: true });
+  }
+
   async function addAgent(target: Target, suggested?: string): Promise<void> {
     const title = `Add an agent to ${brief(target.squad.name)}`;
-    const role = await vscode.window.showInputBox({
-      title,
-      prompt: "Its role",
-      placeHolder: "Backend Engineer",
-      value: suggested,
-    });
-    if (!role?.trim()) return;
-    await drafts.compose(
-      { key: "charter", title, prompt: `What the ${role} owns, and how it should work.` },
-      (charter) => change(target, "squad_add_agent", { role_title: role, charter }),
+    const prompt = { key: `role.${target.lacks ?? "any"}`, title, prompt: "Its role", placeholder: "Backend Engineer" };
+    await drafts.compose({ ...prompt, suggested }, (role) =>
+      drafts.compose(
+        { key: "charter", title, prompt: `What the ${role} owns, and how it should work.` },
+        async (charter) =>
+          appoint(target, (await change(target, "squad_add_agent", { role_title: role, charter })) as Agent),
+      ),
     );
   }
 
@@ -79,9 +78,7 @@ export function registerSquadsView(services: Services): vscode.Disposable[] {
       title: lead ? "Who leads?" : "Who holds QA's veto?",
     });
     if (!picked) return;
-    if (!picked.agent) return addAgent(target, lead ? "Tech Lead" : "QA Engineer");
-    const chosen = { ...target, agent: picked.agent };
-    await (lead ? change(chosen, "squad_set_lead") : change(chosen, "squad_set_qa", { is_qa: true }));
+    await (picked.agent ? appoint(target, picked.agent) : addAgent(target, lead ? "Tech Lead" : "QA Engineer"));
   }
 
   const onRow = (name: string, run: (target: Target) => unknown) =>
@@ -94,9 +91,9 @@ export function registerSquadsView(services: Services): vscode.Disposable[] {
     ),
     command("squad.squads.create", create),
     onRow("delegate", ({ workspace, squad, agent }) =>
-      delegate(services, { workspace, squad: squad.slug, agent: agent?.name }),
+      box.open(newTask(services, { workspace }), { assignee: assigneeOf(squad.slug, agent?.name) }),
     ),
-    onRow("addAgent", addAgent),
+    onRow("addAgent", (target) => addAgent(target)),
     onRow("fix", fix),
     onRow("setLead", (target) => change(target, "squad_set_lead")),
     onRow("toggleQA", (target) => change(target, "squad_set_qa", { is_qa: !target.agent?.qa })),

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import * as vscode from "vscode";
 import { command } from "../commands";
 import { folders } from "../folders";
-import type { File, Task } from "../protocol";
+import type { Conflict, File, Task } from "../protocol";
 import { reasonsFor } from "../review/attempts";
 import type { Services } from "../services";
 import * as describe from "../tasks/describe";
@@ -39,7 +39,10 @@ export function registerTasksView({ server, tasks, reviews, reader }: Services):
     tasks.onDidChange(() => tree.refresh()),
     tasks.onDidDrop(() => tree.refresh()),
     command("squad.showFile", async (id: string, path: string, line?: number) =>
-      reviews.open(await tasks.fetch(id), path, line),
+      reviews.openFile(await tasks.fetch(id), path, line),
+    ),
+    command("squad.showConflict", async (id: string, conflict: Conflict) =>
+      reviews.openConflict(await tasks.fetch(id), conflict),
     ),
     command("squad.read", (title: string, text: string) => reader.show(title, text)),
   ];
@@ -48,12 +51,17 @@ export function registerTasksView({ server, tasks, reviews, reader }: Services):
 function taskRow(task: Task): Row {
   const { id, location } = task;
   const [active, decided] = [describe.isActive(task), describe.isDecided(task)];
-  const children = active
+  const details = active
     ? progressRows(task)
-    : [...outcomeRows(task), ...attemptRows(task), ...task.files.map((file) => fileRow(task, file))];
+    : [
+        ...conflictRows(task),
+        ...outcomeRows(task),
+        ...attemptRows(task),
+        ...task.files.map((file) => fileRow(task, file)),
+      ];
   const folder = folders().length > 1 && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(task.workspace))?.name;
   const progress = active ? describe.elapsedOf(task) : describe.levelOf(task);
-  const facts = dotted(folder, task.state, progress, describe.tokensOf(task));
+  const facts = dotted(folder, task.state, progress, !active && task.extent);
   const about = dotted(
     `Task ${id}`,
     task.follows && `follows ${task.follows}`,
@@ -70,9 +78,29 @@ function taskRow(task: Task): Row {
     iconPath: describe.iconOf(task),
     contextValue: describe.menuOf(task),
     command: onClick("squad.show", { id }),
-    collapsibleState: children.length === 0 ? undefined : decided ? Collapsed : Expanded,
-    children,
+    collapsibleState: decided ? Collapsed : Expanded,
+    children: [factsRow(task), ...details],
   };
+}
+
+/** Has what a narrow side bar would cut off the task's own row. */
+function factsRow(task: Task): Row {
+  const { id, location, usage } = task;
+  return {
+    label: brief(dotted(location && `${posix.basename(location.path)}:${location.line}`, describe.tokensOf(task))),
+    tooltip: [describe.tokensOf(task), usage.costNote].filter(Boolean).join("\n"),
+    iconPath: icon("dashboard"),
+    command: onClick("squad.log", { id }),
+  };
+}
+
+function conflictRows({ id, conflicts = [] }: Task): Row[] {
+  return conflicts.map((conflict) => ({
+    label: brief(`Conflict in ${conflict.path}${conflict.line ? `:${conflict.line}` : ""}`),
+    description: brief(conflict.why ?? ""),
+    iconPath: icon("git-compare", bad),
+    command: onClick("squad.showConflict", id, conflict),
+  }));
 }
 
 function progressRows({ id, question, plan, activity, progress = ["Waiting for its turn"] }: Task): Row[] {
@@ -93,7 +121,7 @@ function progressRows({ id, question, plan, activity, progress = ["Waiting for i
 function attemptRows(task: Task): Row[] {
   return (task.attempts ?? []).map((attempt) => {
     const ref = { id: task.id, attempt: attempt.number };
-    const canTake = describe.offers(task).revise && !attempt.chosen && attempt.files > 0;
+    const canTake = task.actions.includes("take") && !attempt.chosen && attempt.files > 0;
     return {
       value: ref,
       label: brief(attempt.label ?? ""),
@@ -170,19 +198,16 @@ function outcomeRows({ id, plan, summary, error, proof, check, reviews, warnings
 
 function fileRow(task: Task, file: File): Row {
   const { dir, base } = posix.parse(file.path);
-  const status = file.accepted
-    ? "accepted"
-    : file.partlyAccepted
-      ? "partly accepted"
-      : file.status !== "modified" && file.status;
+  const { added, removed } = file.left ?? file;
+  const status = file.accepted ? "accepted" : file.status !== "modified" && file.status;
   return {
     value: { id: task.id, path: file.path },
     label: base,
-    description: dotted(dir, describe.extentOf([file]), status),
+    description: dotted(dir, `+${added} -${removed}${file.left ? " left" : ""}`, status),
     tooltip: file.path,
     resourceUri: vscode.Uri.from({ scheme: "squad-file", path: `/${file.path}` }),
     iconPath: vscode.ThemeIcon.File,
-    contextValue: describe.canAccept(task) && !file.accepted ? "acceptFile" : undefined,
+    contextValue: task.actions.includes("accept") && !file.accepted ? "acceptFile" : undefined,
     command: onClick("squad.showFile", task.id, file.path),
   };
 }

@@ -13,6 +13,8 @@ interface Schema {
 /** Asks for a tool's required arguments, then offers all of them beside Run. `typed` keeps the answers as text. */
 export async function fillIn(tool: Info, typed: Map<string, string>): Promise<object | undefined> {
   const { properties = {}, required = [] } = (tool.inputSchema ?? {}) as Schema;
+  // The tool may have changed since they were typed.
+  for (const name of typed.keys()) if (!Object.hasOwn(properties, name)) typed.delete(name);
   const title = `Run ${brief(tool.name)}`;
 
   async function edit(name: string): Promise<boolean> {

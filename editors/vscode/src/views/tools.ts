@@ -1,12 +1,13 @@
 import * as vscode from "vscode";
 import { command } from "../commands";
 import { currentFolder } from "../folders";
+import { cancellable } from "../progress";
 import type { Info } from "../protocol";
 import type { Services } from "../services";
 import { icon } from "../tasks/describe";
 import { brief } from "../text";
 import { fillIn } from "./toolForm";
-import { Expanded, folderTree, type Row } from "./tree";
+import { Expanded, folderTree, onClick, type Row } from "./tree";
 
 interface Target {
   workspace?: string;
@@ -14,7 +15,11 @@ interface Target {
 }
 
 export function registerToolsView({ server, reader }: Services): vscode.Disposable[] {
-  const list = async (workspace?: string) => (await server.call("squadls/tools/list", { workspace })).tools;
+  /** The user's own come first. */
+  const list = async (workspace?: string) =>
+    (await server.call("squadls/tools/list", { workspace })).tools.toSorted(
+      (a, b) => Number(a.source === "builtin") - Number(b.source === "builtin"),
+    );
   /** What was last typed for each tool, so that a failed call can be fixed. */
   const typed = new Map<string, Map<string, string>>();
 
@@ -34,11 +39,10 @@ export function registerToolsView({ server, reader }: Services): vscode.Disposab
     typed.set(tool.name, values);
     const args = await fillIn(tool, values);
     if (!args) return;
-    const { success, text } = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Window, title: `Running ${brief(tool.name)}` },
-      () => server.call("squadls/tools/call", { workspace, name: tool.name, arguments: args }),
+    const result = await cancellable(`Running ${brief(tool.name)}`, (_, cancellation) =>
+      server.call("squadls/tools/call", { workspace, name: tool.name, arguments: args }, cancellation),
     );
-    await reader.show(success ? tool.name : `${tool.name} failed`, text);
+    if (result) await reader.show(result.success ? tool.name : `${tool.name} failed`, result.text);
   }
 
   return [
@@ -67,5 +71,6 @@ function toolRow(value: Target): Row {
     tooltip: description,
     iconPath: icon("tools"),
     contextValue: "tool",
+    command: onClick("squad.tools.run", { value }),
   };
 }

@@ -79,7 +79,9 @@ export function folderTree(
     },
     canSelectMany,
   );
-  server.on("squadls/didChange", ({ kinds }) => kinds.includes(kind) && tree.refresh());
+  // A hook or a setting can make any listing fail, and mending it must clear the error.
+  const causes = [kind, "config", "tools"];
+  server.on("squadls/didChange", ({ kinds }) => kinds.some((changed) => causes.includes(changed)) && tree.refresh());
   vscode.workspace.onDidChangeWorkspaceFolders(() => tree.refresh());
   return tree;
 }

@@ -1,0 +1,108 @@
+import * as vscode from "vscode";
+import type { Proof, Task, Test } from "../protocol";
+import type { Services } from "../services";
+import { isActive, tokensOf } from "../tasks/describe";
+import { count, dotted } from "../text";
+import { proofScheme, proofUri } from "./places";
+import type { Review } from "./review";
+
+/** What half of a diff shows in a window of the default size. */
+const width = 54;
+const maxTests = 20;
+const maxWords = 300;
+
+interface Line {
+  text: string;
+  /** Makes a link of the first place where the line has these words. */
+  link?: { words: string; command: string; args: unknown[] };
+}
+
+/** Heads a review with its proof, as a diff: the tests without the change, and with it. */
+export function registerProof({ tasks, reviews }: Services): vscode.Disposable[] {
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+
+  function linesOf({ fragment }: vscode.Uri, review: Review): Line[] {
+    return fragment === "before" ? without(review) : withChange(review, tasks.get(review.task.id) ?? review.task);
+  }
+
+  async function provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    const lines = linesOf(uri, await reviews.load(uri.query));
+    return lines.map(({ text }) => text).join("\n");
+  }
+
+  function provideDocumentLinks({ uri }: vscode.TextDocument): vscode.DocumentLink[] {
+    const review = reviews.shown(uri.query);
+    return (review ? linesOf(uri, review) : []).flatMap(({ text, link }, row) => {
+      if (!link) return [];
+      const start = text.indexOf(link.words);
+      const target = vscode.Uri.from({ scheme: "command", path: link.command, query: JSON.stringify(link.args) });
+      return { range: new vscode.Range(row, start, row, start + link.words.length), target, tooltip: "Open" };
+    });
+  }
+
+  return [
+    vscode.workspace.registerTextDocumentContentProvider(proofScheme, {
+      provideTextDocumentContent,
+      onDidChange: changed.event,
+    }),
+    vscode.languages.registerDocumentLinkProvider({ scheme: proofScheme }, { provideDocumentLinks }),
+    reviews.onDidChange((id) => {
+      if (reviews.shown(id)) for (const side of ["before", "after"] as const) changed.fire(proofUri(id, side));
+    }),
+  ];
+}
+
+function without({ task: { proof }, tests }: Review): Line[] {
+  const lines = tests.slice(0, maxTests).flatMap(({ name }) => {
+    const [before] = outcomesOf(name, proof);
+    return before === "·" ? [] : { text: `${before} ${oneLine(name)}` };
+  });
+  return lines.length > 0 ? [{ text: "Without the change" }, ...lines] : [];
+}
+
+function withChange({ task, tests, outdated }: Review, now: Task): Line[] {
+  const { id, proof, check } = task;
+  const at = (words: string, path?: string, line?: number) =>
+    path ? { words, command: "squad.showFile", args: [id, path, line] } : undefined;
+  const testLine = ({ name, group, path, line }: Test): Line => ({
+    text: `${outcomesOf(name, proof)[1]} ${oneLine(name)} (${group.toLowerCase()})`,
+    link: at(oneLine(name), path, line),
+  });
+  const reopen = { words: "Open it again", command: "squad.show", args: [{ id }] };
+  return [
+    ...(outdated ? [{ text: "⚠ This diff has changed since. Open it again", link: reopen }] : []),
+    ...(isActive(now) ? wrapped("⚠", "The squad is at work on this again.") : []),
+    ...wrapped("", proof?.summary ?? (check ? `The check ${check.passed ? "passed" : "failed"}` : "No check has run")),
+    ...tests.slice(0, maxTests).map(testLine),
+    ...(tests.length > maxTests ? [{ text: `  and ${count(tests.length - maxTests, "more test")}` }] : []),
+    ...task.reviews.flatMap(({ reviewer, verdict, approved, comments, findings }) => [
+      ...wrapped(approved ? "✓" : "✗", `${reviewer} ${verdict}${approved ? "" : `: ${comments}`}`),
+      ...findings.flatMap(({ path, line, message }) => {
+        const place = `${oneLine(path)}:${line}`;
+        return [{ text: `  ${place}`, link: at(place, path, line) }, ...wrapped("   ", message)];
+      }),
+    ]),
+    ...task.warnings.filter(({ kind }) => kind !== "output").flatMap(({ message }) => wrapped("⚠", message)),
+    ...wrapped("", dotted(task.extent, tokensOf(task))),
+  ];
+}
+
+/** Marks how a test went without the change, and with it. */
+function outcomesOf(name: string, proof?: Proof): [string, string] {
+  if (proof?.broken.includes(name)) return ["·", "✗"];
+  if (proof?.fixed.includes(name)) return ["✗", "✓"];
+  return proof?.stillFailing.includes(name) ? ["✗", "✗"] : ["·", "·"];
+}
+
+function oneLine(text: string): string {
+  return text.trim().replace(/\s+/g, " ");
+}
+
+/** Indents all lines but the first, so that nobody's words can pass for a line of their own. */
+function wrapped(mark: string, words: string): Line[] {
+  const whole = oneLine(words);
+  const text = whole.length > maxWords ? `${whole.slice(0, maxWords).toWellFormed()}…` : whole;
+  const indent = " ".repeat(Math.max(mark.length + 1, 2));
+  const rows = text.match(new RegExp(`\\S.{0,${width - indent.length - 1}}(?= |$)|\\S+`, "gu")) ?? [];
+  return rows.map((row, i) => ({ text: (i > 0 ? indent : mark && `${mark} `) + row }));
+}
