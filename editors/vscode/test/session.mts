@@ -273,18 +273,22 @@ async function askTheOrchestrator(): Promise<void> {
 
 async function mendASquad(): Promise<void> {
   const agent = code.row(/B.A. Baracus.*Test Engineer/);
-  await insist((limit) => agent.click({ ...limit, button: "right" }), page.getByRole("menu"));
-  await code.menu("Toggle QA Veto");
+  await insist(async (limit) => {
+    await agent.click(limit); // It takes the focus out of the conversation.
+    await agent.click({ ...limit, button: "right" });
+    await page.getByRole("menu").waitFor(limit);
+    await code.menu("Toggle QA Veto");
+  }, code.row("has no QA"));
   await code.rowButton("has no QA", "Fix", code.prompt("Who holds QA's veto?"));
   await code.picture("squads");
   await code.pick("B.A. Baracus");
   await code.row(/B.A. Baracus 🛡️.*Test Engineer/).waitFor();
-  await code.pane("Tasks", true);
-  await code.pane("Squads", false);
-  await code.command("View: Toggle Secondary Side Bar Visibility");
 }
 
 async function revertCommentAndReload(): Promise<void> {
+  await code.pane("Tasks", true);
+  await code.pane("Squads", false);
+  await code.command("View: Toggle Secondary Side Bar Visibility");
   await code.command("Squad: Revert Task");
   await code.pick(instruction);
   await until("the change is out again", () => !/Delay\(64\)|doublings/.test(disk("retry_test.go") + disk("retry.go")));
