@@ -107,12 +107,16 @@ func (v view) completion(_ context.Context, params protocol.CompletionParams) (*
 
 func (v view) documentLinks(_ context.Context, params protocol.DocumentLinkParams) ([]protocol.DocumentLink, error) {
 	s, serving := v.assistantsOf(params.TextDocument.URI)
-	links := []protocol.DocumentLink{}
+	links, linked := []protocol.DocumentLink{}, map[int]bool{}
 	for _, a := range serving {
 		if a.links == nil {
 			continue
 		}
 		for _, link := range a.links(s) {
+			if linked[link.Span.End] { // A skill's link is a Markdown link too.
+				continue
+			}
+			linked[link.Span.End] = true
 			target := uri.File(link.Path)
 			if link.Line > 0 {
 				target += uri.URI(fmt.Sprint("#L", link.Line))

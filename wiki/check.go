@@ -40,7 +40,7 @@ var fixturePath = lazy.Regexp(`(?i)/_*(?:testdata|fixtures?)_*/|\.(?:txtar|patch
 
 // isFixture reports whether a file holds the text of other files, whose links are not this project's.
 func (w *Wiki) isFixture(file string) bool {
-	return fixturePath().MatchString(filepath.ToSlash(strings.TrimPrefix(file, w.workspace)))
+	return filepath.Base(file) != "README.md" && fixturePath().MatchString(filepath.ToSlash(strings.TrimPrefix(file, w.workspace)))
 }
 
 // A checker judges the links of one source.

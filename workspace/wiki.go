@@ -28,9 +28,9 @@ import (
 // Wiki returns the pages that there are now.
 func (w *Workspace) Wiki() *wiki.Wiki { return w.wiki.Current() }
 
-// Protects reports whether policy.protected_paths covers a file.
+// Protects reports whether policy.protected_paths covers a file. A hover asks, so it does not wait for a config that is being saved.
 func (w *Workspace) Protects(file string) bool {
-	bounds, err := w.Policy().Bound(tools.Caller{Dir: w.root})
+	bounds, err := w.policyUnder(w.configAtOnce()).Bound(tools.Caller{Dir: w.root})
 	return err != nil || bounds.Protected(file)
 }
 

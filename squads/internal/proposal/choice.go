@@ -62,7 +62,7 @@ func (c choice) load(ctx context.Context, blobs change.Blobs) (change.File, erro
 
 // checkChoice also returns how many hunks each file has of which some are asked for.
 func checkChoice(ctx context.Context, r tasks.Record, blobs change.Blobs, left []change.Stored, a tasks.Acceptance) (map[string]int, error) {
-	const nothingLeft = "task %s has no change left in %s; nothing was done (%w)"
+	const nothingLeft = "task %s has no change left in %s; nothing was applied (%w)"
 	look := fault.Step{Commands: fmt.Sprintf(`see "squadls task show %s"`, r.ID), Words: "its review shows what is left"}
 	for _, path := range a.Paths {
 		if !slices.ContainsFunc(left, func(f change.Stored) bool { return covers(r.Workspace, path, f) }) {
@@ -83,7 +83,7 @@ func checkChoice(ctx context.Context, r tasks.Record, blobs change.Blobs, left [
 			counts[hunk.Path] = len(f.Hunks())
 		}
 		if hunk.Index < 0 || hunk.Index >= counts[hunk.Path] || slices.Contains(r.Decision.Hunks[hunk.Path], hunk.Index) {
-			return nil, fault.NotFound.Errorf("task %s has no hunk %d left in %s; nothing was done", r.ID, hunk.Index, hunk.Path)
+			return nil, fault.NotFound.Errorf("task %s has no hunk %d left in %s; nothing was applied", r.ID, hunk.Index, hunk.Path)
 		}
 	}
 	return counts, nil
