@@ -6,8 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"go.lsp.dev/protocol"
+	"sync"
 
 	"squadls/internal/fault"
 	"squadls/internal/paths"
@@ -75,25 +74,31 @@ func (s *Session) writeReview(ctx context.Context, client *client.Client, id str
 	}
 	path = filepath.Join(client.Folder(task.ID), reviewName)
 	text := review(task, diff.Patch)
-	if !s.showInBuffer(path, text) {
-		err = writeDocument(path, text)
+	if isOpen, err := s.showInBuffer(ctx, path, text); isOpen {
+		return path, err
 	}
-	return path, err
+	return path, writeDocument(path, text)
 }
 
 // showInBuffer replaces the text of a document that is open in an editor which would not reload it.
 // Its file stays as it is, or the editor would refuse to save. What the user has typed there is left alone.
-func (s *Session) showInBuffer(path, text string) (replaced bool) {
+func (s *Session) showInBuffer(ctx context.Context, path, text string) (isOpen bool, err error) {
+	s.documents.Lock()
+	defer s.documents.Unlock()
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	f := s.fileAt(paths.Real(path))
-	if !s.isHelix || f == nil || f.edited() && f.text.String() != s.documents[path] {
-		return false
+	s.mu.Unlock()
+	if !s.isHelix || f == nil || f.edited() && f.text.String() != s.documents.shown[path] {
+		return false, nil
 	}
-	if s.documents[path] = text; f.text.String() != text {
-		s.inBackground(func(context.Context) error {
-			return s.call(protocol.MethodWorkspaceApplyEdit, f.editTo(text), &protocol.ApplyWorkspaceEditResult{})
-		})
+	if err = (&editor{session: s}).Replace(ctx, f.path, f.text.String(), text); err == nil {
+		s.documents.shown[path] = text
 	}
-	return true
+	return true, err
+}
+
+// openDocuments holds what we last put in the buffer of each document, by path. Its lock lets one edit be under way.
+type openDocuments struct {
+	sync.Mutex
+	shown map[string]string
 }

@@ -61,6 +61,7 @@ type Session struct {
 	presentsTasks bool
 	isNeovim      bool
 	isHelix       bool
+	documents     openDocuments
 	editorPID     int
 	listing       *editors.Listing
 
@@ -76,7 +77,6 @@ type Session struct {
 	configNotices map[string]string // the last message about each config file
 	listed        []*file           // versions that code actions were lately listed for
 	expected      map[*expectation]struct{}
-	documents     map[string]string                      // what we last put in the buffer of each, by path
 	cancels       map[protocol.String]context.CancelFunc // by the token of a progress bar that is no task's
 	notes         *fsnotify.Watcher                      // on the folders of opened reviews; nil until the first
 }
@@ -106,7 +106,7 @@ func NewSession(ctx context.Context, client jsonrpc2.Conn, options workspace.Opt
 		unchecked:     map[uri.URI]bool{},
 		configNotices: map[string]string{},
 		cancels:       map[protocol.String]context.CancelFunc{},
-		documents:     map[string]string{},
+		documents:     openDocuments{shown: map[string]string{}},
 		expected:      map[*expectation]struct{}{},
 	}
 }
