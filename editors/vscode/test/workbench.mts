@@ -238,6 +238,7 @@ export class Workbench {
 
   /** Follows a link in an editor, which reacts only once the mouse has moved over it with the key down. */
   async follow(link: Locator, limit: typeof soon): Promise<void> {
+    await this.page.mouse.move(0, 0); // A link under the pointer would change its class, and not be found again.
     await this.page.keyboard.down("Control");
     try {
       await link.hover(limit);
