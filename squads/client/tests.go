@@ -56,13 +56,13 @@ type testSource struct {
 // locate looks for a test in the file or folder that its runner named, and then in the folder around such a file.
 func (s *testSources) locate(test tasks.Test, name, place string) tasks.Test {
 	place = cmp.Or(place, ".")
-	isFile := slices.ContainsFunc(s.in(place), func(f testSource) bool { return f.path == place })
-	near := s.in(place)
+	near, declaration := s.in(place), proof.DeclarationOf(name)
+	isFile := slices.ContainsFunc(near, func(f testSource) bool { return f.path == place })
 	if isFile && path.Ext(place) == ".rs" { // Cargo names a crate's first file.
 		near = slices.Concat(near, s.in(path.Dir(place)))
 	}
 	for _, f := range near {
-		if test.Line = proof.LineOf(name, f.text); test.Line > 0 {
+		if test.Line = declaration.LineIn(f.text); test.Line > 0 {
 			test.Path, test.InDiff = f.path, f.inDiff
 			return test
 		}

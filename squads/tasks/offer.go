@@ -16,7 +16,7 @@ const maxTitle = 50
 // title tells apart tasks with one instruction by their place.
 func (t Task) title() string {
 	first, _, _ := strings.Cut(strings.TrimSpace(t.Instruction), "\n\n")
-	title := shorten.Runes(strings.Join(strings.Fields(first), " "), maxTitle)
+	title := shorten.Line(first, maxTitle)
 	if t.Location != nil {
 		title += fmt.Sprintf(" (%s:%d)", path.Base(t.Location.Path), t.Location.Line)
 	}

@@ -27,7 +27,7 @@ func AddComment(c tasks.Comment, version string) taskstore.Edit {
 			return err
 		}
 		if c.Outdated = version != "" && version != versionOf(files); !c.Outdated {
-			if c, err = Quote(ctx, q, r.ID, c); err != nil {
+			if c, err = quote(ctx, q.Blobs(r.ID), files, c); err != nil {
 				return err
 			}
 		}
@@ -41,7 +41,11 @@ func Quote(ctx context.Context, q store.Queries, id string, c tasks.Comment) (ta
 	if err != nil {
 		return c, err
 	}
-	f, _, err := loadNamed(ctx, q.Blobs(id), files, c.Path)
+	return quote(ctx, q.Blobs(id), files, c)
+}
+
+func quote(ctx context.Context, blobs change.Blobs, files []change.Stored, c tasks.Comment) (tasks.Comment, error) {
+	f, _, err := loadNamed(ctx, blobs, files, c.Path)
 	before, text := f.Texts()
 	if c.Removed {
 		text = before
