@@ -52,6 +52,7 @@ func (s *Session) openLocked(root string) *workspace.Workspace {
 	if p.stopWatching == nil {
 		ctx, stop := context.WithCancel(s.ctx)
 		p.stopWatching = stop
+		p.workspace.ExpectWatch()
 		s.work.Go(func() { s.reload(ctx, p.workspace) })
 		s.work.Go(func() { s.watch(ctx, p) })
 	}

@@ -27,6 +27,12 @@ const (
 	ToolsPart  Part = "tools"
 )
 
+// ExpectWatch says that Watch is about to be called, so that a request which comes first does not cost a second scan.
+func (w *Workspace) ExpectWatch() {
+	w.skills.ExpectWatch()
+	w.wiki.ExpectWatch()
+}
+
 // Watch reloads the workspace's parts as their files change, until ctx ends. It
 // calls changed when a part is first loaded, and each time that it is different.
 // If the system cannot watch files, it polls, and calls polling once to say why.

@@ -19,8 +19,9 @@ const everyName = "/"
 
 // A notifier turns fsnotify's events into dirty folders.
 type notifier struct {
-	watcher *fsnotify.Watcher // nil if the tree is not being watched
-	failure error             // why some folder could not be watched
+	isWatched bool
+	watcher   *fsnotify.Watcher // nil if it is not, or the system has none to give
+	failure   error             // why some folder could not be watched
 
 	databaseDirs []string
 	watched      map[string]bool
@@ -34,7 +35,7 @@ type notifier struct {
 
 func newNotifier(wake chan<- struct{}, databaseDirs []string) *notifier {
 	n := &notifier{
-		databaseDirs: databaseDirs, watched: map[string]bool{}, polled: map[polledName]map[string]fs.FileInfo{},
+		isWatched: wake != nil, databaseDirs: databaseDirs, watched: map[string]bool{}, polled: map[polledName]map[string]fs.FileInfo{},
 		interests: map[string]map[string]bool{}, dirty: map[string]bool{},
 	}
 	if wake == nil {

@@ -140,10 +140,13 @@ func (t *Tree) watchRoute(path string, links int) {
 	}
 }
 
+// isOutdated reports whether the files may differ from what the tree's scan saw.
+func (t *Tree) isOutdated() bool { return t == nil || !t.isWatched || t.isDirty() }
+
 // forgetDirty drops the listings that events have outdated, and reports whether
 // the rest can still be trusted.
 func (t *Tree) forgetDirty() bool {
-	if t == nil {
+	if t == nil || !t.isWatched {
 		return false
 	}
 	dirs, everything := t.takeDirty()

@@ -30,11 +30,12 @@ type Value[T any] struct {
 	scan         func(tree *Tree, previous *T) *T
 	databaseDirs []string
 	current      atomic.Pointer[T]
+	wake         chan struct{}
+	isWatched    atomic.Bool
 
 	watching sync.Mutex
 	scanning sync.Mutex
-	tree     *Tree         // of the last scan
-	wake     chan struct{} // nil unless the value is being watched
+	tree     *Tree // of the last scan
 }
 
 // New returns a value that has not been scanned yet. The function scan finds
@@ -44,7 +45,7 @@ type Value[T any] struct {
 // databaseDirs are the folders that hold this process's SQLite files, named *.db.
 // They need not exist. A scan may look into them, but they are never watched.
 func New[T any](scan func(tree *Tree, previous *T) *T, databaseDirs ...string) *Value[T] {
-	return &Value[T]{scan: scan, databaseDirs: databaseDirs}
+	return &Value[T]{scan: scan, databaseDirs: databaseDirs, wake: make(chan struct{}, 1)}
 }
 
 // Current returns a result that has every change known so far. If the value is
@@ -53,8 +54,8 @@ func (v *Value[T]) Current() *T {
 	v.scanning.Lock()
 	defer v.scanning.Unlock()
 	v.pollDatabaseDirs()
-	if unwatched := v.wake == nil || v.tree == nil; unwatched || v.tree.isDirty() {
-		v.rescan(unwatched)
+	if v.tree.isOutdated() {
+		v.rescan(false)
 	}
 	return v.current.Load()
 }
@@ -82,23 +83,25 @@ func (v *Value[T]) Touch(path string) {
 	}
 }
 
+// ExpectWatch says that Watch is about to be called, so that a scan which comes first need not be repeated.
+func (v *Value[T]) ExpectWatch() { v.isWatched.Store(true) }
+
 // Watch keeps the value current until ctx ends. It calls changed with the first
 // result and each different one, and polling once if it has to resort to that.
 // A second call waits until the first has returned.
 func (v *Value[T]) Watch(ctx context.Context, changed func(*T), polling func(cause error)) {
 	v.watching.Lock()
 	defer v.watching.Unlock()
-	wake := make(chan struct{}, 1)
-	v.scanning.Lock()
-	v.wake, v.tree = wake, nil
-	v.scanning.Unlock()
+	v.ExpectWatch()
 	defer v.stopWatching()
 
 	var reported *T
 	warned := false
 	for everything := false; ; {
 		v.scanning.Lock()
-		v.rescan(everything)
+		if everything || reported != nil || v.tree.isOutdated() {
+			v.rescan(everything)
+		}
 		failure := v.tree.failure
 		v.scanning.Unlock()
 		if current := v.current.Load(); current != reported {
@@ -113,18 +116,18 @@ func (v *Value[T]) Watch(ctx context.Context, changed func(*T), polling func(cau
 				polling(failure)
 			}
 		}
-		if everything = v.awaitChange(ctx, wake, poll); ctx.Err() != nil {
+		if everything = v.awaitChange(ctx, poll); ctx.Err() != nil {
 			return
 		}
 	}
 }
 
 // awaitChange returns when a scan is due, and reports whether poll is the reason.
-func (v *Value[T]) awaitChange(ctx context.Context, wake <-chan struct{}, poll <-chan time.Time) bool {
+func (v *Value[T]) awaitChange(ctx context.Context, poll <-chan time.Time) bool {
 	for {
 		select {
-		case <-wake:
-			awaitQuiet(wake)
+		case <-v.wake:
+			awaitQuiet(v.wake)
 			return false
 		case <-poll:
 			return true
@@ -161,7 +164,11 @@ func awaitQuiet(wake <-chan struct{}) {
 // over with new watches: old ones would follow their folders under stale names.
 func (v *Value[T]) rescan(everything bool) {
 	if stale := v.tree; everything || !stale.forgetDirty() {
-		v.tree = newTree(v.wake, v.databaseDirs)
+		var wake chan<- struct{}
+		if v.isWatched.Load() {
+			wake = v.wake
+		}
+		v.tree = newTree(wake, v.databaseDirs)
 		defer stale.close()
 	}
 	v.current.Store(v.scan(v.tree, v.current.Load()))
@@ -172,5 +179,6 @@ func (v *Value[T]) stopWatching() {
 	v.scanning.Lock()
 	defer v.scanning.Unlock()
 	v.tree.close()
-	v.tree, v.wake = nil, nil
+	v.tree = nil
+	v.isWatched.Store(false)
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -103,6 +104,27 @@ func TestALoopOfLinksIsNoReasonToPoll(t *testing.T) {
 	await(t, changes, "")
 	if err := os.Remove(loop); err != nil {
 		t.Fatal(err)
+	}
+	write(t, file, "one")
+	await(t, changes, "one")
+}
+
+func TestWatchTakesOverTheScanThatCameFirst(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "file")
+	var scans atomic.Int32
+	value := New(func(tree *Tree, _ *string) *string {
+		scans.Add(1)
+		data, _ := os.ReadFile(tree.Stat(file).Real)
+		return new(string(data))
+	})
+	value.ExpectWatch()
+	value.Current()
+	changes := make(chan string, 100)
+	var running sync.WaitGroup
+	running.Go(func() { value.Watch(t.Context(), func(text *string) { changes <- *text }, func(error) {}) })
+	t.Cleanup(running.Wait)
+	if await(t, changes, ""); scans.Load() != 1 {
+		t.Errorf("there were %d scans", scans.Load())
 	}
 	write(t, file, "one")
 	await(t, changes, "one")
