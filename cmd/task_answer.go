@@ -20,9 +20,10 @@ import (
 func (a *app) taskAnswerCommand() *cobra.Command {
 	var planFile string
 	var edit bool
+	var files fileList
 	command := a.decision("answer ID TEXT", "Answer a waiting task's question; an approval takes allow, always or deny, and a plan approve",
 		func(ctx context.Context, id string, words []string) (tasks.Task, error) {
-			text, err := textOf(words)
+			said, err := a.message(words, files)
 			if err != nil {
 				return tasks.Task{}, err
 			}
@@ -30,9 +31,9 @@ func (a *app) taskAnswerCommand() *cobra.Command {
 			if err != nil {
 				return task, err
 			}
-			answer := tasks.Answer{Text: text}
+			answer := tasks.Answer{Text: said.Text, Attachments: said.Attachments}
 			if question := task.Question; question != nil {
-				answer = tasks.Answer{Text: choiceFor(text, question.Choices), Question: question.ID}
+				answer.Text, answer.Question = choiceFor(said.Text, question.Choices), question.ID
 			}
 			if edit {
 				planFile, err = a.editPlan(ctx, task)
@@ -43,12 +44,13 @@ func (a *app) taskAnswerCommand() *cobra.Command {
 			if err != nil {
 				return task, err
 			}
-			if task, err = a.workspace.Tasks().Answer(ctx, id, answer); err == nil && answer.Text != text {
+			if task, err = a.workspace.Tasks().Answer(ctx, id, answer); err == nil && answer.Text != said.Text {
 				fmt.Fprintln(os.Stderr, "Answered:", printable(answer.Text))
 			}
 			return task, err
 		})
 	command.Args = cobra.MinimumNArgs(2)
+	files.addFlag(command)
 	command.Flags().StringVar(&planFile, "plan", "", "put your version of the plan, from `FILE`, in place of the squad's")
 	command.Flags().BoolVar(&edit, "edit", false, "first edit the plan in $VISUAL or $EDITOR")
 	command.MarkFlagsMutuallyExclusive("plan", "edit")

@@ -16,11 +16,17 @@ type answerParams struct {
 	// Question is the id of the question that the user saw, so that a late answer cannot meet the next.
 	Question int `json:"question,omitzero"`
 	// Plan is the task's plan as the user has edited it.
-	Plan string `json:"plan,omitzero"`
+	Plan        string       `json:"plan,omitzero"`
+	Attachments []attachment `json:"attachments,omitzero"`
 }
 
 func answerTask(ctx context.Context, c call, params answerParams) (tasks.Task, error) {
-	return c.workspace.Tasks().Answer(ctx, params.ID, tasks.Answer{Text: params.Text, Question: params.Question, Plan: params.Plan})
+	attached, err := attachmentsOf(params.Attachments)
+	if err != nil {
+		return tasks.Task{}, err
+	}
+	answer := tasks.Answer{Text: params.Text, Question: params.Question, Plan: params.Plan, Attachments: attached, Editor: c.editor()}
+	return c.workspace.Tasks().Answer(ctx, params.ID, answer)
 }
 
 type answerArgument struct {

@@ -74,13 +74,13 @@ func (s *session) pass(ctx context.Context, m message) (task tasks.Task, seen in
 	}
 	editor := s.editor(ctx, m.paths())
 	revision := tasks.Revision{Text: m.text, Attachments: m.attachments, Editor: editor}
-	switch {
+	switch q := last.Question; {
 	case last.ID == "" || last.State == tasks.Discarded:
 		task, err = s.tasks.Delegate(ctx, tasks.Request{Instruction: m.text, Attachments: m.attachments, Plan: s.record.Mode == planMode, Editor: editor})
-	case last.Question == nil:
+	case q == nil, len(m.attachments) > 0 && (q.Tool != "" || q.Cost != nil): // With files, it is no reply to an approval or the cap.
 		task, err = s.tasks.Steer(ctx, last.ID, revision)
 	default:
-		task, err = s.answer(ctx, last, revision)
+		task, err = s.tasks.Answer(ctx, last.ID, tasks.Answer{Text: m.text, Question: q.ID, Attachments: m.attachments, Editor: editor})
 	}
 	if err != nil {
 		return task, 0, err
@@ -92,17 +92,6 @@ func (s *session) pass(ctx context.Context, m message) (task tasks.Task, seen in
 		s.record.Title = shorten.Sentence(m.text)
 	}
 	return task, seen, s.record.save(s.home)
-}
-
-// answer sends any files as a message first, since an answer carries none. With files, it is no reply to an approval or the cap.
-func (s *session) answer(ctx context.Context, task tasks.Task, said tasks.Revision) (tasks.Task, error) {
-	q := task.Question
-	if len(said.Attachments) > 0 {
-		if steered, err := s.tasks.Steer(ctx, task.ID, said); err != nil || q.Tool != "" || q.Cost != nil {
-			return steered, err
-		}
-	}
-	return s.tasks.Answer(ctx, task.ID, tasks.Answer{Text: said.Text, Question: q.ID})
 }
 
 // latest returns a zero task if the session has none. It needs the mutex.

@@ -11,22 +11,6 @@ import (
 	"squadls/squads/tasks"
 )
 
-// Answer lets a waiting task go on.
-func (c *Client) Answer(ctx context.Context, id string, answer tasks.Answer) (tasks.Task, error) {
-	s, r, err := c.find(ctx, id)
-	if err == nil {
-		r, err = s.Transact(ctx, id, func(_ context.Context, _ store.Queries, r *tasks.Record) error { return r.Answer(answer) })
-	}
-	if err != nil {
-		return tasks.Task{}, err
-	}
-	if r.Attempt.Stopping {
-		return c.stop(ctx, s, r)
-	}
-	// The answer is stored: a caller who gives up now must not strand it.
-	return r.View(), c.wakeWorker(context.WithoutCancel(ctx), s, r, giveEnv)
-}
-
 // Cancel stops an active task and waits until it has stopped. Its work so far
 // can be seen and revised.
 func (c *Client) Cancel(ctx context.Context, id string) (tasks.Task, error) {

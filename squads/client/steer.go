@@ -53,7 +53,7 @@ func (c *Client) steer(ctx context.Context, id string, message tasks.Revision) (
 	if !r.CanSteer() { // The revision reads the attachments.
 		return tasks.Task{}, errTooLate
 	}
-	said, up, err := c.followUpIn(ctx, s, r, message)
+	send, err := c.steering(ctx, s, r, message)
 	if err != nil {
 		return tasks.Task{}, err
 	}
@@ -61,18 +61,29 @@ func (c *Client) steer(ctx context.Context, id string, message tasks.Revision) (
 		if !r.CanSteer() {
 			return errTooLate
 		}
-		brief, err := runner.BriefAttachment.Get(ctx, q, r.ID)
-		if err != nil {
-			return err
-		}
-		brief.Request.Revisions = append(brief.Request.Revisions, said)
-		return errors.Join(r.Steer(said.Text), up.store(ctx, q, r), runner.BriefAttachment.Put(ctx, q, r.ID, brief))
+		return send(ctx, q, r)
 	})
 	if err != nil {
 		return tasks.Task{}, err
 	}
 	// The message is stored: a caller who gives up now must not strand it.
 	return r.View(), c.wakeWorker(context.WithoutCancel(ctx), s, r, keepEnv)
+}
+
+// steering reads a message's files, and returns the edit that sends it.
+func (c *Client) steering(ctx context.Context, s taskstore.Store, r tasks.Record, message tasks.Revision) (taskstore.Edit, error) {
+	said, up, err := c.followUpIn(ctx, s, r, message)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, q store.Queries, r *tasks.Record) error {
+		brief, err := runner.BriefAttachment.Get(ctx, q, r.ID)
+		if err != nil {
+			return err
+		}
+		brief.Request.Revisions = append(brief.Request.Revisions, said)
+		return errors.Join(r.Steer(said.Text), up.store(ctx, q, r), runner.BriefAttachment.Put(ctx, q, r.ID, brief))
+	}, nil
 }
 
 // followUpIn returns a message as agents get it. The task keeps the copy of the project that it has.

@@ -35,6 +35,9 @@ type Answer struct {
 	Question int
 	// Plan, unless empty, is the task's plan as they have edited it.
 	Plan string
+	// Attachments reach the agents at work as a message does.
+	Attachments []Attachment
+	Editor      Editor
 }
 
 // The answers to an approval.

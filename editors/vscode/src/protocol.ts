@@ -56,7 +56,7 @@ export interface Methods {
   /** Makes another of an undecided task's attempts its change, which is then checked and reviewed. */
   "squadls/tasks/take": {params: {workspace?: string, id: string, attempt: number}, result: Task};
   /** Answers a waiting task's question. An approval takes allow, always or deny. A plan takes approve, or what to change in it. */
-  "squadls/tasks/answer": {params: {workspace?: string, id: string, text: string, question?: number, plan?: string}, result: Task};
+  "squadls/tasks/answer": {params: {workspace?: string, id: string, text: string, question?: number, plan?: string, attachments?: {uri: string, range?: Range}[]}, result: Task};
   /** Opens or updates a task's pull request, which leaves draft only when approved. */
   "squadls/tasks/pr": {params: {workspace?: string, id: string}, result: Task};
   /** Returns a task's patch, and both texts and the hunks of each changed file. */
