@@ -136,12 +136,39 @@ func BenchmarkStoredTasks(b *testing.B) {
 	b.ReportMetric(median(5, func(int) { homes[1].mustRun("task", "list", "--limit", "0") }), "list-all-ms")
 }
 
-// copyTask stores older copies of the home's one task, each with the start of its log and conversation.
+// BenchmarkOpenOnWaitingTasks opens an editor on 2,000 tasks that are ready, all on one file, and on 200.
+func BenchmarkOpenOnWaitingTasks(b *testing.B) {
+	var opening, typing, memory [2]float64
+	for i, count := range []int{200, 2000} {
+		s := newBench(b, raiseRetries, 0, "")
+		s.reaches(s.delegate("Raise it", "--file", "limits.js:1"), tasks.Ready)
+		s.copyTask(count - 1)
+		start := time.Now()
+		w := s.editing()
+		w.awaitMessage("tasks await you")
+		screen := w.await("their markers", func(s fakeeditor.Screen) bool { return strings.Contains(fmt.Sprint(s.Diagnostics[w.file]), fmt.Sprint(count-50, " older tasks")) })
+		opening[i] = milliseconds(time.Since(start))
+		wantEqual(b, "the number of messages", len(screen.Messages), 1)
+		typing[i] = median(21, func(int) {
+			w.edit("retries", "retries ")
+			w.call("textDocument/hover", object{"textDocument": object{"uri": fakeeditor.URI(w.file)}, "position": fakeeditor.Position{}}, nil)
+		})
+		memory[i] = residentMB(b, w.server.Process.Pid)
+	}
+	for name, figures := range map[string][2]float64{"open-ms": opening, "keystroke-hover-ms": typing, "rss-MB": memory} {
+		b.ReportMetric(figures[1], name)
+		b.ReportMetric(figures[1]/figures[0], name+"-2000/200")
+	}
+}
+
+// copyTask stores older copies of the home's one task, each with its diff and the start of its log and conversation.
 func (s *scene) copyTask(copies int) {
 	numbers := fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) `, copies)
 	for _, statement := range []string{
 		`INSERT INTO tasks (id, workspace, state, created, version, squad, decided_at, record)
 			SELECT 'copy' || i, workspace, state, created - i, -i, squad, decided_at, json_set(record, '$.id', 'copy' || i) FROM tasks, n`,
+		`INSERT INTO attachments SELECT 'copy' || i, name, record FROM attachments, n`,
+		`INSERT INTO blobs SELECT 'copy' || i, sum, data FROM blobs, n`,
 		`INSERT INTO events SELECT 'copy' || i, seq, -i, record FROM events, n WHERE seq <= 20`,
 		`INSERT INTO messages SELECT 'copy' || i, conversation, seq, record FROM messages, n WHERE seq < 10`,
 	} {
