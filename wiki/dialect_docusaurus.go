@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ var docusaurus = &dialect{
 var (
 	// The config is a program, so only options that are written out are seen.
 	docsOptions = lazy.Regexp(`(?s)\bdocs["']?:\s*\{(.*?)(?:\b(?:blog|theme|pages):|$)`)
+	docsPlugin  = lazy.Regexp(`content-docs["'],([^\]]*)`)
+	docsSidebar = lazy.Regexp(`\bsidebarPath["']?:[^"',]*["']([^"']+?)(?:\.(?:js|ts|json))?["']`)
 	docsPath    = lazy.Regexp(`\bpath["']?:\s*["']([^"']+)["']`)
 	docsRoute   = lazy.Regexp(`\brouteBasePath["']?:\s*["']([^"']*)["']`)
 	// The slug of an index page that a sidebar generates, or the path of a redirect.
@@ -28,30 +31,66 @@ var (
 	numberPrefix = lazy.Regexp(`(^|/)\d+\s*[-_.]+\s*([^-_.\s\d/])`)
 )
 
-func (s *scanner) docusaurusAt(dir string) *site {
-	var config, sidebars string
-	for _, extension := range []string{".js", ".ts", ".mjs"} {
-		config += s.read(dir, "docusaurus.config"+extension)
-	}
+// docusaurusAt returns a site for each docs plugin, and for the preset's docs.
+func (s *scanner) docusaurusAt(dir string) (sites []*site) {
+	config := s.readAll(dir, "docusaurus.config", ".js", ".ts", ".mjs")
 	if config == "" {
 		return nil
 	}
-	for _, extension := range []string{".js", ".ts", ".json"} {
-		sidebars += s.read(dir, "sidebars"+extension)
+	for _, plugin := range docsPlugin().FindAllStringSubmatch(config, -1) {
+		if docsPath().MatchString(plugin[1]) || !strings.Contains(plugin[1], "id:") { // Or else its folder is not written out.
+			sites = append(sites, s.docsWith(dir, plugin[1]))
+		}
 	}
+	preset := docsPlugin().ReplaceAllString(config, "")
+	sites = append(sites, s.docsWith(dir, firstGroup(docsOptions(), preset)))
+
+	var redirects []string
+	for _, found := range sites {
+		redirects = append(redirects, found.redirects...)
+		redirects = append(redirects, otherRoutes(config, found.route)...)
+	}
+	for _, found := range sites {
+		found.redirects = redirects
+	}
+	return sites
+}
+
+// docsWith returns the site that the options of one docs plugin describe.
+func (s *scanner) docsWith(dir, options string) *site {
 	found := &site{dialect: docusaurus, home: dir, top: filepath.Join(dir, "docs"), route: "/docs"}
-	if options := docsOptions().FindStringSubmatch(config); options != nil {
-		if match := docsPath().FindStringSubmatch(options[1]); match != nil && s.has(dir, match[1]) {
-			found.top = filepath.Join(dir, match[1])
-		}
-		if match := docsRoute().FindStringSubmatch(options[1]); match != nil {
-			found.route = path.Join("/", match[1])
-		}
+	if name := firstGroup(docsPath(), options); name != "" && s.has(dir, name) {
+		found.top = filepath.Join(dir, name)
 	}
-	for _, match := range otherRoute().FindAllStringSubmatch(config+sidebars, -1) {
-		found.redirects = append(found.redirects, path.Join("/", match[1]), path.Join(found.route, match[1]))
+	if match := docsRoute().FindStringSubmatch(options); match != nil {
+		found.route = path.Join("/", match[1])
+	}
+	if sidebars := cmp.Or(firstGroup(docsSidebar(), options), "sidebars"); filepath.IsLocal(sidebars) {
+		found.redirects = otherRoutes(s.readAll(dir, sidebars, ".js", ".ts", ".json"), found.route)
 	}
 	return found
+}
+
+// readAll joins the files that have a name and any of some extensions.
+func (s *scanner) readAll(dir, name string, extensions ...string) (text string) {
+	for _, extension := range extensions {
+		text += s.read(dir, name+extension)
+	}
+	return text
+}
+
+func otherRoutes(config, base string) (routes []string) {
+	for _, match := range otherRoute().FindAllStringSubmatch(config, -1) {
+		routes = append(routes, path.Join("/", match[1]), path.Join(base, match[1]))
+	}
+	return routes
+}
+
+func firstGroup(pattern *regexp.Regexp, text string) string {
+	if match := pattern.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // locateInDocusaurus takes a path with an extension for a file, and any other for a URL.
@@ -77,7 +116,7 @@ func locateInDocusaurus(w *Wiki, from origin, link string) (string, bool) {
 	if !strings.HasPrefix(link, "/") {
 		route = path.Join(urlFolder(w.routeOf(from)), link)
 	}
-	routes := w.routes(from.site)
+	routes := w.routes(from.home)
 	if file := cmp.Or(routes.files[route], routes.files[strings.TrimSuffix(route, ".html")]); file != "" {
 		return file, false
 	}
@@ -85,7 +124,7 @@ func locateInDocusaurus(w *Wiki, from origin, link string) (string, bool) {
 		return "", !strings.HasPrefix(link, "/") || isFolder(filepath.Join(from.home, "static", path.Dir(link)))
 	}
 	// The blog, other versions and the site's own pages have URLs too, but not among those of the docs.
-	return "", routes.folders[path.Dir(route)] && !routes.folders[route] && !slices.Contains(from.redirects, route) && route != path.Join(from.route, "tags")
+	return "", routes.folders[path.Dir(route)] && !routes.folders[route] && !slices.Contains(from.redirects, route) && path.Base(route) != "tags"
 }
 
 // mdxGenerates knows of imported pages, tables whose rows are anchors, and headings that are computed.
@@ -116,21 +155,21 @@ func (w *Wiki) routeOf(page origin) string {
 	return path.Join(page.route, folder, cmp.Or(slug, id, name))
 }
 
-// routes are the URLs of a site's saved pages, with no slash at the end.
+// routes are the URLs of the saved pages of all the docs that one config names, with no slash at the end.
 type routes struct {
 	files   map[string]string
 	folders map[string]bool // all but the site's top
 }
 
-func (w *Wiki) routes(of *site) routes {
+func (w *Wiki) routes(home string) routes {
 	w.routesLock.Lock()
 	defer w.routesLock.Unlock()
-	if known, found := w.routesOf[of]; found {
+	if known, found := w.routesOf[home]; found {
 		return known
 	}
 	saved, urls := &Wiki{listing: w.listing}, make([]string, len(w.pages))
 	inParallel(context.Background(), w.pages, func(i int, p *Page) {
-		if page := saved.origin(p.File); page.site == of {
+		if page := saved.origin(p.File); page.route != "" && page.home == home {
 			urls[i] = path.Clean(saved.routeOf(page))
 		}
 	})
@@ -141,8 +180,8 @@ func (w *Wiki) routes(of *site) routes {
 		}
 	}
 	if w.routesOf == nil {
-		w.routesOf = map[*site]routes{}
+		w.routesOf = map[string]routes{}
 	}
-	w.routesOf[of] = all
+	w.routesOf[home] = all
 	return all
 }

@@ -96,6 +96,23 @@ func TestDialects(t *testing.T) {
 	}
 }
 
+func TestEachDocsPluginOfDocusaurusIsASite(t *testing.T) {
+	content := files{
+		"site/docusaurus.config.ts": `plugins: [['content-docs', { id: 'api', path: 'api', routeBasePath: 'docs/api', sidebarPath: require.resolve('./side') }]],
+			presets: [['classic', { docs: { path: '../docs' } }]]`,
+		"site/side.ts": "link: { slug: '/all' }", "site/api/index.md": "", "site/api/a.md": "## Here", "docs/b.md": "",
+		"docs/p.md": "[x](/docs/api) [x](/docs/api/a#here) [x](/docs/api/all)",
+	}
+	f := newFixture(t, content)
+	if problems := f.Check(Doc{File: f.file("docs/p.md"), Text: content["docs/p.md"]}); len(f.Sites()) != 2 || problems != nil {
+		t.Errorf("found %v, with %v", f.Sites(), problems)
+	}
+	if problems := f.Check(Doc{File: f.file("site/api/a.md"), Text: "[x](/docs/b) [x](/docs/c) [x](nope)"}); len(problems) != 2 {
+		t.Errorf("got %v, want the last two", problems)
+	}
+	equal(t, []string{f.rename(t, content, "site/api/a.md", "site/api/z.md")["docs/p.md"]}, "[x](/docs/api) [x](/docs/api/z#here) [x](/docs/api/all)")
+}
+
 func TestAConfigCannotLeadOutOfTheWorkspace(t *testing.T) {
 	outside := newFixture(t, files{"private.md": "secret"})
 	f := newFixture(t, files{"mkdocs.yml": "docs_dir: out", "out": "-> " + outside.dir, "leak.md": "-> " + outside.file("private.md")})

@@ -74,7 +74,10 @@ func (s *scanner) findSites(discover bool) {
 	s.rest = site{dialect: plain, top: s.workspace}
 	nearTop := s.nearTop()
 	for _, dir := range nearTop {
-		if found := s.siteAt(dir); found != nil && contains(s.workspace, found.top) {
+		for _, found := range s.sitesAt(dir) {
+			if !contains(s.workspace, found.top) {
+				continue
+			}
 			if s.addSite(found); discover && !slices.ContainsFunc(s.roots, func(r root) bool { return r.dir == found.top }) {
 				s.addRoot(found.top, s.workspace)
 			}
@@ -86,7 +89,7 @@ func (s *scanner) findSites(discover bool) {
 		}
 	}
 	for _, r := range s.roots {
-		if found := s.siteAt(r.dir); found != nil {
+		for _, found := range s.sitesAt(r.dir) {
 			s.addSite(found)
 		}
 		if slices.ContainsFunc(s.sites, func(other *site) bool { return contains(other.top, r.dir) }) {
@@ -120,16 +123,27 @@ func (s *scanner) addSite(found *site) {
 	}
 }
 
-// siteAt returns the site whose config or marks are in a folder, or nil.
-func (s *scanner) siteAt(dir string) *site {
-	for _, recognise := range []func(string) *site{s.mkdocsAt, s.docusaurusAt, s.bookAt, s.vaultAt, s.hostedWikiAt} {
-		if found := recognise(dir); found != nil {
-			if found.top = s.realDir(found.top); isFolder(found.top) {
-				return found
-			}
+// sitesAt returns the sites whose config or marks are in a folder.
+func (s *scanner) sitesAt(dir string) []*site {
+	sites := s.existing(s.docusaurusAt(dir)...)
+	for _, recognise := range []func(string) *site{s.mkdocsAt, s.bookAt, s.vaultAt, s.hostedWikiAt} {
+		if sites == nil {
+			sites = s.existing(recognise(dir))
 		}
 	}
-	return nil
+	return sites
+}
+
+func (s *scanner) existing(sites ...*site) (found []*site) {
+	for _, one := range sites {
+		if one == nil {
+			continue
+		}
+		if one.top = s.realDir(one.top); isFolder(one.top) {
+			found = append(found, one)
+		}
+	}
+	return found
 }
 
 // nearTop returns the workspace, its folders, and theirs where sites are usually kept.

@@ -24,8 +24,8 @@ func (w *Wiki) spellings(from, file string) (all []string) {
 		all = append(all, name, stem, stem+".html", folder, path.Join(folder, "index.html"))
 	}
 	var route, nearby string
-	if o.dialect == docusaurus && w.siteOf(file) == o.site && IsMarkdown(file) {
-		route = path.Clean(w.routeOf(w.origin(file)))
+	if to := w.origin(file); o.dialect == docusaurus && to.dialect == docusaurus && to.home == o.home && IsMarkdown(file) {
+		route = path.Clean(w.routeOf(to))
 		nearby = relative(urlFolder(w.routeOf(o)), route)
 	}
 	return append(all, route, nearby)

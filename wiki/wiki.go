@@ -47,7 +47,7 @@ type listing struct {
 	byTitle    lookup // by the slug of a title or alias
 
 	routesLock sync.Mutex
-	routesOf   map[*site]routes
+	routesOf   map[string]routes // by the folder of the config
 }
 
 // Skipped is a file or folder that is left out of the wiki, against expectation.
