@@ -100,7 +100,7 @@ func (v view) applyRename(label, what string, changes []protocol.DocumentChange)
 
 // relink returns the edits that moves call for.
 func (v view) relink(ctx context.Context, moves []wiki.Move) ([]protocol.DocumentChange, error) {
-	// To move a source file must not take a walk through the whole project.
+	// To move a source file must not take reading the whole project.
 	mayHoldPages := slices.ContainsFunc(moves, func(move wiki.Move) bool {
 		info, err := os.Stat(move.From)
 		return wiki.IsMarkdown(move.From) || err == nil && info.IsDir()

@@ -110,12 +110,8 @@ const maxCodeBytes = 2 << 20
 var dataExtensions = []string{".csv", ".gif", ".jpg", ".json", ".map", ".png", ".snap", ".svg"}
 
 // LinkingCode yields the project's files that are not pages and may link to one: all, or only
-// those at its top. Open buffers, by real path, count instead of the disk.
+// those in Markdown. Open buffers, by real path, count instead of the disk.
 func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers map[string]wiki.Doc, all bool) iter.Seq[wiki.Doc] {
-	list := walk.Children
-	if all {
-		list = walk.Descendants
-	}
 	return func(yield func(wiki.Doc) bool) {
 		for file, doc := range buffers {
 			if !pages.Holds(file) && !yield(doc) {
@@ -126,9 +122,10 @@ func (w *Workspace) LinkingCode(ctx context.Context, pages *wiki.Wiki, buffers m
 		for i, dir := range databases {
 			databases[i] = paths.Real(dir)
 		}
-		for name, entry := range list(os.DirFS(w.root), ".") {
+		for name, entry := range walk.Descendants(os.DirFS(w.root), ".") {
 			file := filepath.Join(w.root, name)
-			if _, open := buffers[file]; open || !entry.Type().IsRegular() || slices.Contains(dataExtensions, filepath.Ext(name)) ||
+			if _, open := buffers[file]; open || !entry.Type().IsRegular() || !all && !wiki.IsMarkdown(name) ||
+				slices.Contains(dataExtensions, filepath.Ext(name)) ||
 				pages.Holds(file) || slices.Contains(databases, filepath.Dir(file)) && strings.Contains(name, ".db") {
 				continue
 			}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -79,6 +80,14 @@ func TestLSPMovingASymlinkLeavesItsTargetAlone(t *testing.T) {
 			t.Errorf("moving %s gave %v", from, edit.DocumentChanges)
 		}
 	}
+}
+
+func TestLSPMovingCodeMendsMarkdownAnywhere(t *testing.T) {
+	s := newScene(t, "", map[string]string{"lib/a/README.md": "[x](../b/old.go)\n", "lib/b/old.go": "package b\n"})
+	var edit json.RawMessage
+	move := object{"oldUri": fakeeditor.URI(s.path("lib/b/old.go")), "newUri": fakeeditor.URI(s.path("lib/b/new.go"))}
+	s.window(s.Project).call("workspace/willRenameFiles", object{"files": []object{move}}, &edit)
+	wantText(t, string(edit), "lib/a/README.md", `"newText":"../b/new.go"`)
 }
 
 func TestLSPSearchSeesUnsavedPages(t *testing.T) {
