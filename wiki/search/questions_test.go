@@ -32,12 +32,13 @@ func TestQuestions(t *testing.T) {
 		if strings.HasPrefix(line, "#") || fields[1] != *part {
 			continue
 		}
-		clone, question, right := fields[0], fields[2], strings.Fields(fields[3])
+		question, right := fields[2], strings.Fields(fields[3])
+		clone, docs, _ := strings.Cut(fields[0], "/")
 		if sets[clone] == nil {
-			sets[clone] = openClone(t, filepath.Join(*clones, clone))
+			sets[clone] = openClone(t, filepath.Join(*clones, clone), docs)
 		}
 		hits := sets[clone].search(question)
-		at := slices.IndexFunc(hits, func(hit Hit) bool { return slices.Contains(right, strings.TrimPrefix(hit.Path, "docs/")) })
+		at := slices.IndexFunc(hits, func(hit Hit) bool { return slices.Contains(right, strings.TrimPrefix(hit.Path, docs+"/")) })
 		if asked++; at == 0 {
 			first++
 		} else if len(hits) > 0 {
@@ -53,8 +54,8 @@ func TestQuestions(t *testing.T) {
 	}
 }
 
-func openClone(t *testing.T, dir string) *fixture {
-	places := wiki.Places{Home: t.TempDir(), Workspace: dir, Dirs: []string{filepath.Join(dir, "docs")}}
+func openClone(t *testing.T, dir, docs string) *fixture {
+	places := wiki.Places{Home: t.TempDir(), Workspace: dir, Dirs: []string{filepath.Join(dir, docs)}}
 	f := &fixture{TB: t, file: filepath.Join(places.Home, "wiki.db")}
 	f.wiki = watch.New(func(tree *watch.Tree, previous *wiki.Wiki) *wiki.Wiki { return wiki.Scan(tree, places, previous) })
 	if f.index = f.open(); len(f.wiki.Current().Pages()) == 0 {
