@@ -31,6 +31,7 @@ func (c *Catalogue) Agents() []Agent {
 	taken := map[string]bool{}
 	for _, e := range c.visible() {
 		for _, agent := range e.agents {
+			agent.Instructions = withFolders(agent.Instructions, filepath.Dir(e.path), c.dataFolder(true))
 			qualified := e.Slug + "-" + agent.Name
 			if taken[fold(agent.Name)] {
 				agent.Name = qualified
@@ -56,7 +57,7 @@ func parseAgent(slug string, file source) (Agent, []assist.Problem) {
 	agent := Agent{
 		Name:         skillmd.OneLine(cmp.Or(document.Value("name"), name[:len(name)-len(agentSuffix)])),
 		Description:  shorten.Line(document.Description(), skillmd.MaxDescription),
-		Instructions: withFolders(strings.TrimSpace(document.Body()), filepath.Dir(filepath.Dir(file.path))),
+		Instructions: strings.TrimSpace(document.Body()),
 		Skill:        slug,
 	}
 	var problems []assist.Problem

@@ -22,6 +22,7 @@ import (
 
 // A Catalogue is the skills that one [Scan] found. It is safe for concurrent use.
 type Catalogue struct {
+	home      string
 	workspace string
 	found     []*entry          // in order of precedence
 	usable    []*entry          // the workspace's first, then by slug
@@ -53,8 +54,8 @@ type Detail struct {
 	Files []string `json:"files"` // relative to the skill's folder, with slashes
 }
 
-func newCatalogue(workspace string, found []*entry) *Catalogue {
-	c := &Catalogue{workspace: workspace, found: found, bySlug: make(map[string]*entry, len(found))}
+func newCatalogue(places Places, found []*entry) *Catalogue {
+	c := &Catalogue{home: places.Home, workspace: places.Workspace, found: found, bySlug: make(map[string]*entry, len(found))}
 	for _, e := range found {
 		if e.Error == "" && c.bySlug[e.key] == nil {
 			c.bySlug[e.key] = e
@@ -115,7 +116,7 @@ func (c *Catalogue) Read(slug string) (Detail, error) {
 	return Detail{Skill: e.checked(), Body: skillmd.Parse(file.text).Body(), Files: files}, nil
 }
 
-// Load returns a skill as an agent gets it: the instructions, and the names of its files.
+// Load returns a skill as an agent in a task gets it: the instructions, and the names of its files.
 func (c *Catalogue) Load(slug string) (string, error) {
 	e := c.lookup(slug)
 	if e == nil {
@@ -124,7 +125,7 @@ func (c *Catalogue) Load(slug string) (string, error) {
 	if e.Error != "" {
 		return "", e.unusable()
 	}
-	return instructions(readSource(e.path, e.Scope, c.workspace), 1)
+	return instructions(readSource(e.path, e.Scope, c.workspace), 1, c.dataFolder(true))
 }
 
 // Describe returns the description in a SKILL.md, or "" if that cannot be read.

@@ -11,15 +11,24 @@ import (
 // PluginFolder is where an installed skill keeps what it needs of the Claude plugin that it came from.
 const PluginFolder = "claude-plugin-root"
 
-// rootVariable stands for that folder, in a skill's text and in its scripts' environment.
+// PluginManifest names a Claude plugin, from its top.
+const PluginManifest = ".claude-plugin/plugin.json"
+
+// rootVariable stands for PluginFolder, in a skill's text and in its scripts' environment.
 const rootVariable = "CLAUDE_PLUGIN_ROOT"
 
 var (
 	skillVariable = lazy.Regexp(`\$\{CLAUDE_SKILL_DIR\}|\$CLAUDE_SKILL_DIR\b`)
+	// After $ or =, {baseDir} is a script's own.
+	baseVariable = lazy.Regexp(`[$=]?\{baseDir\}(?:/[\pL\pN_.-]*[\pL\pN])?`)
 	// Its groups are what makes a bare variable an argument rather than prose, and the path after it.
-	pluginVariable = lazy.Regexp(`(["=]|\bcd |\s--?\w[\w-]* )?` +
-		`(?:\$\{` + rootVariable + `(?::?-(?:[^{}\n]|\{[^{}\n]*\})*)?\}|\$` + rootVariable + `\b)("?(?:/[\pL\pN_.@-]+)*)`)
+	pluginVariable = lazy.Regexp(`(["=]|\bcd |\s--?\w[\w-]* )?` + reference(rootVariable) + `("?(?:/[\pL\pN_.@-]+)*)`)
 )
+
+// reference is the pattern for a variable as a shell writes it, with or without a default.
+func reference(variable string) string {
+	return `(?:\$\{` + variable + `(?::?-(?:[^{}\n]|\{[^{}\n]*\})*)?\}|\$` + variable + `\b)`
+}
 
 // PluginPaths returns the paths in its plugin that a text refers to. "." is all of it.
 func PluginPaths(text string) (names []string) {
@@ -49,26 +58,55 @@ func pluginRoot(dir string) (root string, ok bool) {
 	return dir, paths.Exists(filepath.Join(dir, ".claude-plugin"))
 }
 
-// Variables returns what a command needs in its environment if it runs a script of a plugin's skill.
+// Variables returns what a command in a task needs in its environment if it runs a script of a plugin's skill.
 func (c *Catalogue) Variables(command string) []string {
+	// The first is meant, since a skill's folder may hold a copy of another.
+	command, first := filepath.ToSlash(command), len(command)
+	var variables []string
 	for _, e := range c.usable {
-		if !strings.Contains(filepath.ToSlash(command), "skills/"+e.Slug+"/") {
+		dir := filepath.Dir(e.path)
+		at := indexOfFolder(command, filepath.Base(filepath.Dir(dir))+"/"+e.Slug)
+		if at < 0 || at > first {
 			continue
 		}
-		if root, ok := pluginRoot(filepath.Dir(e.path)); ok {
-			return []string{rootVariable + "=" + root}
+		if root, ok := pluginRoot(dir); ok {
+			first, variables = at, []string{rootVariable + "=" + root, DataVariable + "=" + makeData(c.dataFolder(true), dir)}
 		}
 	}
-	return nil
+	return variables
 }
 
-// withFolders fills in Claude Code's variables, in a text of the skill in dir.
-// A path that the plugin lacks is an example, and stays as it is.
-func withFolders(text, dir string) string {
+// indexOfFolder returns where a command has a path that ends at a folder or leads into it, or -1.
+func indexOfFolder(command, folder string) int {
+	for at := 0; ; {
+		i := strings.Index(command[at:], folder)
+		if at += i + len(folder); i < 0 {
+			return -1
+		} else if at == len(command) || strings.ContainsRune("/\"' \t\n;&)", rune(command[at])) {
+			return at - len(folder)
+		}
+	}
+}
+
+// withFolders fills in other agents' variables, in a text of the skill in dir.
+// A path that the skill or its plugin lacks is an example, and stays as it is.
+func withFolders(text, dir, dataFolder string) string {
+	if strings.Contains(text, "{baseDir}") {
+		text = baseVariable().ReplaceAllStringFunc(text, func(found string) string {
+			before, name, _ := strings.Cut(found, "{baseDir}")
+			if before != "" || !paths.Exists(filepath.Join(dir, name)) {
+				return found
+			}
+			return filepath.ToSlash(dir) + name
+		})
+	}
 	if !strings.Contains(text, "CLAUDE_") {
 		return text
 	}
 	text = skillVariable().ReplaceAllLiteralString(text, filepath.ToSlash(dir))
+	if dataReference().MatchString(text) {
+		text = dataReference().ReplaceAllLiteralString(text, filepath.ToSlash(makeData(dataFolder, dir)))
+	}
 	root, isPlugin := pluginRoot(dir)
 	return pluginVariable().ReplaceAllStringFunc(text, func(found string) string {
 		match := pluginVariable().FindStringSubmatch(found)

@@ -21,13 +21,17 @@ const (
 )
 
 // instructions returns the skill with this SKILL.md, for an agent, from a line of its body.
-func instructions(file source, offset int) (string, error) {
+func instructions(file source, offset int, dataFolder string) (string, error) {
 	if file.err != nil {
 		return "", file.err
 	}
 	dir := filepath.Dir(file.path)
 	var text strings.Builder
-	fmt.Fprintf(&text, "Skill: %s\n\n%s", filepath.Base(dir), page(withFolders(strings.TrimRight(skillmd.Parse(file.text).Body(), "\n"), dir), offset))
+	body := withFolders(strings.TrimRight(skillmd.Parse(file.text).Body(), "\n"), dir, dataFolder)
+	fmt.Fprintf(&text, "Skill: %s\n\n%s", filepath.Base(dir), page(body, offset))
+	if strings.Contains(body, filepath.ToSlash(dataFolder)) {
+		fmt.Fprintf(&text, "\n\nRead and write in %s with shell commands, since it is outside the project.", dataFolder)
+	}
 	if files, complete := resources(dir); len(files) > 0 {
 		fmt.Fprintf(&text, "\n\nThe skill has these files. Read one, when you need it, by giving squad_skill its \"path\". "+
 			"To run a script, use its full path: the skill's folder is %s\n- %s", dir, strings.Join(files, "\n- "))
@@ -84,7 +88,7 @@ func isPrivate(name string) bool {
 func isMainFile(name string) bool { return strings.EqualFold(name, skillmd.FileName) }
 
 // readResource returns a file of the skill in dir, for an agent, from a line on.
-func readResource(dir, name string, offset int) (string, error) {
+func readResource(dir, name string, offset int, dataFolder string) (string, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return "", unreadable(dir, err)
@@ -105,7 +109,7 @@ func readResource(dir, name string, offset int) (string, error) {
 		return fmt.Sprintf("%s is a binary file, so it is not shown. It is at %s", name, path), nil
 	}
 	if strings.EqualFold(filepath.Ext(name), ".md") {
-		text = withFolders(text, dir)
+		text = withFolders(text, dir, dataFolder)
 	}
 	return page(text, offset), nil
 }

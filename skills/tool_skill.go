@@ -87,10 +87,11 @@ func (c *Catalogue) read(caller tools.Caller, args skillArgs) (string, error) {
 	if err := fileguard.Check(caller.Protected, wanted, name); err != nil {
 		return "", err
 	}
+	data := c.dataFolder(caller.Task != "")
 	if isMainFile(name) {
-		return instructions(readSource(file, scope, workspace), args.Offset)
+		return instructions(readSource(file, scope, workspace), args.Offset, data)
 	}
-	return readResource(filepath.Dir(file), name, args.Offset)
+	return readResource(filepath.Dir(file), name, args.Offset, data)
 }
 
 // callersCopy returns the SKILL.md in the caller's own folder, which in a task

@@ -131,6 +131,9 @@ func (c prepared) against(target string, force bool) (Outcome, error) {
 	default:
 		outcome.Status = Updated
 	}
+	if outcome.Status == Updated && old.Ref != "" && c.record.Ref == "" {
+		outcome.Notes = append(outcome.Notes, "it is no longer pinned to "+old.Ref)
+	}
 	return outcome, nil
 }
 

@@ -47,6 +47,8 @@ func TestAdd(t *testing.T) {
 		"link loop":            {repository: files{"a/SKILL.md": a, "a/self": "-> ."}, want: "a/SKILL.md", note: "a/self"},
 		"link into .git":       {repository: files{"SKILL.md": a, "x": "-> .git/config"}, source: "../hub/acme/kit", want: "kit/SKILL.md"},
 
+		"one of two namesakes": {repository: files{"p/skills/a/SKILL.md": a, "q/skills/a/SKILL.md": b}, source: "acme/kit@a", want: "a/SKILL.md", note: "q/skills/a, which has the same slug as p/skills/a"},
+
 		"SKILL.md links out": {repository: files{"a/SKILL.md": "-> $WORLD/.gitconfig"}, wantFail: "no SKILL.md"},
 		"no skill":           {repository: files{"README.md": ""}, wantFail: "no SKILL.md"},
 		"one is unusable":    {repository: files{"a/SKILL.md": a, "b/SKILL.md": ""}, wantFail: "b/SKILL.md:1:1"},
@@ -91,8 +93,11 @@ func TestAddFindsWhereTheRefEnds(t *testing.T) {
 		"https://github.com/acme/kit/blob/feature/x/skills/a/SKILL.md": second,
 		"https://github.com/acme/kit/tree/refs/heads/feature/x":        second,
 		"https://gitlab.com/acme/kit/-/tree/feature/x/skills?ref_type": second,
-		"https://github.com/acme/kit/tree/feature/skills":              first,
-		"https://github.com/acme/kit/tree/" + first + "/skills/a":      first,
+		"acme/kit#feature":                                        first,
+		"git@github.com:acme/kit#feature/x":                       second,
+		"https://github.com/acme/kit/.git#feature":                first,
+		"https://github.com/acme/kit/tree/feature/skills":         first,
+		"https://github.com/acme/kit/tree/" + first + "/skills/a": first,
 	} {
 		if got := w.mustAdd(source, Options{Force: true}).Skills[0].Commit; got != want {
 			t.Errorf("%s gave commit %s, want %s", source, got, want)
@@ -242,4 +247,21 @@ func TestAddBringsWhatASkillLinksTo(t *testing.T) {
 	if report, err := w.Update(t.Context(), "a", Options{Env: w.env}); err != nil || report.Skills[0].Status != UpToDate {
 		t.Errorf("an update gave %v, %v", report, err)
 	}
+}
+
+func TestAddBringsWhatPathsOutOfASkillName(t *testing.T) {
+	const kept = " `../../package.json` `../b/none.md` {baseDir}/../../../../.gitconfig"
+	w := newWorld(t)
+	w.publish("acme/kit", files{
+		"skills/a":                    "-> ../plugins/p/skills/a",
+		"plugins/p/skills/a/SKILL.md": skill("a", "${CLAUDE_SKILL_DIR}/../../bin/run.sh. `../b/x.md` {baseDir}/scan.sh"+kept),
+		"plugins/p/skills/b/x.md":     "x", "plugins/p/package.json": "{}", "plugins/p/bin/run.sh": "run", "plugins/p/bin/lib.sh": "lib",
+		"plugins/p/scan.sh": "scan",
+	})
+	w.mustAdd("acme/kit", Options{})
+	w.wantFiles(w.homeRoot(), files{
+		"a/SKILL.md":                         skill("a", "${CLAUDE_PLUGIN_ROOT}/bin/run.sh. `claude-plugin-root/skills/b/x.md` ${CLAUDE_PLUGIN_ROOT}/scan.sh"+kept),
+		"a/claude-plugin-root/scan.sh":       "scan",
+		"a/claude-plugin-root/skills/b/x.md": "x", "a/claude-plugin-root/bin/run.sh": "run", "a/claude-plugin-root/bin/lib.sh": "lib",
+	})
 }

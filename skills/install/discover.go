@@ -99,6 +99,7 @@ var usualPlace = lazy.Regexp(`^[^/]*$|^(\.[^/]+/)?skills/`)
 
 func named(all []candidate, names []string) (chosen []candidate, notes []string, _ error) {
 	slugs := each(all, func(c candidate) string { return c.slug })
+	var namesakes []candidate // The user may have meant one, so they get a note.
 	for _, name := range names {
 		slug, i := slugify(name), slices.Index(slugs, slugify(name))
 		if strings.Contains(name, "/") || i < 0 {
@@ -108,11 +109,14 @@ func named(all []candidate, names []string) (chosen []candidate, notes []string,
 			i = slices.IndexFunc(all, func(c candidate) bool { return c.name == slug })
 		}
 		if i < 0 {
-			return nil, nil, fault.NotFound.Errorf("it has no skill %q, only %s", name, some(slugs))
+			return nil, nil, fault.NotFound.Errorf("it has no skill %q, only %s; --list shows all that it has", name, some(slices.Compact(slices.Sorted(slices.Values(slugs)))))
 		}
 		chosen = append(chosen, all[i])
+		if !strings.Contains(name, "/") {
+			namesakes = append(namesakes, slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.slug != all[i].slug })...)
+		}
 	}
-	return distinct(chosen)
+	return distinct(append(chosen, namesakes...))
 }
 
 // distinct keeps the first skill of each slug.
@@ -125,7 +129,7 @@ func distinct(all []candidate) (kept []candidate, notes []string, _ error) {
 		if earlier, taken := first[skill.slug]; !taken {
 			first[skill.slug], kept = skill, append(kept, skill)
 		} else if earlier.dir != skill.dir {
-			notes = append(notes, fmt.Sprintf("Not installed: %s, which has the same slug as %s.", skill.subpath, earlier.subpath))
+			notes = append(notes, fmt.Sprintf("Not installed: %s, which has the same slug as %s. To choose it, give --skill its path.", skill.subpath, earlier.subpath))
 		}
 	}
 	return kept, notes, nil

@@ -49,7 +49,8 @@ func (u *updater) hear(dir string, source origin, before, now []string) error {
 		return nil
 	}
 	for _, slug := range gained {
-		if !slices.ContainsFunc(u.roots(), func(root string) bool { return exists(filepath.Join(root, slug)) }) {
+		// A record with no list cannot tell what is new.
+		if before != nil && !slices.ContainsFunc(u.roots(), func(root string) bool { return exists(filepath.Join(root, slug)) }) {
 			u.gained[source] = append(u.gained[source], slug)
 		}
 	}

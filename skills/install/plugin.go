@@ -9,34 +9,38 @@ import (
 	"strings"
 
 	"squadls/internal/lazy"
+	"squadls/internal/paths"
 	"squadls/skills"
 )
 
 const (
-	manifest      = ".claude-plugin/plugin.json"
+	manifest      = skills.PluginManifest
 	maxScriptSize = 1 << 20 // A larger file is not read for what it refers to.
 )
 
-// pluginOf returns the subpath of the Claude plugin that a skill is a part of. The manifest is optional.
+// pluginOf returns the folder of the Claude plugin that a skill is a part of, which for a link
+// is that of its target. The manifest is optional.
 func (s snapshot) pluginOf(skill candidate) string {
-	dir := path.Clean(skill.subpath)
+	dir, _ := paths.Within(s.root, skill.dir)
 	for dir != "." && !exists(filepath.Join(s.root, dir, manifest)) {
 		if path.Base(dir) == "skills" && !strings.HasPrefix(path.Base(path.Dir(dir)), ".") {
-			return path.Dir(dir)
+			return filepath.Join(s.root, path.Dir(dir))
 		}
 		dir = path.Dir(dir)
 	}
-	return dir
+	return filepath.Join(s.root, dir)
 }
 
 // bringPlugin adds to the copy of a skill the parts of its plugin that it refers to, and
 // then those that they do. A part is a whole entry at the plugin's top, or a whole
 // skill, since a script needs its neighbours. It returns their names.
 func (c *copier) bringPlugin(ctx context.Context, skill candidate, copied string) (brought []string, err error) {
-	plugin, inside := c.from.resolve(filepath.Join(c.from.root, c.from.pluginOf(skill)))
-	target := filepath.Join(copied, skills.PluginFolder)
-	if !inside || plugin == skill.dir || exists(target) {
+	plugin, target := c.from.pluginOf(skill), filepath.Join(copied, skills.PluginFolder)
+	if plugin == skill.dir || exists(target) {
 		return nil, nil
+	}
+	if err := startAtPlugin(copied, skill.dir, plugin); err != nil {
+		return nil, err
 	}
 	var top []string
 	for _, entry := range entriesOf(plugin) {
@@ -61,6 +65,26 @@ func (c *copier) bringPlugin(ctx context.Context, skill candidate, copied string
 	return brought, err
 }
 
+// fromSkill matches a path that starts with a variable for the skill's folder. Its group is the rest.
+var fromSkill = lazy.Regexp(`(?:\$\{CLAUDE_SKILL_DIR\}|\$CLAUDE_SKILL_DIR|\$?\{baseDir\})((?:/\.\.)*(?:/[\pL\pN_.@-]*[\pL\pN_])+)`)
+
+// startAtPlugin rewrites those that mean a part of the plugin, since they would lead nowhere once the skill is installed.
+func startAtPlugin(copied, skill, plugin string) error {
+	return rewriteMarkdown(copied, func(_, text string) (string, error) {
+		return fromSkill().ReplaceAllStringFunc(text, func(found string) string {
+			rest := fromSkill().FindStringSubmatch(found)[1]
+			file := filepath.Join(skill, rest)
+			if strings.HasPrefix(found, "{") && !exists(file) {
+				file = filepath.Join(plugin, rest) // Some authors take {baseDir} for the plugin's folder.
+			}
+			if name, ok := nameInPlugin(file, skill, plugin); ok {
+				return "${CLAUDE_PLUGIN_ROOT}/" + name
+			}
+			return found
+		}), nil
+	})
+}
+
 // pathWord matches a name as code writes it in a path or an import.
 var pathWord = lazy.Regexp(`(?m)(?:["'/]|^\s*(?:from|import) )([\w.-]+)`)
 
@@ -70,6 +94,9 @@ func partsNamedIn(place string, top []string, inPlugin bool) (parts []string) {
 	_ = filepath.WalkDir(place, func(file string, _ fs.DirEntry, _ error) error {
 		data, _ := readRegular(file, maxScriptSize) // What cannot be read refers to nothing.
 		text := string(data)
+		if strings.Contains(text, skills.DataVariable) {
+			parts = append(parts, manifest) // It names the folder.
+		}
 		for _, name := range skills.PluginPaths(text) {
 			switch steps := strings.Split(path.Clean(name), "/"); {
 			case steps[0] == ".":

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"squadls/internal/fault"
 	"squadls/internal/paths"
@@ -61,6 +62,9 @@ func (s Store) find(listed []skills.Skill, name string) (string, error) {
 	i := slices.IndexFunc(listed, func(skill skills.Skill) bool {
 		return skill.Slug == filepath.Base(name) && (!isPath || placeOf(folderOf(skill)) == place)
 	})
+	if i < 0 && !isPath {
+		i = slices.IndexFunc(listed, func(skill skills.Skill) bool { return strings.EqualFold(skill.Slug, name) })
+	}
 	if i >= 0 && listed[i].Removable {
 		return folderOf(listed[i]), nil
 	}

@@ -21,7 +21,7 @@ func TestRemove(t *testing.T) {
 		_, err := w.Remove(t.Context(), slug)
 		w.wantError(err, want)
 	}
-	for _, slug := range []string{"a", "a", "nested", "linked", "dangling"} {
+	for _, slug := range []string{"a", "A", "nested", "linked", "dangling"} {
 		report, err := w.Remove(t.Context(), slug)
 		w.must(err)
 		if removed := report.Skills[0]; exists(removed.Path) {

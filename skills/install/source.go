@@ -60,8 +60,19 @@ func parseSource(source, dir string) (request, error) {
 	case filepath.IsAbs(source) || strings.HasPrefix(source, ".") || strings.HasPrefix(source, "~"):
 		return request{}, fault.NotFound.Errorf("cannot install from %s: there is no such folder", filepath.Clean(local))
 	}
-	wanted := remoteRequest(source)
+	address, ref := cutRef(source)
+	wanted := remoteRequest(address)
+	wanted.Ref = ref
 	return wanted, wanted.check()
+}
+
+// cutRef takes #ref off a source. In the address of a web page, that is only a heading.
+func cutRef(source string) (address, ref string) {
+	address, ref, _ = strings.Cut(source, "#")
+	if isPage := strings.HasPrefix(address, "http") && schemeURL().MatchString(address) || bareHost().MatchString(address); isPage && !strings.HasSuffix(address, ".git") {
+		return source, ""
+	}
+	return address, ref
 }
 
 func localRequest(dir string) request {

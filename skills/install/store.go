@@ -130,7 +130,7 @@ func (s Store) exclusively(ctx context.Context, work func(scratch string) (Repor
 // namesakes returns the folders of all skills with this slug, the one in use first.
 func namesakes(all []skills.Skill, slug string) (dirs []string) {
 	for _, skill := range all {
-		if skill.Slug == slug {
+		if strings.EqualFold(skill.Slug, slug) {
 			dirs = append(dirs, folderOf(skill))
 		}
 	}

@@ -68,3 +68,20 @@ func TestUpdateDistrustsRecords(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordWithNoListOfOffersLearnsThemInSilence(t *testing.T) {
+	w := newWorld(t)
+	w.publish("acme/kit", files{"a/SKILL.md": skill("a", ""), "old/SKILL.md": skill("old", "")})
+	dir := w.mustAdd("acme/kit@a", Options{}).Skills[0].Path
+	r, err := readRecord(dir)
+	w.must(err)
+	r.Offered = nil
+	w.must(r.write(dir))
+	if news := w.wantUpdate(false, UpToDate).New; len(news) > 0 {
+		t.Errorf("got %v", news)
+	}
+	w.publish("acme/kit", files{"fresh/SKILL.md": skill("fresh", "")})
+	if report := w.wantUpdate(false, UpToDate); !strings.Contains(report.String(), "kit: fresh. ") {
+		t.Errorf("got %v", report)
+	}
+}

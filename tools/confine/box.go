@@ -39,7 +39,9 @@ type Box struct {
 	Read func(command string) []string
 	// Variables returns more for a command's environment, given its text.
 	Variables func(command string) []string
-	// Hide takes files and folders out of that, and Write holds more folders to write in.
+	// Shared returns folders that the project's tasks may all write in, as they may in their caches.
+	Shared func() []string
+	// Hide takes files and folders out of what Read gives, and Write holds more folders to write in.
 	Hide, Write []string
 	// UsersCode says that no task's code can run in the folder, so that other tasks may use what it builds.
 	UsersCode bool
@@ -149,6 +151,9 @@ func (b Box) sandboxPolicy(command process.Command, text string) (rules sandbox.
 	}
 	if rules.Write, err = b.writable(); err != nil {
 		return rules, err
+	}
+	if b.Shared != nil && keepsDefault(s.Writable) {
+		rules.Write = append(rules.Write, b.Shared()...)
 	}
 	rules.Sockets = b.listed(s.Sockets)
 	rules.Read, rules.Hide = b.readable(command.Args, text, rules.Network)

@@ -22,7 +22,12 @@ func (f *Folder) Box(now settings.Snapshot, agent string) confine.Box {
 	box.ReadOnly = box.ReadOnly || !f.hasFiles()
 	adapt := box.Adapt
 	box.Adapt = func(env []string) []string { return append(adapt(env), "SQUADLS_TASK="+f.task.Task()) }
-	box.Variables = func(command string) []string { return now.Skills().Variables(command) }
+	box.Variables = func(command string) []string {
+		return append(now.Skills().Variables(command), "CLAUDE_PROJECT_DIR="+box.Dir)
+	}
+	if agent != "" { // The check must not depend on what an earlier task left.
+		box.Shared = func() []string { return now.Skills().TaskData() }
+	}
 	box.User = user{task: f.task, slot: f.Slot, agent: agent}
 	return box
 }
