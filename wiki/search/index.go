@@ -23,7 +23,8 @@ import (
 )
 
 const (
-	defaultLimit = 10
+	// DefaultLimit is how many pages a search gives unless told.
+	DefaultLimit = 10
 	// runnersUp is how many more pages are read, since a good section may lift one.
 	runnersUp = 5
 	// patience is how long another process may keep the index to itself.
@@ -60,10 +61,10 @@ func New(file string) *Index {
 }
 
 // Search returns the best pages of w for a query, which may be any text. A limit
-// of 0 means 10. Buffers, by real path, count instead of the disk. It updates the index first.
+// of 0 means the default. Buffers, by real path, count instead of the disk. It updates the index first.
 func (x *Index) Search(ctx context.Context, w *wiki.Wiki, buffers map[string]string, query string, limit int) ([]Hit, error) {
 	if limit <= 0 {
-		limit = defaultLimit
+		limit = DefaultLimit
 	}
 	hits := []Hit{}
 	err := x.inTurn(ctx, func() error {
@@ -76,7 +77,7 @@ func (x *Index) Search(ctx context.Context, w *wiki.Wiki, buffers map[string]str
 		}
 		var matches []match
 		err := x.use(ctx, w, func() (err error) {
-			matches, err = x.store.rank(q, x.buffers, pages, max(min(limit, pages), defaultLimit)+runnersUp)
+			matches, err = x.store.rank(q, x.buffers, pages, max(min(limit, pages), DefaultLimit)+runnersUp)
 			return err
 		})
 		if err == nil {

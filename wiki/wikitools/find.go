@@ -23,12 +23,10 @@ type searchArgs struct {
 }
 
 func (s Source) search(ctx context.Context, args searchArgs) (tools.Result, error) {
-	hits, err := s.Search(ctx, args.Query, min(args.Limit, maxHits))
+	hits, err := s.readableHits(ctx, args.Query, min(cmp.Or(max(args.Limit, 0), search.DefaultLimit), maxHits))
 	if err != nil {
 		return tools.Result{}, err
 	}
-	caller := tools.CallerFrom(ctx)
-	hits = slices.DeleteFunc(hits, func(hit search.Hit) bool { return s.check(caller, hit.Path, string(hit.URI)) != nil })
 	var text strings.Builder
 	for _, hit := range hits {
 		place := hit.Path
@@ -42,6 +40,19 @@ func (s Source) search(ctx context.Context, args searchArgs) (tools.Result, erro
 		Text:    cmp.Or(text.String(), "No page matches. Try other words, or wiki_list."),
 		Data:    map[string][]search.Hit{"pages": hits},
 	}, nil
+}
+
+// readableHits lets no protected page take a place, since the gap would tell what words it has.
+func (s Source) readableHits(ctx context.Context, query string, limit int) ([]search.Hit, error) {
+	caller := tools.CallerFrom(ctx)
+	for asked := limit; ; asked *= 4 {
+		hits, err := s.Search(ctx, query, asked)
+		isAll := len(hits) < asked
+		hits = slices.DeleteFunc(hits, func(hit search.Hit) bool { return s.check(caller, hit.Path, string(hit.URI)) != nil })
+		if err != nil || isAll || len(hits) >= limit {
+			return hits[:min(len(hits), limit)], err
+		}
+	}
 }
 
 type listArgs struct {

@@ -192,11 +192,11 @@ func TestCallersBounds(t *testing.T) {
 	f.save(f.workspace, "docs/secret.md", "# Hidden")
 	f.save(f.workspace, "docs/open.md", "# Open")
 	f.save(f.Home, "wiki/pages/a.md", "s3cret")
-	f.Search = func(context.Context, string, int) (hits []search.Hit, _ error) {
+	f.Search = func(_ context.Context, _ string, limit int) (hits []search.Hit, _ error) {
 		for _, page := range f.Wiki().Pages() {
 			hits = append(hits, search.Hit{Path: page.Path, URI: fileuri.Path(page.File), Title: page.Title()})
 		}
-		return hits, nil
+		return hits[:min(len(hits), limit)], nil
 	}
 	var err error
 	f.registry, err = tools.NewRegistry(tools.Hooks{}, slices.Concat(ReadTools(f.Source), WriteTools(f.Source))...)
@@ -206,6 +206,7 @@ func TestCallersBounds(t *testing.T) {
 		Protected: func(path string) bool { return filepath.Base(path) == "secret.md" },
 		Restore:   func(text, present string) (string, error) { return strings.ReplaceAll(text, "[KEY]", present), nil },
 	}
+	f.check("wiki_search", args{"query": "any", "limit": 2}, "pages/a.md")
 	f.check("wiki_read", args{"path": "secret"}, "!policy.protected_paths")
 	f.check("wiki_write", args{"path": "pages/secret.md", "content": ""}, "!policy.protected_paths")
 	for tool, arguments := range map[string]args{"wiki_search": {"query": "any"}, "wiki_list": {}} {
