@@ -140,7 +140,7 @@ func (p *postings) load(n *need) error {
 		return err
 	}
 	p.typos++
-	meant, err := correct(p.tx, n.typed)
+	meant, err := correct(p.tx, p.buffers, n.typed)
 	if err != nil || meant == "" {
 		return err
 	}

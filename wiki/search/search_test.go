@@ -93,7 +93,7 @@ var pages = map[string]string{
 	"rollback":   "# Releases\n\nRoll back a release by its tag.",
 	"long":       "# Misc\n\nRoll back the carpet, then release the broken latch.",
 	"chatter":    "# How do we do it?\n\nHow do we do a thing, and how do we do it?",
-	"accents":    "# Un\n\nCrème brûlée in Łódź, Straße. " + norm.NFD.String("Résumé"),
+	"accents":    "# Un\n\nCrème brûlée in Łódź, Straße, œuvre. " + norm.NFD.String("Résumé"),
 	"russian":    "# Два\n\nНастройка серверов, ёлка.",
 	"greek":      "# Tria\n\nΗ οδός είναι κλειστή.",
 	"chinese":    "# Si\n\n我们使用缓存来提高性能，猫也喜欢。",
@@ -111,7 +111,7 @@ func TestSearch(t *testing.T) {
 		"runs": "oncall-faq", "runni": "oncall-faq", "configurat": "oncall-faq", "github": "oncall-faq",
 		"How do we roll back a release?": "rollback", "how do we": "chatter",
 		"how do we roll back a broken release": "rollback long", "broken release": "long rollback",
-		"creme BRULEE": "accents", "lodz": "accents", "strasse": "accents", "résumé": "accents", norm.NFD.String("crème"): "accents",
+		"creme BRULEE": "accents", "lodz": "accents", "strasse": "accents", "OEUVRE": "accents", "résumé": "accents", norm.NFD.String("crème"): "accents",
 		"СЕРВЕР": "russian", "настройки": "russian", "елка": "russian", "ΟΔΟΣ": "greek",
 		"缓存": "chinese", "猫": "chinese", "提高性能": "chinese", "データベース": "japanese", "ﾃﾞｰﾀ": "japanese", "redis": "japanese",
 		"캐시": "korean", norm.NFD.String("사용"): "korean",
@@ -126,7 +126,7 @@ func TestSearch(t *testing.T) {
 func TestSnippets(t *testing.T) {
 	filler := strings.Repeat("Other words here. ", 30)
 	f := setUp(t, map[string]string{
-		"a": "\ufeff---\r\ntags: x\r\n---\r\n# Dessert\r\n\r\n- **Crème** [brûlée](https://example.com) and `snake_case`\r\n",
+		"a": "\ufeff---\r\ntags: x\r\n---\r\n# Dessert\r\n\r\n<a id=\"top\"></a>\r\n- **Crème** [brûlée](https://example.com) and `snake_case`\r\n",
 		"b": "# Long\n\nA lone kiwi. " + filler + "The kiwi harvest is in May. " + filler,
 	})
 	for _, query := range []string{"creme", "dessert"} {
@@ -273,16 +273,27 @@ func TestAHitIsTheBestSection(t *testing.T) {
 	f := setUp(t, map[string]string{
 		"guide": "---\ntags: x\n---\n# Guide\n\nWelcome.\n\n## Paging\n\nSet maxIdleConns first.\n\n### Usage\n\nScroll.\n\n" +
 			"## maxIdleConns\n\nA limit.\n\n```sh\n# Usage\n```\n\n### Usage\n\nPool sockets.\n",
+		"twice": "# Twice\n\n## Outer\n\n### Inner\n\nKiwis.\n\n## Twice\n\nPlums.\n",
 		"other": "# Other\n\nSee maxIdleConns, maxIdleConns and maxIdleConns.",
 	})
 	for query, want := range map[string]string{
 		"guide": ":1 Welcome.", "paging usage": "Usage:12 Scroll.", "sockets": "Usage-1:24 Pool sockets.", "max_idle_conns": "maxIdleConns:16 A limit. Usage",
+		"outer": "Outer:3 Kiwis.", "plums": "Twice-1:9 Plums.",
 	} {
 		hit := f.search(query)[0]
 		if got := fmt.Sprintf("%s:%d %s", hit.Anchor, hit.Line, hit.Snippet); got != want {
 			t.Errorf("%q: got %q, want %q", query, got, want)
 		}
 	}
+}
+
+func TestAHeadingThatIsTheQueryComesFirst(t *testing.T) {
+	f := setUp(t, map[string]string{
+		"options":  "# Options\n\n## keyboardMap\n\nThe layout.",
+		"keyboard": "# Keyboard\n\n" + strings.Repeat("Each key is in the keyboardMap. ", 4),
+	})
+	f.check("keyboardMap", "options", "keyboard")
+	f.check("keyboard_map", "options", "keyboard")
 }
 
 func TestATypoIsForgiven(t *testing.T) {
@@ -308,6 +319,7 @@ func TestBuffersCountAndStayOutOfTheIndex(t *testing.T) {
 	f.check("apple")
 	f.check("cherry", "a")
 	f.check("dams", "new")
+	f.check("damsno", "new")
 	f.check("banana", "b")
 	if data, err := os.ReadFile(f.file); err != nil || strings.Contains(string(data), "damson") {
 		t.Error("the index holds unsaved text:", err)

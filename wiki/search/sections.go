@@ -15,6 +15,7 @@ import (
 const (
 	headingCount   = 3   // A word in a heading counts as so many in the text.
 	headingBonus   = 0.5 // if the query has all the words of the heading
+	exactBonus     = 2   // if the heading is the query, such as an option's name
 	phraseBonus    = 0.3 // if the section has the words side by side
 	refrainBonus   = 2.5 // if the page has them so again and again
 	changelogShare = 0.5 // of its section's score
@@ -35,13 +36,13 @@ func (a analyzer) hits(ctx context.Context, w *wiki.Wiki, q query, matches []mat
 			score *= changelogShare
 		}
 		matches[i].score += score
-		s := sections[best]
+		s, body := sections[best], textFrom(sections[best:])
 		hit := Hit{
 			Path: page.Path, URI: fileuri.Path(page.File), Title: page.Title(),
-			Line: strings.Count(text[:s.start], "\n") + 1, Snippet: snippet(s.body, a.bestPassage(q, s.body).start),
+			Line: strings.Count(text[:s.start], "\n") + 1, Snippet: snippet(body, a.bestPassage(q, body).start),
 		}
 		if best > 0 {
-			hit.Heading, hit.Anchor = s.heading, anchorOf(sections, best)
+			hit.Heading, hit.Anchor = s.heading, s.anchor()
 		}
 		byPath[m.path] = hit
 	}
@@ -58,6 +59,7 @@ func (a analyzer) hits(ctx context.Context, w *wiki.Wiki, q query, matches []mat
 // A section is a heading and the text up to the next. A page's first is its opening, under its title.
 type section struct {
 	heading string
+	repeats int // how many headings before it are the same
 	level   int
 	start   int // of the heading's line
 	body    string
@@ -66,29 +68,38 @@ type section struct {
 func sectionsOf(text, title string) []section {
 	outline := markdown.Parse(text)
 	sections, from := []section{{heading: title}}, outline.Body
+	seen := map[string]int{}
 	for i, h := range outline.Headings {
 		before := strings.TrimSpace(text[min(from, h.Lines.Start):h.Lines.Start])
 		if from = h.Lines.End; i > 0 || h.Level > 1 || before != "" || h.Text != title {
 			sections[len(sections)-1].body = before
-			sections = append(sections, section{heading: h.Text, level: h.Level, start: h.Lines.Start})
+			sections = append(sections, section{heading: h.Text, repeats: seen[h.Text], level: h.Level, start: h.Lines.Start})
 		}
+		seen[h.Text]++
 	}
 	sections[len(sections)-1].body = strings.TrimSpace(text[from:])
 	return sections
 }
 
-// anchorOf numbers a heading that is repeated, as GitHub does.
-func anchorOf(sections []section, at int) string {
-	heading, repeats := sections[at].heading, 0
-	for _, s := range sections[1:at] {
-		if s.heading == heading {
-			repeats++
+// anchor numbers a heading that is repeated, as GitHub does.
+func (s section) anchor() string {
+	if s.repeats == 0 {
+		return s.heading
+	}
+	return s.heading + "-" + strconv.Itoa(s.repeats)
+}
+
+// textFrom returns the first text of a section, which may be under a lower heading.
+func textFrom(sections []section) string {
+	for i, s := range sections {
+		if i > 0 && s.level <= sections[0].level {
+			break
+		}
+		if s.body != "" {
+			return s.body
 		}
 	}
-	if repeats == 0 {
-		return heading
-	}
-	return heading + "-" + strconv.Itoa(repeats)
+	return ""
 }
 
 // bestSection scores each section by BM25, with the headings above it as part of its text.
@@ -116,6 +127,9 @@ func (a analyzer) bestSection(q query, sections []section) (best int, bestScore 
 			inHeading += n.worth * min(heading.counts[j], 1)
 		}
 		score += headingBonus * inHeading * heading.asked / max(heading.length, 1)
+		if heading.isAll(q) {
+			score += exactBonus * inHeading
+		}
 		for j, n := range q {
 			if count := heading.following[j] + body.following[j]; count > 0 {
 				phrases[j] += count
@@ -138,6 +152,16 @@ type reading struct {
 	counts        [maxNeeds]float32 // by need
 	length, asked float32           // its words, and those of them that the query has
 	following     [maxNeeds]float32 // how often a need is met straight after an earlier one
+}
+
+// isAll reports whether a text has all the words of a query, and no others. One word is too little to go by.
+func (r reading) isAll(q query) bool {
+	for j, n := range q {
+		if n.role == wanted && r.counts[j] == 0 {
+			return false
+		}
+	}
+	return q.wanted() > 1 && r.asked == r.length
 }
 
 func (a analyzer) read(q query, text string) (r reading) {

@@ -60,7 +60,7 @@ func (a analyzer) bestPassage(q query, text string) (best passage) {
 // markup matches what a reader of Markdown does not see. It leaves alone the
 // underscores and single stars that code is full of.
 var markup = lazy.Regexp("(?m)^[ \t]*(?:(?:#+|>|[-*+]) )+|^```.*|^[-=|: ]{3,}\r?$|!?\\[\\[|\\]\\]|\\*\\*|`|" +
-	`!?\[([^\[\]\n]*)\]\([^)\s]*\)?`)
+	`<a [^<>]*>|</a>|!?\[([^\[\]\n]*)\]\([^)\s]*\)?`)
 
 // snippet returns the text around an offset, on one line.
 func snippet(text string, at int) string {

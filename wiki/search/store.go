@@ -19,7 +19,7 @@ import (
 )
 
 // format must go up when the schema, or the terms made of a text, change.
-const format = 2
+const format = 3
 
 const schema = `
 	CREATE TABLE pages (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL);

@@ -59,8 +59,11 @@ func fold(word string) string {
 			return plain
 		}
 		return r
-	}, caseless.String(norm.NFKD.String(word))))
+	}, ligatures.Replace(caseless.String(norm.NFKD.String(word)))))
 }
+
+// ligatures are those that Unicode does not take apart.
+var ligatures = strings.NewReplacer("œ", "oe", "æ", "ae")
 
 // unstroked has the accented letters that Unicode does not take apart.
 var unstroked = map[rune]rune{'ø': 'o', 'ł': 'l', 'đ': 'd', 'ı': 'i'}

@@ -15,7 +15,7 @@ const (
 
 // correct returns the commonest term that is one slip of the fingers from a word, or "".
 // It edits the word and not its stem, since a slip changes where the stem ends.
-func correct(tx *sql.Tx, typed string) (string, error) {
+func correct(tx *sql.Tx, buffers map[string]buffer, typed string) (string, error) {
 	word := []rune(typed)
 	if len(word) < minTypoRunes || len(word) > maxTypoRunes || slices.ContainsFunc(word, unicode.IsDigit) {
 		return "", nil
@@ -29,6 +29,13 @@ func correct(tx *sql.Tx, typed string) (string, error) {
 		for l := range levels {
 			if err := countPages(tx, l, initial, pages); err != nil {
 				return "", err
+			}
+		}
+	}
+	for term := range pages {
+		for _, b := range buffers {
+			if _, has := b.levels[term]; has {
+				pages[term]++
 			}
 		}
 	}

@@ -161,15 +161,13 @@ func readInCheckout(dir, name string) (string, error) {
 
 // section returns a heading and all that is under it.
 func section(text, name string) (string, error) {
-	headings, wanted := markdown.Parse(text).Headings, lettersOf(name)
+	headings := markdown.Parse(text).Headings
 	i := slices.IndexFunc(headings, func(h markdown.Heading) bool { return h.Text == name || h.ID == name })
-	repeats := map[string]int{} // The second "Usage" is "Usage-1".
-	for at := 0; at < len(headings) && i < 0; at++ {
-		letters := lettersOf(headings[at].Text)
-		if letters == wanted || repeats[letters] > 0 && letters+strconv.Itoa(repeats[letters]) == wanted {
-			i = at
-		}
-		repeats[letters]++
+	if i < 0 {
+		i = numbered(headings, name, "-", strings.TrimSpace)
+	}
+	if i < 0 {
+		i = numbered(headings, lettersOf(name), "", lettersOf)
 	}
 	if i < 0 {
 		var names []string
@@ -184,6 +182,19 @@ func section(text, name string) (string, error) {
 		}
 	}
 	return text[headings[i].Lines.Start:], nil
+}
+
+// numbered returns the index of the heading with a key, or -1. The second "Usage" is "Usage-1".
+func numbered(headings []markdown.Heading, wanted, joiner string, keyOf func(string) string) int {
+	repeats := map[string]int{}
+	for i, h := range headings {
+		key := keyOf(h.Text)
+		if key == wanted || repeats[key] > 0 && key+joiner+strconv.Itoa(repeats[key]) == wanted {
+			return i
+		}
+		repeats[key]++
+	}
+	return -1
 }
 
 // lettersOf is the same for a heading and its slug.

@@ -217,3 +217,11 @@ func TestCallersBounds(t *testing.T) {
 	f.check("wiki_write", args{"path": "pages/a.md", "content": "key: [KEY]"}, "replaced")
 	f.check("wiki_read", args{"path": "pages/a.md"}, "key: s3cret")
 }
+
+func TestReadARepeatedHeadingAsSearchNamesIt(t *testing.T) {
+	f := setUp(t)
+	f.save(f.workspace, "docs/a.md", "# Usage\n## usage\nlower\n## Usage\nupper\n## 🚀\n## 🎉\nfirst\n## 🎉\nsecond\n")
+	for anchor, want := range map[string]string{"Usage-1": "upper", "🎉-1": "second", "usage-2": "upper"} {
+		f.check("wiki_read", args{"path": "docs/a.md#" + anchor}, want)
+	}
+}
