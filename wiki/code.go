@@ -83,6 +83,7 @@ var (
 	pageName = lazy.Regexp(`^(?:[\pL\d_-]+/)*(?:\pL\p{Ll}+(?:-[\pL\d]+)*-[\pL\d]{2,}|[\pL\d _-]+\.mdx?)$`)
 	// Other languages' doc comments link to a [[Type]], a [[package.Type]] or a [[camelCase]] name.
 	plainWords = lazy.Regexp(`^(?:\p{Ll}{3,}|\pL\p{Ll}+(?: [\pL\d]+)+)$`)
+	attribute  = lazy.Regexp(`^(?:assume|deprecated|fallthrough|(?:un)?likely|nodiscard|noreturn|reproducible|unsequenced)$`) // of C and C++
 	pointer    = lazy.Regexp(`(?i)\b(?:see|see also|wiki|docs):? $`)
 )
 
@@ -93,6 +94,11 @@ func (s *source) isPlainlyMeant(l link, t target) bool {
 		return false
 	}
 	name, after := s.slice(t.name), s.Text[l.span.End:]
+	line, _, _ := strings.Cut(after[:min(len(after), markdown.MaxLinkBytes)], "\n")
+	isTable := !strings.ContainsAny(name, " -/") && (strings.HasSuffix(s.File, ".toml") || strings.Contains(s.lineBefore(l)+line, ".toml"))
+	if t.fragment == "" && (attribute().MatchString(name) || isTable && !IsMarkdown(name)) {
+		return false
+	}
 	isPointedAt := pointer().MatchString(s.lineBefore(l)) || t.fragment != ""
 	isAlone := strings.Trim(s.lineBefore(l), " \t/!#*;-") == "" && (after == "" || after[0] == '\r' || after[0] == '\n')
 	return pageName().MatchString(name) && (isPointedAt || !isAlone) || isPointedAt && plainWords().MatchString(name) && !strings.HasSuffix(s.File, ".scala")

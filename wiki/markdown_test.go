@@ -69,10 +69,10 @@ func TestCheckOutsideTheWiki(t *testing.T) {
 		{"README.md", "[[retry-policy#Jitter]] [x](gone.go) [[bin]]", 2},
 		{"testdata/README.md", "[x](gone.md) [y](../docs/gone.md)", 1},
 		{"a.go", "s := \"[[rate-limits]] [x](docs/gone.md)\" // as in `[[retry-policy#Any]]` or [x](a.md)", 0},
-		{"a.cpp", "// [[nodiscard]] and [[gnu::cold]], see [[maybe_unused]]\n[[nodiscard]] int f();", 0},
+		{"a.cpp", "// [[nodiscard]] and [[gnu::cold]], see [[maybe_unused]], see [[nodiscard]]\n[[nodiscard]] int f();", 0},
 		{"a.sh", "# if [[ -f x ]] or [[:alpha:]]\n[[ -f x ]]", 0},
 		{"a.js", "// see [[Prototype]], a[[i-j]] or [[1, 2]]", 0},
-		{"a.rs", "/// [[test-case]]\n/// a [[bin]] table", 0},
+		{"a.rs", "/// [[test-case]]\n/// a [[bin]] table; see [[bin]] in Cargo.toml", 0},
 		{"a.scala", "/** See [[map]] and [[scala.Option#get]]. */", 0},
 	} {
 		if got := f.Check(Doc{File: f.file(test.file), Text: test.text}); len(got) != test.problems {

@@ -14,12 +14,18 @@ type dialect struct {
 	code             chroma.TokenType      // a type that means prose in other languages
 	bracketComments  bool                  // a comment may open with [[
 	tripleQuoted     bool                  // no other string is a docstring
+	verbatim         *verbatim             // of strings that may hold anything
 	greedyAttributes bool                  // the lexer ends an attribute at the last ]] of its line
 }
 
 var dialects = map[string]dialect{
-	"C":           {code: chroma.Comment}, // under #if 0
-	"C++":         {code: chroma.Comment, greedyAttributes: true},
+	"C":           {code: chroma.Comment, verbatim: rawString}, // under #if 0; a .h file may be C++
+	"C++":         {code: chroma.Comment, greedyAttributes: true, verbatim: rawString},
+	"Bash":        {verbatim: hereDocument},
+	"Docker":      {verbatim: hereDocument},
+	"Perl":        {verbatim: hereDocument},
+	"Ruby":        {verbatim: hereDocument},
+	"Terraform":   {verbatim: hereDocument},
 	"Objective-C": {code: chroma.Comment},
 	"Jsonnet":     {code: chroma.LiteralStringDoc},
 	"KDL":         {code: chroma.LiteralStringDoc},

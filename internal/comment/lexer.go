@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"squadls/internal/lazy"
+
 	"github.com/alecthomas/chroma/v3"
 	"github.com/alecthomas/chroma/v3/lexers"
 )
@@ -19,6 +21,19 @@ var (
 
 // lexer returns the lexer for the source's language, or nil if that is unknown.
 func (s Source) lexer() chroma.Lexer {
+	lexer := s.chosenLexer()
+	if lexer != nil && lexer.Config().Name == "vue" {
+		return byLanguage("html") // Its own misses a template's comments.
+	}
+	return lexer
+}
+
+// sharedExtensions each belong to several languages whose comments differ.
+var sharedExtensions = []string{".fs", ".m", ".s", ".v"}
+
+var interpreter = lazy.Regexp(`^\x{feff}?#!\s*\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)`)
+
+func (s Source) chosenLexer() chroma.Lexer {
 	var declared chroma.Lexer
 	if s.Language != "" {
 		declared = byLanguage(s.Language)
@@ -26,8 +41,14 @@ func (s Source) lexer() chroma.Lexer {
 	if declared != nil && !isPlain(declared) {
 		return declared
 	}
+	if slices.Contains(sharedExtensions, strings.ToLower(filepath.Ext(s.Name))) {
+		return nil
+	}
 	if named := byName(typicalName(s.Name)); named != nil {
 		return named
+	}
+	if match := interpreter().FindStringSubmatch(s.Text); match != nil {
+		return byLanguage(match[1])
 	}
 	return declared
 }

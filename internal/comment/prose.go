@@ -24,6 +24,9 @@ func (s Source) Prose(offsets []int) []int {
 		return nil
 	}
 	deadline := time.Now().Add(lexTime)
+	if lexer != nil {
+		s.Text = dialects[lexer.Config().Name].verbatim.blank(s.Text, offsets[len(offsets)-1], deadline)
+	}
 
 	var kept []int
 	for _, passage := range s.passages(offsets, deadline) {

@@ -17,6 +17,13 @@ func TestProse(t *testing.T) {
 		{"bom.go", "\ufeff// [[yes]]"},
 		{"a.sh", "#!/bin/sh\n# [[yes]]\nif [[ -f x ]]; then echo $# ; [[ -d y ]]; fi # [[yes]]\necho \"a\n\n# [[x]]\"\n"},
 		{"here.sh", "cat <<EOF\n# [[x]]\nEOF\necho 'a\n# [[x]]\n'\n# It's [[yes]]\n"},
+		{"blank.sh", "cat <<-'end' >f\nit's\n\n# [[x]]\n\tend\n\n# [[yes]] <<EOF\n# [[yes]]\necho $((1<<N)) <<<EOF\n# [[yes]]\nEOF\n"},
+		{"here.rb", "a = <<~EOS\n  # [[x]]\n\n  # [[x]]\nEOS\nb << C # [[yes]]\n# [[yes]]\n"},
+		{"raw.cpp", "auto s = R\"x(\n)\"\n\n// [[x]]\n)x\";\n// [[yes]]\n"},
+		{"script", "#!/usr/bin/env bash\n[[ -f x ]] # [[yes]]\necho \"\n# [[x]]\n\"\n"},
+		{"a.vue", "<template>\n<!-- [[yes]] -->\n<p>[[x]]</p>\n</template>\n<script setup lang=\"ts\">\n\n// [[yes]]\n</script>\n"},
+		{"a.m", "// [[yes]]\n[[a b] c];\n"},
+		{"a.fs", "/// [[yes]]\n"},
 		{"a.pas", "{ a\n[[yes]]\n}\n"},
 		{"a.cpp", "[[nodiscard]] int f(); // [[yes]]\n#define X [[nodiscard]]\n#define Y 1 // [[yes]]\n#if 0\n\n[[noreturn]] void g();\n#endif\n"},
 		{"a.c", "#define X [[nodiscard]]\n/* [[yes]] */\n"},
@@ -77,10 +84,10 @@ func TestProseFollowsTypingBelow(t *testing.T) {
 }
 
 func TestProseKeepsSomeOffsetsInOrder(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"//", "/*", "*/", "#", "--", "[[", "]]", "\"", "`", `"""`, "\n", "\n\n", "\r", " ", "é", "\xff", "\ufeff"})
+	piece := rapid.SampledFrom([]string{"//", "/*", "*/", "#", "--", "[[", "]]", "<<A", "A", `R"(`, `)"`, "\"", "`", `"""`, "\n", "\n\n", "\r", " ", "é", "\xff", "\ufeff"})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
-		language := rapid.SampledFrom([]string{"go", "c", "lua", "python", "julia", "unknown"}).Draw(t, "language")
+		language := rapid.SampledFrom([]string{"go", "c", "bash", "lua", "python", "julia", "unknown"}).Draw(t, "language")
 		all := places(text, "[[")
 		got := Source{Language: language, Text: text}.Prose(all)
 		if want := slices.DeleteFunc(all, func(at int) bool { return !slices.Contains(got, at) }); !slices.Equal(got, want) {
