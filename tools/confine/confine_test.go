@@ -213,3 +213,12 @@ func TestWritableCannotHoldTheProjectOrTheHome(t *testing.T) {
 		}
 	}
 }
+
+func TestASharedFolderGoesWithTheCaches(t *testing.T) {
+	m := newMachine(t, map[string]string{"me/.squadls/data/ours/file": "", "me/.squadls/data/theirs/file": "theirs"})
+	m.box.Shared = func() []string { return []string{m.path("me/.squadls/data/ours")} }
+	const script = `(echo x >> ../../data/ours/file; cat ../../data/ours/file ../../data/theirs/file) 2>/dev/null; true`
+	m.gives(script, "x")
+	m.box.Policy.Writable = []string{}
+	m.gives(script, "")
+}
