@@ -26,7 +26,7 @@ func (w *Wiki) Check(doc Doc) (problems []assist.Problem) {
 		return nil
 	}
 	s := w.parse(doc)
-	c := checker{reader: w.readerOf(s), source: s, isPage: isPage, used: s.usedDefinitions()}
+	c := checker{reader: w.readerOf(s), source: s, isPage: isPage, used: s.usedDefinitions(), listsContributors: strings.Contains(doc.Text, "ALL-CONTRIBUTORS-LIST")}
 	for i, l := range s.linksWhere(c.isBroken) {
 		if i == maxProblems {
 			return append(problems, assist.Warning.At(doc.Text, l.span, "this page has %d dead links; those from here on are not checked", maxProblems))
@@ -50,6 +50,8 @@ type checker struct {
 	isPage bool
 	used   map[assist.Span]bool
 	broken int
+
+	listsContributors bool // The table that the tool All Contributors writes has links that are only placeholders.
 }
 
 // notALink knows what else pages hold in double brackets: GitLab's and Azure's table of
@@ -64,7 +66,7 @@ func (c *checker) isBroken(l link) bool {
 		return false
 	}
 	t := c.target(c.source, l)
-	if l.isTag && t.isOwn() { // Tables of contributors use these as placeholders.
+	if l.isTag && t.isOwn() && c.listsContributors {
 		return false
 	}
 	isBroken := t.dead && c.isSurelyDead(l, t) || t.file != "" && t.fragment != "" && (c.judgesAll() || t.page != nil) && c.lacksFragment(t)

@@ -28,7 +28,8 @@ func TestDialects(t *testing.T) {
 			"[x](../README.md#nope)": dead, "[x](../main.go#L3)": dead, "[r]\n\n[r]: nope.md": dead, "a[^1]\n\n[^1]: b\n\n    [x](nope.md)": dead,
 			"[x](https://example.com/a.md)": silent, "[x](../../issues)": silent, "[x]({{ site }}/a.md)": silent, "[x](built.md)": silent,
 			`<img alt="[" src="i.png">`: "docs/i.png", `<a title="[" href='b.md#old'>`: "docs/b.md", "<p>\n<IMG SRC=\"j.png\"></p>": dead, `<a href="b.md#nope">`: dead,
-			"`<img src=\"j.png\">`": silent, `<!-- <img src="j.png"> -->`: silent, `<img data-src="j.png" :src="j">`: silent, `<a href="#tool-ann">`: "docs/p.md",
+			"`<img src=\"j.png\">`": silent, `<!-- <img src="j.png"> -->`: silent, `<img data-src="j.png" :src="j">`: silent,
+			`<a href="#nope">`: dead, `<a href="#tool-ann"> <!-- ALL-CONTRIBUTORS-LIST:END -->`: "docs/p.md",
 			"[unused]: nope.md": silent, "`[x](nope.md)`": silent, "    [x](nope.md)": silent, "[x]()": silent, "[x](/pulls)": silent,
 		}},
 		{otherBuilder, files{"docs/_config.yml": "", "docs/b.md": ""}, "docs/p.md", map[string]string{
