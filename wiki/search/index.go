@@ -172,7 +172,7 @@ func (x *Index) attempt(ctx context.Context, w *wiki.Wiki, read func() error) (e
 	}
 	if x.holds != w {
 		x.holds = nil
-		if err := x.store.update(ctx, w, x.terms); err != nil {
+		if err := x.store.update(ctx, w); err != nil {
 			return err
 		}
 		x.holds = w

@@ -95,7 +95,7 @@ type row struct {
 func stampOf(page *wiki.Page) string { return fmt.Sprint(page.Stamp) }
 
 // update makes the store hold the pages of w, and no others.
-func (s *store) update(ctx context.Context, w *wiki.Wiki, terms analyzer) error {
+func (s *store) update(ctx context.Context, w *wiki.Wiki) error {
 	gone, err := s.rows()
 	if err != nil {
 		return err
@@ -110,6 +110,7 @@ func (s *store) update(ctx context.Context, w *wiki.Wiki, terms analyzer) error 
 	if err := s.write(func(tx *sql.Tx) error { return remove(tx, gone) }); err != nil {
 		return err
 	}
+	terms := analyzer{} // A whole wiki's words are not worth keeping for searches.
 	for batch := range slices.Chunk(changed, batchSize) {
 		if err := s.write(func(tx *sql.Tx) error { return add(ctx, tx, batch, terms) }); err != nil {
 			return err
@@ -120,7 +121,7 @@ func (s *store) update(ctx context.Context, w *wiki.Wiki, terms analyzer) error 
 	}
 	// Each batch leaves a segment, and each lookup has to visit them all.
 	if len(changed) > batchSize {
-		if _, err := s.db.Exec("INSERT INTO terms (terms) VALUES ('optimize')"); err != nil {
+		if _, err := s.db.Exec("INSERT INTO terms (terms) VALUES ('optimize'); PRAGMA shrink_memory"); err != nil {
 			return err
 		}
 	}
