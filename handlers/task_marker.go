@@ -82,9 +82,9 @@ func (t *shownTask) spanIn(f *file) (assist.Span, bool) {
 	span, marked := f.marks[t.ID]
 	_, inProject := paths.Within(string(t.Workspace), f.path)
 	atTop := t.origin == nil && (f.isChangedBy(t.Task) || t.Question != nil && inProject)
-	// A plan or an attempt shows only progress: a question would cover the one, and a verdict is not about the other.
+	// A marker covers a document's first lines. A verdict is in the review already, and a question in the plan.
 	doc := f.taskDocument()
-	inDocument := doc.task == t.ID && (doc.kind == "review" || t.State.Active() && t.Question == nil)
+	inDocument := doc.task == t.ID && t.State.Active() && (doc.kind == "review" || t.Question == nil)
 	if !marked && !inDocument && !atTop {
 		return assist.Span{}, false
 	}

@@ -62,6 +62,7 @@ func TestLSPFromSelectionThroughReviewToAccept(t *testing.T) {
 	w.open(w.review())
 	wantText(t, w.editor.Text(w.file), "## Summary", "## Check", "`B.A. Baracus` 🛡️ approved", "tokens in", "+const retries = 5;")
 	w.wantActions(w.find("retries = 5"), plain, "Accept task", "Discard task")
+	wantEqual(t, "the markers that cover the review", len(w.screen().Diagnostics[w.file]), 0)
 	w.choose("## Diff", "Accept task")
 	w.awaitMessage("Not saved yet: limits.js")
 
