@@ -110,10 +110,11 @@ say Yes, three.`)
 
 	n.press("q:Squad skills\r")
 	n.see("No skills yet")
-	s.write(s.path(".agents/skills/release-notes/SKILL.md"), "---\nname: release-notes\ndescription: Writes release notes. Use when a version is tagged.\n---\n# Release notes\n\nList what users will notice.\n")
+	s.write(s.path(".agents/skills/release-notes/SKILL.md"), "---\nname: release-notes\ndescription: Writes release notes. Use when a version is tagged.\n---\n# Release notes\r\n\r\nList what users will notice.\r\nBe brief.\r\n")
 	n.see("Writes release notes.")
 	n.press("G\r")
 	n.see("List what users will notice.")
+	n.seeNo("^M")
 	n.picture("nvim-skills")
 
 	for _, slug := range []string{"lint", "pdf"} {
@@ -129,11 +130,22 @@ say Yes, three.`)
 	n.pick("Into this workspace")
 	n.pick("Replace it")
 	n.see("From the kit.")
-	n.press("\x1b/^pdf\rD")
-	n.pick("Move it to the trash")
+	s.write(s.path(".squadls/skills/pdf-forms/SKILL.md"), "---\nname: pdf-forms\ndescription: Fills forms.\n---\nText.\n")
+	n.see("Fills forms.")
+	n.press("\x1b/^pdf \rVjjD")
+	n.see("Remove 2 skills?")
+	n.choose("Move to the trash")
 	n.seeNo("From the kit.")
+	n.seeNo("Fills forms.")
 
-	n.press(":bwipeout squadls://skills\r:2Squad ask How often does it try?\r")
+	// A skill that is shadowed is read as itself.
+	s.write(filepath.Join(s.Home, "skills/release-notes/SKILL.md"), "---\nname: release-notes\ndescription: Mine.\n---\nMy own words.\n")
+	n.see("Shadowed by")
+	n.press("G\r")
+	n.see("My own words.")
+	n.expect("tabpagenr('$') == 1")
+
+	n.press(":bwipeout squadls://skills | edit client.js\r:2Squad ask How often does it try?\r")
 	n.see("the policy asks for a backoff", "i reply")
 	n.press("iAre you sure?" + sendKey)
 	n.see("Are you sure?", "Yes, three.", "✓ done")
@@ -226,6 +238,18 @@ func TestNeovimPluginRunsTheCheck(t *testing.T) {
 	n.press("u:%s/= 3/= 300/\r:Squad check\r")
 	n.see("✗ The check (sh check.sh) fails in a private copy.", "too many: [see](command:x)")
 	n.picture("nvim-check")
+
+	// A tool stops as the check does. One whose server dies says so.
+	for _, end := range []string{"q", ":lua vim.uv.kill(vim.api.nvim_get_proc_children(vim.fn.getpid())[1], 'sigterm')\r"} {
+		n.expect("luaeval('vim.tbl_isempty(vim.lsp.get_clients()[1].requests)')")
+		n.press(":Squad tool shell\r")
+		n.answer("command", "\x15tail -f limits.js")
+		n.pick("Run")
+		n.see("● tool shell…", "q stop")
+		n.press(end)
+		n.seeNo("q stop")
+	}
+	n.expect("getline(1) =~ '^squadls stopped'")
 	n.quit(":qa!\r")
 }
 
@@ -262,8 +286,16 @@ func TestNeovimPluginWithNoServer(t *testing.T) {
 	n.hear("squadls is not installed")
 	n.press(":edit other.js\r")
 	n.expect("bufname() == 'other.js' && count(execute('messages'), 'squadls is not') == 1")
-	n.press(":unlet g:squadls | Squad restart\r")
-	n.hear("squadls has restarted")
+
+	// The checkout's Makefile is made up here, since a real build takes minutes.
+	n.press(":unlet g:squadls | Squad build\r")
+	n.see("The build failed")
+	root := n.value("luaeval('require[[squadls.config]].root')")
+	s.write(filepath.Join(root, "Makefile"), "build:\n\tmkdir bin && ln -s "+binary+" bin/squadls\n")
+	n.press("q:Squad build\r")
+	n.hear("squadls is built")
+	n.awaitServers(1)
+	n.expect("luaeval('require[[squadls.config]].get().cmd[1]') =~ 'opt/squadls/bin/squadls$'")
 	n.quit(":qa\r")
 }
 
@@ -331,7 +363,7 @@ func TestNeovimPluginManagesSkillsAndSquads(t *testing.T) {
 	n.pick("For all my projects")
 	n.see("\n   Read PDFs.")
 	n.press("GD")
-	n.pick("Move it to the trash")
+	n.choose("Move to the trash")
 	n.see("No skills yet")
 	n.press("i")
 	n.answer("repo_url", kit)
@@ -437,8 +469,11 @@ func (n neovim) choose(label string) {
 	n.t.Helper()
 	before, _, _ := strings.Cut(n.see("▸ "+label, "<CR> pick"), "│ ▸ "+label)
 	_, before, _ = strings.Cut(before, "╭")
+	text := regexp.MustCompile(`│ .*│`).FindString(before) // Another dialog may follow, with the same choices.
 	n.press(strings.Repeat("\t", 1+strings.Count(before, "│ ▸ ")) + "\r")
-	n.seeNo("▸ " + label)
+	n.until("the dialog to close", func(screen string) bool {
+		return !strings.Contains(screen, text) || !strings.Contains(screen, "▸ "+label)
+	})
 }
 
 // narrow makes the screen 80 by 24.

@@ -63,15 +63,21 @@ func TestNeovimSetsUpOnesOwnServer(t *testing.T) {
 }
 
 func TestNeovimRequestBoxLosesNothing(t *testing.T) {
-	s := newScene(t, "say Nothing to do.\n"+`ask_user {"question":"How many?"}`, nil)
+	s := newScene(t, "say Nothing to do.\n"+`ask_user {"question":"How many?"}
+ask_user {"question":"Which?","choices":["++file=secret.txt This"]}`, nil)
 	s.reaches(s.delegate("--agent", "Face", "Look"), tasks.Done)
 	s.write(s.path("my notes.txt"), "Ten a minute.\n")
+	s.write(filepath.Join(s.Dir, "user", "quota.txt"), "Six at most.\n")
 	n := s.neovimWithPlugin("limits.js")
 	n.narrow()
 	n.press(":Squad delegate\r")
 	n.see("-- INSERT --")
 	n.press("First line\rSecond line" + leaveMode + "q:Squad delegate ++file=missing.txt Third line\r")
 	n.see("missing.txt")
+	n.press(":Squad delegate\r")
+	n.see("First line", "-- INSERT --")
+	n.press(leaveMode + ":edit\r")
+	n.seeNo("<C-s> send")
 	n.press(":Squad delegate\r")
 	n.see("First line", "Second line", "++file=missing.txt Third line", "-- INSERT --")
 	n.press(leaveMode + "dd+")
@@ -88,15 +94,30 @@ func TestNeovimRequestBoxLosesNothing(t *testing.T) {
 	s.wantPrompt("Ten a minute.")
 	wantEqual(t, "the lead's requests", s.countRequests("Hannibal"), 0)
 
-	n.press(":Squad answer\r")
+	// The lines of a range are followed while the box is open.
+	n.press(":3Squad answer ++file=~/quota.txt\r")
+	n.see("Face asks: How many?", "-- INSERT --")
+	n.press(leaveMode + "\x17pggO// One\r" + leaveMode + "\x17pA")
 	n.send("Face asks: How many?", "Five\ror six")
-	n.seeNo("squad: 1")
+	n.hear(": Face asks (:Squad answer): Which?")
 	s.wantPrompt(`Five\nor six`)
+	s.wantPrompt("Six at most.")
+	s.wantPrompt("limits.js:5")
+
+	// A choice is the model's text, and has no options.
+	n.press(":Squad answer\r")
+	n.pick("++file=secret.txt")
+	n.seeNo("squad: 1")
+	s.wantPrompt("The developer answered: ++file=secret.txt This")
 	n.press(":Squad delegate\r")
 	n.see("-- INSERT --")
 	n.press(leaveMode)
 	n.expect("getline(1, '$') == ['']")
-	n.quit(":qa\r")
+
+	// A restored session has buffers with the names of views.
+	n.press("q:badd squadls://tasks | Squad tasks\r")
+	n.see("Nothing to do.", "g? keys")
+	n.quit(":qa!\r")
 }
 
 func TestNeovimChat(t *testing.T) {
@@ -143,12 +164,14 @@ func TestNeovimShowsOneNoticeForManyTasksAndAsksAboutAHost(t *testing.T) {
 		s.model.Append("Face", raiseRetries)
 		s.reaches(s.delegate("--agent", "Face", "Raise it"), tasks.Ready)
 	}
-	s.write(filepath.Join(s.Dir, "user", "ask.lua"), `coroutine.wrap(function()
-  vim.g.answer = vim.lsp.get_clients()[1].handlers['window/showMessageRequest'](nil, {
-    message = 'Allow this command to reach packages.example? It could send the source there.\n  | make deps',
+	s.write(filepath.Join(s.Dir, "user", "ask.lua"), `local function ask(host)
+  vim.g[host] = vim.lsp.get_clients()[1].handlers['window/showMessageRequest'](nil, {
+    message = 'Allow this command to reach ' .. host .. '.example? It could send the source there.\n  | make deps',
     actions = { { title = 'Allow once' }, { title = 'Always allow in this project' }, { title = 'Deny' } },
   }).title
-end)()`)
+end
+coroutine.wrap(ask)('packages')
+coroutine.wrap(ask)('mirror')`)
 	n := s.neovimWithPlugin("limits.js")
 	n.hear("4 tasks await you")
 	n.expect("execute('messages') !~ 'is ready'")
@@ -157,6 +180,8 @@ end)()`)
 	n.see("reach packages.example?", "| make deps")
 	n.picture("nvim-host")
 	n.choose("Deny")
-	n.expect("get(g:, 'answer', '') ==# 'Deny'")
+	n.see("reach mirror.example?") // It has waited for the first.
+	n.choose("Allow once")
+	n.expect("get(g:, 'packages', '') ==# 'Deny' && get(g:, 'mirror', '') ==# 'Allow once'")
 	n.quit(":qa\r")
 }

@@ -123,6 +123,8 @@ file_edit {"path":"delay.test.mjs","old":"8);\n});","new":"8);\n});\n\ntest(\"st
 
 	n.press("i")
 	n.see("The proposal for delay.mjs")
+	n.press(":write ~/copy.mjs\r")
+	n.hear("written only to the proposal")
 	n.press("ggdG:edit!\r:%s/60/61/\r:wq\r")
 	n.see("you have edited", "Broken:")
 	n.quit(":qa\r")
@@ -196,6 +198,24 @@ func TestNeovimReviewLeadsThroughAConflict(t *testing.T) {
 	n.choose("Accept, and keep them")
 	n.seeNo("squad: 1 ready")
 	n.expect("tabpagenr('$') == 1 && !&diff && &winbar == '' && getline(4) == 'const retries = 5;' && getline(8) == '  return 2 * timeout;'")
+	n.quit(":qa!\r")
+}
+
+func TestNeovimConflictEndsWithItsDiff(t *testing.T) {
+	s := newScene(t, raiseRetries, nil)
+	id := s.delegate("--agent", "Face", "Raise it")
+	s.reaches(id, tasks.Ready)
+	n := s.neovimWithPlugin("limits.js")
+	n.press(":2s/3/4/\r:Squad accept\r")
+	n.see("yours limits.js")
+	s.window(s.Project).onTask("edit", object{"id": id, "path": "limits.js", "text": strings.Replace(limits, "= 3", "= 5", 1) + "unseen();\n"})
+	n.press("A")
+	n.hear("cannot accept")
+
+	n.press(":Squad accept\r")
+	n.see("yours limits.js")
+	s.mustRun("task", "discard", id)
+	n.expect("tabpagenr('$') == 1 && !&diff")
 	n.quit(":qa!\r")
 }
 

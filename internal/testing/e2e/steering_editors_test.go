@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -72,6 +73,7 @@ func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	n.see("attempt 1 (scripted/five): ready", "the lead prefers it: It is gentle")
 	n.press("S")
 	n.see("+const retries = 5;", "+const retries = 7;", "+const retries = 9;")
+	n.until("the diffs to start level", func(screen string) bool { return regexp.MustCompile(`(-const retries = 3;.*){3}`).MatchString(screen) })
 	n.picture("nvim-attempts")
 	n.press("q/seven\r\r")
 	n.seeNo("+const retries = 9;")

@@ -13,12 +13,13 @@ local M = {}
 ---@class squadls.Acceptance: squadls.Part
 ---@field force? boolean Ask nothing, and accept on any branch.
 ---@field markers? boolean
+---@field version? string Of the diff that the user sees, if that is not the review's.
 
 ---@param task squadls.Task
 ---@param diff squadls.Diff
 ---@param acceptance squadls.Acceptance
 local function send(task, diff, acceptance)
-  local params = vim.tbl_extend('force', acceptance, { id = task.id, version = diff.version })
+  local params = vim.tbl_extend('keep', acceptance, { id = task.id, version = diff.version })
   server.request('squadls/tasks/accept', params, nil, function(failure)
     if failure.kind ~= 'conflict' then
       return notify.error(failure.message)

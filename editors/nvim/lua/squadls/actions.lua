@@ -37,15 +37,16 @@ function M.start(method, params, sent, started)
 end
 
 ---@param text string?
----@param location lsp.Location?
-function M.delegate(text, location)
+---@param lines squadls.Lines?
+function M.delegate(text, lines)
   local workspace = project.workspace()
   box.compose({
     key = 'delegate ' .. workspace,
-    title = 'Delegate' .. format.place(location),
+    title = 'Delegate' .. format.place(lines),
     options = request.options.delegate,
     send = function(asked, sent)
-      local params = { workspace = workspace, instruction = asked.text, location = location, agent = asked.agent }
+      local params =
+        { workspace = workspace, instruction = asked.text, location = lines and lines(), agent = asked.agent }
       params.plan, params.attempts, params.attachments = asked.plan, asked.attempts, asked.attachments
       M.start('squadls/tasks/delegate', params, sent, function(task)
         if not task.question then
@@ -79,9 +80,10 @@ end
 ---Sends text, and with it the task's comments, as one revision. An accepted task is followed up by a new one.
 ---@param task squadls.Task
 ---@param text string?
-function M.revise(task, text)
+---@param lines squadls.Lines?
+function M.revise(task, text, lines)
   if task.conversation then
-    return require('squadls.views.chat').ask(text, nil, task)
+    return require('squadls.views.chat').ask(text, lines, task)
   end
   local verb = task.state == 'accepted' and 'Follow up' or 'Revise'
   local function revised(next)
@@ -101,20 +103,17 @@ function M.revise(task, text)
     options = request.options.message,
     optional = task.comments ~= nil,
     send = function(asked, sent)
-      local params = { workspace = task.workspace, id = task.id, text = asked.text, attachments = asked.attachments }
-      M.start('squadls/tasks/revise', params, sent, revised)
+      M.start('squadls/tasks/revise', request.message(task, asked, lines), sent, revised)
     end,
   }, text)
 end
 
 ---@param task squadls.Task
 ---@param asked squadls.Request
----@param location lsp.Location? Lines to attach.
+---@param lines squadls.Lines?
 ---@param sent squadls.Sent
-function M.tell(task, asked, location, sent)
-  local params = { workspace = task.workspace, id = task.id, text = asked.text }
-  params.attachments = location and vim.list_extend({ location }, asked.attachments or {}) or asked.attachments
-  M.start('squadls/tasks/steer', params, sent, function(steered)
+function M.tell(task, asked, lines, sent)
+  M.start('squadls/tasks/steer', request.message(task, asked, lines), sent, function(steered)
     notify.info(('Task %s has your message'):format(steered.id))
   end)
 end
@@ -122,15 +121,15 @@ end
 ---Sends a message to the agents at work on a task.
 ---@param task squadls.Task
 ---@param text string?
----@param location lsp.Location?
-function M.steer(task, text, location)
+---@param lines squadls.Lines?
+function M.steer(task, text, lines)
   box.compose({
     key = 'steer ' .. task.id,
     title = 'Steer: ' .. task.title,
     task = task,
     options = request.options.message,
     send = function(asked, sent)
-      M.tell(task, asked, location, sent)
+      M.tell(task, asked, lines, sent)
     end,
   }, text)
 end

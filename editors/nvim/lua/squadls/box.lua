@@ -12,7 +12,7 @@ local M = {}
 ---@alias squadls.Sent fun(taken: boolean) After false, true may yet follow.
 
 ---@class squadls.Form
----@field key string Names its draft.
+---@field key string Names its draft and, without a workspace's path, its buffer.
 ---@field title string
 ---@field send fun(asked: squadls.Request, sent: squadls.Sent)
 ---@field options? squadls.Option[]
@@ -86,7 +86,7 @@ end
 ---@param form squadls.Form
 ---@return integer buf
 function M.open(form)
-  local name, origin = vim.fn.sha256(form.key):sub(1, 6) .. '/request', vim.api.nvim_get_current_win()
+  local name, origin = (form.key:gsub(' .*/', ' ')), vim.api.nvim_get_current_win()
   local previous = vim.fn.win_getid(vim.fn.winnr('#'))
   view.close(view.find(name))
   local buf, busy ---@type integer, boolean?
@@ -102,8 +102,10 @@ function M.open(form)
   local function submit()
     local typed = view.text(buf)
     local asked = not busy and request.parse(typed, form.options or {})
-    if not asked or asked.text == '' and not form.optional then
+    if not asked then
       return
+    elseif asked.text == '' and not form.optional then
+      return notify.warn('Write what you want first')
     elseif not form.under then
       vim.cmd.stopinsert()
     end

@@ -1,30 +1,27 @@
 -- :Squad, its subcommands, and their completion.
 local accept = require('squadls.accept').accept
 local actions = require('squadls.actions')
+local attempts = require('squadls.views.attempts')
+local log = require('squadls.views.log')
 local marks = require('squadls.marks')
 local notify = require('squadls.ui.notify')
 local project = require('squadls.project')
 local prompt = require('squadls.ui.prompt')
+local question = require('squadls.question')
 local request = require('squadls.request')
+local review = require('squadls.review')
 local server = require('squadls.server')
 local tasks = require('squadls.tasks')
 local view = require('squadls.ui.view')
 
 local M = {}
 
----@class squadls.Call
----@field text string What follows the subcommand, and the task's id.
----@field bang boolean
----@field location? lsp.Location
----@field task squadls.Task Set if the subcommand has `on`.
-
 ---@class squadls.Subcommand
----@field run fun(call: squadls.Call)
+---@field run function Gets the task if there is `on`, and then the text and the range's lines. With `on`, the bang too.
 ---@field on? fun(task: squadls.Task): boolean The tasks that it offers.
 ---@field in_any_state? boolean Whether it also suits a task in front that it does not offer.
----@field takes_text? boolean Whether more than an id may follow.
----@field words? string[] More to complete.
----@field options? squadls.Option[] Those that its text may start with.
+---@field words? string[] What may follow an id.
+---@field options? squadls.Option[] Any text may follow, and start with these.
 
 ---@param action string
 ---@return fun(task: squadls.Task): boolean
@@ -34,166 +31,82 @@ local function can(action)
   end
 end
 
+---@param task squadls.Task
+---@param what string
+---@param force boolean
+local function accept_part(task, what, _, force)
+  if what ~= 'file' and what ~= 'hunk' then
+    return accept(task, { force = force, markers = what == 'markers' })
+  end
+  local open = review.of(task.id)
+  if not open or open.tab.page ~= vim.api.nvim_get_current_tabpage() then
+    return notify.error('A file or a hunk is accepted from the review; open it with :Squad diff')
+  end
+  require('squadls.review.keys').accept(open, what, force)
+end
+
+local message = request.options.message
+
 ---@type table<string, squadls.Subcommand>
 local subcommands = {
-  delegate = {
-    options = request.options.delegate,
-    run = function(call)
-      actions.delegate(call.text, call.location)
-    end,
-  },
-  ask = {
-    options = request.options.message,
-    run = function(call)
-      require('squadls.views.chat').ask(call.text, call.location)
-    end,
-  },
-  review = {
-    run = function(call)
-      actions.review(call.text)
-    end,
-  },
-  check = {
-    run = function()
-      require('squadls.views.check').open()
-    end,
-  },
-  tasks = {
-    run = function()
-      require('squadls.views.tasks').open()
-    end,
-  },
-  log = {
-    on = tasks.is_open,
-    in_any_state = true,
-    run = function(call)
-      require('squadls.views.log').open(call.task)
-    end,
-  },
+  delegate = { run = actions.delegate, options = request.options.delegate },
+  ask = { run = require('squadls.views.chat').ask, options = message },
+  review = { run = actions.review },
+  check = { run = require('squadls.views.check').open },
+  tasks = { run = require('squadls.views.tasks').open },
+  log = { run = log.open, on = tasks.is_open, in_any_state = true },
   diff = {
+    run = review.open,
     on = function(task)
       return #task.files > 0 and tasks.is_open(task)
     end,
     in_any_state = true,
-    run = function(call)
-      require('squadls.review').open(call.task)
-    end,
   },
-  accept = {
-    on = can('accept'),
-    words = { 'file', 'hunk', 'markers' },
-    run = function(call)
-      if call.text == '' or call.text == 'markers' then
-        return accept(call.task, { force = call.bang, markers = call.text == 'markers' })
-      end
-      local review = require('squadls.review').of(call.task.id)
-      if not review or review.tab.page ~= vim.api.nvim_get_current_tabpage() then
-        return notify.error('A file or a hunk is accepted from the review; open it with :Squad diff')
-      end
-      require('squadls.review.keys').accept(review, call.text, call.bang)
-    end,
-  },
-  restore = {
-    on = can('restore'),
-    run = function(call)
-      actions.restore(call.task)
-    end,
-  },
+  accept = { run = accept_part, on = can('accept'), words = { 'file', 'hunk', 'markers' } },
+  restore = { run = actions.restore, on = can('restore') },
   revise = {
+    run = actions.revise,
     on = function(task)
       return tasks.can(task, 'revise') and tasks.is_open(task)
     end,
     in_any_state = true,
-    takes_text = true,
-    options = request.options.message,
-    run = function(call)
-      actions.revise(call.task, call.text)
-    end,
+    options = message,
   },
   followup = {
+    run = actions.revise,
     on = function(task)
       return task.state == 'accepted'
     end,
-    takes_text = true,
-    options = request.options.message,
-    run = function(call)
-      actions.revise(call.task, call.text)
-    end,
+    options = message,
   },
-  steer = {
-    on = can('steer'),
-    takes_text = true,
-    options = request.options.message,
-    run = function(call)
-      actions.steer(call.task, call.text, call.location)
-    end,
-  },
+  steer = { run = actions.steer, on = can('steer'), options = message },
   attempts = {
+    run = attempts.open,
     on = function(task)
       return task.attempts ~= nil and tasks.is_open(task)
     end,
     in_any_state = true,
-    run = function(call)
-      require('squadls.views.attempts').open(call.task)
-    end,
   },
-  answer = {
-    on = can('answer'),
-    takes_text = true,
-    run = function(call)
-      require('squadls.question').answer(call.task, call.text)
-    end,
-  },
-  cancel = {
-    on = can('cancel'),
-    run = function(call)
-      actions.cancel(call.task)
-    end,
-  },
+  answer = { run = question.answer, on = can('answer'), options = message },
+  cancel = { run = actions.cancel, on = can('cancel') },
   discard = {
+    run = function(task, _, _, force)
+      actions.discard(task, force)
+    end,
     on = can('discard'),
-    run = function(call)
-      actions.discard(call.task, call.bang)
-    end,
   },
-  revert = {
-    on = can('revert'),
-    run = function(call)
-      actions.revert(call.task)
-    end,
-  },
-  pr = {
-    on = can('pr'),
-    run = function(call)
-      actions.pr(call.task)
-    end,
-  },
-  squads = {
-    run = function()
-      require('squadls.views.squads').open()
-    end,
-  },
-  skills = {
-    run = function()
-      require('squadls.views.skills').open()
-    end,
-  },
-  wiki = {
-    run = function(call)
-      require('squadls.wiki').search(call.text)
-    end,
-  },
-  tool = {
-    run = function(call)
-      local tools = require('squadls.tools')
-      tools.run(call.text ~= '' and call.text or nil, nil, tools.show)
-    end,
-  },
+  revert = { run = actions.revert, on = can('revert') },
+  pr = { run = actions.pr, on = can('pr') },
+  squads = { run = require('squadls.views.squads').open },
+  skills = { run = require('squadls.views.skills').open },
+  wiki = { run = require('squadls.wiki').search },
+  tool = { run = require('squadls.tools').show },
   model = {
     run = function()
       require('squadls.model').choose(project.workspace())
     end,
   },
+  build = { run = require('squadls.build').run },
   restart = {
     run = function()
       server.restart(function()
@@ -205,21 +118,22 @@ local subcommands = {
 
 ---Runs a subcommand on the task that is named, or at the cursor, or the only one it fits, or picked.
 ---@param name string
----@param subcommand squadls.Subcommand
----@param call squadls.Call
-local function run_on_task(name, subcommand, call)
+---@param text string
+---@param lines squadls.Lines?
+---@param bang boolean
+local function run_on_task(name, text, lines, bang)
+  local subcommand = subcommands[name]
   local function run(task)
-    call.task = task
-    subcommand.run(call)
+    subcommand.run(task, text, lines, bang)
   end
   local row, marked = view.item(), tasks.find(marks.at_cursor())
   local here = tasks.find(vim.b.squadls_task or row and row.id) or marked and subcommand.on(marked) and marked
   tasks.load(project.workspace(), function()
-    local word, rest = call.text:match('^(%S*)%s*(.*)')
+    local word, rest = text:match('^(%S*)%s*(.*)')
     local named = tasks.find(word)
-    call.text = named and rest or call.text
-    if call.text ~= '' and not subcommand.takes_text and not vim.list_contains(subcommand.words or {}, call.text) then
-      return notify.error(('There is no task %s; :Squad tasks lists them'):format(call.text))
+    text = named and rest or text
+    if text ~= '' and not subcommand.options and not vim.list_contains(subcommand.words or {}, text) then
+      return notify.error(('There is no task %s; :Squad tasks lists them'):format(text))
     end
     local fitting = tasks.list(subcommand.on)
     -- Another task than the one in front is never taken unasked.
@@ -236,15 +150,6 @@ local function run_on_task(name, subcommand, call)
   end)
 end
 
----@param first integer
----@param last integer
----@return lsp.Location
-local function lines(first, last)
-  -- A column past the end of a line means its end, in every encoding.
-  local range = { start = { line = first - 1, character = 0 }, ['end'] = { line = last - 1, character = 2 ^ 30 } }
-  return { uri = vim.uri_from_bufnr(0), range = range }
-end
-
 ---@param command vim.api.keyset.create_user_command.command_args
 function M.run(command)
   local name, text = command.args:match('^(%S*)%s*(.-)%s*$')
@@ -254,12 +159,11 @@ function M.run(command)
   elseif command.range > 0 and not project.is_file(0) then
     return notify.error('A range must be in a file; name this buffer, or leave the range out')
   end
-  local call = { text = text, bang = command.bang }
-  call.location = command.range > 0 and lines(command.line1, command.line2) or nil
+  local lines = command.range > 0 and project.lines(command.line1, command.line2) or nil
   if subcommand.on then
-    run_on_task(name, subcommand, call)
+    run_on_task(name, text, lines, command.bang)
   else
-    subcommand.run(call)
+    subcommand.run(text, lines)
   end
 end
 

@@ -14,11 +14,13 @@ local types = {
   notify = { 'boolean' },
 }
 
----Prefers what "make build" left in this checkout, since that matches the plugin.
+---The checkout that holds the plugin.
+M.root = vim.fs.normalize(debug.getinfo(1, 'S').source:sub(2) .. '/../../../../..', { expand_env = false })
+
+---Prefers what was built in this checkout, since that matches the plugin.
 ---@return string
 local function program()
-  local here = vim.fs.dirname(debug.getinfo(1, 'S').source:sub(2))
-  local built = vim.fs.normalize(here .. '/../../../../bin/squadls', { expand_env = false })
+  local built = vim.fs.joinpath(M.root, 'bin', 'squadls')
   return vim.fn.executable(built) == 1 and built or 'squadls'
 end
 

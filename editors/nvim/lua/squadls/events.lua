@@ -25,6 +25,17 @@ function M.listen(buf, names, listener)
   })
 end
 
+---@param buf integer
+---@param id string
+---@param listener fun(task: squadls.Task) Called at each change of that task, for as long as buf exists.
+function M.on_task(buf, id, listener)
+  M.listen(buf, { 'SquadlsTask' }, function(task)
+    if task.id == id then
+      listener(task)
+    end
+  end)
+end
+
 ---Returns a function that has work done soon, once for a burst of calls.
 ---@param work fun()
 ---@return fun()

@@ -52,13 +52,13 @@ M.commands = {
   end,
   -- A menu cannot show the whole call that an approval is for, and the server lacks the edits to a plan.
   ['squadls.answer'] = function(command)
-    local argument = assert(command.arguments)[1] --[[@as { id: string, question: integer, text: string, comment?: table }]]
+    local argument = assert(command.arguments)[1] --[[@as { id: string, question: integer, text: string }]]
     tasks.get(argument.id, function(task)
       local question = task.question or {}
-      if argument.comment and not question.tool and not (question.plan and require('squadls.plan').edited(task)) then
-        require('squadls.server').request('workspace/executeCommand', command) -- The server removes the comment.
+      if question.id == argument.question and (question.tool or require('squadls.plan').edited(task)) then
+        require('squadls.question').reply(task, { text = argument.text })
       else
-        require('squadls.question').answer(task, argument.text, argument.question)
+        require('squadls.server').request('workspace/executeCommand', command)
       end
     end)
   end,

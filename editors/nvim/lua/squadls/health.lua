@@ -31,8 +31,8 @@ end
 local function check_program(program)
   if vim.fn.executable(program) == 0 then
     vim.health.error(('%s is not installed'):format(program), {
-      'Run "make build" in the plugin\'s folder, or put squadls on PATH, or set vim.g.squadls.cmd.',
-      'Then run :Squad restart.',
+      'Run :Squad build, which needs Go and make.',
+      'Or put squadls on PATH, or set vim.g.squadls.cmd, and run :Squad restart.',
     })
     return false
   end

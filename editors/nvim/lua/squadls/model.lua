@@ -23,8 +23,10 @@ end
 ---@param key string
 ---@param value string
 ---@param done fun()
-local function set(setup, key, value, done)
-  tools.call(setup.workspace, 'config_update', { key = key, value = value }, done)
+---@param failed? fun()
+local function set(setup, key, value, done, failed)
+  local arguments = { key = key, value = value }
+  tools.call({ workspace = setup.workspace, name = 'config_update', arguments = arguments }, done, failed)
 end
 
 ---@param setup squadls.Setup
@@ -132,13 +134,9 @@ local function add_server(setup, providers, url)
     end)
   end
   prompt.input("The server's URL", url, function(typed)
-    local arguments = { key = ('providers.%s.base_url'):format(name), value = vim.trim(typed) }
-    local params = { workspace = setup.workspace, name = 'config_update', arguments = arguments }
-    server.request('squadls/tools/call', params, function(result)
-      if result.success then
-        return prompt.secret('API key (Enter if it needs none)', with_key)
-      end
-      notify.error(result.text)
+    set(setup, ('providers.%s.base_url'):format(name), vim.trim(typed), function()
+      prompt.secret('API key (Enter if it needs none)', with_key)
+    end, function()
       add_server(setup, providers, typed)
     end)
   end)

@@ -37,12 +37,10 @@ function M.open(task, decide)
     drafts.set(name, view.text(buf) ~= task.plan and view.text(buf) or nil)
   end)
   pcall(vim.treesitter.start, buf, 'markdown') -- Some builds of Neovim have no parsers.
-  local title = ('Plan of task %s, yours to edit'):format(task.id)
-  view.winbar(vim.fn.bufwinid(buf), title, { { '<CR>', 'approve or send back' } })
+  view.winbar(vim.fn.bufwinid(buf), 'Plan, yours to edit', { { '<CR>', 'approve or send back' } })
   -- It may also be answered elsewhere, or end with its task. One with edits then stays.
-  events.listen(buf, { 'SquadlsTask' }, function(changed)
-    local is_over = changed.id == task.id and vim.tbl_get(changed, 'question', 'id') ~= task.question.id
-    if is_over and not M.edited(task) then
+  events.on_task(buf, task.id, function(changed)
+    if vim.tbl_get(changed, 'question', 'id') ~= task.question.id and not M.edited(task) then
       view.close(buf)
     end
   end)

@@ -6,26 +6,28 @@ local format = require('squadls.ui.format')
 local notify = require('squadls.ui.notify')
 local plan = require('squadls.plan')
 local prompt = require('squadls.ui.prompt')
+local request = require('squadls.request')
 local server = require('squadls.server')
 local view = require('squadls.ui.view')
 
 local M = {}
 
----@param task squadls.Task
----@param question integer The one that the user saw, so that a late answer cannot meet the next.
----@param text string
+---@param task squadls.Task With the question that the user saw, so that a late answer cannot meet the next.
+---@param asked squadls.Request
+---@param lines? squadls.Lines
 ---@param sent? squadls.Sent
-local function send(task, question, text, sent)
+local function send(task, asked, lines, sent)
   sent = sent or function() end
   local function fail(failure)
     sent(false)
     notify.error(failure.message)
   end
-  local edited = task.question.plan and plan.edited(task) or nil
+  local params, edited = request.message(task, asked, lines), task.question.plan and plan.edited(task) or nil
   if edited and vim.trim(edited) == '' then
     return fail({ message = 'The plan is empty, so nothing was sent; write one, or undo your edit' })
   end
-  server.request('squadls/tasks/answer', { id = task.id, question = question, text = text, plan = edited }, function()
+  params.question, params.plan = task.question.id, edited
+  server.request('squadls/tasks/answer', params, function()
     sent(true)
     if edited and edited == plan.edited(task) then
       plan.put_away(task)
@@ -42,13 +44,12 @@ local function approve(task, question)
       if answer ~= 'deny' and vim.fn.line('w$') < vim.fn.line('$') then
         return notify.warn('Scroll to the end of the call before you allow it')
       end
-      send(task, question.id, answer)
+      send(task, { text = answer })
     end
   end
   local page = Page.new()
   local wish = question.tool == 'network' and 'reach a host' or 'run ' .. question.tool
   local always = 'always ' .. (question.always or 'in this task')
-  page:add({ { ('%s wants to %s'):format(question.agent, wish), 'SquadlsTitle' } })
   page:add({ { ('Task %s: %s'):format(task.id, task.title), 'SquadlsDim' } })
   page:gap():text(question.text):gap()
   page:hints({ 'a', 'allow once' }, { 'A', always }, { 'd', 'deny' }, { 'q', 'decide later' })
@@ -62,9 +63,10 @@ local function approve(task, question)
     },
   })
   page:draw(buf)
+  view.winbar(vim.fn.bufwinid(buf), ('%s wants to %s'):format(question.agent, wish))
   -- It may also be answered elsewhere, or end with its task.
-  events.listen(buf, { 'SquadlsTask' }, function(changed)
-    if changed.id == task.id and vim.tbl_get(changed, 'question', 'id') ~= question.id then
+  events.on_task(buf, task.id, function(changed)
+    if vim.tbl_get(changed, 'question', 'id') ~= question.id then
       view.close(buf)
     end
   end)
@@ -72,12 +74,12 @@ end
 
 ---Shows a plan or, if the user is in it, asks for their verdict.
 ---@param task squadls.Task
----@param write fun(answer: string?)
+---@param write fun()
 local function judge(task, write)
   local function decide()
     prompt.select('The plan of task ' .. task.id, { 'Approve it', 'Send it back…' }, tostring, function(choice)
       if choice == 'Approve it' then
-        send(task, task.question.id, 'approve')
+        send(task, { text = 'approve' })
       else
         write()
       end
@@ -90,49 +92,52 @@ local function judge(task, write)
   end
 end
 
----Answers with text from a chat's box. An approval is still given where the whole call shows.
+---Answers with what is written already. An approval is still given where the whole call shows.
 ---@param task squadls.Task
----@param text string
----@param sent squadls.Sent
-function M.reply(task, text, sent)
-  if task.question.tool and not vim.startswith(text, 'deny') then
+---@param asked squadls.Request
+---@param lines? squadls.Lines
+---@param sent? squadls.Sent
+function M.reply(task, asked, lines, sent)
+  if not task.question.tool or vim.startswith(asked.text, 'deny') then
+    return send(task, asked, lines, sent)
+  elseif sent then
     sent(false)
     vim.cmd.stopinsert()
-    return notify.outside('i', function()
-      approve(task, task.question)
-    end)
   end
-  send(task, task.question.id, text, sent)
+  notify.when_idle(function()
+    approve(task, task.question)
+  end)
 end
 
 ---@param task squadls.Task
----@param text string? The answer, if the user has given one.
----@param seen integer? The question that text answers; the present one by default.
-function M.answer(task, text, seen)
+---@param text string? What the user has typed after the command.
+---@param lines squadls.Lines?
+function M.answer(task, text, lines)
   local question = task.question
   if not question then
     return notify.warn(('Task %s has no question'):format(task.id))
-  elseif question.tool and not vim.startswith(text or '', 'deny') then
-    return approve(task, question)
+  elseif question.tool then
+    return M.reply(task, { text = text or '' })
   end
 
   local title = question.plan and 'What to change in the plan' or format.question(task)
-  local function write(answer)
+  local function write()
     box.compose({
       key = 'answer ' .. task.id,
       title = title,
       task = task,
+      options = not question.cost and request.options.message or nil,
       send = function(asked, sent)
-        send(task, seen or question.id, asked.text, sent)
+        send(task, asked, lines, sent)
       end,
-    }, answer)
+    }, text)
   end
-  if text and text ~= '' then
-    return write(text)
+  if lines or text and text ~= '' then
+    return write()
   elseif question.plan then
     return judge(task, write)
   end
-  if not prompt.fits(title .. ' <C-s> send  q close') then
+  if not prompt.fits(title .. ' <C-s> send  + attach  q close') then
     require('squadls.views.log').open(task) -- It ends with the whole question.
   end
   if #question.choices == 0 then
@@ -140,7 +145,12 @@ function M.answer(task, text, seen)
   end
   prompt.select(title, vim.list_extend(vim.list_slice(question.choices), { '' }), function(choice)
     return choice ~= '' and choice or question.cost and 'Another cap…' or 'Something else…'
-  end, write)
+  end, function(choice)
+    if choice == '' then
+      return write()
+    end
+    send(task, { text = choice }) -- Not through the box: a model's words are no ++options.
+  end)
 end
 
 return M

@@ -51,6 +51,15 @@ function M.parse(typed, allowed)
   end
 end
 
+---@param task squadls.Task
+---@param asked squadls.Request
+---@param lines squadls.Lines? They are attached too.
+---@return table params Those that steer, revise and answer have in common.
+function M.message(task, asked, lines)
+  local attachments = lines and vim.list_extend({ lines() }, asked.attachments or {}) or asked.attachments
+  return { workspace = task.workspace, id = task.id, text = asked.text, attachments = attachments }
+end
+
 ---@param option squadls.Option
 ---@param value string?
 ---@return string word As it is typed.

@@ -9,6 +9,7 @@ local M = {}
 local client ---@type vim.lsp.Client?
 local trouble ---@type string? Why there is no server. Only a restart tries again.
 local waiting = {} ---@type fun(client: vim.lsp.Client)[] Until the server is initialized.
+local unanswered = {} ---@type table<{ id?: integer, fail: fun(failure: squadls.Failure) }, true>
 local roots = {} ---@type table<string, boolean> Whether the present server has been told of each.
 
 ---Neovim gives a server only its own diagnostics, and "fix this" is for those of the others.
@@ -46,8 +47,12 @@ local function spawn(cmd, dispatchers)
   return rpc
 end
 
-local function forget()
-  client, waiting = nil, {}
+---@param reason string What the requests that have no answer fail with.
+local function forget(reason)
+  for call in pairs(unanswered) do
+    vim.schedule_wrap(call.fail)({ message = reason })
+  end
+  client, waiting, unanswered = nil, {}, {}
   for root in pairs(roots) do
     roots[root] = false
   end
@@ -66,7 +71,7 @@ local function start()
   local settings, problems = config.get()
   vim.tbl_map(notify.warn, problems)
   if vim.fn.executable(settings.cmd[1] or '') == 0 then
-    return give_up('squadls is not installed; see :checkhealth squadls')
+    return give_up(require('squadls.build').advice())
   end
   local handlers = require('squadls.handlers')
   local id = vim.lsp.start({
@@ -90,8 +95,9 @@ local function start()
     on_attach = require('squadls.marks').refresh,
     on_exit = vim.schedule_wrap(function(_, _, exited)
       if client and client.id == exited and vim.v.exiting == vim.NIL then
-        forget()
-        give_up('squadls stopped, and its tasks go on; run :Squad restart')
+        local reason = 'squadls stopped, and its tasks go on; run :Squad restart'
+        forget(reason)
+        give_up(reason)
       end
     end),
   }, {
@@ -159,43 +165,41 @@ end
 ---@param params table
 ---@param on_result? fun(result: any)
 ---@param on_failure? fun(failure: squadls.Failure)
----@return fun()? cancel After it, neither function is called.
+---@return fun() cancel After it, neither function is called.
 function M.request(method, params, on_result, on_failure)
   on_failure = on_failure or function(failure)
     notify.error(failure.message)
   end
-  if not running() then
-    on_failure({
-      message = trouble --[[@as string]],
-    })
-    return nil
-  end
-  if params.workspace then
+  local server = running()
+  if not server then
+    on_failure({ message = tostring(trouble) })
+    return function() end
+  elseif params.workspace then
     open(vim.uri_to_fname(params.workspace))
   end
-  local wanted = true
-  local withdraw ---@type fun()? Set while the server is at work on it.
-  when_ready(function(ready)
-    if not wanted then
+  local call = { fail = on_failure }
+  local function settle()
+    local was_unanswered = unanswered[call]
+    unanswered[call] = nil
+    return was_unanswered
+  end
+  local function on_reply(err, result)
+    if not settle() then
       return
+    elseif err then
+      on_failure({ message = err.message, kind = vim.tbl_get(err, 'data', 'kind') })
+    elseif on_result then
+      on_result(result)
     end
-    local _, id = ready:request(method --[[@as any]], params, function(err, result)
-      withdraw = nil
-      if wanted and err then
-        on_failure({ message = err.message, kind = vim.tbl_get(err, 'data', 'kind') })
-      elseif wanted and on_result then
-        on_result(result)
-      end
-    end)
-    withdraw = id and function()
-      ready:cancel_request(id)
-    end
+  end
+  unanswered[call] = true
+  when_ready(function()
+    call.id = unanswered[call] and select(2, server:request(method --[[@as any]], params, on_reply))
   end)
   return function()
-    if wanted and withdraw then
-      withdraw()
+    if settle() and call.id then
+      server:cancel_request(call.id)
     end
-    wanted = false
   end
 end
 
@@ -221,7 +225,7 @@ end
 function M.restart(done)
   if client then
     client:stop()
-    forget()
+    forget('squadls was restarted before it answered')
   end
   trouble = nil
   if running() then

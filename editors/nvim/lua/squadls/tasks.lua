@@ -65,7 +65,7 @@ local function announce(task)
     notify.warn(('%s is at its cost cap (:Squad answer): %s spent'):format(name, task.usage.costText or 'nothing'))
   elseif task.question then
     local verb = task.question.tool and 'needs approval' or 'asks'
-    notify.warn(('%s %s (:Squad answer): %s'):format(task.question.agent, verb, task.question.text))
+    notify.warn(('%s: %s %s (:Squad answer): %s'):format(name, task.question.agent, verb, task.question.text))
   elseif task.state == 'ready' then
     local level = task.proof and ', ' .. task.proof.level or ''
     notify.info(('%s is ready (:Squad diff): %s%s'):format(name, task.title, level))

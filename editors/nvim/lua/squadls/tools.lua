@@ -5,21 +5,38 @@ local notify = require('squadls.ui.notify')
 local project = require('squadls.project')
 local prompt = require('squadls.ui.prompt')
 local server = require('squadls.server')
-local view = require('squadls.ui.view')
+local slow = require('squadls.views.slow')
 
 local M = {}
 
----@param workspace string
----@param name string
----@param arguments table
----@param done? fun(result: squadls.Result) Called on success. By default, the result is a message.
-function M.call(workspace, name, arguments, done)
-  local params = { workspace = workspace, name = name, arguments = next(arguments) and arguments or nil }
-  server.request('squadls/tools/call', params, function(result)
-    if not result.success then
+---@class squadls.ToolCall
+---@field workspace string
+---@field name string
+---@field arguments? table
+
+---What was typed for a call is kept until one succeeds.
+---@param call squadls.ToolCall
+---@param result squadls.Result
+---@return boolean
+local function succeeded(call, result)
+  if result.success then
+    drafts.set('tool ' .. call.name, nil)
+  end
+  return result.success
+end
+
+---@param call squadls.ToolCall
+---@param done? fun(result: squadls.Result, call: squadls.ToolCall) On success. By default, the result is a message.
+---@param failed? fun(result: squadls.Result) After its message.
+function M.call(call, done, failed)
+  slow.request('tool ' .. call.name, 'squadls/tools/call', call, function(result)
+    if not succeeded(call, result) then
       notify.error(result.text)
+      if failed then
+        failed(result)
+      end
     elseif done then
-      done(result)
+      done(result, call)
     else
       notify.info(result.text)
     end
@@ -53,12 +70,11 @@ local function ask(name, schema, default, done)
   end)
 end
 
----Asks for the required arguments that are not given, offers the others, and calls the tool.
----@param workspace string
+---Asks for the required arguments that are not given, and offers the others.
 ---@param tool squadls.Tool
 ---@param given table<string, any>
----@param done? fun(result: squadls.Result, arguments: table)
-local function fill(workspace, tool, given, done)
+---@param done fun(arguments: table)
+local function fill(tool, given, done)
   local key, properties = 'tool ' .. tool.name, tool.inputSchema.properties or {}
   local earlier, arguments = drafts.get(key) or {}, vim.deepcopy(given)
   local required = tool.inputSchema.required or {}
@@ -74,25 +90,16 @@ local function fill(workspace, tool, given, done)
       go_on()
     end)
   end
-  local function run()
-    M.call(workspace, tool.name, arguments, function(result)
-      drafts.set(key, nil)
-      if done then
-        return done(result, arguments)
-      end
-      notify.info(result.text)
-    end)
-  end
   local function offer()
     if #optional == 0 then
-      return run()
+      return done(arguments)
     end
     prompt.select(tool.name, vim.list_extend({ '' }, optional), function(name)
       local value = arguments[name] == nil and '…' or ' = ' .. vim.json.encode(arguments[name])
       return name == '' and 'Run' or 'Set ' .. name .. value
     end, function(name)
       if name == '' then
-        return run()
+        return done(arguments)
       end
       set(name, offer)
     end)
@@ -111,17 +118,18 @@ local function fill(workspace, tool, given, done)
   step()
 end
 
----Runs a tool, which the user picks if there is no name.
----@param name string?
----@param given? table<string, any> Arguments that are not asked for.
----@param done? fun(result: squadls.Result, arguments: table)
-function M.run(name, given, done)
+---@param name string If it is empty, the user picks a tool.
+---@param given table<string, any> Arguments that are not asked for.
+---@param done fun(call: squadls.ToolCall)
+local function prepare(name, given, done)
   local workspace = project.workspace()
   server.request('squadls/tools/list', { workspace = workspace }, function(result)
     local function use(tool)
-      fill(workspace, tool, given or {}, done)
+      fill(tool, given, function(arguments)
+        done({ workspace = workspace, name = tool.name, arguments = next(arguments) and arguments or nil })
+      end)
     end
-    if not name then
+    if name == '' then
       table.sort(result.tools, function(a, b) -- The user's own come first.
         return ('%s %s'):format(a.source == 'builtin', a.name) < ('%s %s'):format(b.source == 'builtin', b.name)
       end)
@@ -138,9 +146,24 @@ function M.run(name, given, done)
   end)
 end
 
----@param result squadls.Result
-function M.show(result)
-  Page.new():text(result.text):draw((view.open({ name = 'result' })))
+---Calls a tool, with prompts for the arguments that are not given.
+---@param name string
+---@param given table<string, any>
+---@param done? fun(result: squadls.Result, call: squadls.ToolCall)
+function M.run(name, given, done)
+  prepare(name, given, function(call)
+    M.call(call, done)
+  end)
+end
+
+---Runs a tool in a view, which then shows its result.
+---@param name string
+function M.show(name)
+  prepare(name, {}, function(call)
+    slow.show('tool ' .. call.name, 'squadls/tools/call', call, function(result)
+      return Page.new():text(result.text, not succeeded(call, result) and 'SquadlsBad' or nil)
+    end)
+  end)
 end
 
 return M

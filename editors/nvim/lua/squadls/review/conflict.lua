@@ -1,6 +1,8 @@
 -- A tab with the user's own file beside the squad's version, at a place that both have changed.
+local events = require('squadls.events')
 local files = require('squadls.review.file')
 local format = require('squadls.ui.format')
+local tasks = require('squadls.tasks')
 local view = require('squadls.ui.view')
 
 local M = {}
@@ -29,21 +31,21 @@ function M.open(task, diff, conflict)
     view.close_tab(tab)
     view.close(buf)
   end
-  local function accept(acceptance)
+  local function accept(markers)
     return function()
       close()
-      require('squadls.accept').accept(task, acceptance)
+      require('squadls.accept').accept(task, { markers = markers, version = diff.version })
     end
   end
   local function revise()
-    require('squadls.actions').revise(require('squadls.tasks').find(task.id) or task)
+    require('squadls.actions').revise(tasks.find(task.id) or task)
   end
   buf = view.buffer({
     name = name,
     task = task,
     keys = {
       { 'A', 'Accept again, after dp has put their lines in your file', accept() },
-      { 'M', 'Accept, with conflict markers', accept({ markers = true }) },
+      { 'M', 'Accept, with conflict markers', accept(true) },
       { 'r', 'Revise', revise },
       { 'q', 'Close', close },
     },
@@ -57,7 +59,7 @@ function M.open(task, diff, conflict)
   local theirs = vim.api.nvim_get_current_win()
   yours = vim.api.nvim_open_win(own, true, { split = 'left' })
   view.winbar(yours, 'yours ' .. conflict.path)
-  view.winbar(theirs, "the squad's", { { 'dp', 'take' }, { 'M', 'markers' }, { 'g?', 'keys' } })
+  view.winbar(theirs, 'theirs', { { 'dp', 'take' }, { 'M', 'markers' }, { 'g?', 'keys' } })
   vim.api.nvim_win_call(theirs, vim.cmd.diffthis)
   vim.cmd.diffthis()
   vim.cmd(('normal! %dGzvzz'):format(conflict.line)) -- 'cursorbind' brings the other side along.
@@ -65,6 +67,11 @@ function M.open(task, diff, conflict)
 
   vim.api.nvim_create_autocmd('BufWipeout', { buffer = buf, callback = vim.schedule_wrap(close) })
   vim.bo[buf].bufhidden = 'wipe'
+  events.on_task(buf, task.id, function(changed)
+    if not tasks.can(changed, 'accept') then
+      close()
+    end
+  end)
   return true
 end
 

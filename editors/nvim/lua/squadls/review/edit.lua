@@ -68,8 +68,11 @@ function M.open(review, line)
     })
     vim.api.nvim_create_autocmd('BufWriteCmd', {
       buffer = buf,
-      callback = function()
+      callback = function(event)
         local text = join(vim.api.nvim_buf_get_lines(buf, 0, -1, true))
+        if event.match ~= vim.api.nvim_buf_get_name(buf) then
+          return notify.error('This buffer is written only to the proposal; yank its text for another file')
+        end
         local failure = send(id, path, text, vim.v.cmdbang == 0 and base or nil)
         if failure then
           return notify.error(failure)
@@ -86,11 +89,17 @@ function M.open(review, line)
   vim.fn.cursor(line, 1)
 end
 
+---@param buf integer
+---@return boolean
+local function is_unwritten(buf)
+  return vim.b[buf].squadls_task ~= nil and vim.bo[buf].buftype == 'acwrite' and vim.bo[buf].modified
+end
+
 ---@param id string
 ---@return integer? buf One with an edit of the task's proposal that has not been written.
 function M.unwritten(id)
   return vim.iter(vim.api.nvim_list_bufs()):find(function(buf)
-    return vim.b[buf].squadls_task == id and vim.bo[buf].buftype == 'acwrite' and vim.bo[buf].modified
+    return vim.b[buf].squadls_task == id and is_unwritten(buf)
   end)
 end
 
@@ -99,7 +108,7 @@ end
 function M.rescue(tab)
   for _, win in ipairs(vim.api.nvim_tabpage_list_wins(tab)) do
     local buf = vim.api.nvim_win_get_buf(win)
-    if vim.b[buf].squadls_task and vim.bo[buf].buftype == 'acwrite' and vim.bo[buf].modified then
+    if is_unwritten(buf) then
       vim.bo[buf].bufhidden, vim.bo[buf].buflisted = 'hide', true
       vim.schedule(function()
         notify.warn(('Your edit of the proposal is not written; it is in :buffer %d'):format(buf))

@@ -30,10 +30,17 @@ local Review = {}
 Review.__index = Review
 
 local min_columns_for_panel_beside = 100
-local min_columns_for_two_sides = 120
+local min_columns_for_two_sides = 150
 
 local open = {} ---@type table<string, squadls.Review>
 local prefers_inline ---@type boolean? The user's last choice.
+
+---@return boolean is_whole False from when a window or a buffer has gone, a moment before the review closes.
+function Review:is_whole()
+  return open[self.task.id] == self
+    and vim.api.nvim_buf_is_loaded(self.panel)
+    and vim.iter(vim.tbl_values(self.wins)):all(vim.api.nvim_win_is_valid)
+end
 
 ---@return squadls.ShownFile
 function Review:file()
@@ -76,7 +83,7 @@ end
 ---@param buf integer
 function Review:follow(index, buf)
   local win, line = vim.api.nvim_get_current_win(), vim.fn.line('.')
-  if open[self.task.id] ~= self or not index or vim.api.nvim_get_current_buf() ~= buf then
+  if not self:is_whole() or not index or vim.api.nvim_get_current_buf() ~= buf then
     return
   elseif win == self.wins.after and index == self.index then
     return
@@ -89,7 +96,7 @@ function Review:follow(index, buf)
 end
 
 function Review:draw()
-  if open[self.task.id] == self then
+  if self:is_whole() then
     panel.draw(self)
     sides.decorate(self)
   end
@@ -169,10 +176,11 @@ function Review:reload()
   self.loads = self.loads + 1
   local load = self.loads
   server.request('squadls/tasks/diff', { id = self.task.id }, function(diff)
-    if open[self.task.id] ~= self or load ~= self.loads then
+    if not self:is_whole() or load ~= self.loads then
       return
     elseif #diff.files == 0 then
-      return M.close(self.task.id)
+      M.close(self.task.id)
+      return notify.info(('Task %s now changes no files'):format(self.task.id))
     end
     self.task = tasks.find(self.task.id) or self.task
     local path, line, version = self:file().path, vim.fn.line('.', self.wins.after), self.diff.version
@@ -199,10 +207,8 @@ function Review:watch()
   local reload = events.batched(function()
     self:reload()
   end)
-  events.listen(self.panel, { 'SquadlsTask' }, function(changed)
-    if changed.id ~= id then
-      return
-    elseif tasks.is_open(self.task) and not tasks.is_open(changed) then
+  events.on_task(self.panel, id, function(changed)
+    if tasks.is_open(self.task) and not tasks.is_open(changed) then
       M.close(id)
     elseif tasks.is_active(changed) then
       self.task = changed
@@ -249,9 +255,8 @@ local function create(task, diff)
   local place = { win = -1, split = is_beside and 'right' or 'below' }
   review.wins = { panel = top, after = vim.api.nvim_open_win(review:buffers_of(review.index).after, false, place) }
   view.dress(top)
-  view.winbar(top, 'Task ' .. task.id, { { 'g?', 'keys' } })
   if is_beside then
-    vim.api.nvim_win_set_width(top, math.max(34, math.min(48, math.floor(vim.o.columns / 4))))
+    vim.api.nvim_win_set_width(top, math.max(40, math.min(48, math.floor(vim.o.columns / 4))))
   else
     vim.api.nvim_win_set_height(top, math.floor(vim.o.lines * 0.4))
   end
@@ -259,7 +264,7 @@ local function create(task, diff)
   review:lay_out(prefers_inline or prefers_inline == nil and vim.o.columns < min_columns_for_two_sides)
   review:show(review.index)
   vim.api.nvim_set_current_win(top)
-  vim.fn.cursor(task.proof and 4 or 1, 1)
+  vim.fn.cursor(task.proof and vim.fn.search('^$', 'n') + 1 or 1, 1)
   review:list_findings()
   review:load_tests()
   review:watch()
@@ -271,7 +276,7 @@ function M.open(task)
     if #diff.files == 0 then
       return notify.info(('Task %s has changed no files'):format(task.id))
     end
-    notify.outside('[icrRt]', function()
+    notify.when_idle(function()
       if open[task.id] then
         vim.api.nvim_set_current_tabpage(open[task.id].tab.page)
       else

@@ -3,6 +3,7 @@ local Page = require('squadls.ui.page')
 local format = require('squadls.ui.format')
 local notes = require('squadls.review.notes')
 local tasks = require('squadls.tasks')
+local view = require('squadls.ui.view')
 
 local M = {}
 
@@ -157,7 +158,12 @@ function M.draw(review)
   local task, page = review.task, Page.new()
   local icon, group = format.state(task)
   page:add({ { task.title, 'SquadlsTitle' } })
-  page:add({ { ('%s %s'):format(icon, task.state), group }, { ' · ' .. format.cost(task, false), 'SquadlsDim' } })
+  local state, cost = ('%s %s'):format(icon, task.state), format.cost(task, false)
+  if vim.fn.strdisplaywidth(state .. ' · ' .. cost) < vim.fn.winwidth(review.wins.panel) then
+    page:add({ { state, group }, { ' · ' .. cost, 'SquadlsDim' } })
+  else
+    page:text(state, group):text(cost, 'SquadlsDim') -- 'linebreak' would part a price at its point.
+  end
   proof(page, review)
   warnings(page, task)
   files(page, review)
@@ -192,6 +198,11 @@ function M.draw(review)
   end
   page:hints({ 'c', 'comment' }, { 'r', 'revise' }, { 'q', 'close' })
   page:draw(review.panel)
+  if vim.fn.winbufnr(review.wins.panel) == review.panel then
+    local hints = { { 'g?', 'keys' } } -- The end of the page may be out of sight.
+    table.insert(hints, 1, tasks.can(task, 'accept') and { 'A', 'accept' } or { 'q', 'close' })
+    view.winbar(review.wins.panel, 'Task ' .. task.id, hints)
+  end
 end
 
 return M

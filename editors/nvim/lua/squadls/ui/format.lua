@@ -56,12 +56,13 @@ function M.wrap(text, width)
   return lines
 end
 
----@param location lsp.Location?
+---@param lines squadls.Lines?
 ---@return string place Such as " calc.go:3-9", or nothing.
-function M.place(location)
-  if not location then
+function M.place(lines)
+  if not lines then
     return ''
   end
+  local location = lines()
   local first, last = location.range.start.line + 1, location.range['end'].line + 1
   return (' %s:%d%s'):format(vim.fs.basename(vim.uri_to_fname(location.uri)), first, last > first and '-' .. last or '')
 end

@@ -92,7 +92,7 @@ local function parse(markup)
       local name, first, last = query.captures[id], bytes(node)
       if not name:find('^_') and not name:find('spell$') and name ~= 'conceal' then
         for byte = first, last do
-          markup.groups[byte] = '@' .. name
+          markup.groups[byte] = name == 'label' and 'SquadlsDim' or '@' .. name -- A label is a fence's language.
         end
       end
     end

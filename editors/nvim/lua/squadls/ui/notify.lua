@@ -3,17 +3,26 @@ local format = require('squadls.ui.format')
 
 local M = {}
 
----Runs work once the user is in none of the modes.
----@param modes string A pattern for the first letter of mode().
+---@param is_time fun(): boolean
 ---@param work fun()
-function M.outside(modes, work)
-  if vim.api.nvim_get_mode().mode:find('^' .. modes) then
-    vim.defer_fn(function()
-      M.outside(modes, work)
-    end, 100)
-  else
-    work()
+local function when(is_time, work)
+  if is_time() then
+    return work()
   end
+  vim.defer_fn(function()
+    when(is_time, work)
+  end, 100)
+end
+
+---@return boolean is_idle Whether the user is neither typing nor in a dialog, so that the cursor can be taken.
+function M.is_idle()
+  local is_typing = not vim.api.nvim_get_mode().mode:find('^[nvV\22]t?$') or vim.fn.getcmdwintype() ~= ''
+  return not is_typing and vim.b.squadls_view ~= 'question'
+end
+
+---@param work fun()
+function M.when_idle(work)
+  when(M.is_idle, work)
 end
 
 ---@param message string
@@ -38,7 +47,9 @@ local due = {} ---@type [string, integer, boolean?][] In order, so that one that
 ---@param whole boolean? If it does not fit on a line, it also shows at the cursor, until that moves.
 local function show(message, level, whole)
   table.insert(due, { message, level, whole })
-  M.outside('[cr]', function()
+  when(function()
+    return not vim.api.nvim_get_mode().mode:find('^[cr]')
+  end, function()
     while #due > 0 do
       display(unpack(table.remove(due, 1)))
     end

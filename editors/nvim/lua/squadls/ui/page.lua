@@ -58,14 +58,14 @@ function Page:add(chunks, item)
   return self
 end
 
----Adds text as it is. A buffer shows control characters by name.
+---Adds text as it is, with either line ending. A buffer shows control characters by name.
 ---@param text string
 ---@param group string?
 ---@param indent string?
 ---@return squadls.Page
 function Page:text(text, group, indent)
   for line in vim.gsplit(text, '\n', { plain = true, trimempty = true }) do
-    self:append({ { (indent or '') .. line, group } })
+    self:append({ { (indent or '') .. line:gsub('\r$', ''), group } })
   end
   return self
 end

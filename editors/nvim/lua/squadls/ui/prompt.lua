@@ -12,7 +12,7 @@ end
 ---A prompt that follows a reply must not take keys that were meant for something else.
 ---@param prompt fun()
 local function when_idle(prompt)
-  notify.outside('[icrRt]', function()
+  notify.when_idle(function()
     vim.cmd.redraw()
     prompt()
   end)

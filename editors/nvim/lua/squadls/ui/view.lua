@@ -1,6 +1,7 @@
 -- The plugin's own buffers and windows, and their keys.
 local Page = require('squadls.ui.page')
 local format = require('squadls.ui.format')
+local notify = require('squadls.ui.notify')
 local project = require('squadls.project')
 
 local M = {}
@@ -9,6 +10,7 @@ local M = {}
 ---@field [1] string The keys.
 ---@field [2] string What they do, for g?.
 ---@field [3] fun()
+---@field visual? boolean Whether it also works on a selection.
 
 ---@class squadls.View
 ---@field name string Unique among views.
@@ -24,33 +26,11 @@ local M = {}
 
 ---@param keys squadls.Key[]
 local function help(keys)
-  local page, width = Page.new(), 0
+  local page = Page.new()
   for _, key in ipairs(keys) do
-    page:add({ { (' %-6s'):format(key[1]), 'SquadlsKey' }, { key[2] .. ' ' } })
-    width = math.max(width, vim.fn.strdisplaywidth(page.lines[#page.lines]))
+    page:add({ { ('%-6s'):format(key[1]), 'SquadlsKey' }, { key[2] } })
   end
-  local buf = vim.api.nvim_create_buf(false, true)
-  vim.bo[buf].bufhidden = 'wipe'
-  page:draw(buf)
-  vim.api.nvim_open_win(buf, true, {
-    relative = 'editor',
-    row = math.max(0, math.floor((vim.o.lines - #keys) / 2) - 2),
-    col = math.max(0, math.floor((vim.o.columns - width) / 2)),
-    width = width,
-    height = math.max(1, math.min(#keys, vim.o.lines - 4)),
-    style = 'minimal',
-    border = 'rounded',
-    title = ' Keys ',
-  })
-  for _, lhs in ipairs({ 'q', '<Esc>', 'g?' }) do
-    vim.keymap.set('n', lhs, '<Cmd>close<CR>', { buffer = buf, nowait = true })
-  end
-  vim.api.nvim_create_autocmd('WinLeave', {
-    buffer = buf,
-    callback = vim.schedule_wrap(function()
-      M.close(buf)
-    end),
-  })
+  M.float({ name = 'keys', keys = { { 'g?', 'Close', vim.cmd.close } } }, page, { title = ' Keys ' })
 end
 
 ---@param name string
@@ -77,21 +57,52 @@ function M.buffer(view)
   vim.b[buf].squadls_view = view.name
   vim.b[buf].squadls_task = view.task and view.task.id
   vim.b[buf].squadls_root = view.task and vim.uri_to_fname(view.task.workspace) or project.current()
-  vim.api.nvim_buf_set_name(buf, 'squadls://' .. view.name)
-  vim.api.nvim_create_autocmd('BufWipeout', {
+  -- A restored session may have the name, and on some systems so has a path that differs only in case.
+  if not pcall(vim.api.nvim_buf_set_name, buf, 'squadls://' .. view.name) then
+    vim.api.nvim_buf_set_name(buf, ('squadls://%s (%d)'):format(view.name, buf))
+  end
+  -- :edit empties a buffer that has no file, and nothing would fill it again.
+  vim.api.nvim_create_autocmd('BufUnload', {
     buffer = buf,
     callback = function()
       Page.forget(buf)
+      vim.schedule_wrap(M.close)(vim.bo[buf].buftype == 'nofile' and buf or nil)
     end,
   })
 
-  local keys = view.keys or {}
-  for _, key in ipairs(keys) do
-    vim.keymap.set('n', key[1], key[3], { buffer = buf, nowait = true, desc = key[2] })
+  for _, key in ipairs(view.keys or {}) do
+    vim.keymap.set(key.visual and { 'n', 'x' } or 'n', key[1], key[3], { buffer = buf, nowait = true, desc = key[2] })
   end
-  vim.keymap.set('n', 'g?', function()
-    help(keys)
-  end, { buffer = buf, desc = 'List the keys' })
+  if view.keys then
+    vim.keymap.set('n', 'g?', function()
+      help(view.keys)
+    end, { buffer = buf, desc = 'List the keys' })
+  end
+  return buf
+end
+
+---Shows a page in a floating window, until the user leaves that.
+---@param view squadls.View
+---@param page squadls.Page
+---@param frame vim.api.keyset.win_config Its title and footer.
+---@return integer buf
+function M.float(view, page, frame)
+  local buf = M.buffer({ name = view.name })
+  local function close()
+    M.close(buf)
+  end
+  for _, key in ipairs(vim.list_extend({ { 'q', '', close }, { '<Esc>', '', close } }, view.keys or {})) do
+    vim.keymap.set('n', key[1], key[3], { buffer = buf, nowait = true })
+  end
+  vim.bo[buf].bufhidden = 'wipe'
+  page:draw(buf)
+  local width = math.min(76, vim.o.columns - 4)
+  local place = { relative = 'editor', row = 1, col = (vim.o.columns - width) / 2 - 1, width = width, height = 1 }
+  local look = { style = 'minimal', border = 'rounded' }
+  local win = vim.api.nvim_open_win(buf, true, vim.tbl_extend('force', place, look, frame))
+  M.dress(win)
+  vim.api.nvim_win_set_height(win, math.min(vim.api.nvim_win_text_height(win, {}).all, vim.o.lines - 5))
+  vim.api.nvim_create_autocmd('WinLeave', { buffer = buf, callback = vim.schedule_wrap(close) })
   return buf
 end
 
@@ -100,7 +111,7 @@ end
 ---@return integer buf
 ---@return boolean is_new
 function M.open(view)
-  local enter = vim.fn.mode():find('^[nvV\22]') ~= nil
+  local enter = notify.is_idle()
   local buf = M.find(view.name)
   local win = buf and vim.fn.bufwinid(buf) or -1
   if buf and win > 0 and (view.task or vim.b[buf].squadls_root == project.current()) then
@@ -222,6 +233,17 @@ function M.item()
   return Page.item(vim.api.nvim_get_current_buf(), vim.fn.line('.'))
 end
 
+---@return table[] items Those of the selected lines, or of the cursor's. The selection ends.
+function M.items()
+  local from, to, items = vim.fn.line('v'), vim.fn.line('.'), {}
+  vim.cmd('normal! \27')
+  for line = math.min(from, to), math.max(from, to) do
+    local item = Page.item(vim.api.nvim_get_current_buf(), line)
+    items[#items + 1] = item ~= items[#items] and item or nil
+  end
+  return items
+end
+
 ---Makes a key's function from one that needs the cursor's item.
 ---@param use fun(item: any)
 ---@return fun()
@@ -234,16 +256,14 @@ function M.on_item(use)
   end
 end
 
----Opens a file in a window that is not one of the plugin's.
+---Opens a file in a window that is for files.
 ---@param uri string
 ---@param line integer?
 function M.edit(uri, line)
-  if vim.b.squadls_view then
-    vim.cmd.wincmd('p')
-  end
-  if vim.b.squadls_view then
-    vim.cmd.tabnew()
-  end
+  local number = vim.iter({ vim.fn.winnr(), vim.fn.winnr('#'), 1 }):find(function(other)
+    return other > 0 and vim.bo[vim.fn.winbufnr(other)].buftype == ''
+  end)
+  vim.cmd(number and number .. 'wincmd w' or 'tabnew')
   local start = { line = math.max(line or 1, 1) - 1, character = 0 }
   vim.lsp.util.show_document({ uri = uri, range = { start = start, ['end'] = start } }, 'utf-8', { reuse_win = true })
 end

@@ -31,15 +31,27 @@ local function render(task)
   return page
 end
 
+---@param attempt squadls.Attempt
+---@param buf integer
+---@return squadls.Page page Wrapped already, so that its lines can be counted.
+local function evidence(attempt, buf)
+  local page, width = Page.new(), vim.fn.winwidth(vim.fn.bufwinid(buf)) - 1
+  local function add(text, group)
+    page:text(table.concat(format.wrap(text or '', width), '\n'), group)
+  end
+  add(attempt.label, select(2, format.state(attempt)))
+  add(attempt.verdict, 'SquadlsDim')
+  add(attempt.summary)
+  return page:gap()
+end
+
 ---@param task squadls.Task
 ---@param attempt squadls.Attempt
 ---@param buf integer
-local function show_diff(task, attempt, buf)
+---@param page squadls.Page What comes before the diff.
+local function show_diff(task, attempt, buf, page)
   view.winbar(vim.fn.bufwinid(buf), ('attempt %d'):format(attempt.number), { { 'T', 'take' } })
   local function draw(patch)
-    local _, group = format.state(attempt)
-    local page = Page.new():add({ { attempt.label, group } }):text(attempt.verdict or '', 'SquadlsDim')
-    page:text(attempt.summary or ''):gap()
     local in_header = false
     for line in vim.gsplit(patch, '\n', { trimempty = true }) do
       local path = line:match('^diff %-%-git (.*)')
@@ -68,7 +80,7 @@ local function open_diff(task, attempt)
   end
   local name = ('%s/attempt/%d'):format(task.id, attempt.number)
   local buf = view.open({ name = name, task = task, beside = true, keys = { { 'T', 'Take this attempt', take } } })
-  show_diff(task, attempt, buf)
+  show_diff(task, attempt, buf, evidence(attempt, buf))
 end
 
 ---Opens a tab with a column for each attempt or, on a narrow screen, a row.
@@ -84,7 +96,8 @@ local function compare(task)
       close()
       actions.take(task, attempt.number)
     end
-    local name, keys = ('%s/compare/%d'):format(task.id, number), { { 'T', 'Take it', take }, { 'q', 'Close', close } }
+    local name, keys =
+      ('%s/compare/attempt %d'):format(task.id, number), { { 'T', 'Take it', take }, { 'q', 'Close', close } }
     view.close(view.find(name))
     bufs[number] = view.buffer({ name = name, task = task, keys = keys })
     vim.bo[bufs[number]].bufhidden = 'wipe'
@@ -95,8 +108,16 @@ local function compare(task)
     view.dress(vim.fn.bufwinid(bufs[number]))
     vim.cmd.wincmd('=')
   end
+  local pages, height = {}, 0
   for number, attempt in ipairs(task.attempts) do
-    show_diff(task, attempt, bufs[number])
+    pages[number] = evidence(attempt, bufs[number])
+    height = math.max(height, #pages[number].lines)
+  end
+  for number, attempt in ipairs(task.attempts) do
+    while split == 'right' and #pages[number].lines < height do
+      pages[number]:gap() -- The diffs start level.
+    end
+    show_diff(task, attempt, bufs[number], pages[number])
   end
 end
 
@@ -125,10 +146,8 @@ function M.open(task)
   end
   render(tasks.find(task.id) or task):draw(buf) -- A row of a list may be a moment behind.
   vim.fn.setpos('.', { buf, 3, 1, 0 })
-  events.listen(buf, { 'SquadlsTask' }, function(changed)
-    if changed.id == task.id then
-      render(changed):draw(buf)
-    end
+  events.on_task(buf, task.id, function(changed)
+    render(changed):draw(buf)
   end)
 end
 

@@ -27,28 +27,28 @@ end
 
 ---A message answers a question, reaches a reply that is under way, or asks anew.
 ---@param conversation fun(): squadls.Task?
----@param location lsp.Location? It goes with the first message that is taken.
+---@param lines squadls.Lines? They go with the first message that is taken.
 ---@return squadls.Form
-local function form(conversation, location)
+local function form(conversation, lines)
   local workspace = (conversation() or {}).workspace or project.workspace()
   local function send(asked, sent)
-    local task, lines = conversation(), location
+    local task = conversation()
     local function note(taken)
-      location = not taken and location or nil
+      lines = not taken and lines or nil
       sent(taken)
     end
     if task and task.question then
-      return question.reply(task, asked.text, sent)
+      return question.reply(task, asked, lines, note)
     elseif task and tasks.is_active(task) then
       return actions.tell(task, asked, lines, note)
     end
-    local params = { workspace = workspace, id = task and task.id, prompt = asked.text, location = lines }
+    local params = { workspace = workspace, id = task and task.id, prompt = asked.text, location = lines and lines() }
     params.attachments = asked.attachments
     actions.start('squadls/ask', params, note, M.open)
   end
   return {
     key = 'ask ' .. workspace,
-    title = 'Ask' .. format.place(location),
+    title = 'Ask' .. format.place(lines),
     options = request.options.message,
     send = send,
   }
@@ -61,12 +61,12 @@ local function write()
 end
 
 ---@param buf integer The conversation's.
----@param location lsp.Location?
-local function dock(buf, location)
+---@param lines squadls.Lines?
+local function dock(buf, lines)
   local earlier, win = input, vim.api.nvim_get_current_win()
   input = nil
   view.close(earlier)
-  local docked = box.open(vim.tbl_extend('force', form(shown, location), { under = vim.fn.bufwinid(buf) }))
+  local docked = box.open(vim.tbl_extend('force', form(shown, lines), { under = vim.fn.bufwinid(buf) }))
   input, vim.b[docked].squadls_root = docked, vim.b[buf].squadls_root
   vim.fn.win_gotoid(win)
   -- The two close together.
@@ -129,18 +129,18 @@ end
 
 ---Text goes on with the conversation that is given or in front, and otherwise starts one. With none, the chat opens.
 ---@param text string?
----@param location lsp.Location?
+---@param lines squadls.Lines?
 ---@param conversation squadls.Task?
-function M.ask(text, location, conversation)
+function M.ask(text, lines, conversation)
   local is_in_front = vim.b.squadls_view == 'chat' or vim.api.nvim_get_current_buf() == input
   local function open()
-    dock(M.open(conversation or shown()), location)
+    dock(M.open(conversation or shown()), lines)
     write()
   end
   box.compose(
     form(function()
       return conversation or is_in_front and shown() or nil
-    end, location),
+    end, lines),
     text,
     open
   )

@@ -102,7 +102,7 @@ end
 ---@param log squadls.Log
 ---@param fresh squadls.Event[]
 local function extend(log, fresh)
-  log.width = vim.fn.winwidth(vim.fn.bufwinid(log.buf)) - 1
+  log.width = vim.api.nvim_win_get_width(vim.fn.win_findbuf(log.buf)[1] or 0) - 1
   local page, keep = Page.new(), log.settled
   if keep == 0 then
     page:add({ { 'You', 'SquadlsTitle' } }):text(log.task.instruction, nil, '  ')

@@ -1,5 +1,6 @@
 -- The skills that agents can load, and the registry.
 local Page = require('squadls.ui.page')
+local dialog = require('squadls.ui.dialog')
 local format = require('squadls.ui.format')
 local live = require('squadls.views.live')
 local notify = require('squadls.ui.notify')
@@ -32,7 +33,15 @@ local function render(skills, width)
 end
 
 ---@param skill squadls.Skill
+local function edit(skill)
+  view.edit(skill.uri)
+end
+
+---@param skill squadls.Skill
 local function read(skill)
+  if skill.shadowedBy then
+    return edit(skill) -- Its slug names the one that is in use.
+  end
   server.request('squadls/skills/read', { workspace = project.workspace(), slug = skill.slug }, function(detail)
     local buf = view.open({ name = 'skill/' .. format.line(skill.slug), beside = true })
     Page.new():text(detail.description, 'SquadlsDim'):gap():text(detail.body):draw(buf)
@@ -40,20 +49,23 @@ local function read(skill)
   end)
 end
 
----@param skill squadls.Skill
-local function edit(skill)
-  view.edit(skill.uri)
-end
-
----@param skill squadls.Skill
-local function remove(skill)
-  local file = vim.fn.fnamemodify(vim.uri_to_fname(skill.uri), ':~:.:h')
-  if not skill.removable then
-    return notify.warn(file .. " is outside squadls' own folders, and other programs may use it; delete it yourself")
+local function remove()
+  local workspace, uris, folders = project.workspace(), {}, {}
+  for index, skill in ipairs(view.items()) do
+    uris[index], folders[index] = skill.uri, vim.fn.fnamemodify(vim.uri_to_fname(skill.uri), ':~:.:h')
+    if not skill.removable then
+      return notify.warn(("%s is not in squadls' own folders; delete it yourself"):format(folders[index]))
+    end
   end
-  local workspace = project.workspace()
-  prompt.confirm('Remove the skill ' .. file, 'Move it to the trash', function()
-    tools.call(workspace, 'skill_remove', { slug = skill.uri })
+  if #uris == 0 then
+    return
+  end
+  local title = #uris > 1 and ('Remove %d skills?'):format(#uris) or 'Remove this skill?'
+  dialog.ask(title, table.concat(folders, '\n'), { 'Move to the trash' }, function(choice)
+    if choice then
+      local arguments = { slug = uris[1], more = uris[2] and vim.list_slice(uris, 2) }
+      tools.call({ workspace = workspace, name = 'skill_remove', arguments = arguments })
+    end
   end)
 end
 
@@ -82,18 +94,14 @@ local function pick(offers, chosen, done)
   end)
 end
 
----@param workspace string
----@param arguments table
-local function add(workspace, arguments)
-  local params = { workspace = workspace, name = 'skill_install', arguments = arguments }
-  server.request('squadls/tools/call', params, function(result)
-    if result.success then
-      return notify.info(result.text)
-    end
-    notify.error(result.text)
+---@param preview squadls.ToolCall
+---@param more table The arguments that an install adds to those of its preview.
+local function add(preview, more)
+  local arguments = vim.tbl_extend('force', preview.arguments, more)
+  tools.call({ workspace = preview.workspace, name = 'skill_install', arguments = arguments }, nil, function(result)
     if vim.tbl_get(result, 'data', 'needsForce') then
       prompt.confirm('That would replace what is installed', 'Replace it; the old files go to the trash', function()
-        add(workspace, vim.tbl_extend('force', arguments, { force = true }))
+        add(preview, vim.tbl_extend('force', more, { force = true }))
       end)
     end
   end)
@@ -101,13 +109,11 @@ end
 
 ---@param source string? Asked for if it is not given.
 local function install(source)
-  local workspace = project.workspace()
-  tools.run('skill_preview', { repo_url = source }, function(result, arguments)
+  tools.run('skill_preview', { repo_url = source }, function(result, preview)
     ---@param names string[]
     local function place(names)
       prompt.select('Install', { 'For all my projects', 'Into this workspace' }, tostring, function(scope)
-        local more = { skills = #names > 0 and names or nil, project = scope == 'Into this workspace' }
-        add(workspace, vim.tbl_extend('force', arguments, more))
+        add(preview, { skills = #names > 0 and names or nil, project = scope == 'Into this workspace' })
       end)
     end
     if #result.data.skills == 1 then
@@ -118,7 +124,7 @@ local function install(source)
 end
 
 local function search()
-  tools.run('skill_search', nil, function(result)
+  tools.run('skill_search', {}, function(result)
     local hits = vim.tbl_filter(function(hit)
       return hit.install ~= nil
     end, vim.tbl_get(result, 'data', 'skills') or {})
@@ -139,7 +145,7 @@ function M.open()
     { 'e', 'Edit its SKILL.md', view.on_item(edit) },
     { 's', 'Search the registry', search },
     { 'i', 'Install from a repository or folder', install },
-    { 'D', 'Remove the skill', view.on_item(remove) },
+    { 'D', 'Remove the skill, or those that are selected', remove, visual = true },
   }, render)
 end
 

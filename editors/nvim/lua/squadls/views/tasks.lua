@@ -60,15 +60,20 @@ local function render(width)
   for _, task in ipairs(all) do
     if tasks.is_open(task) then
       local icon, group = format.state(task)
-      local cost = ' · ' .. format.cost(task, tasks.is_active(task))
+      local cost = format.cost(task, tasks.is_active(task))
       page:add({
         { ('%s %-10s'):format(icon, task.state), group },
         { task.id .. '  ', 'SquadlsName' },
         { format.line(task.title, width - 20) },
       }, task)
       local indent = (' '):rep(14 + #task.id)
-      page:add({ { indent .. format.line(detail(task), width - 20 - #cost) .. cost, 'SquadlsDim' } }, task)
-      for _, line in ipairs(other_runs(task)) do
+      local lines = { detail(task), unpack(other_runs(task)) }
+      if #lines == 1 then
+        lines[1] = format.line(lines[1], width - 23 - #cost) .. ' · ' .. cost
+      else
+        table.insert(lines, cost) -- Beside one run, it would pass for that one's.
+      end
+      for _, line in ipairs(lines) do
         page:add({ { indent .. format.line(line, width - 20), 'SquadlsDim' } }, task)
       end
     else
