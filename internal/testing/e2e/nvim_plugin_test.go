@@ -318,7 +318,7 @@ func TestNeovimPluginCancelsRevertsAndChangesASquad(t *testing.T) {
 	n.press(":Squad pr\r")
 	n.see("─ squadls ─", "has no GitHub remote") // An error that is too long for a line shows whole, and waits for no key.
 	n.press(":Squad accept\r")
-	n.hear("Accepted task")
+	n.hear("Not saved yet: limits.js")
 	n.see("retries = 5")
 	n.seeNo("squad: 1 ready")
 	n.press(":Squad revert\r")
