@@ -146,7 +146,9 @@ func BenchmarkOpenOnWaitingTasks(b *testing.B) {
 		start := time.Now()
 		w := s.editing()
 		w.awaitMessage("tasks await you")
-		screen := w.await("their markers", func(s fakeeditor.Screen) bool { return strings.Contains(fmt.Sprint(s.Diagnostics[w.file]), fmt.Sprint(count-50, " older tasks")) })
+		screen := w.await("their markers", func(s fakeeditor.Screen) bool {
+			return strings.Contains(fmt.Sprint(s.Diagnostics[w.file]), fmt.Sprint(count-50, " older tasks"))
+		})
 		opening[i] = milliseconds(time.Since(start))
 		wantEqual(b, "the number of messages", len(screen.Messages), 1)
 		typing[i] = median(21, func(int) {
