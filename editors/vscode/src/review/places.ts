@@ -28,8 +28,9 @@ export function sidesOf(id: string): vscode.TextDocument[] {
   return vscode.workspace.textDocuments.filter(({ uri }) => isSide(uri) && placeOf(uri).id === id);
 }
 
+/** Its name gives it a language, whose settings keep both sides in view. Links work in no other layout. */
 export function proofUri(id: string, side: "before" | "after"): vscode.Uri {
-  return vscode.Uri.from({ scheme: proofScheme, path: "/Proof", query: id, fragment: side });
+  return vscode.Uri.from({ scheme: proofScheme, path: "/Proof and verdicts", query: id, fragment: side });
 }
 
 export function projectFile(task: Task, path: string): vscode.Uri {

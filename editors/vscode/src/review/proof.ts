@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Proof, Task, Test } from "../protocol";
+import type { Task, Test } from "../protocol";
 import type { Services } from "../services";
-import { isActive, tokensOf } from "../tasks/describe";
+import { blocks, colorOf, good, isActive, tokensOf } from "../tasks/describe";
 import { count, dotted } from "../text";
 import { proofScheme, proofUri } from "./places";
 import type { Review } from "./review";
@@ -15,14 +15,18 @@ interface Line {
   text: string;
   /** Makes a link of the first place where the line has these words. */
   link?: { words: string; command: string; args: unknown[] };
+  /** It speaks against the change, or casts doubt on it. */
+  against?: boolean;
 }
 
-/** Heads a review with its proof, as a diff: the tests without the change, and with it. */
+/** Heads a review with its proof, as a diff: the red side has what fails or objects, and the green side the rest. */
 export function registerProof({ tasks, reviews }: Services): vscode.Disposable[] {
   const changed = new vscode.EventEmitter<vscode.Uri>();
 
   function linesOf({ fragment }: vscode.Uri, review: Review): Line[] {
-    return fragment === "before" ? without(review) : withChange(review, tasks.get(review.task.id) ?? review.task);
+    const lines = withChange(review, tasks.get(review.task.id) ?? review.task);
+    if (fragment === "after") return lines.filter(({ against }) => !against);
+    return [...lines.filter(({ against }) => against), ...without(review)];
   }
 
   async function provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
@@ -35,7 +39,8 @@ export function registerProof({ tasks, reviews }: Services): vscode.Disposable[]
     return (review ? linesOf(uri, review) : []).flatMap(({ text, link }, row) => {
       if (!link) return [];
       const start = text.indexOf(link.words);
-      const target = vscode.Uri.from({ scheme: "command", path: link.command, query: JSON.stringify(link.args) });
+      const query = encodeURIComponent(JSON.stringify(link.args));
+      const target = vscode.Uri.from({ scheme: "command", path: link.command, query });
       return { range: new vscode.Range(row, start, row, start + link.words.length), target, tooltip: "Open" };
     });
   }
@@ -53,45 +58,43 @@ export function registerProof({ tasks, reviews }: Services): vscode.Disposable[]
 }
 
 function without({ task: { proof }, tests }: Review): Line[] {
-  const lines = tests.slice(0, maxTests).flatMap(({ name }) => {
-    const [before] = outcomesOf(name, proof);
-    return before === "·" ? [] : { text: `${before} ${oneLine(name)}` };
-  });
-  return lines.length > 0 ? [{ text: "Without the change" }, ...lines] : [];
+  const failed = new Set([...(proof?.fixed ?? []), ...(proof?.stillFailing ?? [])]);
+  const lines = tests.slice(0, maxTests).flatMap(({ name }) => (failed.has(name) ? `✗ ${oneLine(name)}` : []));
+  return lines.length > 0 ? ["Without the change:", ...lines].map((text) => ({ text })) : [];
 }
 
 function withChange({ task, tests, outdated }: Review, now: Task): Line[] {
   const { id, proof, check } = task;
   const at = (words: string, path?: string, line?: number) =>
     path ? { words, command: "squad.showFile", args: [id, path, line] } : undefined;
-  const testLine = ({ name, group, path, line }: Test): Line => ({
-    text: `${outcomesOf(name, proof)[1]} ${oneLine(name)} (${group.toLowerCase()})`,
-    link: at(oneLine(name), path, line),
-  });
+  const testLine = ({ name, group, path, line }: Test): Line => {
+    const against = !group.startsWith("Fixed");
+    const text = `${against ? "✗" : "✓"} ${oneLine(name)} (${group.toLowerCase()})`;
+    return { text, against, link: at(oneLine(name), path, line) };
+  };
   const reopen = { words: "Open it again", command: "squad.show", args: [{ id }] };
+  const isGood = ["ready", "accepted", "done"].includes(now.state);
+  const summary = proof?.summary ?? (check ? `The check ${check.passed ? "passed" : "failed"}` : "No check has run");
   return [
-    ...(outdated ? [{ text: "⚠ This diff has changed since. Open it again", link: reopen }] : []),
-    ...(isActive(now) ? wrapped("⚠", "The squad is at work on this again.") : []),
-    ...wrapped("", proof?.summary ?? (check ? `The check ${check.passed ? "passed" : "failed"}` : "No check has run")),
+    ...(outdated ? [{ text: "⚠ This diff has changed since. Open it again", link: reopen, against: true }] : []),
+    ...(isGood ? [] : wrapped("", isActive(now) ? "The squad is at work on this again" : now.state, true)),
+    ...wrapped("", summary, proof ? colorOf(proof) !== good : !check?.passed),
     ...tests.slice(0, maxTests).map(testLine),
     ...(tests.length > maxTests ? [{ text: `  and ${count(tests.length - maxTests, "more test")}` }] : []),
-    ...task.reviews.flatMap(({ reviewer, verdict, approved, comments, findings }) => [
-      ...wrapped(approved ? "✓" : "✗", `${reviewer} ${verdict}${approved ? "" : `: ${comments}`}`),
-      ...findings.flatMap(({ path, line, message }) => {
-        const place = `${oneLine(path)}:${line}`;
-        return [{ text: `  ${place}`, link: at(place, path, line) }, ...wrapped("   ", message)];
-      }),
-    ]),
-    ...task.warnings.filter(({ kind }) => kind !== "output").flatMap(({ message }) => wrapped("⚠", message)),
-    ...wrapped("", dotted(task.extent, tokensOf(task))),
+    ...task.reviews.flatMap((review) => {
+      const { reviewer, verdict, approved, comments, findings } = review;
+      const against = !approved || blocks(review);
+      return [
+        ...wrapped(against ? "✗" : "✓", `${reviewer} ${verdict}${approved ? "" : `: ${comments}`}`, against),
+        ...findings.flatMap(({ path, line, message }) => {
+          const place = `${oneLine(path)}:${line}`;
+          return [{ text: `  ${place}`, link: at(place, path, line), against }, ...wrapped("   ", message, against)];
+        }),
+      ];
+    }),
+    ...task.warnings.filter(({ kind }) => kind !== "output").flatMap(({ message }) => wrapped("⚠", message, true)),
+    ...wrapped("", dotted(isGood && now.state, task.extent, tokensOf(task)), false),
   ];
-}
-
-/** Marks how a test went without the change, and with it. */
-function outcomesOf(name: string, proof?: Proof): [string, string] {
-  if (proof?.broken.includes(name)) return ["·", "✗"];
-  if (proof?.fixed.includes(name)) return ["✗", "✓"];
-  return proof?.stillFailing.includes(name) ? ["✗", "✗"] : ["·", "·"];
 }
 
 function oneLine(text: string): string {
@@ -99,10 +102,10 @@ function oneLine(text: string): string {
 }
 
 /** Indents all lines but the first, so that nobody's words can pass for a line of their own. */
-function wrapped(mark: string, words: string): Line[] {
+function wrapped(mark: string, words: string, against: boolean): Line[] {
   const whole = oneLine(words);
   const text = whole.length > maxWords ? `${whole.slice(0, maxWords).toWellFormed()}…` : whole;
   const indent = " ".repeat(Math.max(mark.length + 1, 2));
   const rows = text.match(new RegExp(`\\S.{0,${width - indent.length - 1}}(?= |$)|\\S+`, "gu")) ?? [];
-  return rows.map((row, i) => ({ text: (i > 0 ? indent : mark && `${mark} `) + row }));
+  return rows.map((row, i) => ({ text: (i > 0 ? indent : mark && `${mark} `) + row, against }));
 }
