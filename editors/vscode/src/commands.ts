@@ -12,6 +12,20 @@ export function command(id: string, run: (...args: never[]) => unknown): vscode.
   });
 }
 
+const underWay = new Set<string>();
+
+/** Drops work while the same is under way, so that a double click asks and acts once. */
+export async function once(what: unknown[], work: () => unknown): Promise<void> {
+  const key = JSON.stringify(what);
+  if (underWay.has(key)) return;
+  underWay.add(key);
+  try {
+    await work();
+  } finally {
+    underWay.delete(key);
+  }
+}
+
 export async function execute(id: string, ...args: unknown[]): Promise<void> {
   await vscode.commands.executeCommand(id, ...args);
 }

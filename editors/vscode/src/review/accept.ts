@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import { type Action, ask, command, confirm, execute, messageOf, notify } from "../commands";
+import { type Action, ask, confirm, execute, messageOf, notify } from "../commands";
 import type { Task } from "../protocol";
 import { kindOf } from "../server";
 import type { Services } from "../services";
 import { scopeOf, taskCommand } from "../tasks/command";
 import { count } from "../text";
 import { mayDropTyped } from "./comments";
-import { fileOf, hunkOf, paramsOf, type Part, type PartArgument } from "./hunks";
+import { paramsOf, type Part, partCommands } from "./hunks";
 
 interface Acceptance {
   part?: Part;
@@ -19,24 +19,15 @@ interface Acceptance {
 
 export function registerAccept(services: Services): vscode.Disposable[] {
   const { server, tasks, reviews } = services;
-  /** What is being accepted now. A double click asks and accepts once. */
-  const underWay = new Set<string>();
 
   async function accept(id: string, part?: Part): Promise<void> {
-    const key = JSON.stringify([id, part]);
-    if (underWay.has(key)) return;
-    underWay.add(key);
-    try {
-      await reviews.saveEdits(id);
-      const task = await tasks.fetch(id);
-      if (task.state === "accepted") return;
-      // Fixed before the questions, since a revision may land while one is open.
-      const version = part?.version ?? (await reviews.version(task));
-      if ((part ?? (await mayLeaveComments(task))) && (await mayOverride(task, part)))
-        await merge(task, { part, version, override: task.override !== undefined });
-    } finally {
-      underWay.delete(key);
-    }
+    await reviews.saveEdits(id);
+    const task = await tasks.fetch(id);
+    if (task.state === "accepted") return;
+    // Fixed before the questions, since a revision may land while one is open.
+    const version = part?.version ?? (await reviews.version(task));
+    if ((part ?? (await mayLeaveComments(task))) && (await mayOverride(task, part)))
+      await merge(task, { part, version, override: task.override !== undefined });
   }
 
   async function merge(task: Task, acceptance: Acceptance): Promise<void> {
@@ -69,14 +60,12 @@ export function registerAccept(services: Services): vscode.Disposable[] {
     tasks.update(await savingClean(task, () => server.call("squadls/tasks/revert", scopeOf(task))));
   }
 
-  const acceptPart = (part: Part) => accept(part.id, part);
   return [
     ...(["accept", "override", "acceptUnfinished"] as const).map((verb) =>
       taskCommand(services, verb, ({ id }) => accept(id)),
     ),
     taskCommand(services, "revert", revert),
-    command("squad.acceptFile", (given: PartArgument) => acceptPart(fileOf(given))),
-    command("squad.acceptHunk", (given: PartArgument) => acceptPart(hunkOf(given, reviews))),
+    ...partCommands(reviews, "accept", (part) => accept(part.id, part)),
   ];
 }
 

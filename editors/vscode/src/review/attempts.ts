@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { command, execute, setContext } from "../commands";
+import { command, execute, once, setContext } from "../commands";
 import type { Candidate, Diff, Task } from "../protocol";
 import type { Services } from "../services";
 import { closeTabs } from "../tabs";
@@ -77,13 +77,11 @@ export function registerAttempts(services: Services): vscode.Disposable[] {
     await picked?.show();
   }
 
-  async function take(given?: { value: AttemptRef } | vscode.Uri): Promise<void> {
-    const ref = given && "value" in given ? given.value : inFront();
-    if (!ref) throw new Error("Open an attempt first, with Compare Attempts.");
-    const params = { ...scopeOf(await tasks.fetch(ref.id)), attempt: ref.attempt };
+  async function take({ id, attempt }: AttemptRef): Promise<void> {
+    const params = { ...scopeOf(await tasks.fetch(id)), attempt };
     tasks.update(await models.using(() => server.call("squadls/tasks/take", params)));
-    await closeTabs((tab) => attemptOf(tab)?.id === ref.id);
-    await reviews.close(ref.id);
+    await closeTabs((tab) => attemptOf(tab)?.id === id);
+    await reviews.close(id);
   }
 
   const updateMenu = () => setContext("squad.attempt", inFront() !== undefined);
@@ -93,7 +91,11 @@ export function registerAttempts(services: Services): vscode.Disposable[] {
     vscode.window.tabGroups.onDidChangeTabGroups(updateMenu),
     taskCommand(services, "attempts", compare),
     command("squad.showAttempt", (ref: AttemptRef) => open(ref)),
-    command("squad.takeAttempt", take),
+    command("squad.takeAttempt", (given?: { value: AttemptRef } | vscode.Uri) => {
+      const ref = given && "value" in given ? given.value : inFront();
+      if (!ref) throw new Error("Open an attempt first, with Compare Attempts.");
+      return once(["take", ref], () => take(ref));
+    }),
   ];
 }
 

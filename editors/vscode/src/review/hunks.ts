@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { command, once } from "../commands";
 import type { Services } from "../services";
 import { afterScheme, cursorInDiff, isSide, type Place, placeOf, startOf } from "./places";
 import { holds, hunksLeft, type ShownHunk } from "./review";
@@ -88,16 +89,20 @@ function linkTo({ title, command, arguments: args }: vscode.Command): string {
   return `[${title}](command:${command}?${query})`;
 }
 
-/** What a command on a part takes: a row, a link, or what a menu passes. */
-export type PartArgument = { value: Part } | vscode.Uri | undefined;
-
-export function fileOf(given: PartArgument): Part {
-  if (given && "value" in given) return given.value;
-  return placeOf(given instanceof vscode.Uri && isSide(given) ? given : cursorInDiff().document.uri);
+/** Registers `squad.VERBFile` and `squad.VERBHunk`. A row or a link names its part, and a menu at most a file. */
+export function partCommands(reviews: Reviews, verb: string, run: (part: Part) => Promise<void>): vscode.Disposable[] {
+  const register = (noun: string, find: (uri?: vscode.Uri) => Part) =>
+    command(`squad.${verb}${noun}`, (given?: { value: Part } | vscode.Uri) => {
+      const part = given && "value" in given ? given.value : find(given);
+      return once([verb, part], () => run(part));
+    });
+  return [
+    register("File", (uri) => placeOf(uri && isSide(uri) ? uri : cursorInDiff().document.uri)),
+    register("Hunk", () => hunkAtCursor(reviews)),
+  ];
 }
 
-export function hunkOf(given: PartArgument, reviews: Reviews): Part {
-  if (given && "value" in given) return given.value;
+function hunkAtCursor(reviews: Reviews): Part {
   const { document, line } = cursorInDiff();
   if (document.isDirty) throw new Error("Save your edit first, since it changes the hunks.");
   const place = placeOf(document.uri);

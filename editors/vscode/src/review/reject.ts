@@ -1,9 +1,8 @@
 import type * as vscode from "vscode";
-import { command } from "../commands";
 import type { Task } from "../protocol";
 import type { Services } from "../services";
 import { scopeOf, taskCommand } from "../tasks/command";
-import { fileOf, hunkOf, paramsOf, type Part, type PartArgument } from "./hunks";
+import { paramsOf, type Part, partCommands } from "./hunks";
 
 export function registerReject(services: Services): vscode.Disposable[] {
   const { server, tasks, reviews } = services;
@@ -17,13 +16,9 @@ export function registerReject(services: Services): vscode.Disposable[] {
 
   /** Opens the review anew, since files may be back in it. */
   async function restore(task: Task): Promise<void> {
-    await reviews.close(task.id);
+    if (!(await reviews.close(task.id))) return;
     await reviews.open(await reviews.amend(task.id, () => server.call("squadls/tasks/restore", scopeOf(task))));
   }
 
-  return [
-    command("squad.rejectFile", (given: PartArgument) => reject(fileOf(given))),
-    command("squad.rejectHunk", (given: PartArgument) => reject(hunkOf(given, reviews))),
-    taskCommand(services, "restore", restore),
-  ];
+  return [...partCommands(reviews, "reject", reject), taskCommand(services, "restore", restore)];
 }

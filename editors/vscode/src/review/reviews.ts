@@ -101,13 +101,15 @@ export class Reviews {
     }
   }
 
-  async close(id: string): Promise<void> {
+  /** Reports whether it is closed. The user may keep one that has unsaved edits. */
+  async close(id: string): Promise<boolean> {
     // One that shows the user's own unsaved file would ask about that.
     const holdsOwnEdits = ({ input, isDirty }: vscode.Tab) =>
       isDirty && input instanceof vscode.TabInputTextDiff && !isSide(input.modified);
-    if (!(await closeTabs((tab) => taskOf(tab) === id && !holdsOwnEdits(tab)))) return;
+    if (!(await closeTabs((tab) => taskOf(tab) === id && !holdsOwnEdits(tab)))) return false;
     await this.inTurn(() => Promise.resolve(this.reviews.delete(id)));
     this.changed.fire(id);
+    return true;
   }
 
   /** It never swaps in a version that the user has not asked for. */

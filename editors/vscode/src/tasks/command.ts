@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { command, notify } from "../commands";
+import { command, notify, once } from "../commands";
 import type { Task } from "../protocol";
 import type { Services } from "../services";
 import { dotted } from "../text";
@@ -20,7 +20,7 @@ export function taskCommand(services: Services, verb: Verb, run: (task: Task) =>
     const given =
       argument instanceof vscode.Uri ? undefined : argument && ("value" in argument ? argument.value : argument);
     const id = given?.id ?? (await choose(services, verb))?.id;
-    if (id) await run(await services.tasks.fetch(id));
+    if (id) await once([verb, id], async () => run(await services.tasks.fetch(id)));
   });
 }
 

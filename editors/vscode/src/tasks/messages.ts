@@ -45,7 +45,8 @@ export function registerMessages(services: Services): vscode.Disposable[] {
         if (!(await mayDropTyped(task))) return false;
         await reviews.saveEdits(task.id);
         await send("revise", task, draft);
-        return reviews.close(task.id);
+        await reviews.close(task.id);
+        return true;
       },
     });
   }
