@@ -13,11 +13,14 @@ import { titleOf } from "./describe";
 const maxQuestion = 240;
 const maxChoice = 24;
 const maxChoices = 3;
+/** Of the questions that wait when a window opens. The status bar counts them all. */
+const maxOldNotices = 3;
 
 export function registerQuestions(services: Services): vscode.Disposable[] {
   const { server, tasks, box, reader } = services;
   /** What is on screen for each task's question. It goes once that is answered, here or elsewhere. */
   const shown = new Map<string, vscode.Disposable>();
+  const opened = Date.now();
 
   function withdraw(id: string): void {
     shown.get(id)?.dispose();
@@ -100,6 +103,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
     tasks.onDidChange(({ task, before }) => {
       if (task.question?.id === before?.question?.id) return;
       withdraw(task.id);
+      if (shown.size >= maxOldNotices && Date.parse(task.updated) < opened) return;
       if (task.question) shown.set(task.id, announce(task, task.question));
     }),
     tasks.onDidDrop(withdraw),

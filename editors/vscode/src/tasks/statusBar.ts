@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Services } from "../services";
+import { settled } from "../settle";
 import { dotted } from "../text";
 import { isActive } from "./describe";
 
@@ -7,7 +8,7 @@ export function registerStatusBar({ server, tasks }: Services): vscode.Disposabl
   const item = vscode.window.createStatusBarItem("squad.tasks", vscode.StatusBarAlignment.Left);
   item.name = "Squad Tasks";
 
-  function update(): void {
+  const update = settled(() => {
     const all = tasks.all;
     const asking = all.filter((task) => task.question).length;
     const working = all.filter((task) => isActive(task) && !task.question && !task.conversation).length;
@@ -31,7 +32,7 @@ export function registerStatusBar({ server, tasks }: Services): vscode.Disposabl
     item.backgroundColor =
       server.stopped || asking > 0 ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     item.show();
-  }
+  });
 
   return [item, tasks.onDidChange(update), tasks.onDidDrop(update), server.onDidChangeState(update)];
 }

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { messageOf } from "../commands";
 import { folders } from "../folders";
 import type { Server } from "../server";
+import { settled } from "../settle";
 import { bad, icon } from "../tasks/describe";
 import { brief } from "../text";
 
@@ -14,14 +15,11 @@ export interface Row<T = unknown> extends vscode.TreeItem {
 
 export const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-/** Gathers a burst of changes into one redraw. */
-const settleMs = 100;
-
 export class Tree implements vscode.Disposable {
   readonly view: vscode.TreeView<Row>;
   private readonly changed = new vscode.EventEmitter<undefined>();
   private readonly restarts: vscode.Disposable;
-  private timer?: NodeJS.Timeout;
+  readonly refresh = settled(() => this.changed.fire(undefined));
 
   constructor(id: string, server: Server, load: () => Row[] | Promise<Row[]>, canSelectMany = false) {
     const roots = async (): Promise<Row[]> => {
@@ -39,18 +37,10 @@ export class Tree implements vscode.Disposable {
         getChildren: (row) => (row ? row.children : roots()),
       },
     });
-    this.restarts = server.onDidChangeState(() => this.refresh());
-  }
-
-  refresh(): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
-      this.changed.fire(undefined);
-    }, settleMs);
+    this.restarts = server.onDidChangeState(this.refresh);
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
     this.restarts.dispose();
     this.view.dispose();
   }
