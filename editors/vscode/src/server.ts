@@ -12,6 +12,8 @@ import { inert } from "./text";
 export class Server {
   /** Replacements for the commands that the server's code actions carry. */
   readonly overrides = new Map<string, (argument: never) => Promise<void>>();
+  /** Puts the sandbox's question to the user, while they run the check. No answer denies. */
+  ask?: (text: string, choices: lsp.MessageActionItem[]) => Promise<lsp.MessageActionItem | null>;
 
   private readonly output = vscode.window.createOutputChannel("squadls");
   private readonly notifications = new vscode.EventEmitter<{ method: string; params: unknown }>();
@@ -131,6 +133,7 @@ export class Server {
     client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
       notify(type === lsp.MessageType.Error ? "error" : type === lsp.MessageType.Warning ? "warning" : "info", message);
     });
+    client.onRequest(lsp.ShowMessageRequest.type, ({ message, actions = [] }) => this.ask?.(message, actions) ?? null);
     await client.start();
     started = true;
   }

@@ -34,10 +34,10 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
   function announce(task: Task, question: Question): vscode.Disposable {
     const open = () => execute("squad.answer", task);
     if (question.tool) {
-      // A question about a host names it in its first line.
-      const about = question.tool === "network" ? brief(question.text.split("\n", 1).join(), maxQuestion) : "";
-      const text = `${question.agent} needs your approval to use ${question.tool}, for “${titleOf(task)}”. ${about}`;
-      return notice(text, ["Show the Call", open], ["Deny", () => send(task, question, "deny")]);
+      const [text, show] = isAboutHost(question)
+        ? [`${question.agent} waits, for “${titleOf(task)}”. ${firstLine(question)}`, "Show the Command"]
+        : [`${question.agent} needs your approval to use ${question.tool}, for “${titleOf(task)}”.`, "Show the Call"];
+      return notice(text, [show, open], ["Deny", () => send(task, question, "deny")]);
     }
     if (question.plan) return notice(`${question.agent} has a plan for “${titleOf(task)}”.`, ["Read the Plan", open]);
     const { text, choices } = question;
@@ -91,7 +91,9 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
     };
     withdraw(task.id);
     const asked = notice(
-      `May ${question.agent} make the call in the tab “${tab}”?`,
+      isAboutHost(question)
+        ? `${firstLine(question)} The command is in the tab “${tab}”.`
+        : `May ${question.agent} make the call in the tab “${tab}”?`,
       ["Deny…", () => box.open(why)],
       ["Allow", () => reply("allow")],
       [`Always ${question.always ?? "in this task"}`, () => reply("always")],
@@ -114,4 +116,12 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
       return question.tool ? approve(task, question, question.tool) : answer(task, question);
     }),
   ];
+}
+
+function isAboutHost({ tool }: Question): boolean {
+  return tool === "network";
+}
+
+function firstLine({ text }: Question): string {
+  return brief(text.split("\n", 1).join(), maxQuestion);
 }
