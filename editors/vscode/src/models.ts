@@ -23,7 +23,7 @@ export class Models {
     context.subscriptions.push(
       command("squad.chooseModel", () => this.choose()),
       command("squad.openConfig", () => this.openConfig()),
-      command("squad.forgetKeys", () => keys.forget().then(() => server.restart())),
+      command("squad.forgetKeys", () => keys.forget().then(() => server.useKeys())),
     );
   }
 
@@ -112,7 +112,7 @@ export class Models {
 
   private async keep(variable: string, key: string): Promise<void> {
     await this.keys.store(variable, key);
-    await this.server.restart();
+    await this.server.useKeys();
   }
 
   private async try(): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { command, execute, messageOf, notify, setContext } from "./commands";
@@ -23,6 +24,7 @@ export class Server {
   private current?: { client: Client; child: ChildProcess };
   private starting = Promise.resolve();
   private failed = false;
+  private keysInUse?: Record<string, string>;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -31,6 +33,7 @@ export class Server {
     context.subscriptions.push(
       this.output,
       command("squad.restart", () => this.restart()),
+      keys.onDidChange(() => this.useKeys()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
       vscode.workspace.onDidChangeConfiguration(
         (change) => change.affectsConfiguration("squadls.path") && this.restart(),
@@ -75,8 +78,14 @@ export class Server {
     return this.notifications.event((n) => n.method === method && listener(n.params as Notifications[M]));
   }
 
-  restart(): Promise<void> {
+  /** The server takes keys from its environment, so it needs a restart if they have changed. */
+  useKeys(): Promise<void> {
+    return this.restart(async () => isDeepStrictEqual(await this.keys.environment(), this.keysInUse));
+  }
+
+  restart(isNeedless?: () => Promise<boolean>): Promise<void> {
     this.starting = this.starting.then(async () => {
+      if (await isNeedless?.().catch(() => false)) return;
       await this.stop();
       try {
         await this.start();
@@ -103,7 +112,8 @@ export class Server {
   }
 
   private async start(): Promise<void> {
-    const env = { ...process.env, ...(await this.keys.environment()) };
+    this.keysInUse = await this.keys.environment();
+    const env = { ...process.env, ...this.keysInUse };
     const child = spawn(this.binary(), ["serve"], { env, windowsHide: true });
     await once(child, "spawn");
 
