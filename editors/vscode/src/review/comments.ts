@@ -48,6 +48,7 @@ export function registerComments({ context, server, tasks, reviews, drafts }: Se
         const { path, line, removed } = (remarks[0] as Remark).at;
         // A reviewer may point at a file that the task should have changed, and did not.
         const inDiff = review.files.has(path);
+        if (!inDiff && describe.isDecided(task)) continue;
         const uri = inDiff
           ? places.uriOf({ id, path }, removed ? beforeScheme : afterScheme)
           : places.projectFile(task, path);

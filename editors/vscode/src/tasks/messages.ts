@@ -17,7 +17,7 @@ export function registerMessages(services: Services): vscode.Disposable[] {
 
   function steer(task: Task): Promise<void> {
     return box.open({
-      key: `steer.${task.id}`,
+      key: `revise.${task.id}`, // The task may stop before this is sent.
       title: `Steer “${task.title}”`,
       about: "Each agent at work reads this before its next step.",
       placeholder: "What should they know?",
