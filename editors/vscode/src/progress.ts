@@ -15,3 +15,8 @@ export async function cancellable<T>(
     }
   });
 }
+
+/** Shows slow work that cannot be cancelled. */
+export async function slowly<T>(title: string, work: () => Promise<T>): Promise<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, work);
+}

@@ -16,7 +16,7 @@ async function delegateWithOptions(): Promise<void> {
     code.find(".activitybar .action-label[aria-label^=Squad]"),
     code.button("Delegate a Task", ".sidebar"),
   );
-  await code.command("Squad: Delegate with Options");
+  await code.command("Squad: Delegate to Squad");
   const box = await code.webview("#close:not([hidden])");
   await box.getByLabel("Plan").check();
   await box.getByLabel("Attempts").selectOption("3");

@@ -1,4 +1,5 @@
 import type { Entry, FromView, ToView } from "../src/conversation/messages";
+import { byId, onSend, prompt } from "./box";
 import { renderMarkdown } from "./markdown";
 
 declare function acquireVsCodeApi(): {
@@ -8,9 +9,7 @@ declare function acquireVsCodeApi(): {
 };
 
 const host = acquireVsCodeApi();
-const byId = (id: string) => document.getElementById(id) as HTMLElement;
 const list = byId("entries");
-const prompt = byId("prompt") as HTMLTextAreaElement;
 let shown: Entry[] = [];
 
 function render({ entries, busy, asking, answerable, attached }: Extract<ToView, { type: "state" }>): void {
@@ -64,20 +63,11 @@ window.addEventListener("message", ({ data }: MessageEvent<ToView>) => {
   if (data.type === "sent") sent(data.error);
   if (data.type === "focus") prompt.focus();
 });
-window.addEventListener("focus", () => {
-  if (document.activeElement === document.body) prompt.focus();
-});
 prompt.addEventListener("input", () => host.setState({ draft: prompt.value }));
-prompt.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  event.preventDefault();
-  send();
-});
-byId("send").addEventListener("click", send);
+onSend(send);
 byId("stop").addEventListener("click", () => host.postMessage({ type: "stop" }));
 byId("answer").addEventListener("click", () => host.postMessage({ type: "answer" }));
 byId("attached").addEventListener("click", () => host.postMessage({ type: "detach" }));
 
 prompt.value = host.getState()?.draft ?? "";
-if (document.hasFocus()) prompt.focus();
 host.postMessage({ type: "ready" });

@@ -1,11 +1,10 @@
 import type { Assignee, Fields, Form, FromView, ToView } from "../src/request/messages";
+import { byId, onSend, prompt } from "./box";
 
 declare function acquireVsCodeApi(): { postMessage(message: FromView): void };
 
 const maxAttempts = 8;
 const host = acquireVsCodeApi();
-const byId = (id: string) => document.getElementById(id) as HTMLElement;
-const prompt = byId("prompt") as HTMLTextAreaElement;
 const plan = byId("plan") as HTMLInputElement;
 const attempts = byId("attempts") as HTMLSelectElement;
 const assignee = byId("assignee") as HTMLSelectElement;
@@ -70,28 +69,21 @@ window.addEventListener("message", ({ data }: MessageEvent<ToView>) => {
   if (data.type === "assignees") showAssignees(data.assignees);
   if (data.type === "status") showStatus(data);
 });
-window.addEventListener("focus", () => {
-  if (document.activeElement === document.body) prompt.focus();
-});
 assignee.addEventListener("input", () => (assigned = assignee.value));
 document.addEventListener("input", report);
-document.addEventListener("keydown", (event) => {
-  if (event.isComposing) return;
-  if (event.key === "Escape") host.postMessage({ type: "close" });
-  if (event.key !== "Enter" || event.shiftKey || event.target !== prompt) return;
-  event.preventDefault();
-  host.postMessage({ type: "send" });
+document.addEventListener("keydown", ({ key, isComposing }) => {
+  if (key === "Escape" && !isComposing) host.postMessage({ type: "close" });
 });
+onSend(() => host.postMessage({ type: "send" }));
 prompt.addEventListener("paste", ({ clipboardData }) => {
   // A spreadsheet or a word processor copies a picture of its text too.
   if (!byId("attach").hidden && !clipboardData?.getData("text/plain")) [...(clipboardData?.files ?? [])].forEach(paste);
 });
-for (const type of ["send", "attach", "close"] as const) {
+for (const type of ["attach", "close"] as const) {
   byId(type).addEventListener("click", () => host.postMessage({ type }));
 }
 
 attempts.add(new Option("Attempts", ""));
 for (let n = 1; n <= maxAttempts; n++) attempts.add(new Option(n === 1 ? "1 attempt" : `${n} attempts`, String(n)));
 assignee.hidden = true;
-if (document.hasFocus()) prompt.focus();
 host.postMessage({ type: "ready" });

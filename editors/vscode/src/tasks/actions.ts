@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { confirm, execute, notify } from "../commands";
+import { slowly } from "../progress";
 import type { Task } from "../protocol";
 import type { Services } from "../services";
 import { count } from "../text";
@@ -31,10 +32,7 @@ export function registerTaskActions(services: Services): vscode.Disposable[] {
   }
 
   async function openPullRequest(task: Task): Promise<void> {
-    const { pullRequest } = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Notification, title: "Opening a pull request…" },
-      () => server.call("squadls/tasks/pr", scopeOf(task)),
-    );
+    const { pullRequest } = await slowly("Opening a pull request…", () => server.call("squadls/tasks/pr", scopeOf(task)));
     if (!pullRequest) return;
     const text = pullRequest.draft
       ? `The pull request is a draft. ${pullRequest.reason ?? ""}`

@@ -21,7 +21,6 @@ export function registerDelegate(services: Services): vscode.Disposable[] {
   return [
     server.on("squadls/didChange", ({ kinds }) => kinds.includes("squads") && box.listAssignees()),
     command("squad.delegate", delegate),
-    command("squad.delegateWithOptions", delegate),
     command("squad.delegateWithFiles", (clicked: vscode.Uri, selected?: vscode.Uri[]) =>
       box.open(newTask(services), { attachments: attached(selected?.length ? selected : [clicked]) }),
     ),

@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
 import { command, confirm, notify } from "../commands";
 import { currentFolder } from "../folders";
+import { slowly } from "../progress";
 import type { Problem, Skill } from "../protocol";
+import { startOf } from "../review/places";
 import type { Services } from "../services";
 import { bad, doubtful, icon } from "../tasks/describe";
 import { brief, compact, dotted } from "../text";
@@ -36,8 +38,6 @@ export function registerSkillsView({ server, drafts }: Services): vscode.Disposa
     },
     true,
   );
-  const slowly = <T>(title: string, work: () => Promise<T>) =>
-    vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, work);
 
   /** Reports whether the user went through with it. */
   async function install(source: string): Promise<boolean> {
@@ -157,12 +157,11 @@ function skillRow(workspace: string, skill: Skill): Row {
 }
 
 function problemRow(uri: vscode.Uri, { severity, line, message }: Problem): Row {
-  const start = new vscode.Position(Math.max(line - 1, 0), 0);
   return {
     label: brief(message),
     tooltip: message,
     iconPath:
       severity === "error" ? icon("error", bad) : severity === "warning" ? icon("warning", doubtful) : icon("info"),
-    command: onClick("vscode.open", uri, { selection: new vscode.Range(start, start) }),
+    command: onClick("vscode.open", uri, { selection: startOf(line) }),
   };
 }

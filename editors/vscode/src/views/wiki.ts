@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { command, execute, showError } from "../commands";
 import { currentFolder } from "../folders";
+import { startOf } from "../review/places";
 import type { Server } from "../server";
 import type { Services } from "../services";
 import { icon } from "../tasks/describe";
@@ -69,8 +70,7 @@ function search(server: Server): void {
   picker.onDidChangeValue((query) => update(query).catch(showError));
   picker.onDidAccept(() => {
     const [page] = picker.selectedItems;
-    const start = new vscode.Position((page?.line ?? 1) - 1, 0);
-    const selection = page?.line ? new vscode.Range(start, start) : undefined;
+    const selection = page?.line ? startOf(page.line) : undefined;
     if (page) void execute("vscode.open", vscode.Uri.parse(page.uri), { selection });
     picker.hide();
   });
