@@ -26,6 +26,7 @@ type providerChoice struct {
 	Example     string        `json:"example,omitzero"` // one of its models
 	KeyVariable string        `json:"keyVariable,omitzero"`
 	HasKey      bool          `json:"hasKey"` // the server's environment has that variable
+	Status      string        `json:"status"` // what it has or still needs, in words that follow its name
 	Models      []modelChoice `json:"models,omitzero"`
 }
 
@@ -65,6 +66,7 @@ func listModels(ctx context.Context, c call, params modelsParams) (modelChoices,
 		name := preset.Provider
 		variable, _ := loaded.KeyVariable(name + "/any") // A broken provider has a diagnostic.
 		choice := providerChoice{Name: name, Example: preset.Example, KeyVariable: variable, HasKey: strings.TrimSpace(os.Getenv(variable)) != ""}
+		choice.Status = statusOf(*preset, choice)
 		models := loaded.Known(name)
 		if _, configured := loaded.Providers[name]; configured || name == params.Provider || strings.HasPrefix(loaded.Model, name+"/") {
 			models = loaded.Offered(ctx, name, os.Environ())
@@ -79,6 +81,20 @@ func listModels(ctx context.Context, c call, params modelsParams) (modelChoices,
 		return choice
 	})
 	return choices, nil
+}
+
+func statusOf(preset config.Preset, choice providerChoice) string {
+	switch {
+	case preset.Program != "" && !preset.IsInstalledAgent():
+		return "needs npm install -g " + preset.Package
+	case choice.HasKey:
+		return "has a key"
+	case choice.KeyVariable != "":
+		return "needs an API key"
+	case preset.Program != "":
+		return "is installed, and uses its own login"
+	}
+	return "needs no key"
 }
 
 func rankOf(loaded *config.Loaded, preset config.Preset) int {

@@ -57,7 +57,7 @@ export class Models {
     const items = providers.map((provider) => ({
       provider,
       label: brief(provider.name),
-      description: needs(provider),
+      description: provider.status,
     }));
     const own = { label: "$(server) Your own server…", description: "any with OpenAI's API", provider: undefined };
     const placeHolder = model ? (problem ?? `Now ${model}. Pick a provider`) : "Pick a provider";
@@ -175,9 +175,4 @@ async function askKey(ifEmpty?: string): Promise<string | undefined> {
 function nameOf({ hostname, port }: URL): string {
   const host = ["localhost", "127.0.0.1"].includes(hostname) ? "local" : `server-${hostname}`;
   return `${host}-${port}`.replace(/[^a-z\d]+/g, "-").replace(/-$/, "");
-}
-
-function needs({ example, keyVariable, hasKey }: Provider): string {
-  if (keyVariable) return hasKey ? "has a key" : "needs an API key";
-  return example === "default" ? "an agent that you install and log in to" : "needs no key";
 }

@@ -14,7 +14,7 @@ export interface Methods {
   /** Searches the wiki and its unsaved pages, and gives the best section of each page, best first. Any text is a valid query. */
   "squadls/wiki/search": {params: {workspace?: string, query: string, limit?: number}, result: {pages: Hit[]}};
   /** Returns the model in force, and the providers to choose from, with their known models. A local server is asked for its own if the config or `provider` names it. The tool config_update sets one. */
-  "squadls/models/list": {params: {workspace?: string, provider?: string}, result: {model: string, configFile: string, overrides: string[], providers: {name: string, example?: string, keyVariable?: string, hasKey: boolean, models?: {name: string, detail?: string, contextWindow?: number, price?: {input: number, output: number}}[]}[]}};
+  "squadls/models/list": {params: {workspace?: string, provider?: string}, result: {model: string, configFile: string, overrides: string[], providers: {name: string, example?: string, keyVariable?: string, hasKey: boolean, status: string, models?: {name: string, detail?: string, contextWindow?: number, price?: {input: number, output: number}}[]}[]}};
   /** Asks the model in force for one tiny tool call, or starts the agent. An error says what is wrong. */
   "squadls/models/try": {params: {workspace?: string}, result: {model: string}};
   /** Lists the squads of all projects, oldest first. */

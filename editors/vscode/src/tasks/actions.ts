@@ -32,7 +32,9 @@ export function registerTaskActions(services: Services): vscode.Disposable[] {
   }
 
   async function openPullRequest(task: Task): Promise<void> {
-    const { pullRequest } = await slowly("Opening a pull request…", () => server.call("squadls/tasks/pr", scopeOf(task)));
+    const { pullRequest } = await slowly("Opening a pull request…", () =>
+      server.call("squadls/tasks/pr", scopeOf(task)),
+    );
     if (!pullRequest) return;
     const text = pullRequest.draft
       ? `The pull request is a draft. ${pullRequest.reason ?? ""}`
