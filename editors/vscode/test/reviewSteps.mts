@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
+import type { Browser } from "playwright-core";
 import type { Task } from "../src/protocol.ts";
-import { code, configure, disk, openTheWindow, page, squadls, url } from "./sitting.mts";
-import { clickFor, insist, until } from "./workbench.mts";
+import { configure as configureEditor } from "./codeServer.mts";
+import { code, configure, disk, openTheWindow, page, squadls, tasks, url } from "./sitting.mts";
+import { clickFor, insist, newWindow, until, Workbench } from "./workbench.mts";
 
 const review = ".multiDiffEditor";
 const oldLine = (text: RegExp) => code.find(`${review} .editor.original .view-line`, text);
@@ -59,9 +61,48 @@ async function acceptRejectAndEditWithDefaultSettings(): Promise<void> {
   assert.equal(await code.complaints(), 0, "a double click is no error");
 }
 
+async function agreeInTwoWindows(): Promise<void> {
+  configureEditor("Machine", { "diffEditor.codeLens": true });
+  const other = new Workbench(await newWindow(page.context().browser() as Browser));
+  try {
+    const [id] = await Promise.all([delegate("Seen twice"), openTheWindow(other)]);
+    await other.open("limits.js");
+    const lens = code.find(`${review} .editor.modified`, /retries.=.5/).getByText("Accept Hunk").first();
+    const row = code.row(/Seen twiceready/);
+    await insist((limit) => row.click({ ...limit, position: { x: 70, y: 10 } }), lens);
+    await code.picture("lenses");
+    await clickFor(lens, code.row("limits.js+1 -1 left"));
+    await other.row("limits.js+1 -1 left").waitFor();
+    await other.find(".codelens-decoration", "+2 -2 left").waitFor();
+    await other.line(/retries.=.5/).waitFor();
+
+    const notes = other.row(/^notes.md/);
+    await insist(async (limit) => {
+      await notes.hover(limit);
+      await notes.getByRole("button", { name: "Reject File" }).dblclick(limit);
+    }, other.row("you have edited its change to docs/notes.md"));
+    await oldLine(/This.diff.has.changed/).waitFor();
+    await code.row(/^notes.md/).waitFor({ state: "detached" });
+
+    await code.command("Squad: Undo My Edits and Rejections");
+    await notes.waitFor();
+    await oldLine(/This.diff.has.changed/).waitFor({ state: "hidden" });
+    await newLine(/More.retries/).waitFor();
+    await squadls("task", "accept", id);
+    await newLine(/^accepted/).waitFor();
+    assert.match(disk("docs/notes.md"), /More/);
+    assert.equal(await other.complaints(), 0, "a double click is no error");
+  } finally {
+    configureEditor("Machine", {});
+    await other.page.close();
+  }
+}
+
 async function overrideForOneFileOnly(): Promise<void> {
   const id = await openReview("Past a veto", "strict");
-  await newLine(/far.from.any.hunk/).waitFor();
+  await oldLine(/^vetoed$/).waitFor(); // On the red side.
+  await oldLine(/far.from.any.hunk/).waitFor();
+  await code.picture("vetoed");
   const hint = newLine(/retries.=.5/).getByText("Accept", { exact: true });
   await insist((limit) => code.follow(hint, limit), dialog("Override the veto?"));
   await dialog("limits.js:10: This is far from any hunk.").getByRole("button", { name: "Override and Accept" }).click();
@@ -93,19 +134,25 @@ async function loseNoComment(): Promise<void> {
   await clickFor(thread("Keep this").getByRole("button", { name: "Add Comment" }), thread(/not sent.*not sent/s));
 
   await squadls("task", "revise", id, "From elsewhere");
-  await newLine(/This.diff.has.changed/).waitFor();
+  await oldLine(/This.diff.has.changed/).waitFor();
   await thread("Keep this").waitFor({ state: "detached" });
   assert.match(await squadls("task", "log", id), /legacy = true.*Keep this/);
   await insist((limit) => code.follow(code.find(".detected-link", /Open.it.again/), limit), newLine(/Revised/));
 }
 
-async function takeOverAnEarlierReleasesComments(): Promise<void> {
+async function openOnOldCommentsAndQuestions(): Promise<void> {
   const id = await delegate("From before");
   await code.row(/From beforeready/).waitFor();
   await page.goto(`${url}/healthz`); // The window would write its own state over this.
+  for (let n = 0; n < 4; n++) await delegate("Asked before", "curious");
+  await until("all have asked", async () => (await tasks()).filter((task) => task.question).length === 4);
   await page.evaluate(storeState, { [`comments.${id}`]: [{ path: "limits.js", line: 2, message: "Why five?" }] });
   await openTheWindow();
   await until("the server has it", async () => (await show(id)).comments?.[0]?.code === "const retries = 5;");
+
+  await code.find(".statusbar-item", "4 asking").waitFor();
+  await code.command("Notifications: Show Notifications");
+  await code.find(".notifications-center .monaco-list-row[aria-setsize='3']", "How many?").waitFor();
 }
 
 /** Runs in the browser, where code-server keeps an extension's workspaceState. */
@@ -123,6 +170,11 @@ async function cancelTheTaskThatRuns(): Promise<void> {
   await openReview("In front");
   const id = await delegate("At work", "slow");
   await until("it has changed files", async () => (await squadls("task", "log", id)).includes("notes.md"));
+  await code.command("Squad: Steer Task");
+  const message = (await code.request("Steer “At work”")).getByRole("textbox");
+  await message.fill("Half a thought");
+  await message.press("Escape");
+  await code.request("New task");
   await code.command("Squad: Cancel Task");
   await code.pick("At work");
   const row = code.row(/At workcancelled/);
@@ -130,6 +182,10 @@ async function cancelTheTaskThatRuns(): Promise<void> {
   await insist((limit) => row.click({ ...limit, position: { x: 70, y: 10 } }), code.find(".tab.active", "At work"));
   await clickFor(titleButton("Accept Unfinished Work"), dialog("Accept unfinished work?"));
   await code.button("Cancel", ".monaco-dialog-box").click();
+  await titleButton("Request Revision").click();
+  await code.request("Revise “At work”");
+  assert.equal(await message.inputValue(), "Half a thought");
+  await message.press("Escape");
 }
 
 async function tellTasksApart(): Promise<void> {
@@ -164,8 +220,9 @@ async function seeAConflictAndWhatStays(): Promise<void> {
 export const reviewSteps = [
   acceptRejectAndEditWithDefaultSettings,
   overrideForOneFileOnly,
+  agreeInTwoWindows,
   loseNoComment,
-  takeOverAnEarlierReleasesComments,
+  openOnOldCommentsAndQuestions,
   cancelTheTaskThatRuns,
   tellTasksApart,
   seeAConflictAndWhatStays,

@@ -30,10 +30,10 @@ export function configure(model: string, more = ""): void {
   writeFileSync(configFile, config.replace("scripted/plain", model) + more);
 }
 
-export async function openTheWindow(): Promise<void> {
-  await page.goto(`${url}/?folder=${process.cwd()}`);
-  await code.find(".statusbar-item", /^\s*(Squad|\d+ to review)\s*$/).waitFor();
-  await code.command("Squad: Focus on Tasks View");
+export async function openTheWindow(window = code): Promise<void> {
+  await window.page.goto(`${url}/?folder=${process.cwd()}`);
+  await window.find(".statusbar-item", /^\s*(Squad|(\d+ (asking|to review)[ ·]*)+)\s*$/).waitFor();
+  await window.command("Squad: Focus on Tasks View");
 }
 
 /** Leaves the window and the project as a step expects them. */

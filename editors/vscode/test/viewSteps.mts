@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { code, configure, page, squadls, tasks } from "./sitting.mts";
-import { insist, until } from "./workbench.mts";
+import { code, configure, disk, page, squadls, tasks } from "./sitting.mts";
+import { clickFor, insist, until } from "./workbench.mts";
 
 /** Returns the address of a server that lasts as long as the script. */
 async function serve(listener: RequestListener): Promise<string> {
@@ -18,6 +19,39 @@ async function hearWhatOverridesAModel(): Promise<void> {
   await code.pick("scripted");
   await code.enter("The model's name at scripted", "other");
   await code.toast("Reviewers still use scripted/strict").waitFor();
+}
+
+async function chooseAnInstalledAgent(): Promise<void> {
+  await code.command("Squad: Choose Model");
+  await code.prompt("is installed").waitFor();
+  await code.picture("agents");
+  await code.pick("opencodeis installed");
+  await (await code.input("The model's name at opencode")).press("Enter");
+  await code.command("Notifications: Show Notifications");
+  await code.find(".notifications-center", "opencode/default works").waitFor();
+}
+
+async function allowAHost(): Promise<void> {
+  const asked = "reach packages.onion?";
+  const link = (text: RegExp) => code.toast(asked).locator("a", { hasText: text });
+  configure("scripted/plain", `check = 'git -c http.proxy="$HTTP_PROXY" ls-remote http://packages.onion/ || true'\n`);
+  await code.command("Squad: Run the Check");
+  await link(/Allow.once/).waitFor();
+  await code.picture("host-check");
+  await code.toast(asked).getByRole("button", { name: "Deny" }).click();
+  await code.toast("Squad check").waitFor({ state: "detached" });
+  assert.ok(!existsSync("../reached"), "Deny keeps it from the host");
+  await code.clearNotifications();
+
+  await squadls("delegate", "--detach", "--agent", "Face", "Needs a host");
+  await code.toast(asked).waitFor();
+  await code.picture("host");
+  await clickFor(code.button("Show the Command", ".notifications-toasts"), code.line(/ls-remote/));
+  await link(/^Allow$/).waitFor();
+  await code.picture("host-command");
+  await link(/^Allow$/).click();
+  await code.row(/Needs a hostready/).waitFor();
+  assert.match(disk("../reached"), /packages.onion/);
 }
 
 async function addALeadAndAQA(): Promise<void> {
@@ -152,6 +186,8 @@ async function writeToOneAgentWithAPastedImage(): Promise<void> {
 
 export const viewSteps = [
   hearWhatOverridesAModel,
+  chooseAnInstalledAgent,
+  allowAHost,
   writeToOneAgentWithAPastedImage,
   addALeadAndAQA,
   runAToolThatHasChanged,

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { chromium, type Frame, type Locator, type Page } from "playwright-core";
+import { type Browser, chromium, type Frame, type Locator, type Page } from "playwright-core";
 
 const { SCREENSHOTS, PICTURES, STEPS, PATIENCE } = process.env;
 const patienceMs = 1000 * Number(PATIENCE || 300); // On a busy machine, loading the window or a first "go test" takes minutes.
@@ -13,6 +13,10 @@ export async function openBrowser(): Promise<Page> {
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
+  return newWindow(browser);
+}
+
+export async function newWindow(browser: Browser): Promise<Page> {
   const page = await browser.newPage({
     viewport: { width: 1440, height: 860 },
     colorScheme: "dark",

@@ -4,6 +4,8 @@ package e2e
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"os/exec"
@@ -38,6 +40,26 @@ func TestVSCode(t *testing.T) {
 func TestVSCodeStepByStep(t *testing.T) {
 	s := storyScene(t, filepath.Join(vscodeTests, "separate.txtar"))
 	s.model.FollowConversations(0)
+
+	// This proxy stands for all hosts. The steps ask for one whose name ends in .onion, which is never looked up.
+	proxy := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.Host, ".onion") {
+			_ = os.WriteFile(s.path("../reached"), []byte(r.Host), 0o600) // The step misses it.
+		}
+	}))
+	defer proxy.Close()
+
+	// The scripted agent stands for an installed one.
+	self, err := os.Executable()
+	s.must(err)
+	programs := filepath.Join(s.Dir, "programs")
+	s.must(os.Mkdir(programs, 0o700))
+	s.must(os.Symlink(self, filepath.Join(programs, "tests")))
+	agent := filepath.Join(programs, "opencode")
+	s.save(agent, "#!/bin/sh\n"+`exec "$(dirname "$0")/tests" act-as-agent /dev/null`)
+	s.must(os.Chmod(agent, 0o700))
+
+	s.Env = append(s.Env, "HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL, "PATH="+programs+":"+os.Getenv("PATH"))
 	s.must(s.vscode("separate.mts").Run())
 }
 
