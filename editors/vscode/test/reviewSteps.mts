@@ -67,7 +67,10 @@ async function agreeInTwoWindows(): Promise<void> {
   try {
     const [id] = await Promise.all([delegate("Seen twice"), openTheWindow(other)]);
     await other.open("limits.js");
-    const lens = code.find(`${review} .editor.modified`, /retries.=.5/).getByText("Accept Hunk").first();
+    const lens = code
+      .find(`${review} .editor.modified`, /retries.=.5/)
+      .getByText("Accept Hunk")
+      .first();
     const row = code.row(/Seen twiceready/);
     await insist((limit) => row.click({ ...limit, position: { x: 70, y: 10 } }), lens);
     await code.picture("lenses");

@@ -39,6 +39,10 @@ async function raiseTheCap(): Promise<void> {
 async function sendAPlanBackAndEditTheNext(): Promise<void> {
   await clickFor(code.button("Read the Plan", ".notifications-toasts"), code.line(/Raise.it.to.900/));
   await lens("Send Back").click();
+  const box = await code.request("Send back the plan");
+  await box.getByRole("button", { name: "Attach" }).click();
+  await code.pick("api.txt");
+  await box.getByRole("button", { name: "api.txt" }).waitFor();
   await code.send("Send back the plan", "Too many");
   await clickFor(code.row("Plan to approve: 1."), code.line(/Leave.the.timeout/));
   await code.line(/Leave.the.timeout/).click();

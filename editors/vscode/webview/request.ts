@@ -18,7 +18,6 @@ function showForm(form: Form, fields: Fields, closable: boolean): void {
   byId("about").textContent = form.about;
   byId("send").textContent = form.button;
   byId("close").hidden = !closable;
-  byId("attach").hidden = !form.attaches;
   byId("options").hidden = !form.options;
   prompt.placeholder = form.placeholder;
   if (prompt.value !== fields.text) prompt.value = fields.text;
@@ -77,7 +76,7 @@ document.addEventListener("keydown", ({ key, isComposing }) => {
 onSend(() => host.postMessage({ type: "send" }));
 prompt.addEventListener("paste", ({ clipboardData }) => {
   // A spreadsheet or a word processor copies a picture of its text too.
-  if (!byId("attach").hidden && !clipboardData?.getData("text/plain")) [...(clipboardData?.files ?? [])].forEach(paste);
+  if (!clipboardData?.getData("text/plain")) [...(clipboardData?.files ?? [])].forEach(paste);
 });
 for (const type of ["attach", "close"] as const) {
   byId(type).addEventListener("click", () => host.postMessage({ type }));

@@ -150,6 +150,7 @@ func TestVSCodePlansSteersAndTakesAnAttempt(t *testing.T) {
 	var picture strings.Builder
 	s.must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
 	s.write(s.path("graph.png"), picture.String())
+	s.write(s.path("api.txt"), "The API allows ten a minute.\n")
 	node := s.vscode("steering.mts")
 	// The script writes to its fourth descriptor when the agents may go on.
 	reader, writer, err := os.Pipe()
@@ -162,7 +163,7 @@ func TestVSCodePlansSteersAndTakesAnAttempt(t *testing.T) {
 	}
 	s.must(node.Wait())
 
-	for _, told := range []string{"data:image/png;base64,", "Too many", "Keep it odd", "Mind the API"} {
+	for _, told := range []string{"data:image/png;base64,", "Too many", "ten a minute", "Keep it odd", "Mind the API"} {
 		s.wantPrompt(told)
 	}
 	s.wantDisk("limits.js", strings.Replace(limits, "= 3", "= 7", 1))

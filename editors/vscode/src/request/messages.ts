@@ -23,8 +23,6 @@ export interface Form {
   placeholder: string;
   button: string;
   mayBeEmpty?: boolean;
-  /** Whether files can go with it. */
-  attaches?: boolean;
   /** Whether it has a new task's options. */
   options?: boolean;
 }

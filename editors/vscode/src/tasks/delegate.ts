@@ -46,7 +46,6 @@ export function newTask(
     about: `About ${selection?.label ?? "the whole project"}`,
     placeholder: "What should be done? Name a $skill or a [[page]].",
     button: "Send",
-    attaches: true,
     options: true,
     assignees: async () =>
       (await squadsOf(server, folder())).flatMap(({ slug, name, agents }) => [

@@ -22,7 +22,6 @@ export function registerMessages(services: Services): vscode.Disposable[] {
       about: "Each agent at work reads this before its next step.",
       placeholder: "What should they know?",
       button: "Send",
-      attaches: true,
       send: (draft) => send("steer", task, draft),
     });
   }
@@ -39,7 +38,6 @@ export function registerMessages(services: Services): vscode.Disposable[] {
       about: waiting > 0 ? `Sends your ${count(waiting, "comment")} too.` : effect,
       placeholder: waiting > 0 ? "Anything to add? (optional)" : "What should be different?",
       button: "Send",
-      attaches: true,
       mayBeEmpty: true, // Comments may be added while it is open. The server refuses a revision with neither.
       async send(draft) {
         if (!(await mayDropTyped(task))) return false;

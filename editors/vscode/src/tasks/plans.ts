@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { showError } from "../commands";
 import type { Task } from "../protocol";
+import type { Draft } from "../request/box";
 import type { Services } from "../services";
 import { closeTabsOf } from "../tabs";
 import { scopeOf, taskCommand } from "./command";
@@ -29,12 +30,13 @@ export function registerPlans(services: Services): vscode.Disposable[] {
     await vscode.window.showTextDocument(file, { preview: false });
   }
 
-  async function answer(task: Task, text: string): Promise<void> {
+  async function answer(task: Task, { text, attachments }: Draft): Promise<void> {
     const [question, document] = [task.question, await documentOf(task)];
     if (!question?.plan) throw new Error("That plan has been answered already.");
     const plan = document?.getText();
     if (plan?.trim() === "") throw new Error("The plan is empty, so nothing was sent. Write one, or undo your edit.");
-    tasks.update(await server.call("squadls/tasks/answer", { ...scopeOf(task), question: question.id, text, plan }));
+    const params = { ...scopeOf(task), question: question.id, text, attachments, plan };
+    tasks.update(await server.call("squadls/tasks/answer", params));
     if (document && document.getText() === plan) await putAway(document);
   }
 
@@ -45,7 +47,7 @@ export function registerPlans(services: Services): vscode.Disposable[] {
       about: "Your edits to it go too.",
       placeholder: "What should be different?",
       button: "Send Back",
-      send: ({ text }) => answer(task, text),
+      send: (draft) => answer(task, draft),
     });
   }
 
@@ -68,7 +70,7 @@ export function registerPlans(services: Services): vscode.Disposable[] {
 
   return [
     taskCommand(services, "readPlan", open),
-    taskCommand(services, "approvePlan", (task) => answer(task, "approve")),
+    taskCommand(services, "approvePlan", (task) => answer(task, { text: "approve" })),
     taskCommand(services, "sendBack", sendBack),
     tasks.onDidChange(({ task, before }) => {
       if (task.question?.id === before?.question?.id) return;

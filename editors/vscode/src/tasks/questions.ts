@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { type Action, execute } from "../commands";
 import { notice } from "../notices";
 import type { Question, Task } from "../protocol";
-import type { Request } from "../request/box";
+import type { Draft, Request } from "../request/box";
 import type { Services } from "../services";
 import { closeTabsOf } from "../tabs";
 import { brief } from "../text";
@@ -27,8 +27,8 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
     shown.delete(id);
   }
 
-  async function send(task: Task, question: Question, text: string): Promise<void> {
-    tasks.update(await server.call("squadls/tasks/answer", { ...scopeOf(task), question: question.id, text }));
+  async function send(task: Task, { id }: Question, text: string, attachments?: Draft["attachments"]): Promise<void> {
+    tasks.update(await server.call("squadls/tasks/answer", { ...scopeOf(task), question: id, text, attachments }));
   }
 
   function announce(task: Task, question: Question): vscode.Disposable {
@@ -70,7 +70,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
       about: prompt,
       placeholder: question.cost ? "A new cap, in dollars" : "Your answer",
       button: "Answer",
-      send: ({ text }) => send(task, question, text),
+      send: ({ text, attachments }) => send(task, question, text, attachments),
     });
   }
 
@@ -79,7 +79,6 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
     const tab = `${tool} (${task.id}, call ${question.id})`;
     const uri = await reader.show(tab, question.text);
     if (tasks.get(task.id)?.question?.id !== question.id) return closeTabsOf(uri);
-    const reply = (text: string) => send(task, question, text);
     const why: Request = {
       key: `answer.${task.id}`,
       title: `Deny the call for “${task.title}”`,
@@ -87,7 +86,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
       placeholder: "Say why, if you like",
       button: "Deny",
       mayBeEmpty: true,
-      send: ({ text }) => reply(text ? `deny: ${text}` : "deny"),
+      send: ({ text, attachments }) => send(task, question, text ? `deny: ${text}` : "deny", attachments),
     };
     withdraw(task.id);
     const asked = notice(
@@ -95,8 +94,8 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
         ? `${firstLine(question)} The command is in the tab “${tab}”.`
         : `May ${question.agent} make the call in the tab “${tab}”?`,
       ["Deny…", () => box.open(why)],
-      ["Allow", () => reply("allow")],
-      [`Always ${question.always ?? "in this task"}`, () => reply("always")],
+      ["Allow", () => send(task, question, "allow")],
+      [`Always ${question.always ?? "in this task"}`, () => send(task, question, "always")],
     );
     shown.set(task.id, vscode.Disposable.from(asked, { dispose: () => closeTabsOf(uri) }));
   }
