@@ -13,6 +13,7 @@ let key = "";
 let assigned = "";
 
 function showForm(form: Form, fields: Fields, closable: boolean): void {
+  const early = key ? "" : prompt.value; // It was typed while the view was loading.
   key = form.key;
   byId("title").textContent = byId("title").title = form.title;
   byId("about").textContent = form.about;
@@ -20,10 +21,11 @@ function showForm(form: Form, fields: Fields, closable: boolean): void {
   byId("close").hidden = !closable;
   byId("options").hidden = !form.options;
   prompt.placeholder = form.placeholder;
-  if (prompt.value !== fields.text) prompt.value = fields.text;
+  if (prompt.value !== fields.text + early) prompt.value = fields.text + early;
   plan.checked = fields.plan === true;
   attempts.value = fields.attempts ? String(fields.attempts) : "";
   assignee.value = assigned = fields.assignee ?? "";
+  if (early) report();
 }
 
 function showAssignees(all: Assignee[]): void {
@@ -50,7 +52,7 @@ function chip(name: string, index: number): HTMLElement {
 
 function report(): void {
   const fields = { text: prompt.value, plan: plan.checked, attempts: Number(attempts.value), assignee: assigned };
-  host.postMessage({ type: "change", key, fields });
+  if (key) host.postMessage({ type: "change", key, fields });
 }
 
 function paste(file: File): void {

@@ -174,7 +174,7 @@ export function attached(files: vscode.Uri[]): { uri: string }[] {
 }
 
 const body = `
-  <header><h1 id="title"></h1><button id="close" class="plain" title="Close, and keep the draft (Escape)" aria-label="Close">×</button></header>
+  <header><h1 id="title"></h1><button id="close" class="plain" title="Close, and keep the draft (Escape)" aria-label="Close" hidden>×</button></header>
   <p id="about"></p>
   <p id="error" role="alert"></p>
   <footer>
@@ -182,7 +182,7 @@ const body = `
     <div id="attached"></div>
     <div>
       <button id="attach" class="plain" title="Attach files or images. You can also paste an image" aria-label="Attach">+</button>
-      <span id="options">
+      <span id="options" hidden>
         <label title="Nothing is changed until you approve a plan"><input id="plan" type="checkbox">Plan</label>
         <select id="attempts" aria-label="Attempts" title="Attempts run at once, and the tests choose"></select>
         <select id="assignee" aria-label="Agent" title="Who starts on it"></select>
