@@ -9,7 +9,7 @@ import type { Services } from "./services";
 import { brief, inert } from "./text";
 
 /** VS Code cuts a notification at 1,000 characters, links included. */
-const maxQuestion = 600;
+const maxCommand = 400;
 
 export function registerCheck({ server, reader }: Services): vscode.Disposable[] {
   async function check(): Promise<void> {
@@ -23,7 +23,7 @@ export function registerCheck({ server, reader }: Services): vscode.Disposable[]
 
 /** Returns nothing if the user cancels. */
 function run(server: Server): Promise<Trial | undefined> {
-  return cancellable("Squad check", async (progress, cancellation) => {
+  return cancellable("In a private copy", async (progress, cancellation) => {
     const workDoneToken = crypto.randomUUID();
     const listener = await server.onProgress(workDoneToken, (message) => progress.report({ message: inert(message) }));
     let asked: vscode.Disposable | undefined;
@@ -32,7 +32,12 @@ function run(server: Server): Promise<Trial | undefined> {
       new Promise<(typeof choices)[number] | null>((resolve) => {
         const allows = choices.filter(({ title }) => title !== "Deny");
         const links = allows.map((choice): Action => [choice.title, () => resolve(choice)]);
-        asked = notice(brief(text, maxQuestion), ["Deny", () => resolve(null)], ...links);
+        const [question, ...lines] = text.split("\n  | ");
+        asked = notice(
+          `${question ?? ""} The command is “${brief(lines.join(" "), maxCommand)}”.`,
+          ["Deny", () => resolve(null)],
+          ...links,
+        );
       }).finally(() => asked?.dispose());
     try {
       return await server.call("squadls/check", { workspace: currentFolder(), workDoneToken }, cancellation);

@@ -39,7 +39,7 @@ async function allowAHost(): Promise<void> {
   await link(/Allow.once/).waitFor();
   await code.picture("host-check");
   await code.toast(asked).getByRole("button", { name: "Deny" }).click();
-  await code.toast("Squad check").waitFor({ state: "detached" });
+  await code.toast("In a private copy:").waitFor({ state: "detached" });
   assert.ok(!existsSync("../reached"), "Deny keeps it from the host");
   await code.clearNotifications();
 

@@ -35,7 +35,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
     const open = () => execute("squad.answer", task);
     if (question.tool) {
       const [text, show] = isAboutHost(question)
-        ? [`${question.agent} waits, for “${titleOf(task)}”. ${firstLine(question)}`, "Show the Command"]
+        ? [`“${titleOf(task)}” waits. ${firstLine(question)}`, "Show the Command"]
         : [`${question.agent} needs your approval to use ${question.tool}, for “${titleOf(task)}”.`, "Show the Call"];
       return notice(text, [show, open], ["Deny", () => send(task, question, "deny")]);
     }

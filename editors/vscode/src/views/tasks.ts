@@ -147,7 +147,8 @@ function outcomeRows({ id, plan, summary, error, proof, check, reviews, warnings
 
   if (proof) {
     const text = [proof.summary, proof.details].filter(Boolean).join("\n\n");
-    add(icon("verified", describe.colorOf(proof)), proof.summary, "", "Proof", text);
+    const color = describe.colorOf(proof);
+    add(icon(color === good ? "verified" : "unverified", color), proof.summary, "", "Proof", text);
   }
   if (error) add(icon("error", bad), error, "", "Error", error);
   if (plan) add(icon("list-ordered"), "Plan", plan, "Plan", plan);
