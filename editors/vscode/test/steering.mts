@@ -50,6 +50,7 @@ async function sendAPlanBackAndEditTheNext(): Promise<void> {
   await page.keyboard.insertText("3. Keep it odd");
   await code.find(".tab.dirty", "Plan").waitFor();
   await lens("Approve Plan").waitFor();
+  await code.toast("Go ahead with the plan").waitFor();
   await code.picture("plan");
   await clickFor(lens("Approve Plan"), code.row("attempt 1, Face: thinking"));
   await code.closed("Plan");

@@ -74,6 +74,19 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
     });
   }
 
+  /** The plan has code lenses too, but the user may have turned those off. */
+  async function readPlan(task: Task, question: Question): Promise<void> {
+    await execute("squad.readPlan", task);
+    if (tasks.get(task.id)?.question?.id !== question.id) return;
+    withdraw(task.id);
+    const asked = notice(
+      `Go ahead with the plan for “${titleOf(task)}”? You can edit it first.`,
+      ["Send Back…", () => execute("squad.sendBack", task)],
+      ["Approve Plan", () => execute("squad.approvePlan", task)],
+    );
+    shown.set(task.id, asked);
+  }
+
   /** Allow is offered nowhere else, so that nobody allows a call that they were not shown. */
   async function approve(task: Task, question: Question, tool: string): Promise<void> {
     const tab = `${tool} (${task.id}, call ${question.id})`;
@@ -111,7 +124,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
     taskCommand(services, "answer", (task) => {
       const { question } = task;
       if (!question) throw new Error("That question has been answered already.");
-      if (question.plan) return execute("squad.readPlan", task);
+      if (question.plan) return readPlan(task, question);
       return question.tool ? approve(task, question, question.tool) : answer(task, question);
     }),
   ];
