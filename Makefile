@@ -55,7 +55,7 @@ screenshots: vsix ## every view of each editor, in bin/screenshots, and those in
 	rm -rf '$(SHOTS)' && mkdir -p '$(SHOTS)'
 	$(WITH_VSCODE) SCREENSHOTS='$(SHOTS)' go test -count=1 -timeout 40m -tags editors -run 'VSCode|Neovim|Helix' ./internal/testing/e2e
 	node $(VSCODE)/test/terminals.mts '$(SHOTS)'
-	cp '$(SHOTS)/review-dark.png' docs/images/vscode-review.png
+	cp '$(SHOTS)/proof-dark.png' docs/images/vscode-review.png
 	cp '$(SHOTS)/question-light.png' docs/images/vscode-question.png
 	cp '$(SHOTS)/nvim-review.png' docs/images/
 

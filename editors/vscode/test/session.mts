@@ -215,7 +215,8 @@ async function seeANewSkillAndRunATool(): Promise<void> {
     ".agents/skills/release-notes/SKILL.md",
     "---\nname: release-notes\ndescription: Draft release notes.\n---\nGroup by audience.\n",
   );
-  await code.row("release-notes").waitFor();
+  await code.row("release-notes").hover();
+  assert.equal(await code.row("release-notes").locator(".action-label").count(), 0, "it is not squadls' to remove");
 
   for (const folder of ["kit/lint", "kit/pdf", ".squadls/skills/pdf"]) {
     mkdirSync(folder, { recursive: true });
