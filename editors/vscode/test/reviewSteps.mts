@@ -62,7 +62,7 @@ async function acceptRejectAndEditWithDefaultSettings(): Promise<void> {
 }
 
 async function agreeInTwoWindows(): Promise<void> {
-  configureEditor("Machine", { "diffEditor.codeLens": true });
+  configureEditor("Machine", { "diffEditor.codeLens": true, "workbench.editor.enablePreview": true });
   const other = new Workbench(await newWindow(page.context().browser() as Browser));
   try {
     const [id] = await Promise.all([delegate("Seen twice"), openTheWindow(other)]);
@@ -74,6 +74,8 @@ async function agreeInTwoWindows(): Promise<void> {
     const row = code.row(/Seen twiceready/);
     await insist((limit) => row.click({ ...limit, position: { x: 70, y: 10 } }), lens);
     await code.picture("lenses");
+    await clickFor(code.row(/^notes.md/), code.find(".tab.active", "notes.md"));
+    await code.find(".tab", "Review").click(); // It was no preview.
     await clickFor(lens, code.row("limits.js+1 -1 left"));
     await other.row("limits.js+1 -1 left").waitFor();
     await other.find(".codelens-decoration", "+2 -2 left").waitFor();

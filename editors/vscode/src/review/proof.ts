@@ -6,8 +6,8 @@ import { count, dotted } from "../text";
 import { proofScheme, proofUri } from "./places";
 import type { Review } from "./review";
 
-/** What half of a diff shows in a window of the default size. */
-const width = 54;
+/** What half of a diff shows between both side bars, as a new window has them. VS Code may not wrap the left half. */
+const width = 41;
 const maxTests = 20;
 const maxWords = 300;
 
@@ -76,7 +76,7 @@ function withChange({ task, tests, outdated }: Review, now: Task): Line[] {
   const isGood = ["ready", "accepted", "done"].includes(now.state);
   const summary = proof?.summary ?? (check ? `The check ${check.passed ? "passed" : "failed"}` : "No check has run");
   return [
-    ...(outdated ? [{ text: "⚠ This diff has changed since. Open it again", link: reopen, against: true }] : []),
+    ...(outdated ? [{ text: "⚠ This diff has changed. Open it again", link: reopen, against: true }] : []),
     ...(isGood ? [] : wrapped("", isActive(now) ? "The squad is at work on this again" : now.state, true)),
     ...wrapped("", summary, proof ? colorOf(proof) !== good : !check?.passed),
     ...tests.slice(0, maxTests).map(testLine),

@@ -64,6 +64,7 @@ export class Reviews {
     const proof = [proofUri(task.id, "after"), proofUri(task.id, "before"), proofUri(task.id, "after")];
     const files = paths.map((path) => [projectFile(task, path), ...sides(task, path)]);
     await execute("vscode.changes", `Review ${task.id}: ${titleOf(task)}`, [proof, ...files]);
+    await execute("workbench.action.keepEditor"); // As a preview, it would give way to the first link that is followed.
   }
 
   /** Shows one file at a line: its diff, if the task changes it. */
