@@ -41,10 +41,11 @@ export async function tidy(): Promise<void> {
   await code.press("Escape");
   if (await code.find(".tab.dirty").isVisible()) await code.command("View: Revert and Close Editor");
   if (await code.find(".tab").isVisible()) await code.closeAll();
-  for (const { id, actions } of await tasks()) {
+  const putAway = async ({ id, actions }: Task) => {
     if (actions.includes("cancel")) await squadls("task", "cancel", id);
     if (actions.includes("cancel") || actions.includes("discard")) await squadls("task", "discard", id);
-  }
+  };
+  await Promise.all((await tasks()).map(putAway));
   for (const [file, text] of originals) if (disk(file) !== text) writeFileSync(file, text);
   if (disk(configFile) !== config) configure("scripted/plain");
   await code.clearNotifications();
