@@ -38,7 +38,7 @@ function run(server: Server): Promise<Trial | undefined> {
           ["Deny", () => resolve(null)],
           ...links,
         );
-      }).finally(() => asked?.dispose());
+      }).finally(() => void asked?.dispose());
     try {
       return await server.call("squadls/check", { workspace: currentFolder(), workDoneToken }, cancellation);
     } finally {
