@@ -13,7 +13,8 @@ let key = "";
 let assigned = "";
 
 function showForm(form: Form, fields: Fields, closable: boolean): void {
-  const early = key ? "" : prompt.value; // It was typed while the view was loading.
+  // The extension's copy lacks what was typed while this message was on its way, or while the view was loading.
+  if (form.key !== key) prompt.value = fields.text + (key ? "" : prompt.value);
   key = form.key;
   byId("title").textContent = byId("title").title = form.title;
   byId("about").textContent = form.about;
@@ -21,11 +22,10 @@ function showForm(form: Form, fields: Fields, closable: boolean): void {
   byId("close").hidden = !closable;
   byId("options").hidden = !form.options;
   prompt.placeholder = form.placeholder;
-  if (prompt.value !== fields.text + early) prompt.value = fields.text + early;
   plan.checked = fields.plan === true;
   attempts.value = fields.attempts ? String(fields.attempts) : "";
   assignee.value = assigned = fields.assignee ?? "";
-  if (early) report();
+  report();
 }
 
 function showAssignees(all: Assignee[]): void {
@@ -66,6 +66,7 @@ function paste(file: File): void {
 
 window.addEventListener("message", ({ data }: MessageEvent<ToView>) => {
   if (data.type === "form") showForm(data.form, data.fields, data.closable);
+  if (data.type === "sent" && data.key === key) prompt.value = "";
   if (data.type === "focus") prompt.focus();
   if (data.type === "assignees") showAssignees(data.assignees);
   if (data.type === "status") showStatus(data);

@@ -40,7 +40,7 @@ export class RequestBox implements vscode.WebviewViewProvider {
     this.attach(request, attachments);
     this.opened = request;
     this.error = undefined;
-    this.showForm(); // At once, since later it would undo what has been typed meanwhile.
+    this.showForm();
     await execute("squad.request.focus");
     this.post({ type: "focus" });
   }
@@ -94,6 +94,7 @@ export class RequestBox implements vscode.WebviewViewProvider {
       await execute("workbench.action.focusActiveEditorGroup");
       if ((await request.send({ ...draft, text: draft.text.trim() })) === false) return;
       this.save(request, { text: "", plan: undefined, attempts: undefined, assignee: undefined });
+      this.post({ type: "sent", key: request.key });
       await this.detach(request, draft.attachments);
       if (this.request === request) this.close();
       else if (this.request?.key === request.key) this.showForm();

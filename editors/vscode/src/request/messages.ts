@@ -29,6 +29,7 @@ export interface Form {
 
 export type ToView =
   | { type: "form"; form: Form; fields: Fields; closable: boolean }
+  | { type: "sent"; key: string }
   | { type: "focus" }
   | { type: "assignees"; assignees: Assignee[] }
   | { type: "status"; attached: string[]; busy: boolean; error?: string };
