@@ -93,7 +93,8 @@ function withChange({ task, tests, outdated }: Review, now: Task): Line[] {
       ];
     }),
     ...task.warnings.filter(({ kind }) => kind !== "output").flatMap(({ message }) => wrapped("⚠", message, true)),
-    ...wrapped("", dotted(isGood && now.state, task.extent, tokensOf(task)), false),
+    ...wrapped("", dotted(isGood && now.state, task.extent), false),
+    ...wrapped("", tokensOf(task), false),
   ];
 }
 
