@@ -142,16 +142,6 @@ local function add_server(setup, providers, url)
   end)
 end
 
----@param provider squadls.Provider
----@return string
-local function describe(provider)
-  local needs = provider.example == 'default' and 'an agent that you install and log in to' or 'needs no key'
-  if provider.keyVariable then
-    needs = provider.hasKey and 'has a key' or 'needs an API key'
-  end
-  return ('%-12s %s'):format(provider.name, needs)
-end
-
 ---@param workspace string
 ---@param reason string? Why a model is needed.
 ---@param done? fun()
@@ -166,7 +156,7 @@ function M.choose(workspace, reason, done)
     local items = vim.list_extend(vim.list_slice(choices.providers), { own, next(secrets.all()) and forget })
     local title = choices.model == '' and 'Agents need a model. Pick a provider' or 'Replace ' .. choices.model
     prompt.select(title, items, function(item)
-      return type(item) == 'string' and item or describe(item)
+      return type(item) == 'string' and item or ('%-12s %s'):format(item.name, item.status)
     end, function(item)
       if item == own then
         add_server(setup, choices.providers, 'http://127.0.0.1:8080/v1')

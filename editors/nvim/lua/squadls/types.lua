@@ -161,6 +161,7 @@
 ---@field example? string
 ---@field keyVariable? string
 ---@field hasKey boolean
+---@field status string
 ---@field models? { name: string, detail?: string }[]
 
 ---@class squadls.Squad
