@@ -1,3 +1,4 @@
+import { delimiter } from "node:path";
 import * as vscode from "vscode";
 import { registerCheck } from "./check";
 import { registerCodeActions } from "./codeActions";
@@ -65,6 +66,8 @@ const features = [
 let server: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
+  // Messages name commands such as "squadls trust". One that the user has installed comes first.
+  context.environmentVariableCollection.append("PATH", delimiter + context.asAbsolutePath("bin"));
   const keys = new Keys(context.secrets);
   server = new Server(context, keys);
   const tasks = new Tasks(server);

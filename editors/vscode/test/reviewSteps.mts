@@ -61,6 +61,22 @@ async function acceptRejectAndEditWithDefaultSettings(): Promise<void> {
   assert.equal(await code.complaints(), 0, "a double click is no error");
 }
 
+async function acceptARemovalAndRevertAmongEdits(): Promise<void> {
+  await openReview("Drop a function", "pruner");
+  await code.putCursor(oldLine(/return.2;/), 11);
+  await code.command("Squad: Accept Hunk");
+  await until("the function is gone", () => !disk("limits.js").includes("second"));
+  assert.match(disk("limits.js"), /retries = 3/);
+
+  await code.open("limits.js");
+  await page.keyboard.insertText("// mine\n");
+  await code.find(".tab.dirty").waitFor();
+  await code.command("Squad: Revert Task");
+  await code.pick("Drop a function");
+  await code.respond("edits of your own there: limits.js", "Save", code.find(".tab.active:not(.dirty)"));
+  assert.match(disk("limits.js"), /mine.*function second/s);
+}
+
 async function agreeInTwoWindows(): Promise<void> {
   configureEditor("Machine", { "diffEditor.codeLens": true, "workbench.editor.enablePreview": true });
   const other = new Workbench(await newWindow(page.context().browser() as Browser));
@@ -225,6 +241,7 @@ async function seeAConflictAndWhatStays(): Promise<void> {
 export const reviewSteps = [
   acceptRejectAndEditWithDefaultSettings,
   overrideForOneFileOnly,
+  acceptARemovalAndRevertAmongEdits,
   agreeInTwoWindows,
   loseNoComment,
   openOnOldCommentsAndQuestions,

@@ -184,7 +184,16 @@ async function writeToOneAgentWithAPastedImage(): Promise<void> {
   await until("the box is empty", async () => (await box.getByRole("textbox").inputValue()) === "");
 }
 
+async function useTheCommandLineInATerminal(): Promise<void> {
+  await code.command("Terminal: Create New Terminal");
+  await code.find(".terminal.xterm.focus").waitFor();
+  await page.keyboard.type("squadls version > .git/version && exit\n");
+  await code.find(".terminal.xterm").waitFor({ state: "detached" });
+  assert.equal(disk(".git/version").trim(), await squadls("version"));
+}
+
 export const viewSteps = [
+  useTheCommandLineInATerminal,
   hearWhatOverridesAModel,
   chooseAnInstalledAgent,
   allowAHost,
