@@ -101,7 +101,7 @@ func peakMB(b *testing.B, pid int) float64 {
 	return kibibytes * 1024 / 1e6
 }
 
-// BenchmarkStoredTasks compares a home that has one stored task with one that has 10,000, in turns.
+// BenchmarkStoredTasks compares homes with 100 and 10,000 stored tasks, in turns. Both fill a list.
 func BenchmarkStoredTasks(b *testing.B) {
 	var script strings.Builder
 	for i := range 40 {
@@ -111,6 +111,7 @@ func BenchmarkStoredTasks(b *testing.B) {
 	for _, s := range homes {
 		s.mustRun("task", "discard", s.reaches(s.delegate("--agent", "Face", "Read"), tasks.Done).ID)
 	}
+	homes[0].copyTask(99)
 	homes[1].copyTask(9999)
 
 	var steps, lists [2][]time.Duration
@@ -131,7 +132,7 @@ func BenchmarkStoredTasks(b *testing.B) {
 	}
 	for name, samples := range map[string][2][]time.Duration{"step": steps, "list": lists} {
 		b.ReportMetric(milliseconds(percentile(samples[1], 50)), name+"-ms")
-		b.ReportMetric(float64(percentile(samples[1], 50))/float64(percentile(samples[0], 50)), name+"-full/empty")
+		b.ReportMetric(float64(percentile(samples[1], 50))/float64(percentile(samples[0], 50)), name+"-10000/100")
 	}
 	b.ReportMetric(median(5, func(int) { homes[1].mustRun("task", "list", "--limit", "0") }), "list-all-ms")
 }
