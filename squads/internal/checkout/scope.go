@@ -52,6 +52,25 @@ func (c Checkout) addTo(l list, names ...string) error {
 	return errors.Join(err, file.Close())
 }
 
+// endCommand lists what the setup or the check has left. A file system's clock moves in
+// ticks, so it waits for the next: all that is written from then on is after [Checkout.lastCommand].
+func (c Checkout) endCommand(l list, left []string) error {
+	const longestTick = 20 * time.Millisecond // of those that are worth waiting for
+	if err := c.addTo(l, left...); err != nil {
+		return err
+	}
+	ended, probe := c.lastCommand(), c.beside("clock")
+	for start := time.Now(); time.Since(start) < longestTick; time.Sleep(time.Millisecond) {
+		if err := os.WriteFile(probe, []byte{0}, 0o600); err != nil {
+			return err
+		}
+		if info, err := os.Stat(probe); err != nil || info.ModTime().After(ended) {
+			return err
+		}
+	}
+	return nil
+}
+
 // lastCommand returns when the setup or the check last ended. What has been written since is the agents' doing.
 func (c Checkout) lastCommand() (t time.Time) {
 	for _, l := range []list{provided, built} {
@@ -106,7 +125,7 @@ func (c Checkout) NoteProvided(ctx context.Context) error {
 }
 
 func (c Checkout) noteProvided(ignored []string) error {
-	return c.addTo(provided, append(ignored, c.expand(ignored, false)...)...)
+	return c.endCommand(provided, append(ignored, c.expand(ignored, false)...))
 }
 
 // Rewind returns to the base, without the ignored files that were built since
@@ -145,7 +164,7 @@ func (c Checkout) Generated(ctx context.Context, tree Tree, run func()) ([]strin
 	run()
 	names = slices.DeleteFunc(names, func(name string) bool { return claimed[name] || !c.modified(name).After(before[name]) })
 	ignored, err := c.ignored(context.WithoutCancel(ctx))
-	return names, errors.Join(err, c.addTo(disowned, names...), c.addTo(built, c.expand(ignored, false)...))
+	return names, errors.Join(err, c.addTo(disowned, names...), c.endCommand(built, c.expand(ignored, false)))
 }
 
 func (c Checkout) added(ctx context.Context, from, to Tree) ([]string, error) {
