@@ -186,7 +186,9 @@ func (s *scenario) newest(ts *testscript.TestScript, _ bool, _ []string) {
 func (s *scenario) held(ts *testscript.TestScript, _ bool, args []string) {
 	ctx, cancel := context.WithTimeout(context.Background(), scenarioPatience)
 	defer cancel()
-	ts.Check(s.model.AwaitHeld(ctx, args[0]))
+	count, err := strconv.Atoi(append(args, "1")[1])
+	ts.Check(err)
+	ts.Check(s.model.AwaitSeveralHeld(ctx, args[0], count))
 }
 
 func (s *scenario) release(_ *testscript.TestScript, _ bool, args []string) { s.model.Release(args[0]) }

@@ -162,8 +162,13 @@ func (s *Server) Release(gate string) {
 
 // AwaitHeld waits until a request is blocked at the gate.
 func (s *Server) AwaitHeld(ctx context.Context, gate string) error {
-	if err := s.await(ctx, func() bool { return s.held[gate] > 0 }); err != nil {
-		return fmt.Errorf("no request reached the gate %q: %w", gate, err)
+	return s.AwaitSeveralHeld(ctx, gate, 1)
+}
+
+// AwaitSeveralHeld waits until so many requests are blocked at the gate.
+func (s *Server) AwaitSeveralHeld(ctx context.Context, gate string, count int) error {
+	if err := s.await(ctx, func() bool { return s.held[gate] >= count }); err != nil {
+		return fmt.Errorf("too few requests reached the gate %q: %w", gate, err)
 	}
 	return nil
 }
