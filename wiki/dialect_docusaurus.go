@@ -49,6 +49,7 @@ func (s *scanner) docusaurusAt(dir string) (sites []*site) {
 	for _, found := range sites {
 		redirects = append(redirects, found.redirects...)
 		redirects = append(redirects, otherRoutes(config, found.route)...)
+		redirects = append(redirects, path.Join(found.route, "tags")) // Each plugin generates this page.
 	}
 	for _, found := range sites {
 		found.redirects = redirects
@@ -124,7 +125,7 @@ func locateInDocusaurus(w *Wiki, from origin, link string) (string, bool) {
 		return "", !strings.HasPrefix(link, "/") || isFolder(filepath.Join(from.home, "static", path.Dir(link)))
 	}
 	// The blog, other versions and the site's own pages have URLs too, but not among those of the docs.
-	return "", routes.folders[path.Dir(route)] && !routes.folders[route] && !slices.Contains(from.redirects, route) && path.Base(route) != "tags"
+	return "", routes.folders[path.Dir(route)] && !routes.folders[route] && !slices.Contains(from.redirects, route)
 }
 
 // mdxGenerates knows of imported pages, tables whose rows are anchors, and headings that are computed.

@@ -114,6 +114,15 @@ func TestEachDocsPluginOfDocusaurusIsASite(t *testing.T) {
 	equal(t, []string{f.rename(t, content, "site/api/a.md", "site/api/z.md")["docs/p.md"]}, "[x](/docs/api) [x](/docs/api/z#here) [x](/docs/api/all)")
 }
 
+func TestDocusaurusHasAPageOfTagsOnlyAtTheTopOfItsDocs(t *testing.T) {
+	f := newFixture(t, files{"docusaurus.config.js": "", "docs/a.md": "", "docs/x/b.md": ""})
+	for text, want := range map[string]int{"[x](/docs/tags)": 0, "[x](/docs/x/tags)": 1} {
+		if problems := f.Check(Doc{File: f.file("docs/a.md"), Text: text}); len(problems) != want {
+			t.Errorf("%s gave %v", text, problems)
+		}
+	}
+}
+
 func TestAConfigCannotLeadOutOfTheWorkspace(t *testing.T) {
 	outside := newFixture(t, files{"private.md": "secret"})
 	f := newFixture(t, files{"mkdocs.yml": "docs_dir: out", "out": "-> " + outside.dir, "leak.md": "-> " + outside.file("private.md")})
