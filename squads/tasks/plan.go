@@ -30,6 +30,14 @@ func Approves(text string) bool {
 	return text == Approve || text == "approved"
 }
 
+// shownPlan leaves out a plan that was sent back or is not asked about yet, which would pass for an approved one.
+func (r Record) shownPlan() string {
+	if question := r.Question(); r.Plan.Approved || question != nil && question.Plan {
+		return r.Plan.Text
+	}
+	return ""
+}
+
 // answerPlan takes in the developer's verdict on the plan, and their edits to it.
 func (r *Record) answerPlan(text, edited string) error {
 	edited = strings.TrimSpace(strings.ReplaceAll(edited, "\r\n", "\n"))

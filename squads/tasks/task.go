@@ -28,7 +28,7 @@ type Task struct {
 	Squad       string   `json:"squad,omitzero"`
 	// Follows is the accepted task that it follows up.
 	Follows string `json:"follows,omitzero"`
-	// Plan is the latest plan. While it awaits approval, the question has plan set.
+	// Plan is the approved plan or, while the question has plan set, the one that awaits approval.
 	Plan string `json:"plan,omitzero"`
 	// Activity says who is doing what, while the task is active.
 	Activity string `json:"activity,omitzero"`
@@ -85,7 +85,7 @@ func (r Record) View() Task {
 	}
 	task := Task{
 		ID: r.ID, Workspace: fileuri.Path(r.Workspace), Instruction: r.Instruction, Location: r.Location, Attachments: r.Attachments, Squad: r.Squad,
-		Attempts: r.viewCandidates(), Follows: r.Follows, Plan: r.Plan.Text, OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
+		Attempts: r.viewCandidates(), Follows: r.Follows, Plan: r.shownPlan(), OwnChanges: r.Kind == OwnChanges, Conversation: r.Kind == Conversation,
 		State: r.State, Activity: r.Activity, Runs: r.atWork(), Warnings: append([]Warning{}, r.Warnings...), Question: r.Question(), Usage: r.Usage.view(),
 		Error: r.Attempt.Error, Queue: r.Attempt.Queue, Worker: r.Attempt.Worker,
 		Summary: r.Result.Summary, Files: append([]File{}, r.Result.Files...), Check: r.Result.Check, Proof: r.Result.Proof.view(), Reviews: reviews,
