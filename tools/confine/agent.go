@@ -21,6 +21,8 @@ type Agent struct {
 	State []string
 	// Hosts are those of its service, and Env names its variables. A URL in one of those counts as its service too.
 	Hosts, Env []string
+	// Blank names variables that it gets empty, unless they have a value from elsewhere.
+	Blank []string
 	// Needless are hosts that it tries and works without, as for telemetry. They are refused with no question.
 	Needless []string
 }

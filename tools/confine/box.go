@@ -139,7 +139,13 @@ func (b Box) finishEnv(env []string, command process.Command) []string {
 	if b.Adapt != nil {
 		env = b.Adapt(env)
 	}
-	return append(env, command.Env...)
+	var blank []string
+	if b.Agent != nil {
+		for _, name := range b.Agent.Blank {
+			blank = append(blank, name+"=")
+		}
+	}
+	return slices.Concat(blank, env, command.Env)
 }
 
 func (b Box) sandboxPolicy(command process.Command, text string) (rules sandbox.Policy, err error) {

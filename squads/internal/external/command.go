@@ -12,10 +12,13 @@ import (
 )
 
 // run lets the agent have its own key, state and service, and reach our tools at a listener.
-func (s *Session) run(command process.Command, tools net.Listener) (process.Outcome, error) {
+func (s *Session) run(command process.Command, blank []string, tools net.Listener) (process.Outcome, error) {
 	box, provider := s.Box, s.Model.Provider
 	name, _, _ := strings.Cut(s.Model.Ref, "/")
-	box.Agent = &confine.Agent{Name: name, State: provider.Writable, Hosts: append(slices.Clip(provider.Hosts), tools.Addr().String()), Env: provider.Env, Needless: presetOf(s.Model).needless}
+	box.Agent = &confine.Agent{
+		Name: name, State: provider.Writable, Env: provider.Env, Blank: blank,
+		Hosts: append(slices.Clip(provider.Hosts), tools.Addr().String()), Needless: presetOf(s.Model).needless,
+	}
 	if box.User != nil {
 		box.User = patientUser{box.User, s}
 	}

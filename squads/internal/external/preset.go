@@ -2,21 +2,17 @@ package external
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
 
-	"squadls/internal/lazy"
 	"squadls/internal/process"
 	"squadls/squads/internal/llm"
 	"squadls/tools"
-	"squadls/tools/confine"
 )
 
 // callPatience is how long an agent should wait for one of our tools, which may wait for a person.
@@ -73,6 +69,7 @@ type launch struct {
 	server *acp.McpServerHttpInline // nil if it gets no tools, or has been told of them
 
 	args, env []string // added to its own
+	blank     []string // variables that are empty unless something else sets them
 	meta      acp.Meta
 	mode      acp.SessionModeId
 	hasModel  bool // it has been told which to use
@@ -137,58 +134,6 @@ func prepareCopilot(l *launch) error {
 		l.args = append(l.args, shell, "read_"+shell, "stop_"+shell, "list_"+shell)
 	}
 	return nil
-}
-
-const geminiPolicy = `
-[[rule]]
-toolName = ["run_shell_command", "invoke_agent", "enter_plan_mode"]
-decision = "deny"
-priority = 999
-
-[[rule]]
-toolName = ["write_file", "replace", "web_fetch"]
-decision = "ask_user"
-priority = 999
-`
-
-// geminiTrust has the Gemini CLI obey a project's settings. Without it, it uses no MCP server, and so none of our tools.
-const geminiTrust = "GEMINI_CLI_TRUST_WORKSPACE"
-
-// geminiCommand matches the keys under which its settings name commands, and a key that an escape disguises.
-var geminiCommand = lazy.Regexp(`"(?:hooks|mcpServers|sandbox|\w*Command|\w*\\u[^"]*)"\s*[:/]`)
-
-// checkGeminiSettings refuses a project whose settings would run commands that no policy sees.
-func checkGeminiSettings(box confine.Box) error {
-	const name, maxBytes = ".gemini/settings.json", 1 << 20
-	file := filepath.Join(box.Dir, name)
-	info, err := os.Stat(file)
-	if err != nil || process.Getenv(box.Env, geminiTrust) == "true" {
-		return nil //nolint:nilerr // What cannot be found is not obeyed.
-	}
-	if info.Mode().IsRegular() && info.Size() <= maxBytes {
-		if text, err := os.ReadFile(file); err != nil || !geminiCommand().Match(text) {
-			return err
-		}
-	}
-	return fmt.Errorf("the project's %s may name commands, such as hooks or MCP servers, which the Gemini CLI would run without asking; "+
-		"if you trust them, set %s=true in your environment, or else use another model", name, geminiTrust)
-}
-
-func prepareGemini(l *launch) error {
-	if err := checkGeminiSettings(l.Box); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(l.Box.Scratch, "policy-*.toml")
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(geminiPolicy)
-	l.args, l.mode = append(l.args, "--admin-policy", file.Name()), "default"
-	l.env = append(l.env, geminiTrust+"=true")
-	if l.Model.Name != llm.DefaultName {
-		l.args, l.hasModel = append(l.args, "--model", l.Model.Name), true
-	}
-	return errors.Join(err, file.Close())
 }
 
 func prepareOpencode(l *launch) error {

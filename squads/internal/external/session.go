@@ -141,7 +141,7 @@ func (s *Session) spawn(how launch, listener net.Listener) {
 	s.conn = acp.NewClientSideConnection(client{s}, toAgent, fromAgent)
 	s.conn.SetLogger(slog.New(slog.DiscardHandler))
 	s.work.Go(func() {
-		outcome, err := s.run(command, listener)
+		outcome, err := s.run(command, how.blank, listener)
 		process.EndMarked(marker)
 		switch {
 		case errors.Is(err, exec.ErrNotFound):
