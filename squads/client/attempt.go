@@ -83,7 +83,7 @@ func (n nextAttempt) queue(ctx context.Context, q store.Queries, r *tasks.Record
 			return err
 		}
 	}
-	return errors.Join(n.upload.store(ctx, q, r), runner.BriefAttachment.Put(ctx, q, r.ID, n.brief), proposal.InputAttachment.Put(ctx, q, r.ID, n.input))
+	return errors.Join(n.upload.store(ctx, q, r), runner.BriefField.Put(ctx, q, r.ID, n.brief), proposal.InputField.Put(ctx, q, r.ID, n.input))
 }
 
 // handOver gives a queued task to the worker. If there can be none, the task

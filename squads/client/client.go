@@ -136,7 +136,7 @@ func (c *Client) Origin(ctx context.Context, id string) (tasks.Selection, error)
 	if err != nil {
 		return tasks.Selection{}, err
 	}
-	return originAttachment.Get(ctx, s.DB.Read(), r.ID)
+	return originField.Get(ctx, s.DB.Read(), r.ID)
 }
 
 // Folder returns a task's private folder in the home. It may not exist yet.

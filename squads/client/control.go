@@ -35,7 +35,7 @@ func (c *Client) stop(ctx context.Context, s taskstore.Store, r tasks.Record) (t
 		}
 		r.Unwarn(tasks.QueueWarning)
 		r.Enter(tasks.Cancelled)
-		return workdir.RemoteAttachments.Delete(ctx, q, r.ID)
+		return workdir.RemoteFields.Delete(ctx, q, r.ID)
 	})
 	if err != nil || !r.Attempt.Stopping {
 		return r.View(), err

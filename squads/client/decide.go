@@ -69,7 +69,7 @@ func (c *Client) OpenPullRequest(ctx context.Context, id string) (tasks.Task, er
 		if err != nil {
 			return r, err
 		}
-		brief, err := runner.BriefAttachment.Get(ctx, s.DB.Read(), r.ID)
+		brief, err := runner.BriefField.Get(ctx, s.DB.Read(), r.ID)
 		if err != nil {
 			return r, err
 		}

@@ -20,7 +20,7 @@ import (
 	"squadls/tools"
 )
 
-const originAttachment store.Attachment[tasks.Selection] = "origin"
+const originField store.Field[tasks.Selection] = "origin"
 
 // Delegate stores a task, and returns once the project has been copied for it.
 func (c *Client) Delegate(ctx context.Context, request tasks.Request) (tasks.Task, error) {
@@ -114,7 +114,7 @@ func (c *Client) create(ctx context.Context, r tasks.Record, request tasks.Reque
 	}
 	r, err = s.Create(ctx, r, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
 		if request.Selection != nil {
-			if err := originAttachment.Put(ctx, q, r.ID, *request.Selection); err != nil {
+			if err := originField.Put(ctx, q, r.ID, *request.Selection); err != nil {
 				return err
 			}
 		}

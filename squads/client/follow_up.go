@@ -16,7 +16,7 @@ import (
 // followUp starts a task that carries on the conversations of an accepted one.
 // Its diff is its own, so that either can be reverted alone.
 func (c *Client) followUp(ctx context.Context, s taskstore.Store, earlier tasks.Record, request tasks.Request) (tasks.Task, error) {
-	brief, err := runner.BriefAttachment.Get(ctx, s.DB.Read(), earlier.ID)
+	brief, err := runner.BriefField.Get(ctx, s.DB.Read(), earlier.ID)
 	if err != nil {
 		return tasks.Task{}, err
 	}

@@ -98,10 +98,10 @@ func (c *Client) requeue(ctx context.Context, s taskstore.Store, r tasks.Record,
 		}
 	}
 	var next nextAttempt
-	if next.brief, err = runner.BriefAttachment.Get(ctx, s.DB.Read(), r.ID); err != nil {
+	if next.brief, err = runner.BriefField.Get(ctx, s.DB.Read(), r.ID); err != nil {
 		return r, err
 	}
-	if next.input, err = proposal.InputAttachment.Get(ctx, s.DB.Read(), r.ID); err != nil {
+	if next.input, err = proposal.InputField.Get(ctx, s.DB.Read(), r.ID); err != nil {
 		return r, err
 	}
 	asked, err := c.prepare(ctx, s, r, now, request, &next)

@@ -77,12 +77,12 @@ func (c *Client) steering(ctx context.Context, s taskstore.Store, r tasks.Record
 		return nil, err
 	}
 	return func(ctx context.Context, q store.Queries, r *tasks.Record) error {
-		brief, err := runner.BriefAttachment.Get(ctx, q, r.ID)
+		brief, err := runner.BriefField.Get(ctx, q, r.ID)
 		if err != nil {
 			return err
 		}
 		brief.Request.Revisions = append(brief.Request.Revisions, said)
-		return errors.Join(r.Steer(said.Text), up.store(ctx, q, r), runner.BriefAttachment.Put(ctx, q, r.ID, brief))
+		return errors.Join(r.Steer(said.Text), up.store(ctx, q, r), runner.BriefField.Put(ctx, q, r.ID, brief))
 	}, nil
 }
 
@@ -95,7 +95,7 @@ func (c *Client) followUpIn(ctx context.Context, s taskstore.Store, r tasks.Reco
 	if err != nil {
 		return said, up, err
 	}
-	brief, err := runner.BriefAttachment.Get(ctx, s.DB.Read(), r.ID)
+	brief, err := runner.BriefField.Get(ctx, s.DB.Read(), r.ID)
 	if err == nil {
 		up, err = c.attach(ctx, r, brief, now, message.Attachments, message.Editor)
 	}

@@ -51,7 +51,7 @@ func (w *worker) carryOut(id tasks.AttemptID, journal durable.Journal) error {
 }
 
 func (w *worker) runPipeline(ctx context.Context, task *taskstore.Claim, kind tasks.Kind, folder *workdir.Folder, journal durable.Journal) (tasks.State, error) {
-	brief, err := runner.BriefAttachment.Get(w.life, task.Read(), task.Task())
+	brief, err := runner.BriefField.Get(w.life, task.Read(), task.Task())
 	if err != nil {
 		return "", err
 	}
@@ -115,7 +115,7 @@ func finish(task *taskstore.Claim, state tasks.State, cause error) error {
 			r.WarnIf(state == tasks.Done && len(r.Result.Files) == 0 && r.Kind != tasks.Conversation, tasks.NoChangesWarning, "no files changed")
 			r.Enter(state)
 		}
-		return errors.Join(q.EndAgentRuns(ctx, r.ID), workdir.RemoteAttachments.Delete(ctx, q, r.ID))
+		return errors.Join(q.EndAgentRuns(ctx, r.ID), workdir.RemoteFields.Delete(ctx, q, r.ID))
 	})
 	if err == nil && task.Worker != "" {
 		slog.Info("finished a task", "worker", task.Worker, "task", record.ID, "state", record.State)

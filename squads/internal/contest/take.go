@@ -54,7 +54,7 @@ func (c *Contest) salvage(ctx context.Context) error {
 	if len(begun) == 0 {
 		_, err := c.Agents.Task.Transact(func(ctx context.Context, q store.Queries, r *tasks.Record) (err error) {
 			for _, e := range c.entries {
-				err = errors.Join(err, workdir.WorkAttachment(tasks.CandidateID(e.number)).Delete(ctx, q, r.ID))
+				err = errors.Join(err, workdir.WorkField(tasks.CandidateID(e.number)).Delete(ctx, q, r.ID))
 			}
 			return err
 		})
@@ -76,12 +76,12 @@ func SetAside(ctx context.Context, q store.Queries, r *tasks.Record, state tasks
 		return err
 	}
 	r.SetAside(state, verdict)
-	return workdir.WorkAttachment(tasks.CandidateID(r.Chosen)).Put(ctx, q, r.ID, &workdir.Work{Own: files, Authors: r.Result.Authors, LeftOut: r.Result.LeftOut})
+	return workdir.WorkField(tasks.CandidateID(r.Chosen)).Put(ctx, q, r.ID, &workdir.Work{Own: files, Authors: r.Result.Authors, LeftOut: r.Result.LeftOut})
 }
 
 // Work returns what has been stored of a candidate that is not the chosen one.
 func Work(ctx context.Context, q store.Queries, task string, number int) (workdir.Work, error) {
-	work, err := workdir.WorkAttachment(tasks.CandidateID(number)).Get(ctx, q, task)
+	work, err := workdir.WorkField(tasks.CandidateID(number)).Get(ctx, q, task)
 	if work == nil {
 		return workdir.Work{}, err
 	}

@@ -54,7 +54,7 @@ func isRepeated(ctx context.Context, q store.Queries, r tasks.Record, a tasks.Ac
 	if r.State != tasks.Accepted {
 		return false
 	}
-	files, err := changesAttachment.Get(ctx, q, r.ID)
+	files, err := changesField.Get(ctx, q, r.ID)
 	return err == nil && a.Version == versionOf(files)
 }
 
@@ -94,7 +94,7 @@ func noteConflicts(r *tasks.Record, conflicts change.Conflicts, consequence stri
 }
 
 func planAccept(ctx context.Context, q store.Queries, r tasks.Record, project change.Project, a tasks.Acceptance) (j journal, err error) {
-	files, err := changesAttachment.Get(ctx, q, r.ID)
+	files, err := changesField.Get(ctx, q, r.ID)
 	if err != nil {
 		return j, err
 	}
@@ -104,7 +104,7 @@ func planAccept(ctx context.Context, q store.Queries, r tasks.Record, project ch
 	if err != nil {
 		return j, err
 	}
-	in, err := InputAttachment.Get(ctx, q, r.ID)
+	in, err := InputField.Get(ctx, q, r.ID)
 	if err != nil {
 		return j, err
 	}

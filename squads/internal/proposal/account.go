@@ -12,7 +12,7 @@ import (
 	"squadls/squads/tasks"
 )
 
-const appliedAttachment store.Attachment[[]application] = "applied"
+const appliedField store.Field[[]application] = "applied"
 
 // An application is what one accept did to one of the user's files.
 type application struct {
@@ -24,8 +24,8 @@ type application struct {
 	Proposed change.Stored `json:",omitzero"`
 }
 
-// unsavedAttachment holds an unsavedFile for each name of a file that a decision changed only in a buffer.
-const unsavedAttachment store.Attachment[map[string]unsavedFile] = "unsaved"
+// unsavedField holds an unsavedFile for each name of a file that a decision changed only in a buffer.
+const unsavedField store.Field[map[string]unsavedFile] = "unsaved"
 
 // An unsavedFile is how things stand with a file if its buffer is closed without saving.
 type unsavedFile struct {
@@ -58,11 +58,11 @@ type account struct {
 func openAccount(ctx context.Context, q store.Queries, task *tasks.Record) (*account, error) {
 	a := &account{task: task, applied: map[string][]application{}, unsaved: map[string]unsavedFile{}}
 	a.list(task.Result.Files)
-	applied, appliedErr := appliedAttachment.Get(ctx, q, task.ID)
+	applied, appliedErr := appliedField.Get(ctx, q, task.ID)
 	for _, one := range applied {
 		a.applied[one.Name] = append(a.applied[one.Name], one)
 	}
-	unsaved, err := unsavedAttachment.Get(ctx, q, task.ID)
+	unsaved, err := unsavedField.Get(ctx, q, task.ID)
 	maps.Copy(a.unsaved, unsaved)
 	return a, errors.Join(appliedErr, err)
 }
@@ -157,9 +157,9 @@ func (a *account) close(ctx context.Context, q store.Queries) error {
 	for _, name := range slices.Sorted(maps.Keys(a.applied)) {
 		applied = append(applied, a.applied[name]...)
 	}
-	err := errors.Join(a.measureRest(ctx, q), appliedAttachment.Put(ctx, q, task.ID, applied), unsavedAttachment.Delete(ctx, q, task.ID))
+	err := errors.Join(a.measureRest(ctx, q), appliedField.Put(ctx, q, task.ID, applied), unsavedField.Delete(ctx, q, task.ID))
 	if err == nil && len(a.unsaved) > 0 {
-		err = unsavedAttachment.Put(ctx, q, task.ID, a.unsaved)
+		err = unsavedField.Put(ctx, q, task.ID, a.unsaved)
 	}
 	return err
 }
@@ -169,7 +169,7 @@ func (a *account) measureRest(ctx context.Context, q store.Queries) error {
 	if len(a.task.Decision.Hunks) == 0 {
 		return nil
 	}
-	files, err := changesAttachment.Get(ctx, q, a.task.ID)
+	files, err := changesField.Get(ctx, q, a.task.ID)
 	for _, stored := range files {
 		hunks, listed := a.task.Decision.Hunks[stored.Name], a.files[stored.Name]
 		if hunks == nil || listed == nil || listed.Left != nil {

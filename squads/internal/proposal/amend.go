@@ -65,7 +65,7 @@ func Reject(part tasks.Acceptance) taskstore.Edit {
 
 // Restore is the edit that undoes all that [Edit] and [Reject] have done to a task's diff.
 var Restore = amend("restore", "", func(ctx context.Context, q store.Queries, r tasks.Record, _ []change.Stored) ([]change.File, error) {
-	originals, err := originalAttachment.Get(ctx, q, r.ID)
+	originals, err := originalField.Get(ctx, q, r.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func AddComment(c tasks.Comment, version string) taskstore.Edit {
 		if c.Path == "" || c.Line < 1 {
 			return fault.Invalid.Errorf("a comment needs a path, and a line from 1")
 		}
-		files, err := changesAttachment.Get(ctx, q, r.ID)
+		files, err := changesField.Get(ctx, q, r.ID)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func AddComment(c tasks.Comment, version string) taskstore.Edit {
 
 // Quote returns a comment with the code on its line, if a task's diff has that.
 func Quote(ctx context.Context, q store.Queries, id string, c tasks.Comment) (tasks.Comment, error) {
-	files, err := changesAttachment.Get(ctx, q, id)
+	files, err := changesField.Get(ctx, q, id)
 	if err != nil {
 		return c, err
 	}
@@ -72,7 +72,7 @@ func followComments(ctx context.Context, q store.Queries, r *tasks.Record, next 
 	if len(r.Remarks.Unsent) == 0 {
 		return nil
 	}
-	files, err := changesAttachment.Get(ctx, q, r.ID)
+	files, err := changesField.Get(ctx, q, r.ID)
 	if err != nil {
 		return err
 	}

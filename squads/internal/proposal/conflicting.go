@@ -15,8 +15,8 @@ import (
 // A revision replaces the diff, and drops what conflicts with the user's edits. The
 // squad's version of each such file is kept on the user's machine.
 
-// conflictingAttachment holds those that a fleet's worker has found, until the user's machine takes them.
-const conflictingAttachment store.Attachment[[]change.File] = "conflicting"
+// conflictingField holds those that a fleet's worker has found, until the user's machine takes them.
+const conflictingField store.Field[[]change.File] = "conflicting"
 
 // ConflictsFolder returns where they are kept.
 func ConflictsFolder(home, id string) string {
@@ -37,18 +37,18 @@ func KeepConflicting(home, id string, files []change.File) error {
 // SendConflicting is [KeepConflicting] for a fleet's worker. [Reconcile] finishes the job.
 func SendConflicting(files []change.File) taskstore.Edit {
 	return func(ctx context.Context, q store.Queries, r *tasks.Record) error {
-		waiting, err := conflictingAttachment.Get(ctx, q, r.ID)
+		waiting, err := conflictingField.Get(ctx, q, r.ID)
 		if err != nil {
 			return err
 		}
-		return conflictingAttachment.Put(ctx, q, r.ID, append(waiting, files...))
+		return conflictingField.Put(ctx, q, r.ID, append(waiting, files...))
 	}
 }
 
 func receiveConflicting(ctx context.Context, s taskstore.Store, r tasks.Record) (news string, err error) {
 	_, err = s.Transact(ctx, r.ID, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
-		files, err := conflictingAttachment.Get(ctx, q, r.ID)
-		return errors.Join(err, KeepConflicting(s.Home, r.ID, files), conflictingAttachment.Delete(ctx, q, r.ID))
+		files, err := conflictingField.Get(ctx, q, r.ID)
+		return errors.Join(err, KeepConflicting(s.Home, r.ID, files), conflictingField.Delete(ctx, q, r.ID))
 	})
 	return "", err
 }

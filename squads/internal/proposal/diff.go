@@ -16,7 +16,7 @@ func Diff(ctx context.Context, q store.Queries, r tasks.Record) (tasks.Diff, err
 	if err := r.HasResults(); err != nil {
 		return tasks.Diff{}, err
 	}
-	stored, err := changesAttachment.Get(ctx, q, r.ID)
+	stored, err := changesField.Get(ctx, q, r.ID)
 	if err != nil {
 		return tasks.Diff{}, err
 	}

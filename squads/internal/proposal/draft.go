@@ -13,8 +13,8 @@ import (
 	"squadls/squads/tasks"
 )
 
-// originalAttachment holds the squad's own change to each file that the user has edited in the diff, by name.
-const originalAttachment store.Attachment[map[string]change.Stored] = "original"
+// originalField holds the squad's own change to each file that the user has edited in the diff, by name.
+const originalField store.Field[map[string]change.Stored] = "original"
 
 // A draft is a task's diff while the user alters it.
 type draft struct {
@@ -26,8 +26,8 @@ type draft struct {
 
 func openDraft(ctx context.Context, q store.Queries, r *tasks.Record) (*draft, error) {
 	a, accountErr := openAccount(ctx, q, r)
-	changes, changesErr := changesAttachment.Get(ctx, q, r.ID)
-	originals, err := originalAttachment.Get(ctx, q, r.ID)
+	changes, changesErr := changesField.Get(ctx, q, r.ID)
+	originals, err := originalField.Get(ctx, q, r.ID)
 	d := &draft{account: a, changes: map[string]change.Stored{}, originals: map[string]change.Stored{}, version: versionOf(changes)}
 	for _, f := range changes {
 		d.changes[f.Name] = f
@@ -124,7 +124,7 @@ func (d *draft) close(ctx context.Context, q store.Queries) error {
 		r.Unwarn(tasks.ConflictWarning)
 		r.Amend(version)
 	}
-	if err := errors.Join(changesAttachment.Put(ctx, q, r.ID, changes), originalAttachment.Put(ctx, q, r.ID, d.originals)); err != nil {
+	if err := errors.Join(changesField.Put(ctx, q, r.ID, changes), originalField.Put(ctx, q, r.ID, d.originals)); err != nil {
 		return err
 	}
 	return d.account.close(ctx, q)

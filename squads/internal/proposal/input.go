@@ -9,8 +9,8 @@ import (
 	"squadls/squads/internal/store"
 )
 
-// InputAttachment holds the input of a task's latest attempt.
-const InputAttachment store.Attachment[Input] = "input"
+// InputField holds the input of a task's latest attempt.
+const InputField store.Field[Input] = "input"
 
 // An Input is what an attempt starts from, beyond the files on disk.
 type Input struct {

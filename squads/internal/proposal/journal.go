@@ -18,9 +18,9 @@ import (
 	"squadls/squads/tasks"
 )
 
-// journalAttachment is there from just before an accept or a revert changes the
+// journalField is there from just before an accept or a revert changes the
 // project, until the task's record says that it did.
-const journalAttachment store.Attachment[journal] = "journal"
+const journalField store.Field[journal] = "journal"
 
 const accepting, reverting = "accept", "revert"
 
@@ -77,7 +77,7 @@ func applyDecision(ctx context.Context, s taskstore.Store, id string, project ch
 	defer log.Close()
 	_, err = s.Transact(ctx, id, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
 		r.Decision.Underway = true
-		return journalAttachment.Put(ctx, q, id, j)
+		return journalField.Put(ctx, q, id, j)
 	})
 	if err != nil {
 		return r, err
@@ -97,7 +97,7 @@ func applyDecision(ctx context.Context, s taskstore.Store, id string, project ch
 		// If the journal stays, the next look finds nothing to undo.
 		_, _ = s.Transact(lasting, id, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
 			r.Decision.Underway = false
-			return journalAttachment.Delete(ctx, q, id)
+			return journalField.Delete(ctx, q, id)
 		})
 	}
 	return r, err
@@ -142,5 +142,5 @@ func conclude(ctx context.Context, q store.Queries, r *tasks.Record, j journal, 
 	noteConflicts(r, j.Plan.Conflicts, ", where no markers can go, so that is not accepted")
 	r.Unwarn(tasks.InterruptedWarning)
 	r.Unwarn(tasks.UnsavedWarning)
-	return errors.Join(a.rejoin(ctx, q, takenOut, j.Rejoined), a.close(ctx, q), journalAttachment.Delete(ctx, q, r.ID))
+	return errors.Join(a.rejoin(ctx, q, takenOut, j.Rejoined), a.close(ctx, q), journalField.Delete(ctx, q, r.ID))
 }

@@ -14,11 +14,11 @@ import (
 	"squadls/squads/tasks"
 )
 
-const changesAttachment store.Attachment[[]change.Stored] = "changes"
+const changesField store.Field[[]change.Stored] = "changes"
 
 // Files returns a task's diff.
 func Files(ctx context.Context, q store.Queries, id string) ([]change.File, error) {
-	stored, err := changesAttachment.Get(ctx, q, id)
+	stored, err := changesField.Get(ctx, q, id)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func set(ctx context.Context, q store.Queries, r *tasks.Record, files []change.F
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(followComments(ctx, q, r, files), originalAttachment.Delete(ctx, q, r.ID)); err != nil {
+	if err := errors.Join(followComments(ctx, q, r, files), originalField.Delete(ctx, q, r.ID)); err != nil {
 		return err
 	}
 	a.rebase(slices.Clone(summary))
@@ -64,7 +64,7 @@ func set(ctx context.Context, q store.Queries, r *tasks.Record, files []change.F
 			used[one.Before.Sum], used[one.After.Sum], used[one.Proposed.Before.Sum], used[one.Proposed.After.Sum] = true, true, true, true
 		}
 	}
-	return errors.Join(changesAttachment.Put(ctx, q, r.ID, stored), a.close(ctx, q), blobs.Keep(ctx, used))
+	return errors.Join(changesField.Put(ctx, q, r.ID, stored), a.close(ctx, q), blobs.Keep(ctx, used))
 }
 
 // Summarize returns the size of each file's change.

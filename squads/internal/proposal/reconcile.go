@@ -18,9 +18,9 @@ var backlog = []struct {
 	holders   func(ctx context.Context, q store.Queries, workspace string) ([]string, error)
 	reconcile func(context.Context, taskstore.Store, tasks.Record) (news string, err error)
 }{
-	{journalAttachment.Holders, recoverDecision},
-	{unsavedAttachment.Holders, followBuffers},
-	{conflictingAttachment.Holders, receiveConflicting},
+	{journalField.Holders, recoverDecision},
+	{unsavedField.Holders, followBuffers},
+	{conflictingField.Holders, receiveConflicting},
 }
 
 // MayBeBehind reports whether [Reconcile] has anything to look at.

@@ -20,7 +20,7 @@ import (
 // recoverDecision deals with an accept or a revert whose process died halfway. Another
 // branch does not show how far that got, so there it only says what it is waiting for.
 func recoverDecision(ctx context.Context, s taskstore.Store, r tasks.Record) (news string, err error) {
-	j, err := journalAttachment.Get(ctx, s.DB.Read(), r.ID)
+	j, err := journalField.Get(ctx, s.DB.Read(), r.ID)
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +57,7 @@ func forceRecovery(ctx context.Context, s taskstore.Store, r tasks.Record, actio
 	if err != nil || !force {
 		return r, cmp.Or(err, Interrupted(r, action))
 	}
-	j, err := journalAttachment.Get(ctx, s.DB.Read(), r.ID)
+	j, err := journalField.Get(ctx, s.DB.Read(), r.ID)
 	if err == nil {
 		_, err = recoverAt(ctx, s, r, j, now)
 	}

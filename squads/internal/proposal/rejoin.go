@@ -31,7 +31,7 @@ func rejoin(ctx context.Context, q store.Queries, r tasks.Record, parts []earlie
 	if len(parts) == 0 {
 		return nil, nil
 	}
-	current, err := changesAttachment.Get(ctx, q, r.ID)
+	current, err := changesField.Get(ctx, q, r.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (a *account) rejoin(ctx context.Context, q store.Queries, takenOut []string
 	if len(takenOut) == 0 {
 		return nil
 	}
-	files, err := changesAttachment.Get(ctx, q, task.ID)
+	files, err := changesField.Get(ctx, q, task.ID)
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (a *account) rejoin(ctx context.Context, q store.Queries, takenOut []string
 	if task.State == tasks.Done && len(files) > 0 {
 		reopen(task)
 	}
-	return changesAttachment.Put(ctx, q, task.ID, files)
+	return changesField.Put(ctx, q, task.ID, files)
 }
 
 // reopen is for a task whose last revision left nothing to decide, and which has files again.

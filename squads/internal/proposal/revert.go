@@ -51,7 +51,7 @@ func Revert(ctx context.Context, s taskstore.Store, r tasks.Record, force bool, 
 }
 
 func planRevert(ctx context.Context, q store.Queries, r tasks.Record, project change.Project) (j journal, err error) {
-	applied, err := appliedAttachment.Get(ctx, q, r.ID)
+	applied, err := appliedField.Get(ctx, q, r.ID)
 	if err != nil {
 		return j, err
 	}

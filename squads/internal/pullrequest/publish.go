@@ -54,7 +54,7 @@ func Open(ctx context.Context, s taskstore.Store, r tasks.Record, roster squads.
 	return p.task, nil
 }
 
-const publicationAttachment store.Attachment[publication] = "publication"
+const publicationField store.Field[publication] = "publication"
 
 // A publication is what has been sent of a task so far.
 type publication struct {
@@ -87,7 +87,7 @@ func (p *publisher) prepare(ctx context.Context) (err error) {
 	if p.files, err = proposal.Files(ctx, p.store.DB.Read(), p.task.ID); err != nil {
 		return err
 	}
-	if p.sent, err = publicationAttachment.Get(ctx, p.store.DB.Read(), p.task.ID); err != nil {
+	if p.sent, err = publicationField.Get(ctx, p.store.DB.Read(), p.task.ID); err != nil {
 		return err
 	}
 	if p.project, err = forge.Open(ctx, p.task.Workspace, p.env, p.sent.Base); err != nil {
@@ -120,7 +120,7 @@ func (p *publisher) push(ctx context.Context) (err error) {
 	if p.sent.Commits[p.head] == diff {
 		return nil
 	}
-	in, err := proposal.InputAttachment.Get(ctx, p.store.DB.Read(), p.task.ID)
+	in, err := proposal.InputField.Get(ctx, p.store.DB.Read(), p.task.ID)
 	if err != nil {
 		return err
 	}
@@ -181,7 +181,7 @@ func (p *publisher) save(ctx context.Context) error {
 				r.Decision.PullRequest.Reason = p.whyDraft
 			}
 		}
-		return publicationAttachment.Put(ctx, q, r.ID, p.sent)
+		return publicationField.Put(ctx, q, r.ID, p.sent)
 	})
 	p.task.Decision.PullRequest = saved.Decision.PullRequest
 	return err

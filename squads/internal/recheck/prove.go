@@ -83,7 +83,7 @@ func (p Project) origin(ctx context.Context, r tasks.Record, env []string) (o wo
 		return o, err
 	}
 	o.Settings.Policy.Hide(o.Settings.Models.Keys(env)...)
-	in, err := proposal.InputAttachment.Get(ctx, p.Store.DB.Read(), r.ID)
+	in, err := proposal.InputField.Get(ctx, p.Store.DB.Read(), r.ID)
 	o.Input = proposal.Input{Buffers: map[string][]byte{}, Accepted: r.FilesInProject()}
 	for name, data := range in.Files() {
 		if info, missing := os.Stat(change.Folder(p.Workspace).Path(name)); missing != nil || info.ModTime().Before(r.Attempt.Started) {

@@ -15,10 +15,10 @@ import (
 )
 
 // Contents starts the name of each [Content].
-const Contents store.Attachment[[]byte] = "content/"
+const Contents store.Field[[]byte] = "content/"
 
 // Content holds an attached file, or an image that an agent has read. Briefs and messages only refer to it.
-func Content(id string) store.Attachment[[]byte] { return Contents + store.Attachment[[]byte](id) }
+func Content(id string) store.Field[[]byte] { return Contents + store.Field[[]byte](id) }
 
 const attachmentTool = "read_attachment"
 

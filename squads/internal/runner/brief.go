@@ -35,8 +35,8 @@ func (b Brief) usersWords() []string {
 	return b.Request.Texts()
 }
 
-// BriefAttachment holds a task's brief.
-const BriefAttachment store.Attachment[Brief] = "brief"
+// BriefField holds a task's brief.
+const BriefField store.Field[Brief] = "brief"
 
 // Member finds an agent of the squad or, failing that, a custom agent of a skill.
 func (b Brief) Member(catalogue func() *skills.Catalogue, name string) (squads.Agent, error) {

@@ -13,7 +13,7 @@ import (
 // current returns the brief with the plan that has been approved, and the messages that have come since it was read.
 func (b Brief) current(task *taskstore.Claim, record tasks.Record) (_ Brief, err error) {
 	if len(b.Request.Texts()) < record.Messages() {
-		b, err = BriefAttachment.Get(task.Life, task.Read(), record.ID)
+		b, err = BriefField.Get(task.Life, task.Read(), record.ID)
 		b.Request.Revisions = b.Request.Revisions[:min(len(b.Request.Revisions), record.Messages()-1)] // One may have come since the record was read.
 	}
 	if record.Plan.Approved {

@@ -22,7 +22,7 @@ func (q Queries) WorkspacesWithResults(ctx context.Context) (workspaces []string
 	return workspaces, err
 }
 
-// DeleteResults deletes a task's conversations, files and attachments. Its record and log stay.
+// DeleteResults deletes a task's conversations, files and each [Field]. Its record and log stay.
 func (q Queries) DeleteResults(ctx context.Context, task string) error {
 	for _, table := range []string{"agent_runs", "messages", "blobs", "attachments"} {
 		if err := q.exec(ctx, `DELETE FROM `+table+` WHERE task = $1`, task); err != nil {

@@ -50,9 +50,9 @@ func (w Work) Diff() []change.File {
 	return w.Files()
 }
 
-// WorkAttachment holds the work of a branch.
-func WorkAttachment(id tasks.RunID) store.Attachment[*Work] {
-	return store.Attachment[*Work](fmt.Sprint("branch/", id, "."))
+// WorkField holds the work of a branch.
+func WorkField(id tasks.RunID) store.Field[*Work] {
+	return store.Field[*Work](fmt.Sprint("branch/", id, "."))
 }
 
 // Branch returns a fork whose work can be merged into f, with what has been stored of that under the id.
@@ -60,7 +60,7 @@ func WorkAttachment(id tasks.RunID) store.Attachment[*Work] {
 func (f *Folder) Branch(task *taskstore.Claim, id tasks.RunID) (*Folder, error) {
 	f.merging.Lock()
 	defer f.merging.Unlock()
-	stored, err := WorkAttachment(id).Get(task.Life, task.Read(), task.Task())
+	stored, err := WorkField(id).Get(task.Life, task.Read(), task.Task())
 	if err == nil && stored == nil {
 		stored = &Work{}
 		stored.From, err = f.files(task.Life)
@@ -195,7 +195,7 @@ func (f *Folder) captureBranch(ctx context.Context, author string) (checkout.Tre
 }
 
 func (b *branch) save(ctx context.Context, q store.Queries, r *tasks.Record) error {
-	return WorkAttachment(b.id).Put(ctx, q, r.ID, &b.stored)
+	return WorkField(b.id).Put(ctx, q, r.ID, &b.stored)
 }
 
 // name is a branch's id as that of a folder.

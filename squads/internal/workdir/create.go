@@ -30,7 +30,7 @@ func (f *Folder) create(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	in, err := proposal.InputAttachment.Get(ctx, f.task.Read(), record.ID)
+	in, err := proposal.InputField.Get(ctx, f.task.Read(), record.ID)
 	if err != nil {
 		return err
 	}
@@ -71,13 +71,13 @@ func (f *Folder) save(ctx context.Context) error {
 		if f.task.Worker == "" { // A fleet's worker has not seen the user's own files.
 			r.Result.Basis = tasks.Basis{Saved: f.Checkout.Saved, Tree: string(f.Checkout.Base)}
 		}
-		return folderAttachment.Put(ctx, q, r.ID, storedFolder{f.Checkout, f.Opening})
+		return folderField.Put(ctx, q, r.ID, storedFolder{f.Checkout, f.Opening})
 	})
 	return err
 }
 
 func (f *Folder) reopen(ctx context.Context, record tasks.Record) error {
-	stored, err := folderAttachment.Get(ctx, f.task.Read(), record.ID)
+	stored, err := folderField.Get(ctx, f.task.Read(), record.ID)
 	if err != nil {
 		return err
 	}

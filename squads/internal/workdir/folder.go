@@ -65,7 +65,7 @@ type storedFolder struct {
 	Opening  Opening           `json:"opening"`
 }
 
-const folderAttachment store.Attachment[storedFolder] = "folder"
+const folderField store.Field[storedFolder] = "folder"
 
 // Settings returns the config that is in force now. It also tells the policy which keys to hide.
 func (f *Folder) Settings() (settings.Snapshot, error) {

@@ -91,7 +91,7 @@ func (f *Folder) origin(ctx context.Context) (o Origin, err error) {
 	}
 	record, err := f.task.Get()
 	if o.Waits = record.Waits; err == nil {
-		o.Input, err = proposal.InputAttachment.Get(ctx, f.task.Read(), record.ID)
+		o.Input, err = proposal.InputField.Get(ctx, f.task.Read(), record.ID)
 	}
 	return o, err
 }

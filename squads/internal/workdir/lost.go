@@ -45,7 +45,7 @@ func (f *Folder) lose(attempt int, files []change.File, parts map[string]lostPar
 // stillLost returns and warns of the parts that earlier revisions have lost, and that their diff lacks too.
 // By accepting a file without its part, the user has settled that.
 func (f *Folder) stillLost(ctx context.Context, record tasks.Record, diff []change.File) ([]lostPart, error) {
-	last, err := folderAttachment.Get(ctx, f.task.Read(), record.ID)
+	last, err := folderField.Get(ctx, f.task.Read(), record.ID)
 	accepted := record.AcceptedFiles()
 	parts := slices.DeleteFunc(notRedone(last.Opening.LostParts, diff), func(part lostPart) bool { return accepted[part.Name] })
 	if err == nil && len(parts) > 0 { // This attempt may be stopped before it captures anything.

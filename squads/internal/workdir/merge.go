@@ -54,7 +54,7 @@ func (f *Folder) merge(ctx context.Context, isForced bool, edits []taskstore.Edi
 		work.LeftOut = append(work.LeftOut, name+" (a specialist's part conflicts with another's)")
 	}
 	return nil, parent.take(ctx, f, work, append(edits, func(ctx context.Context, q store.Queries, r *tasks.Record) error {
-		return WorkAttachment(b.id).Delete(ctx, q, r.ID)
+		return WorkField(b.id).Delete(ctx, q, r.ID)
 	}))
 }
 

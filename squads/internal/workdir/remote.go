@@ -29,13 +29,13 @@ type Bundle struct {
 }
 
 const (
-	// RemoteAttachments starts the names of those that only an active task in a fleet needs.
-	RemoteAttachments store.Attachment[struct{}] = "remote/"
-	bundleAttachment  store.Attachment[Bundle]   = "remote/bundle"
+	// RemoteFields starts the names of those that only an active task in a fleet needs.
+	RemoteFields store.Field[struct{}] = "remote/"
+	bundleField  store.Field[Bundle]   = "remote/bundle"
 )
 
-func checkpointAttachment(n int) store.Attachment[checkout.Checkpoint] {
-	return store.Attachment[checkout.Checkpoint](fmt.Sprint("remote/checkpoint/", n))
+func checkpointField(n int) store.Field[checkout.Checkpoint] {
+	return store.Field[checkout.Checkpoint](fmt.Sprint("remote/checkpoint/", n))
 }
 
 // Pack bundles a workspace, with the unsaved files of in, which then no longer has them.
@@ -57,7 +57,7 @@ func (b *Bundle) Enqueue(ctx context.Context, q store.Queries, r *tasks.Record) 
 	r.Result.Basis = tasks.Basis{Saved: b.Project.Saved}
 	workers, err := q.Workers(ctx, queue, taskstore.Lease)
 	r.WarnIf(len(workers) == 0, tasks.QueueWarning, `no worker is serving the queue %s; start one with "squadls worker --queue %[1]s"`, queue)
-	return errors.Join(err, bundleAttachment.Put(ctx, q, r.ID, *b))
+	return errors.Join(err, bundleField.Put(ctx, q, r.ID, *b))
 }
 
 // FleetFolder holds what a fleet's worker has of its tasks outside the pool.
@@ -65,7 +65,7 @@ func FleetFolder(home, worker string) string { return filepath.Join(home, "fleet
 
 // unpack takes a folder of the pool, and makes the user's project beside it. It has no owner, since its work is in the database.
 func (f *Folder) unpack(ctx context.Context) error {
-	bundle, err := bundleAttachment.Get(ctx, f.task.Read(), f.task.Task())
+	bundle, err := bundleField.Get(ctx, f.task.Read(), f.task.Task())
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (f *Folder) rebuild(ctx context.Context, attempt tasks.Attempt) error {
 	c := f.Checkout
 	for n := 0; n < attempt.Checkpoints.Count && err == nil; n++ {
 		var point checkout.Checkpoint
-		if point, err = checkpointAttachment(n).Get(ctx, f.task.Read(), f.task.Task()); err == nil {
+		if point, err = checkpointField(n).Get(ctx, f.task.Read(), f.task.Task()); err == nil {
 			err = c.Advance(ctx, point)
 		}
 	}
@@ -134,6 +134,6 @@ func (f *Folder) checkpoint(ctx context.Context, tree checkout.Tree) (taskstore.
 	return func(ctx context.Context, q store.Queries, r *tasks.Record) error {
 		last := r.Attempt.Checkpoints
 		r.Attempt.Checkpoints = tasks.Checkpoints{Count: last.Count + 1, Commit: point.Commit, Tree: string(tree), SetUp: last.SetUp}
-		return checkpointAttachment(last.Count).Put(ctx, q, r.ID, point)
+		return checkpointField(last.Count).Put(ctx, q, r.ID, point)
 	}, err
 }
