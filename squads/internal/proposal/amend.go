@@ -75,12 +75,12 @@ var Restore = amend("restore", "", func(ctx context.Context, q store.Queries, r 
 // amend returns the edit that puts the files which alter returns in place of those in a task's diff.
 func amend(verb, version string, alter func(context.Context, store.Queries, tasks.Record, []change.Stored) ([]change.File, error)) taskstore.Edit {
 	return func(ctx context.Context, q store.Queries, r *tasks.Record) error {
-		// Rejecting all that was left completes a task, and can still be undone.
-		if isOpen := r.State.Undecided() || verb == "restore" && r.State == tasks.Accepted && len(r.Decision.Edited) > 0; !isOpen || r.Kind != tasks.Change {
-			return r.Cannot(verb)
-		}
 		if err := errors.Join(r.HasResults(), Interrupted(*r, verb)); err != nil {
 			return err
+		}
+		// A task that was completed by rejecting all that was left still offers to undo that.
+		if isOpen := r.State.Undecided() || slices.Contains(r.View().Actions, verb); !isOpen || r.Kind != tasks.Change {
+			return r.Cannot(verb)
 		}
 		d, err := openDraft(ctx, q, r)
 		if err != nil {
