@@ -13,6 +13,7 @@ import (
 
 	"squadls/internal/git"
 	"squadls/internal/paths"
+	"squadls/squads/internal/mirror"
 )
 
 // Ignore rules only guess at what belongs to a change. These lists know better.
@@ -55,12 +56,11 @@ func (c Checkout) addTo(l list, names ...string) error {
 // endCommand lists what the setup or the check has left. A file system's clock moves in
 // ticks, so it waits for the next: all that is written from then on is after [Checkout.lastCommand].
 func (c Checkout) endCommand(l list, left []string) error {
-	const longestTick = 20 * time.Millisecond // of those that are worth waiting for
 	if err := c.addTo(l, left...); err != nil {
 		return err
 	}
 	ended, probe := c.lastCommand(), c.beside("clock")
-	for start := time.Now(); time.Since(start) < longestTick; time.Sleep(time.Millisecond) {
+	for start := time.Now(); time.Since(start) < mirror.ClockTick; time.Sleep(time.Millisecond) {
 		if err := os.WriteFile(probe, []byte{0}, 0o600); err != nil {
 			return err
 		}

@@ -18,9 +18,12 @@ type Stamp struct {
 	Inode             uint64
 }
 
+// ClockTick is the longest step of a file system's clock, unless that counts in whole seconds.
+const ClockTick = 20 * time.Millisecond
+
 // isRecent reports whether the file could be written again within the same tick of the file system's clock.
 func (s Stamp) isRecent(now time.Time) bool {
-	tick := 20 * time.Millisecond
+	tick := ClockTick
 	if s.Changed%int64(time.Second) == 0 {
 		tick = 2 * time.Second
 	}
