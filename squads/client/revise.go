@@ -22,14 +22,11 @@ func (c *Client) Revise(ctx context.Context, id string, revision tasks.Revision)
 	if err != nil {
 		return task, err
 	}
-	comments := slices.Clone(r.Remarks.Unsent)
-	for _, given := range revision.Comments {
-		comment, err := proposal.Quote(ctx, s.DB.Read(), r.ID, tasks.Comment{Path: given.Path, Line: given.Line, Message: given.Message})
-		if err != nil {
-			return task, err
-		}
-		comments = append(comments, comment)
+	given, err := proposal.Quote(ctx, s.DB.Read(), r.ID, revision.Comments)
+	if err != nil {
+		return task, err
 	}
+	comments := slices.Concat(r.Remarks.Unsent, given)
 	request := tasks.Request{Instruction: revision.Text + annotate(comments), Selection: revision.Selection, Attachments: revision.Attachments, Editor: revision.Editor}
 	if edited := r.Decision.Edited; len(edited) > 0 && strings.TrimSpace(request.Instruction) != "" {
 		request.Instruction += "\n\nI have edited or rejected parts of your change to " + shorten.List(edited) + ". Read those files again, and keep what I did."

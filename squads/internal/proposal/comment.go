@@ -35,13 +35,19 @@ func AddComment(c tasks.Comment, version string) taskstore.Edit {
 	}
 }
 
-// Quote returns a comment with the code on its line, if a task's diff has that.
-func Quote(ctx context.Context, q store.Queries, id string, c tasks.Comment) (tasks.Comment, error) {
+// Quote turns remarks into comments, with the code on their lines where a task's diff has that.
+func Quote(ctx context.Context, q store.Queries, id string, remarks []tasks.Finding) ([]tasks.Comment, error) {
 	files, err := changesField.Get(ctx, q, id)
 	if err != nil {
-		return c, err
+		return nil, err
 	}
-	return quote(ctx, q.Blobs(id), files, c)
+	quoted := make([]tasks.Comment, len(remarks))
+	for i, c := range remarks {
+		if quoted[i], err = quote(ctx, q.Blobs(id), files, tasks.Comment{Path: c.Path, Line: c.Line, Message: c.Message}); err != nil {
+			return nil, err
+		}
+	}
+	return quoted, nil
 }
 
 func quote(ctx context.Context, blobs change.Blobs, files []change.Stored, c tasks.Comment) (tasks.Comment, error) {
