@@ -34,6 +34,9 @@ var sharedExtensions = []string{".fs", ".m", ".s", ".v"}
 var interpreter = lazy.Regexp(`^\x{feff}?#!\s*\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)`)
 
 func (s Source) chosenLexer() chroma.Lexer {
+	if lexer := lineFormat(s.Name); lexer != nil {
+		return lexer
+	}
 	var declared chroma.Lexer
 	if s.Language != "" {
 		declared = byLanguage(s.Language)

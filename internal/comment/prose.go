@@ -111,11 +111,14 @@ func lexProse(lexer chroma.Lexer, text string, end int, deadline time.Time) (fou
 	return found, whole
 }
 
-// guessProse trusts only the comments that start their line: after code, an
-// unknown language's ; or -- may be anything.
+// guessProse trusts the comments that start their line, and a # or // that stands
+// alone. After code, an unknown language's ; or -- may be anything.
 func guessProse(text string) []assist.Span {
 	source := Source{Text: text}
 	return slices.DeleteFunc(guess(text), func(span assist.Span) bool {
+		if comment := source.slice(span); strings.HasPrefix(comment, "# ") || strings.HasPrefix(comment, "// ") {
+			return false
+		}
 		return strings.Trim(text[source.lineStart(span.Start):span.Start], space) != ""
 	})
 }

@@ -46,7 +46,16 @@ func TestProse(t *testing.T) {
 		{"a.yaml", "# [[yes]]\nrun: |\n  [[ -f x ]]\nm: [[1, 2]]\n"},
 		{"a.html", "<p>[[x]]</p><!-- [[yes]] -->\n<script>\n\n// [[yes]]\n</script>\n"},
 		{"a.txt", "# [[x]]\n// [[x]]\n"},
-		{"a.zzz", "# [[yes]]\na ; [[ -f x ]]\n"},
+		{"a.zzz", "# [[yes]]\na ; [[ -f x ]]\na # [[yes]]\nb // [[yes]]\nc #[[x]] \" # [[x]]\"\n"},
+		{"requirements-dev.txt", "# [[yes]]\na[[x]]==1 ; os_name == 'nt'  # [[yes]]\ngit+https://h/a#egg=[[x]]\n"},
+		{"requirements/test.txt", "a # [[yes]]\n"},
+		{"requirements/notes/a.txt", "# [[x]]\n"},
+		{"go.mod", "// [[yes]]\nrequire (\n\ta.b/c v1.0.0 // indirect; [[yes]]\n)\nreplace a => \"./b // [[x]]\"\n"},
+		{"setup.cfg", "; [[yes]]\n[a] ; [[yes]]\nb =\n  it's # it's [[yes]]\nc = d#[[x]]\n[[x]]\n"},
+		{".gitignore", "/*\n# [[yes]]\n[[x]]\n!*/\n"},
+		{"CODEOWNERS", "/a/* @b # [[yes]]\n"},
+		{"Makefile", "include a.mk # [[yes]]\na: b ## [[yes]]\n\t@# [[yes]]\n\t[[ $$# = 1 ]] && echo ' # [[x]]' # [[yes]]\n"},
+		{"Dockerfile", "# [[yes]]\nRUN [[ -f x ]] \\\n  # [[yes]]\n  && a # [[yes]]\n"},
 	}
 	for _, test := range tests {
 		t.Run(test.file, func(t *testing.T) {
