@@ -99,7 +99,7 @@ func (v *Value[T]) Watch(ctx context.Context, changed func(*T), polling func(cau
 	warned := false
 	for everything := false; ; {
 		v.scanning.Lock()
-		if everything || reported != nil || v.tree.isOutdated() {
+		if everything || v.tree.isOutdated() { // Current or Refresh may have come first.
 			v.rescan(everything)
 		}
 		failure := v.tree.failure

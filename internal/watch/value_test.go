@@ -129,3 +129,19 @@ func TestWatchTakesOverTheScanThatCameFirst(t *testing.T) {
 	write(t, file, "one")
 	await(t, changes, "one")
 }
+
+func TestWatchReportsARefreshWithoutScanningAgain(t *testing.T) {
+	scans := 0
+	value := New(func(*Tree, *int) *int {
+		scans++
+		return new(scans)
+	})
+	changes := make(chan int, 100)
+	var running sync.WaitGroup
+	running.Go(func() { value.Watch(t.Context(), func(scan *int) { changes <- *scan }, func(error) {}) })
+	t.Cleanup(running.Wait)
+	<-changes
+	if want, got := *value.Refresh(), <-changes; got != want {
+		t.Errorf("Refresh made scan %d, and Watch reported scan %d", want, got)
+	}
+}
