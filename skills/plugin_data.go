@@ -21,7 +21,7 @@ var (
 
 // TaskData returns the folder, if a skill may need one, that holds the plugins' data for the workspace's tasks.
 func (c *Catalogue) TaskData() []string {
-	if !slices.ContainsFunc(c.usable, func(e *entry) bool { return e.mayKeepData }) {
+	if !slices.ContainsFunc(c.usable, (*entry).mayKeepData) {
 		return nil
 	}
 	dir := c.dataFolder(true)
@@ -29,6 +29,11 @@ func (c *Catalogue) TaskData() []string {
 		return nil // A command that needs it will say so.
 	}
 	return []string{dir}
+}
+
+func (e *entry) mayKeepData() bool {
+	_, isPlugins := pluginRoot(filepath.Dir(e.path))
+	return isPlugins || e.namesData
 }
 
 // dataFolder keeps each project's tasks apart, since what one leaves may be run by the next.

@@ -83,15 +83,15 @@ func markOwn(sites []site, base, folder string) {
 // An entry is what is kept of a skill's files. It never changes, and lasts for
 // as long as their bytes do.
 type entry struct {
-	Skill       // with the problems that its own files show
-	path        string
-	key         string // the slug, folded
-	hidden      bool   // from models
-	paged       bool   // too long for an agent to get at once
-	mayKeepData bool
-	references  []skillmd.Reference
-	agents      []Agent
-	digest      [sha256.Size]byte
+	Skill      // with the problems that its own files show
+	path       string
+	key        string // the slug, folded
+	hidden     bool   // from models
+	paged      bool   // too long for an agent to get at once
+	namesData  bool   // Its text has DataVariable.
+	references []skillmd.Reference
+	agents     []Agent
+	digest     [sha256.Size]byte
 }
 
 // readings holds, by path, how each site looked when its entry was last found true.
@@ -159,8 +159,7 @@ func newEntry(s site, file source, agents []source) *entry {
 	document := skillmd.Parse(file.text)
 	e.Name, e.Description, e.hidden = cmp.Or(document.Name(), slug), document.Description(), document.Hidden()
 	e.references, e.paged = document.References(), len(file.text) > pageSize
-	_, isPlugins := pluginRoot(s.dir())
-	e.mayKeepData = isPlugins || strings.Contains(file.text, DataVariable)
+	e.namesData = strings.Contains(file.text, DataVariable)
 	problems := document.Lint(s.path)
 	if i := slices.IndexFunc(problems, func(p assist.Problem) bool { return p.Severity == assist.Error }); i >= 0 {
 		e.Error = problems[i].Message
