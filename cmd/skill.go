@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -22,13 +23,20 @@ func (a *app) skillCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) completeSkill(_ *cobra.Command, args []string, _ string) (slugs []cobra.Completion, _ cobra.ShellCompDirective) {
-	if len(args) > 0 || a.start() != nil {
+func (a *app) completeSkill(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return a.completeSkills(command, nil, typed)
+}
+
+func (a *app) completeSkills(_ *cobra.Command, named []string, _ string) (slugs []cobra.Completion, _ cobra.ShellCompDirective) {
+	if a.start() != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	offered := map[string]bool{}
 	for _, skill := range a.workspace.Skills().List() {
-		if !offered[skill.Slug] {
+		if !offered[skill.Slug] && !slices.Contains(named, skill.Slug) {
 			offered[skill.Slug] = true
 			slugs = append(slugs, cobra.CompletionWithDesc(printable(skill.Slug), printable(synopsis(skill))))
 		}

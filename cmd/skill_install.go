@@ -91,13 +91,12 @@ func (a *app) printOffers(preview install.Preview, err error) error {
 func (a *app) skillUpdateCommand() *cobra.Command {
 	var options install.Options
 	command := &cobra.Command{
-		Use:               "update [SLUG]",
+		Use:               "update [SLUG...]",
 		Short:             "Bring installed skills level with their sources",
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeSkill,
-		RunE: func(command *cobra.Command, args []string) error {
+		ValidArgsFunction: a.completeSkills,
+		RunE: func(command *cobra.Command, slugs []string) error {
 			options.Env = a.workspace.CommandEnv()
-			return a.printOutcomes(a.workspace.SkillStore().Update(command.Context(), strings.Join(args, ""), options))
+			return a.printOutcomes(a.workspace.SkillStore().Update(command.Context(), slugs, options))
 		},
 	}
 	command.Flags().BoolVar(&options.Force, "force", false, "replace local edits; the old files go to the trash")
@@ -106,13 +105,11 @@ func (a *app) skillUpdateCommand() *cobra.Command {
 
 func (a *app) skillRemoveCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "remove SLUG...",
-		Short: "Move skills from squadls' own folders to the trash",
-		Long:  "Move skills from squadls' own folders to the trash. A slug means the skill in use; name any other by its path.",
-		Args:  cobra.MinimumNArgs(1),
-		ValidArgsFunction: func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			return a.completeSkill(command, nil, typed)
-		},
+		Use:               "remove SLUG...",
+		Short:             "Move skills from squadls' own folders to the trash",
+		Long:              "Move skills from squadls' own folders to the trash. A slug means the skill in use; name any other by its path.",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeSkills,
 		RunE: func(command *cobra.Command, names []string) (err error) {
 			for i, name := range names {
 				if !strings.Contains(filepath.ToSlash(name), "/") {

@@ -244,7 +244,7 @@ func TestAddBringsWhatASkillLinksTo(t *testing.T) {
 		"a/more/d.md": "[a](../SKILL.md) [b]\r\n\r\n[b]: <../claude-plugin-root/shared/my%20rules.md>\r\n",
 		"a/claude-plugin-root/shared/my rules.md": "rules", "a/claude-plugin-root/skills/b/SKILL.md": skill("b", ""),
 	})
-	if report, err := w.Update(t.Context(), "a", Options{Env: w.env}); err != nil || report.Skills[0].Status != UpToDate {
+	if report, err := w.Update(t.Context(), []string{"a"}, Options{Env: w.env}); err != nil || report.Skills[0].Status != UpToDate {
 		t.Errorf("an update gave %v, %v", report, err)
 	}
 }

@@ -2,26 +2,24 @@ package install
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"squadls/internal/fault"
 	"squadls/internal/paths"
 )
 
-// Update brings an installed skill, or all of them if slug is empty, level with
-// its source. A skill that is [Edited] or has [Failed] does not stop the others.
-func (s Store) Update(ctx context.Context, slug string, options Options) (Report, error) {
-	if err := checkSlug(slug); slug != "" && err != nil {
-		return Report{}, err
-	}
+// Update brings some installed skills, or all if it gets no slug, level with their sources.
+// A slug that it refuses stops them all; a skill that is [Edited] or has [Failed] does not.
+func (s Store) Update(ctx context.Context, slugs []string, options Options) (Report, error) {
 	return s.exclusively(ctx, func(scratch string) (Report, error) {
-		dirs := s.installed(slug)
-		if slug != "" && len(dirs) == 0 {
-			if others := namesakes(s.Catalogue().List(), slug); len(others) > 0 {
-				return Report{}, fault.Invalid.Errorf(`%s has no source to update from: it was not put there by "squadls skill add"`, others[0])
+		dirs := s.installed(slugs)
+		for _, slug := range slugs {
+			if !slices.ContainsFunc(dirs, func(dir string) bool { return filepath.Base(dir) == slug }) {
+				return Report{}, fmt.Errorf("nothing was updated: %w", s.whyNotInstalled(slug))
 			}
-			return Report{}, unknownSkill(slug)
 		}
 		updater := updater{Store: s, options: options, scratch: scratch, fetched: map[origin]*fetched{}, gained: map[origin][]string{}}
 		report := Report{Skills: []Outcome{}}
@@ -37,12 +35,22 @@ func (s Store) Update(ctx context.Context, slug string, options Options) (Report
 	})
 }
 
-// installed returns the folders that hold a record, and have this slug if one is given.
-func (s Store) installed(slug string) (dirs []string) {
+func (s Store) whyNotInstalled(slug string) error {
+	if err := checkSlug(slug); err != nil {
+		return err
+	}
+	if others := namesakes(s.Catalogue().List(), slug); len(others) > 0 {
+		return fault.Invalid.Errorf(`%s has no source to update from: it was not put there by "squadls skill add"`, others[0])
+	}
+	return unknownSkill(slug)
+}
+
+// installed returns the folders that hold a record, and have one of the slugs if any is given.
+func (s Store) installed(slugs []string) (dirs []string) {
 	for _, root := range s.roots() {
 		for _, entry := range entriesOf(root) {
 			dir := filepath.Join(root, entry.Name())
-			if entry.IsDir() && (slug == "" || slug == entry.Name()) && exists(filepath.Join(dir, recordFile)) {
+			if entry.IsDir() && (len(slugs) == 0 || slices.Contains(slugs, entry.Name())) && exists(filepath.Join(dir, recordFile)) {
 				dirs = append(dirs, dir)
 			}
 		}

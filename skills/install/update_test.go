@@ -8,7 +8,7 @@ import (
 
 func (w *world) wantUpdate(force bool, want ...Status) Report {
 	w.Helper()
-	report, err := w.Update(w.Context(), "", Options{Force: force, Env: w.env})
+	report, err := w.Update(w.Context(), nil, Options{Force: force, Env: w.env})
 	w.must(err)
 	for i, status := range want {
 		if len(report.Skills) != len(want) || report.Skills[i].Status != status {
@@ -36,6 +36,20 @@ func TestUpdate(t *testing.T) {
 	w.publish("acme/kit", files{"b/SKILL.md": ""})
 	w.wantUpdate(true, Failed, Failed, Updated)
 	w.wantFiles(w.homeRoot(), files{"a/SKILL.md": skill("a", "2"), "b/SKILL.md": skill("b", "2"), "c/SKILL.md": skill("c", "1"), "c/run": ""})
+}
+
+func TestUpdateOfSeveral(t *testing.T) {
+	w := newWorld(t)
+	w.write("kit", files{"a/SKILL.md": skill("a", "1"), "b/SKILL.md": skill("b", "1"), "c/SKILL.md": skill("c", "1")})
+	w.mustAdd("$WORLD/kit", Options{})
+	w.write("kit", files{"a/SKILL.md": skill("a", "2"), "b/SKILL.md": skill("b", "2"), "c/SKILL.md": skill("c", "2")})
+	_, err := w.Update(t.Context(), []string{"b", "nope"}, Options{})
+	w.wantError(err, "nothing was updated")
+	report, err := w.Update(t.Context(), []string{"c", "a", "c"}, Options{})
+	if w.must(err); len(report.Skills) != 2 {
+		t.Errorf("got %v", report)
+	}
+	w.wantFiles(w.homeRoot(), files{"a/SKILL.md": skill("a", "2"), "b/SKILL.md": skill("b", "1"), "c/SKILL.md": skill("c", "2")})
 }
 
 func TestUpdateFromAFolderInAProjectThatMoved(t *testing.T) {
