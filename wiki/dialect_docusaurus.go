@@ -117,7 +117,7 @@ func locateInDocusaurus(w *Wiki, from origin, link string) (string, bool) {
 	if !strings.HasPrefix(link, "/") {
 		route = path.Join(urlFolder(w.routeOf(from)), link)
 	}
-	routes := w.routes(from.home)
+	routes := w.routes(from.site)
 	if file := cmp.Or(routes.files[route], routes.files[strings.TrimSuffix(route, ".html")]); file != "" {
 		return file, false
 	}
@@ -162,15 +162,15 @@ type routes struct {
 	folders map[string]bool // all but the site's top
 }
 
-func (w *Wiki) routes(home string) routes {
+func (w *Wiki) routes(of *site) routes {
 	w.routesLock.Lock()
 	defer w.routesLock.Unlock()
-	if known, found := w.routesOf[home]; found {
+	if known, found := w.routesOf[of.home]; found {
 		return known
 	}
 	saved, urls := &Wiki{listing: w.listing}, make([]string, len(w.pages))
 	inParallel(context.Background(), w.pages, func(i int, p *Page) {
-		if page := saved.origin(p.File); page.route != "" && page.home == home {
+		if page := saved.origin(p.File); page.dialect == of.dialect && page.home == of.home {
 			urls[i] = path.Clean(saved.routeOf(page))
 		}
 	})
@@ -183,6 +183,6 @@ func (w *Wiki) routes(home string) routes {
 	if w.routesOf == nil {
 		w.routesOf = map[string]routes{}
 	}
-	w.routesOf[home] = all
+	w.routesOf[of.home] = all
 	return all
 }
