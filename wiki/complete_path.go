@@ -110,8 +110,8 @@ func (w *Wiki) completePath(doc Doc, typed string, start int) (items []assist.Co
 			matches.offer(p, "", p.nameKey(), query)
 		}
 		for _, m := range matches.kept {
-			if !o.built || w.siteOf(w.listedAt(m.page)) == o.site {
-				offer(o.usualSpelling(w.listedAt(m.page)), m.page)
+			if !o.built || w.siteOf(m.page.listedAt()) == o.site {
+				offer(o.usualSpelling(m.page.listedAt()), m.page)
 			}
 		}
 	}

@@ -51,16 +51,22 @@ func (w *Wiki) destinationTarget(from string, s *source, destination assist.Span
 
 // locate returns the file that a path leads to from a Markdown file, or whether it is surely dead.
 func (w *Wiki) locate(from, path string) (file string, dead bool) {
-	o := w.origin(from)
-	file, dead = o.locate(w, o, path)
-	if p := w.at(from); file == "" && p != nil && w.listedAt(p) != from { // A symlink is read in both its places.
-		o = w.origin(w.listedAt(p))
-		file, dead = o.locate(w, o, path)
-	}
+	file, dead = w.locateEntry(from, path)
 	if file != "" && w.at(file) == nil {
-		if target := paths.Real(file); w.at(target) != nil {
+		if target := w.moves.real(file); w.at(target) != nil {
 			return target, false
 		}
+	}
+	return file, dead
+}
+
+// locateEntry is [Wiki.locate], but stops at a symlink to a page.
+func (w *Wiki) locateEntry(from, path string) (file string, dead bool) {
+	o := w.origin(from)
+	file, dead = o.locate(w, o, path)
+	if p := w.at(from); file == "" && p != nil && p.link != "" { // A symlink is read in both its places.
+		o = w.origin(p.listedAt())
+		file, dead = o.locate(w, o, path)
 	}
 	return file, dead
 }
@@ -107,10 +113,8 @@ func (w *Wiki) exists(file string) bool {
 	if _, open := w.buffers[file]; open || w.at(file) != nil {
 		return true
 	}
-	for _, move := range w.moves {
-		if name, inside := paths.Within(move.To, file); inside {
-			return paths.Exists(move.From, name)
-		}
+	if old := w.moves.undo(file); old != file {
+		return paths.Exists(old)
 	}
 	return !slices.ContainsFunc(w.moves, func(move Move) bool { return contains(move.From, file) }) && paths.Exists(file)
 }

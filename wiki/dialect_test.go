@@ -157,6 +157,26 @@ func TestASymlinkedPageIsLinkedWhereItIsListed(t *testing.T) {
 	equal(t, []string{after["docs/x/b.md"], after["CHANGES.md"]}, "[x](../changes.md)", "[x](x/b.md)")
 }
 
+func TestRenameOfASymlink(t *testing.T) {
+	const page = "[[changes]] [[./changes]] [a](changes.md#h) [b](../CHANGES.md) [c](alias.md) [d](b.md) [e](shared/c.md) ![[logo.png]] ![f](logo.png) [g](sub/own.md)"
+	content := files{
+		"docs/a.md": page, "CHANGES.md": "[x](a.md) [y](LICENSE)", "docs/b.md": "", "common/c.md": "", "art/logo.png": "", "LICENSE": "", "docs/sub/real.md": "",
+		"docs/changes.md": "-> ../CHANGES.md", "docs/alias.md": "-> b.md", "docs/shared": "-> ../common", "docs/logo.png": "-> ../art/logo.png", "docs/sub/own.md": "-> real.md",
+	}
+	f := newFixture(t, content)
+	for _, test := range [][4]string{
+		{"docs/changes.md", "docs/history.md", "changes", "history"},
+		{"docs/alias.md", "docs/other.md", "alias", "other"},
+		{"docs/shared", "docs/ours", "shared", "ours"},
+		{"docs/logo.png", "docs/mark.png", "logo", "mark"},
+		{"docs/sub", "docs/part", "sub", "part"},
+	} {
+		after := f.rename(t, content, test[0], test[1])
+		equal(t, []string{after["docs/a.md"], after["CHANGES.md"]}, strings.ReplaceAll(page, test[2], test[3]), content["CHANGES.md"])
+	}
+	equal(t, []string{f.rename(t, content, "docs/changes.md", "docs/sub/changes.md")["CHANGES.md"]}, "[x](../a.md) [y](LICENSE)")
+}
+
 func TestRenameKeepsEachDialectsForm(t *testing.T) {
 	for _, test := range []struct {
 		content                     files

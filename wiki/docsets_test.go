@@ -197,7 +197,7 @@ func compareWithMkDocs(t *testing.T, w *Wiki, of *site, program string) {
 		must(t, os.CopyFS(copied, os.DirFS(of.top)))
 		ours := map[string]bool{}
 		for _, p := range w.pages {
-			name, inside := paths.Within(of.top, w.listedAt(p))
+			name, inside := paths.Within(of.top, p.listedAt())
 			if !inside {
 				continue
 			}

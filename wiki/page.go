@@ -2,6 +2,7 @@ package wiki
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -36,7 +37,7 @@ type Page struct {
 	key    string  // Path, folded, without a Markdown extension
 	buffer *string // if it is open in an editor
 
-	isLinked bool // Its Path in the workspace goes through a symlink.
+	link     string // where it is in its wiki folder, if that is through a symlink
 	headOnce sync.Once
 	loaded   head
 }
@@ -55,6 +56,9 @@ func newPage(path, file string) *Page {
 	}
 	return &Page{Path: path, File: file, key: fold(trimExtension(path))}
 }
+
+// listedAt returns where a page is in its wiki folder. For a symlink, that is not its File.
+func (p *Page) listedAt() string { return cmp.Or(p.link, p.File) }
 
 // Title returns the title in the frontmatter, or the first level 1 heading, or the file's name.
 func (p *Page) Title() string {

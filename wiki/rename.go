@@ -11,7 +11,6 @@ import (
 
 	"squadls/internal/lazy"
 	"squadls/internal/markdown"
-	"squadls/internal/paths"
 )
 
 // An Edit replaces what is at a place with Text.
@@ -19,9 +18,6 @@ type Edit struct {
 	Place
 	Text string
 }
-
-// A Move takes a file or folder from one real path to another.
-type Move struct{ From, To string }
 
 // Rename returns the edits that keep every link leading where it does, once the
 // moves are made. They name files as they are before that. Links are looked for
@@ -45,18 +41,11 @@ func inOrder(edits []Edit) []Edit {
 
 type renaming struct {
 	before, after *Wiki
-	moves         []Move
+	moves         moves
 }
 
 // moved returns where a file will be.
-func (r *renaming) moved(file string) string {
-	for _, move := range r.moves {
-		if name, inside := paths.Within(move.From, file); inside {
-			return filepath.Join(move.To, name)
-		}
-	}
-	return file
-}
+func (r *renaming) moved(file string) string { return r.moves.apply(file) }
 
 // move works out the wiki after the moves, and reports whether it differs.
 func (r *renaming) move() (differs bool) {
@@ -70,14 +59,9 @@ func (r *renaming) move() (differs bool) {
 		after.roots[i].dir = r.moved(root.dir)
 	}
 	for _, p := range slices.Concat(r.before.Pages(), r.before.attachments) {
-		if file := r.moved(p.File); file != p.File {
-			old, path := p, after.pathOf(file)
-			if differs = true; path == "" {
+		if r.moved(p.File) != p.File || r.moved(p.link) != p.link {
+			if differs, p = true, r.movedPage(p, after); p == nil {
 				continue
-			}
-			if p = newPage(path, file); !old.isAttachment() {
-				text, _, _ := old.read(headBytes) // That is where its names are.
-				p.buffer = &text
 			}
 		}
 		if p.isAttachment() {
@@ -89,6 +73,24 @@ func (r *renaming) move() (differs bool) {
 	r.after = after.index()
 	r.after.moves = r.moves
 	return differs
+}
+
+// movedPage returns what becomes of a page whose file or symlink moves, or nil if it leaves the wiki.
+func (r *renaming) movedPage(old *Page, after *listing) *Page {
+	file, link := r.moved(old.File), r.moved(old.link)
+	if link == old.link { // A symlink that stays behind leads nowhere.
+		link = ""
+	}
+	path := after.pathInRoots(cmp.Or(link, file))
+	if path == "" {
+		return nil
+	}
+	p := newPage(path, file)
+	if p.link = link; !old.isAttachment() {
+		text, _, _ := old.read(headBytes) // That is where its names are.
+		p.buffer = &text
+	}
+	return p
 }
 
 // firstWord matches a part of a name that no link spells in another way.
@@ -168,7 +170,7 @@ func (r *renaming) newPath(s *source, l link) string {
 		return ""
 	}
 	old := unescape(s.slice(t.name))
-	names := r.respell(r.placeOf(s.File, old), old, t)
+	names := r.respell(r.placeOf(s.File, old), old, r.entryOf(s, t))
 	name := names[0] // A comment's link has no dialect, and one that leaves its site has no right form.
 	if s.isMarkdown() {
 		name = cmp.Or(r.after.spell(from, to, names), relative(filepath.Dir(from), to))
@@ -202,21 +204,32 @@ func (r *renaming) rebased(s *source, t target) string {
 
 // placeOf returns the file that a path works from, which for a symlinked page may be the symlink.
 func (r *renaming) placeOf(file, path string) string {
-	if p := r.before.at(file); p != nil && p.isLinked {
+	if p := r.before.at(file); p != nil && p.link != "" {
 		o := r.before.origin(file)
 		if found, _ := o.locate(r.before, o, path); found == "" {
-			return r.before.listedAt(p)
+			return p.listedAt()
 		}
 	}
 	return file
 }
 
-// respell returns the paths that may lead to a target after the moves, those of the old one's form first.
-func (r *renaming) respell(from, old string, t target) []string {
-	file := t.file
-	if t.page != nil && r.moved(file) == file {
-		file = r.before.listedAt(t.page)
+// entryOf returns what a link has to follow: its target, or a symlink that will still lead there.
+func (r *renaming) entryOf(s *source, t target) string {
+	if t.page == nil || !s.isMarkdown() {
+		return t.file
 	}
+	entry, _ := r.before.locateEntry(s.File, unescape(s.slice(t.name)))
+	if entry == t.file {
+		entry = t.page.listedAt()
+	}
+	if r.moves.real(r.moved(entry)) != r.moved(t.file) {
+		return t.file
+	}
+	return entry
+}
+
+// respell returns the paths that may lead to a file after the moves, those of the old one's form first.
+func (r *renaming) respell(from, old, file string) []string {
 	names := r.after.spellings(r.moved(from), r.moved(file))
 	way := slices.IndexFunc(r.before.spellings(from, file), func(name string) bool {
 		return strings.EqualFold(hyphenated(name), hyphenated(path.Clean(old)))

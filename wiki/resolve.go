@@ -50,7 +50,8 @@ func (w *Wiki) namedIn(o *site, name, from string) *Page {
 	switch {
 	case isRelative(name):
 		file := spelt(fold(filepath.Join(w.dirOf(from), trimExtension(name))))
-		matches = func(p *Page) bool { return spelt(fold(trimExtension(p.File))) == file }
+		isAt := func(place string) bool { return spelt(fold(trimExtension(place))) == file }
+		matches = func(p *Page) bool { return isAt(p.File) || isAt(p.link) }
 	case strings.HasPrefix(name, "/"):
 		matches = func(p *Page) bool {
 			own := spelt(p.key)
@@ -137,7 +138,7 @@ func (w *Wiki) nameFor(p *Page, from string, segments int) string {
 }
 
 func (w *Wiki) relativeName(p *Page, from string) string {
-	name := trimExtension(relative(w.dirOf(from), p.File))
+	name := trimExtension(relative(w.dirOf(from), p.listedAt()))
 	if isRelative(name) || filepath.IsAbs(name) {
 		return name
 	}

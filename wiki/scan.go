@@ -143,7 +143,7 @@ func (s *scanner) visit(r *root, name string, entry watch.Entry) {
 		s.entered[folder{r, entry.Real}] = true
 		s.descend(r, name, entry)
 	case entry.Type.IsRegular() && name != "":
-		s.add(r.pathTo(name), entry, r.cloned && !strings.HasSuffix(entry.Real, filepath.FromSlash("/"+r.pathTo(name))))
+		s.add(r, name, entry)
 	}
 }
 
@@ -190,7 +190,8 @@ func contains(dir, file string) bool {
 	return inside
 }
 
-func (s *scanner) add(path string, entry watch.Entry, isLinked bool) {
+func (s *scanner) add(r *root, name string, entry watch.Entry) {
+	path := r.pathTo(name)
 	if !IsMarkdown(path) {
 		entry.Stamp = watch.Stamp{} // Only an attachment's name matters.
 	} else if entry.Size > maxPageBytes {
@@ -201,7 +202,10 @@ func (s *scanner) add(path string, entry watch.Entry, isLinked bool) {
 	p := s.known.saved(entry.Real)
 	if p == nil || p.Stamp != entry.Stamp || strings.TrimPrefix(p.Path, "./") != path {
 		p = newPage(path, entry.Real)
-		p.Stamp, p.isLinked = entry.Stamp, isLinked
+		p.Stamp = entry.Stamp
+		if listed := filepath.Join(r.dir, name); listed != entry.Real {
+			p.link = listed
+		}
 	}
 	if p.isAttachment() {
 		s.attachments = append(s.attachments, p)
@@ -221,7 +225,7 @@ func (s *scanner) sort() {
 	slices.SortStableFunc(s.pages, byPath)
 	for i := len(s.pages) - 1; i > 0; i-- {
 		if p := s.pages[i]; p.Path == s.pages[i-1].Path {
-			s.pages[i] = &Page{Path: "./" + p.Path, File: p.File, Stamp: p.Stamp, key: p.key}
+			s.pages[i] = &Page{Path: "./" + p.Path, File: p.File, Stamp: p.Stamp, key: p.key, link: p.link}
 		}
 	}
 	slices.SortFunc(s.pages, byPath)

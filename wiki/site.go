@@ -36,7 +36,7 @@ type Site struct {
 func (w *Wiki) Sites() (sites []Site) {
 	counts := map[*site]int{}
 	for p := range w.all {
-		counts[w.siteOf(w.listedAt(p))]++
+		counts[w.siteOf(p.listedAt())]++
 	}
 	for s, pages := range counts {
 		sites = append(sites, Site{s.top, s.name, pages})
@@ -53,14 +53,6 @@ func (l *listing) siteOf(file string) *site {
 		}
 	}
 	return &l.rest
-}
-
-// listedAt returns where a page is in its wiki folder. For a symlink, that is not its File.
-func (l *listing) listedAt(p *Page) string {
-	if p.isLinked {
-		return filepath.Join(l.workspace, p.Path)
-	}
-	return p.File
 }
 
 func (s *site) isRedirected(file string) bool {

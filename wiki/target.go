@@ -153,6 +153,6 @@ func (w *Wiki) withholds(t target) bool {
 		return false
 	}
 	file := paths.Real(t.file)
-	return w.protected(t.file) || w.protected(file) || t.page != nil && w.protected(w.listedAt(t.page)) ||
+	return w.protected(t.file) || w.protected(file) || t.page != nil && w.protected(t.page.listedAt()) ||
 		strings.Contains(fold(filepath.ToSlash(file)), "/.git/")
 }

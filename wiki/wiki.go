@@ -17,6 +17,7 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"squadls/internal/fault"
+	"squadls/internal/paths"
 )
 
 // A Wiki is the pages that there were at one time. It is safe for concurrent use.
@@ -24,7 +25,7 @@ type Wiki struct {
 	*listing
 	open    map[string]*Page  // by File; these hide the listing's
 	buffers map[string]string // by real path, pages or not
-	moves   []Move            // that the listing has made, and the disk has not
+	moves   moves             // that the listing has made, and the disk has not
 
 	protected func(file string) bool // may be nil
 }
@@ -72,7 +73,7 @@ func (w *Wiki) With(buffers map[string]string) *Wiki {
 		page := newPage(w.pathOf(file), file)
 		page.buffer = &text
 		if saved := w.saved(file); saved != nil {
-			page.isLinked = saved.isLinked
+			page.link = saved.link
 		}
 		open[file] = page
 	}
@@ -145,8 +146,8 @@ func (l *listing) saved(file string) *Page {
 // Skipped returns what the scan had to leave out, and why.
 func (w *Wiki) Skipped() []Skipped { return w.skipped }
 
-// Lists reports whether a real path is that of a page or an attachment.
-func (w *Wiki) Lists(file string) bool { return w.at(file) != nil }
+// Lists reports whether a path leads to a page or an attachment.
+func (w *Wiki) Lists(file string) bool { return w.at(paths.Real(file)) != nil }
 
 // Holds reports whether a real path is that of a Markdown file in a wiki folder, saved or not.
 func (w *Wiki) Holds(file string) bool { return IsMarkdown(file) && w.pathOf(file) != "" }
@@ -156,6 +157,10 @@ func (l *listing) pathOf(file string) string {
 	if p := l.saved(file); p != nil {
 		return p.Path
 	}
+	return l.pathInRoots(file)
+}
+
+func (l *listing) pathInRoots(file string) string {
 	for _, r := range l.roots {
 		if name, held := r.holds(file); held {
 			return r.pathTo(name)
