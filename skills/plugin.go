@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,6 +14,10 @@ const PluginFolder = "claude-plugin-root"
 
 // PluginManifest names a Claude plugin, from its top.
 const PluginManifest = ".claude-plugin/plugin.json"
+
+// ScriptsNote is a file in an installed skill whose scripts climb to their plugin. It holds the path, in
+// PluginFolder, of a copy of the skill that has its old place in the plugin, so that the scripts run unchanged.
+const ScriptsNote = ".place-in-plugin"
 
 // rootVariable stands for PluginFolder, in a skill's text and in its scripts' environment.
 const rootVariable = "CLAUDE_PLUGIN_ROOT"
@@ -58,6 +63,16 @@ func pluginRoot(dir string) (root string, ok bool) {
 	return dir, paths.Exists(filepath.Join(dir, ".claude-plugin"))
 }
 
+// scriptsFolder returns the folder from which the scripts of the skill in dir are run.
+func scriptsFolder(dir string) string {
+	place, _ := readText(filepath.Join(dir, ScriptsNote), os.Lstat, os.Open) // Most skills have none.
+	place = strings.TrimSpace(place)
+	if copied := filepath.Join(dir, PluginFolder, place); filepath.IsLocal(place) && paths.Exists(copied) {
+		return copied
+	}
+	return dir
+}
+
 // Variables returns what a command in a task needs in its environment if it runs a script of a plugin's skill.
 func (c *Catalogue) Variables(command string) []string {
 	// The first is meant, since a skill's folder may hold a copy of another.
@@ -91,19 +106,20 @@ func indexOfFolder(command, folder string) int {
 // withFolders fills in other agents' variables, in a text of the skill in dir.
 // A path that the skill or its plugin lacks is an example, and stays as it is.
 func withFolders(text, dir, dataFolder string) string {
+	folder := scriptsFolder(dir)
 	if strings.Contains(text, "{baseDir}") {
 		text = baseVariable().ReplaceAllStringFunc(text, func(found string) string {
 			before, name, _ := strings.Cut(found, "{baseDir}")
-			if before != "" || !paths.Exists(filepath.Join(dir, name)) {
+			if before != "" || !paths.Exists(filepath.Join(folder, name)) {
 				return found
 			}
-			return filepath.ToSlash(dir) + name
+			return filepath.ToSlash(folder) + name
 		})
 	}
 	if !strings.Contains(text, "CLAUDE_") {
 		return text
 	}
-	text = skillVariable().ReplaceAllLiteralString(text, filepath.ToSlash(dir))
+	text = skillVariable().ReplaceAllLiteralString(text, filepath.ToSlash(folder))
 	if dataReference().MatchString(text) {
 		text = dataReference().ReplaceAllLiteralString(text, filepath.ToSlash(makeData(dataFolder, dir)))
 	}

@@ -32,9 +32,10 @@ func instructions(file source, offset int, dataFolder string) (string, error) {
 	if strings.Contains(body, filepath.ToSlash(dataFolder)) {
 		fmt.Fprintf(&text, "\n\nRead and write in %s with shell commands, since it is outside the project.", dataFolder)
 	}
-	if files, complete := resources(dir); len(files) > 0 {
+	folder := scriptsFolder(dir)
+	if files, complete := resources(folder); len(files) > 0 {
 		fmt.Fprintf(&text, "\n\nThe skill has these files. Read one, when you need it, by giving squad_skill its \"path\". "+
-			"To run a script, use its full path: the skill's folder is %s\n- %s", dir, strings.Join(files, "\n- "))
+			"To run a script, use its full path: the skill's folder is %s\n- %s", folder, strings.Join(files, "\n- "))
 		if !complete {
 			text.WriteString("\n(There are more.)")
 		}

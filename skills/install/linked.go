@@ -72,7 +72,7 @@ func rewriteMarkdown(copied string, mend func(file, text string) (string, error)
 		if file == filepath.Join(copied, skills.PluginFolder) {
 			return fs.SkipDir
 		}
-		if err != nil || !strings.EqualFold(filepath.Ext(file), ".md") {
+		if err != nil || !isMarkdown(file) {
 			return err
 		}
 		data, _ := readRegular(file, maxScriptSize) // What cannot be read refers to nothing.

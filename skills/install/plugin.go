@@ -2,7 +2,7 @@ package install
 
 import (
 	"context"
-	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -32,8 +32,7 @@ func (s snapshot) pluginOf(skill candidate) string {
 }
 
 // bringPlugin adds to the copy of a skill the parts of its plugin that it refers to, and
-// then those that they do. A part is a whole entry at the plugin's top, or a whole
-// skill, since a script needs its neighbours. It returns their names.
+// then those that they do. It returns their names.
 func (c *copier) bringPlugin(ctx context.Context, skill candidate, copied string) (brought []string, err error) {
 	plugin, target := c.from.pluginOf(skill), filepath.Join(copied, skills.PluginFolder)
 	if plugin == skill.dir || exists(target) {
@@ -42,13 +41,16 @@ func (c *copier) bringPlugin(ctx context.Context, skill candidate, copied string
 	if err := startAtPlugin(copied, skill.dir, plugin); err != nil {
 		return nil, err
 	}
-	var top []string
-	for _, entry := range entriesOf(plugin) {
-		if name := entry.Name(); !strings.HasPrefix(name, ".") && name != "skills" && name != "node_modules" {
-			top = append(top, name)
+	parts := partsOf(plugin)
+	wanted := parts.namedIn(copied, false)
+	// From a folder such as .claude/skills, a script climbs to the user's project.
+	if place, _ := paths.Within(plugin, skill.dir); !strings.HasPrefix(place, ".") && parts.areClimbedTo(copied) {
+		wanted = append(wanted, parts.holding(place)...)
+		if err := os.WriteFile(filepath.Join(copied, skills.ScriptsNote), []byte(place+"\n"), 0o666); err != nil {
+			return nil, err
 		}
 	}
-	for wanted := partsNamedIn(copied, top, false); len(wanted) > 0; wanted = wanted[1:] {
+	for ; len(wanted) > 0; wanted = wanted[1:] {
 		part := wanted[0]
 		if slices.Contains(brought, part) || !exists(filepath.Join(plugin, part)) {
 			continue
@@ -57,7 +59,7 @@ func (c *copier) bringPlugin(ctx context.Context, skill candidate, copied string
 		if err := c.copyEntry(ctx, filepath.Join(plugin, part), filepath.Join(target, part), nil); err != nil {
 			return nil, err
 		}
-		wanted = append(wanted, partsNamedIn(filepath.Join(target, part), top, true)...)
+		wanted = append(wanted, parts.namedIn(filepath.Join(target, part), true)...)
 	}
 	if len(brought) > 0 && !slices.Contains(brought, manifest) && exists(filepath.Join(plugin, manifest)) {
 		err = c.copyEntry(ctx, filepath.Join(plugin, manifest), filepath.Join(target, manifest), nil)
@@ -66,7 +68,7 @@ func (c *copier) bringPlugin(ctx context.Context, skill candidate, copied string
 }
 
 // fromSkill matches a path that starts with a variable for the skill's folder. Its group is the rest.
-var fromSkill = lazy.Regexp(`(?:\$\{CLAUDE_SKILL_DIR\}|\$CLAUDE_SKILL_DIR|\$?\{baseDir\})((?:/\.\.)*(?:/[\pL\pN_.@-]*[\pL\pN_])+)`)
+var fromSkill = lazy.Regexp(`(?:\$\{CLAUDE_SKILL_DIR\}|\$CLAUDE_SKILL_DIR|\$?\{baseDir\})((?:/\.\.)*(?:/[\pL\pN_.@-]*[\pL\pN_])*)`)
 
 // startAtPlugin rewrites those that mean a part of the plugin, since they would lead nowhere once the skill is installed.
 func startAtPlugin(copied, skill, plugin string) error {
@@ -77,51 +79,15 @@ func startAtPlugin(copied, skill, plugin string) error {
 			if strings.HasPrefix(found, "{") && !exists(file) {
 				file = filepath.Join(plugin, rest) // Some authors take {baseDir} for the plugin's folder.
 			}
+			if isTop := file == plugin || file == filepath.Join(plugin, manifest); isTop && exists(filepath.Join(plugin, manifest)) {
+				return "${CLAUDE_PLUGIN_ROOT}" + filepath.ToSlash(strings.TrimPrefix(file, plugin))
+			}
 			if name, ok := nameInPlugin(file, skill, plugin); ok {
 				return "${CLAUDE_PLUGIN_ROOT}/" + name
 			}
 			return found
 		}), nil
 	})
-}
-
-// pathWord matches a name as code writes it in a path or an import.
-var pathWord = lazy.Regexp(`(?m)(?:["'/]|^\s*(?:from|import) )([\w.-]+)`)
-
-// partsNamedIn reads the files at or below a place. In the plugin, scripts
-// also reach the entries at its top by relative paths and by imports.
-func partsNamedIn(place string, top []string, inPlugin bool) (parts []string) {
-	_ = filepath.WalkDir(place, func(file string, _ fs.DirEntry, _ error) error {
-		data, _ := readRegular(file, maxScriptSize) // What cannot be read refers to nothing.
-		text := string(data)
-		if strings.Contains(text, skills.DataVariable) {
-			parts = append(parts, manifest) // It names the folder.
-		}
-		for _, name := range skills.PluginPaths(text) {
-			switch steps := strings.Split(path.Clean(name), "/"); {
-			case steps[0] == ".":
-				parts = append(parts, top...)
-			case steps[0] == "skills" && len(steps) > 1:
-				parts = append(parts, path.Join(steps[:2]...))
-			case path.Clean(name) == manifest:
-				parts = append(parts, manifest)
-			case slices.Contains(top, steps[0]):
-				parts = append(parts, steps[0])
-			}
-		}
-		if inPlugin && !strings.EqualFold(filepath.Ext(file), ".md") {
-			for _, match := range pathWord().FindAllStringSubmatch(text, -1) {
-				module, _, _ := strings.Cut(match[1], ".")
-				for _, name := range []string{match[1], module, module + ".py", module + ".js"} {
-					if slices.Contains(top, name) && !slices.Contains(parts, name) {
-						parts = append(parts, name)
-					}
-				}
-			}
-		}
-		return nil
-	})
-	return parts
 }
 
 // withinPlugin makes a local source of a plugin's skills start at the plugin, so that they can bring its parts.
