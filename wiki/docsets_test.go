@@ -18,6 +18,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	gtext "github.com/yuin/goldmark/text"
 
+	"squadls/internal/assist"
 	"squadls/internal/paths"
 	"squadls/internal/walk"
 	"squadls/internal/watch"
@@ -57,15 +58,15 @@ func TestDocSets(t *testing.T) {
 	}
 }
 
-type tally struct{ links, unjudged, errors, falseErrors, broken, found int }
+type tally struct{ links, unjudged, errors, falseErrors, unreported, broken, found int }
 
 func (t *tally) add(u tally) {
-	*t = tally{t.links + u.links, t.unjudged + u.unjudged, t.errors + u.errors, t.falseErrors + u.falseErrors, t.broken + u.broken, t.found + u.found}
+	*t = tally{t.links + u.links, t.unjudged + u.unjudged, t.errors + u.errors, t.falseErrors + u.falseErrors, t.unreported + u.unreported, t.broken + u.broken, t.found + u.found}
 }
 
 func (t tally) String() string {
-	return fmt.Sprintf("%d links, %d not judged, %d errors, %d false (%.2f in 1,000); found %d of %d broken (%.1f%%)",
-		t.links, t.unjudged, t.errors, t.falseErrors, 1000*float64(t.falseErrors)/float64(max(1, t.links)), t.found, t.broken, 100*float64(t.found)/float64(max(1, t.broken)))
+	return fmt.Sprintf("%d links, %d not judged, %d dead but not reported, %d errors, %d false (%.2f in 1,000); found %d of %d broken (%.1f%%)",
+		t.links, t.unjudged, t.unreported, t.errors, t.falseErrors, 1000*float64(t.falseErrors)/float64(max(1, t.links)), t.found, t.broken, 100*float64(t.found)/float64(max(1, t.broken)))
 }
 
 // measure counts the links that stay within a project. It breaks each that works, once by its path and once by its fragment.
@@ -76,7 +77,9 @@ func measure(t *testing.T, w *Wiki, trulyDead string) (counts tally) {
 			continue
 		}
 		doc := Doc{File: file, Text: readSmall(file)}
+		var dead []assist.Span // To break the fragment of one of these would prove nothing.
 		for _, problem := range w.Check(doc) {
+			dead = append(dead, problem.Span)
 			if counts.errors++; !strings.Contains(trulyDead, fmt.Sprintf("%s:%d:%d:", name, problem.Line, problem.Column)) {
 				counts.falseErrors++
 				t.Log("false, or not read yet:", problem.In(name))
@@ -90,11 +93,18 @@ func measure(t *testing.T, w *Wiki, trulyDead string) (counts tally) {
 			if to := w.target(s, l); l.kind != definition && isPath(s.slice(l.target)) {
 				if counts.links++; to.file == "" && !to.dead {
 					counts.unjudged++
+				} else if l.kind != reference && lacksAnchor(s, to) && !slices.Contains(dead, l.span) {
+					counts.unreported++
+					dead = append(dead, l.span)
+					t.Logf("dead but not reported in %s: %s", name, s.slice(l.target))
 				}
 			}
 		}
 		for _, byFragment := range []bool{false, true} {
-			for places := range slices.Chunk(breakable(w, s, byFragment), maxProblems/2) {
+			working := slices.DeleteFunc(breakable(w, s, byFragment), func(at int) bool {
+				return byFragment && slices.ContainsFunc(s.links, func(l link) bool { return l.target.Holds(at) && slices.Contains(dead, l.span) })
+			})
+			for places := range slices.Chunk(working, maxProblems/2) {
 				broken, marks := breakAt(w, doc, places)
 				found := marksIn(fmt.Sprint(w.Check(broken)))
 				for _, mark := range marks {
@@ -108,6 +118,15 @@ func measure(t *testing.T, w *Wiki, trulyDead string) (counts tally) {
 		}
 	}
 	return counts
+}
+
+// lacksAnchor reports whether a link names a place in its own page that is not there, and that no builder could add.
+func lacksAnchor(s *source, to target) bool {
+	if !to.isOwn() || s.site.generates != nil {
+		return false
+	}
+	_, found := s.part(to)
+	return !found
 }
 
 var (
