@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"squadls/internal/assist"
 	"squadls/internal/lazy"
@@ -26,7 +27,10 @@ func (w *Wiki) Check(doc Doc) (problems []assist.Problem) {
 		return nil
 	}
 	s := w.parse(doc)
-	c := checker{reader: w.readerOf(s), source: s, isPage: isPage, used: s.usedDefinitions(), listsContributors: strings.Contains(doc.Text, "ALL-CONTRIBUTORS-LIST")}
+	c := checker{
+		reader: w.readerOf(s), source: s, isPage: isPage, used: s.usedDefinitions(),
+		contributors: contributorsTable(doc.Text), copied: sync.OnceValue(w.copiedByScripts),
+	}
 	for i, l := range s.linksWhere(c.isBroken) {
 		if i == maxProblems {
 			return append(problems, assist.Warning.At(doc.Text, l.span, "this page has %d dead links; those from here on are not checked", maxProblems))
@@ -51,7 +55,17 @@ type checker struct {
 	used   map[assist.Span]bool
 	broken int
 
-	listsContributors bool // The table that the tool All Contributors writes has links that are only placeholders.
+	contributors assist.Span
+	copied       func() []string
+}
+
+// contributorsTable returns what the tool All Contributors writes, in which links to the page itself are only placeholders.
+func contributorsTable(text string) assist.Span {
+	start, end := strings.Index(text, "ALL-CONTRIBUTORS-LIST:START"), strings.LastIndex(text, "ALL-CONTRIBUTORS-LIST:END")
+	if start < 0 || end < start {
+		return assist.Span{}
+	}
+	return assist.Span{Start: start, End: end}
 }
 
 // notALink knows what else pages hold in double brackets: GitLab's and Azure's table of
@@ -66,7 +80,7 @@ func (c *checker) isBroken(l link) bool {
 		return false
 	}
 	t := c.target(c.source, l)
-	if l.isTag && t.isOwn() && c.listsContributors {
+	if t.isOwn() && c.contributors.Holds(l.target.Start) {
 		return false
 	}
 	isBroken := t.dead && c.isSurelyDead(l, t) || t.file != "" && t.fragment != "" && (c.judgesAll() || t.page != nil) && c.lacksFragment(t)
@@ -105,7 +119,7 @@ func (c *checker) isSurelyDead(l link, t target) bool {
 	if stem, isPage := strings.CutSuffix(file, ".html"); isPage && s.site.built {
 		file = stem + ".md"
 	}
-	return !c.mayBeBuilt(file)
+	return !c.mayBeBuilt(file) && (!s.site.built || c.exists(file) || !slices.Contains(c.copied(), file))
 }
 
 // meant returns the file that a dead path names, read in the plainest way.

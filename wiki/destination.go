@@ -7,17 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
 	"squadls/internal/assist"
 	"squadls/internal/lazy"
 	"squadls/internal/paths"
-	"squadls/internal/walk"
 )
 
 var (
 	schemeOrVariable = lazy.Regexp(`^(?:[A-Za-z][A-Za-z0-9+.-]*:|//|[$%][A-Za-z_(]\w*(?:[%/)]|$))`)
-	submodule        = lazy.Regexp(`(?m)^\s*path\s*=\s*(.*\S)`)
 	escape           = lazy.Regexp(`\\([[:punct:]])`)
 )
 
@@ -117,28 +113,4 @@ func (w *Wiki) exists(file string) bool {
 		return paths.Exists(old)
 	}
 	return !slices.ContainsFunc(w.moves, func(move Move) bool { return contains(move.From, file) }) && paths.Exists(file)
-}
-
-// mayBeBuilt reports whether a missing file is one that git ignores, or is in a
-// submodule that has not been cloned: a build would bring it.
-func (l *listing) mayBeBuilt(file string) bool {
-	name, inside := paths.Within(l.workspace, file)
-	if !inside {
-		return false
-	}
-	for _, match := range submodule().FindAllStringSubmatch(readSmall(filepath.Join(l.workspace, ".gitmodules")), -1) {
-		if strings.HasPrefix(name, match[1]+"/") && !paths.Exists(l.workspace, match[1], ".git") {
-			return true
-		}
-	}
-	var rules []gitignore.Pattern
-	segments, dir := strings.Split(name, "/"), l.workspace
-	for i, segment := range segments {
-		rules = append(rules, walk.ParseIgnore([]byte(readSmall(filepath.Join(dir, ".gitignore"))), segments[:i])...)
-		if gitignore.NewMatcher(rules).Match(segments[:i+1], i+1 < len(segments)) {
-			return true
-		}
-		dir = filepath.Join(dir, segment)
-	}
-	return false
 }

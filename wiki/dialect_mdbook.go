@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,13 +30,15 @@ func (s *scanner) bookAt(dir string) *site {
 	var config struct {
 		Book   struct{ Src string }
 		Output struct {
-			HTML struct{ Redirect map[string]string }
+			HTML                  struct{ Redirect map[string]string }
+			Linkcheck, Linkcheck2 struct{ Exclude []string }
 		}
 	}
 	_ = toml.Unmarshal([]byte(text), &config) // A broken config leaves the default.
 	return &site{
 		dialect: mdBook, home: dir, top: filepath.Join(dir, cmp.Or(config.Book.Src, "src")),
 		redirects: slices.Sorted(maps.Keys(config.Output.HTML.Redirect)),
+		unchecked: slices.Concat(config.Output.Linkcheck.Exclude, config.Output.Linkcheck2.Exclude),
 	}
 }
 
@@ -52,5 +55,13 @@ func locateInBook(w *Wiki, from origin, path string) (string, bool) {
 	file := filepath.Join(start, path)
 	isBuilt := !IsMarkdown(path) && !isFolder(filepath.Dir(file)) && strings.HasSuffix(path, ".html") || lastSegment(path) == "print.html"
 	return "", !strings.HasPrefix(path, "/") && contains(from.top, file) && !isBuilt &&
-		!from.isRedirected(strings.TrimSuffix(trimExtension(file), ".html")+".html")
+		!from.isRedirected(strings.TrimSuffix(trimExtension(file), ".html")+".html") && !from.leavesUnchecked(path)
+}
+
+// leavesUnchecked reports whether a book says that a link leads to what is added after it is built.
+func (s *site) leavesUnchecked(path string) bool {
+	return slices.ContainsFunc(s.unchecked, func(pattern string) bool {
+		matches, _ := regexp.MatchString(pattern, path) // A broken pattern matches nothing.
+		return matches
+	})
 }

@@ -22,7 +22,10 @@ var mkdocs = &dialect{
 var (
 	// These plugins add pages, or let a link name one in another way.
 	pagePlugins = lazy.Regexp(`(?m)^[\s-]*(?:gen-files|api-autonav|autoapi|mkdocs-autoapi|monorepo|multirepo|simple|i18n|autolinks|ezlinks|roamlinks|obsidian[\w-]*)\s*(?::|$)`)
-	tocSlugify  = lazy.Regexp(`(?m)^[\s-]*(?:markdown\.extensions\.)?toc:\s*\n(?:[ \t]+(?:permalink\w*|title|toc_\w+|anchorlink\w*|baselevel|marker):.*\n)*[ \t]+(?:slugify|separator):`)
+	// A blog's posts have URLs of their own, and an inherited config may have any plugin.
+	urlPlugins   = lazy.Regexp(`(?m)^INHERIT:|^[\s-]*(?:material/)?blog\s*(?::|$)`)
+	redirectFrom = lazy.Regexp(`(?m)^\s+["']?([^\s"':]+)\.md["']? *:`)
+	tocSlugify   = lazy.Regexp(`(?m)^[\s-]*(?:markdown\.extensions\.)?toc:\s*\n(?:[ \t]+(?:permalink\w*|title|toc_\w+|anchorlink\w*|baselevel|marker):.*\n)*[ \t]+(?:slugify|separator):`)
 	// An include with no path here is a block of them, or a template.
 	mkdocsInclude = lazy.Regexp(`(?m)^[ \t]*(?:-+8<-+(?: +["']([^"':]+))?|\{! *([^!\s]+)|\{\{)|\{%-?\s*(?:include|for)`)
 	apiDocs       = lazy.Regexp(`(?m)^[ \t]*::: ?([\w-]+)`)
@@ -44,10 +47,14 @@ func (s *scanner) mkdocsAt(dir string) *site {
 		}
 	}
 	_ = yaml.Unmarshal([]byte(text), &config) // What cannot be read has its default.
+	var redirects []string
+	for _, match := range redirectFrom().FindAllStringSubmatch(text, -1) {
+		redirects = append(redirects, strings.TrimSuffix(match[1], "/index"))
+	}
 	return &site{
 		dialect: mkdocs, home: dir, top: filepath.Join(dir, cmp.Or(config.Dir.Value, "docs")),
 		hasMorePages: pagePlugins().MatchString(text), hasOwnSlugs: tocSlugify().MatchString(text), hasHooks: hooks().MatchString(text),
-		theme: filepath.Join(dir, cmp.Or(config.Theme.Dir, "overrides")),
+		theme: filepath.Join(dir, cmp.Or(config.Theme.Dir, "overrides")), hasMoreURLs: urlPlugins().MatchString(text), redirects: redirects,
 	}
 }
 
@@ -55,17 +62,30 @@ func (s *scanner) mkdocsAt(dir string) *site {
 // among the docs. Other links go into the site as they are, and so are read as URLs.
 func locateInMkDocs(w *Wiki, from origin, path string) (string, bool) {
 	if strings.HasPrefix(path, "/") {
-		return w.first([]string{from.top}, path, asWritten, asPage, asHTML, asFolder), false
+		file, url := w.first([]string{from.top}, path, asWritten, asPage, asHTML, asFolder), filepath.Join(from.top, path)
+		return file, file == "" && filepath.Dir(url) != from.top && w.mkdocsLacks(from.site, url) // The rest may be the host's.
 	}
 	if file := w.first([]string{from.dir}, path, asWritten); contains(from.top, file) && !isFolder(file) {
 		return file, false
 	}
-	if filepath.Ext(filepath.Clean(path)) == "" || strings.HasSuffix(path, ".") {
-		return w.first([]string{trimExtension(from.file), from.dir}, path, asPage, asFolder), false
+	if filepath.Ext(path) == "" && !IsMarkdown(filepath.Clean(path)) || strings.HasSuffix(path, ".") {
+		start := trimExtension(from.file)
+		file := w.first([]string{start, from.dir}, path, asPage, asFolder)
+		if name := filepath.Base(start); name == "index" || name == "README" {
+			start = from.dir
+		}
+		return file, file == "" && !w.exists(filepath.Join(from.dir, path)) && w.mkdocsLacks(from.site, filepath.Join(start, path))
 	}
 	name := relative(from.top, filepath.Join(from.dir, path))
 	isThemes := !IsMarkdown(name) && (strings.HasPrefix(lastSegment(name), "favicon.") || !isRelative(name) && paths.Exists(from.theme, name))
 	return "", !from.hasMorePages && !isThemes
+}
+
+// mkdocsLacks reports whether nothing could be served at a URL that no page has. The URL is
+// given as a path in the docs. Below a folder that is not there, a build may add anything.
+func (w *Wiki) mkdocsLacks(s *site, url string) bool {
+	return !s.hasMorePages && !s.hasMoreURLs && contains(s.top, url) && isFolder(filepath.Dir(url)) && !w.exists(url) && !s.isRedirected(url) &&
+		!paths.Exists(s.theme, relative(s.top, url)) && !w.mayBeBuilt(url+".md") && !w.mayBeBuilt(filepath.Join(url, "index.md"))
 }
 
 // pythonSlug makes an anchor as Python-Markdown does.

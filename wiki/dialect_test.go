@@ -10,6 +10,7 @@ import (
 // Each case is a project with no settings. A link in the page from leads to a file, or is dead, or gets no word.
 func TestDialects(t *testing.T) {
 	const dead, silent = "dead", ""
+	const contributors = "<!-- ALL-CONTRIBUTORS-LIST:START -->\n\n"
 	for _, test := range []struct {
 		dialect *dialect
 		content files
@@ -29,7 +30,8 @@ func TestDialects(t *testing.T) {
 			"[x](https://example.com/a.md)": silent, "[x](../../issues)": silent, "[x]({{ site }}/a.md)": silent, "[x](built.md)": silent,
 			`<img alt="[" src="i.png">`: "docs/i.png", `<a title="[" href='b.md#old'>`: "docs/b.md", "<p>\n<IMG SRC=\"j.png\"></p>": dead, `<a href="b.md#nope">`: dead,
 			"`<img src=\"j.png\">`": silent, `<!-- <img src="j.png"> -->`: silent, `<img data-src="j.png" :src="j">`: silent,
-			`<a href="#nope">`: dead, `<a href="#tool-ann"> <!-- ALL-CONTRIBUTORS-LIST:END -->`: "docs/p.md",
+			`<a href="#nope">`: dead, contributors + `[x](#tool-ann) <!-- ALL-CONTRIBUTORS-LIST:END -->`: "docs/p.md",
+			contributors + `<!-- ALL-CONTRIBUTORS-LIST:END --> <a href="#nope">`: dead,
 			"[unused]: nope.md": silent, "`[x](nope.md)`": silent, "    [x](nope.md)": silent, "[x]()": silent, "[x](/pulls)": silent,
 		}},
 		{otherBuilder, files{"docs/_config.yml": "", "docs/b.md": ""}, "docs/p.md", map[string]string{
@@ -52,12 +54,16 @@ func TestDialects(t *testing.T) {
 			"[x](./home)": dead, "[x](was)": silent, "[[_TOC_]]": silent,
 		}},
 		{mkdocs, files{
-			"mkdocs.yml": "docs_dir: manual\nx: !ENV X", "README.md": "", "part.md": "## Shared", "manual/api.md": "::: pkg.Client",
+			"mkdocs.yml": "docs_dir: manual\nx: !ENV X\nredirect_maps:\n  'was.md': b.md", "manual/d/c.md": "", ".gitignore": "made/",
+			"deploy.sh": "cp -f lib/README.md manual/lib.md\ncp NEWS.md manual/ && cp manual/gone.md out", "README.md": "", "part.md": "## Shared", "manual/api.md": "::: pkg.Client",
 			"manual/b.md": "## Crème & co\n## Same\n## Same\n## Own { #mine .x }\n--8<-- \"part.md\"",
 		}, "manual/p.md", map[string]string{
 			"[x](b.md#creme-co)": "manual/b.md", "[x](b.md#same_1)": "manual/b.md", "[x](b.md#mine)": "manual/b.md", "[x](../b/)": "manual/b.md",
 			"[x](b.md#shared)": "manual/b.md", "[x](api.md#pkg.Client.get)": "manual/api.md",
 			"[x](b.md#own)": dead, "[x](b.md#Same)": dead, "[x](api.md#nope)": dead, "[x](../README.md)": dead, "!!! note\n\n    [x](nope.md)": dead,
+			"[x](../nope/)": dead, "[x](../d/nope#a)": dead, "[x](/d/nope/)": dead, "![x](/d/nope.png)": dead,
+			"[x](lib.md)": silent, "[x](NEWS.md)": silent, "[x](gone.md)": dead,
+			"[x](../was/)": silent, "[x](../made/)": silent, "[x](../d/)": silent, "[x](../kdoc/a.b/)": silent, "[x](../../v1/)": silent,
 			"[r]\n\n[r]: nope.md\n[r]: b.md": "manual/b.md", "[x](/nope/)": silent, `<img src="../a.png">`: silent, "The table [[tool.index]]": silent,
 		}},
 		{docusaurus, files{
@@ -70,10 +76,10 @@ func TestDialects(t *testing.T) {
 			"[x](/blog/post)": silent, "{/* [x](nope.md) */}": silent, "<Tabs>\n  ```\n  [x](nope.md)\n  ```\n</Tabs>": silent,
 		}},
 		{mdBook, files{
-			"guide/book.toml": "[output.html.redirect]\n\"/was.html\" = \"b.html\"", "guide/src/b.md": "## A_b: c", "guide/src/d/README.md": "", ".gitignore": "*.html",
+			"guide/book.toml": "[output.html.redirect]\n\"/was.html\" = \"b.html\"\n[output.linkcheck]\nexclude = ['(', 'book.pdf']", "guide/src/b.md": "## A_b: c", "guide/src/d/README.md": "", ".gitignore": "*.html",
 		}, "guide/src/p.md", map[string]string{
 			"[x](b.html#a_b-c)": "guide/src/b.md", "[x](d/index.html)": "guide/src/d/README.md",
-			"[x](c.html)": dead, "[x](b.md#ab-c)": dead, "[x](was.md)": silent, "[x](../std/index.html)": silent,
+			"[x](c.html)": dead, "[x](b.md#ab-c)": dead, "[x](c.pdf)": dead, "[x](./book.pdf)": silent, "[x](was.md)": silent, "[x](../std/index.html)": silent,
 		}},
 	} {
 		t.Run(test.dialect.name, func(t *testing.T) {

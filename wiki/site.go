@@ -19,11 +19,13 @@ type site struct {
 
 	unsure       bool     // It only looks like a hosted wiki, so a vault's links count too.
 	hasMorePages bool     // Its builder adds pages.
+	hasMoreURLs  bool     // Its builder may serve a page at a URL that is not its path.
 	hasOwnSlugs  bool     // Its config changes how anchors are made.
 	hasHooks     bool     // Its own code rewrites pages.
 	theme        string   // a folder whose files join those of top
 	route        string   // the URL of top
 	redirects    []string // paths from top, or URLs, that work with no page
+	unchecked    []string // patterns of the links that its own link checker is told to pass over
 }
 
 // A Site is a folder of pages, and the tool that it is written for.

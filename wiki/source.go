@@ -48,7 +48,6 @@ type link struct {
 	target assist.Span // a wikilink's name and fragment, or a destination
 	// other is the side of a wikilink's pipe that would be its target in a vault.
 	other assist.Span
-	isTag bool
 }
 
 type linkKind int
@@ -86,7 +85,7 @@ func (w *Wiki) parse(doc Doc) *source {
 	}
 	if s.site.htmlLinks {
 		for _, l := range s.Tags {
-			s.links = append(s.links, link{kind: inlineLink, span: l.Span, target: l.Destination, isTag: true})
+			s.links = append(s.links, link{kind: inlineLink, span: l.Span, target: l.Destination})
 		}
 	}
 	for _, r := range s.References {
