@@ -69,11 +69,11 @@ func TestLSPHoverShowsNoProtectedFile(t *testing.T) {
 	}
 }
 
-func TestLSPMovingASymlinkLeavesItsTargetAlone(t *testing.T) {
-	s := newScene(t, "", map[string]string{"README.md": "[x](CHANGES.md)\n", "CHANGES.md": "[x](README.md)\n", "docs/a.md": ""})
+func TestLSPMovingASymlinkMendsOnlyTheLinksThroughIt(t *testing.T) {
+	s := newScene(t, "", map[string]string{"README.md": "[x](CHANGES.md)\n", "CHANGES.md": "[x](README.md)\n", "docs/a.md": "[x](changes.md)\n"})
 	s.must(os.Symlink("../CHANGES.md", s.path("docs/changes.md")))
 	w := s.window(s.Project)
-	for from, want := range map[string]int{"docs/changes.md": 0, "CHANGES.md": 2} {
+	for from, want := range map[string]int{"docs/changes.md": 1, "CHANGES.md": 3} {
 		var edit struct{ DocumentChanges []object }
 		move := object{"oldUri": fakeeditor.URI(s.path(from)), "newUri": fakeeditor.URI(s.path("docs/history.md"))}
 		if w.call("workspace/willRenameFiles", object{"files": []object{move}}, &edit); len(edit.DocumentChanges) != want {
