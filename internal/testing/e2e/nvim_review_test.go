@@ -148,7 +148,7 @@ file_ops {"operation":"write","path":"new.js","content":"x\n"}`, nil)
 	n.see("2 files, +2 -1 left", "before + accepted")
 	n.seeNo("retries = 3")
 	n.press("\x17h7Gc")
-	n.answer("Comment on removed line 6", "This was fine")
+	n.send("Comment on removed line 6", "This was fine")
 	n.see("┃ You, on the removed return timeout;")
 
 	n.press("x")
@@ -190,8 +190,20 @@ func TestNeovimReviewLeadsThroughAConflict(t *testing.T) {
 
 	// Inline, a removed line has no place for the cursor.
 	n.press("giC")
-	n.answer("Comment on removed line 2", "Why?")
+	n.send("Comment on removed line 2", "Why?\r\r\tthree  tries")
 	n.see("┃ You, on the removed const retries = 3;")
+
+	// A comment is edited as it was typed, and an empty one is gone.
+	const comments = "v:lua.require'squadls'.tasks()[0]->get('comments', [])->map('v:val.message')"
+	n.press("C")
+	n.send("Comment on removed line 2", " did")
+	n.expect(comments + ` == ["Why?\n\n\tthree  tries did"]`)
+	n.press("c")
+	n.send("Comment on line 2", "Never mind")
+	n.see("┃ Never mind")
+	n.press("c")
+	n.send("Comment on line 2", "\x17\x17")
+	n.seeNo("Never mind")
 	n.press("\x17h/both versions\r\r")
 	n.see("yours limits.js")
 	n.press("dpA")

@@ -15,6 +15,7 @@ local M = {}
 ---@field key string Names its draft and, without a workspace's path, its buffer.
 ---@field title string
 ---@field send fun(asked: squadls.Request, sent: squadls.Sent)
+---@field text? string What it starts with, if there is no draft.
 ---@field options? squadls.Option[]
 ---@field optional? boolean Whether its text may be empty.
 ---@field task? squadls.Task
@@ -112,7 +113,7 @@ function M.open(form)
     busy = true
     form.send(asked, function(taken)
       busy = false
-      local text = drafts.get(form.key) or ''
+      local text = drafts.get(form.key) or typed
       if not taken or not vim.startswith(text, typed) then
         return
       end
@@ -145,9 +146,9 @@ function M.open(form)
   local text = vim.iter({ form.key, command_key(form) }):map(drafts.get):join('\n')
   local function save()
     local typed = view.text(buf)
-    drafts.set(form.key, vim.trim(typed) ~= '' and typed or nil)
+    drafts.set(form.key, vim.trim(typed) ~= '' and typed ~= form.text and typed or nil)
   end
-  view.editable(buf, vim.split(text, '\n'), save)
+  view.editable(buf, vim.split(text ~= '' and text or form.text or '', '\n'), save)
   save()
   drafts.set(command_key(form), nil)
 

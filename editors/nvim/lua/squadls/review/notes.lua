@@ -1,8 +1,8 @@
 -- Remarks on lines of a change: the reviewers' findings, and the user's own comments.
-local drafts = require('squadls.drafts')
+local box = require('squadls.box')
 local files = require('squadls.review.file')
 local format = require('squadls.ui.format')
-local prompt = require('squadls.ui.prompt')
+local notify = require('squadls.ui.notify')
 local server = require('squadls.server')
 
 local M = {}
@@ -58,27 +58,41 @@ end
 ---@param review squadls.Review
 ---@param place { path: string, line: integer, removed?: boolean, id?: integer }
 function M.comment(review, place)
-  local id, version, key = review.task.id, review.diff.version, 'comment ' .. review.task.id
+  local id, version = review.task.id, review.diff.version
   local earlier = place.id and place --[[@as squadls.Comment]]
     or vim.iter(review.task.comments or {}):find(function(other)
       return other.path == place.path and other.line == place.line and other.removed == place.removed
     end)
-  local function drop_earlier()
-    drafts.set(key, nil)
-    if earlier then
-      server.request('squadls/tasks/uncomment', { id = id, comment = earlier.id })
+  local function send(asked, sent)
+    local function fail(failure)
+      sent(false)
+      notify.error(failure.message)
     end
+    local function drop_earlier()
+      sent(true)
+      if earlier then
+        server.request('squadls/tasks/uncomment', { id = id, comment = earlier.id })
+      end
+    end
+    if asked.text == '' then
+      return drop_earlier()
+    end
+    local params = { id = id, version = version, path = place.path, line = place.line, removed = place.removed }
+    server.request(
+      'squadls/tasks/comment',
+      vim.tbl_extend('force', params, { message = asked.text }),
+      drop_earlier,
+      fail
+    )
   end
-  local title = ('Comment on %sline %d'):format(place.removed and 'removed ' or '', place.line)
-  prompt.input(title, earlier and earlier.message or drafts.get(key), function(message)
-    if vim.trim(message) == '' then
-      drop_earlier()
-    elseif not earlier or message ~= format.line(earlier.message) then
-      drafts.set(key, message)
-      local params = { id = id, version = version, path = place.path, line = place.line, removed = place.removed }
-      server.request('squadls/tasks/comment', vim.tbl_extend('force', params, { message = message }), drop_earlier)
-    end
-  end)
+  box.open({
+    key = 'comment ' .. id .. (earlier and ' ' .. earlier.id or ''),
+    title = ('Comment on %sline %d'):format(place.removed and 'removed ' or '', place.line),
+    text = earlier and earlier.message,
+    task = review.task,
+    optional = true,
+    send = send,
+  })
 end
 
 ---@param note squadls.Note
