@@ -47,11 +47,16 @@ async function acceptRejectAndEditWithDefaultSettings(): Promise<void> {
 
   await code.putCursor(newLine(/2.\*.timeout/), 18);
   await code.press("End");
-  await page.keyboard.insertText(" // mine");
+  await page.keyboard.insertText(" // mine, and long enough to leave the window");
   await code.find(".tab.dirty").waitFor();
   await code.press("Control+s");
   await code.row("you have edited its change to docs/notes.md").waitFor();
-  await newLine(/mine.*Accept/).waitFor();
+  const hint = newLine(/mine/).getByText("Reject", { exact: true });
+  await until("the hints of a long line are in view", async () => {
+    const [box, side] = await Promise.all([hint.boundingBox(), code.find(review).boundingBox()]);
+    return !!box && !!side && box.x + box.width < side.x + side.width;
+  });
+  await code.picture("long-line");
 
   await titleButton("Accept All").dblclick();
   await code.closed("Review");

@@ -18,9 +18,12 @@ interface Choice {
   commands: vscode.Command[];
 }
 
+/** Hints that start here still show in half of a laptop's window. VS Code does not say how wide an editor is. */
+const maxColumn = 32;
+
 /**
  * Offers Accept and Reject at each change that is left. VS Code hides code lenses in diffs unless the user
- * has asked for them, so they are otherwise inlay hints. A hover has them too, for long lines and a plain click.
+ * has asked for them, so they are otherwise inlay hints. A hover has them too, for a plain click.
  */
 export function registerHunks({ tasks, reviews }: Services): vscode.Disposable[] {
   const changed = new vscode.EventEmitter<void>();
@@ -51,13 +54,16 @@ export function registerHunks({ tasks, reviews }: Services): vscode.Disposable[]
   }
 
   function provideInlayHints(document: vscode.TextDocument): vscode.InlayHint[] {
-    return (showsLenses() ? [] : choicesIn(document)).flatMap(({ line, commands }) =>
-      commands.map((command) => ({
-        position: document.lineAt(Math.min(line, document.lineCount) - 1).range.end,
+    return (showsLenses() ? [] : choicesIn(document)).flatMap((choice) => {
+      const position = placeInView(document, choice);
+      const isAtEnd = position.isEqual(document.lineAt(position).range.end);
+      return choice.commands.map((command) => ({
+        position,
         label: [{ value: command.title.split(" ", 1).join(), command }],
-        paddingLeft: true,
-      })),
-    );
+        paddingLeft: isAtEnd,
+        paddingRight: !isAtEnd,
+      }));
+    });
   }
 
   function provideHover(document: vscode.TextDocument, { line }: vscode.Position): vscode.Hover | undefined {
@@ -81,6 +87,16 @@ export function registerHunks({ tasks, reviews }: Services): vscode.Disposable[]
     vscode.languages.registerInlayHintsProvider(selector, { provideInlayHints, onDidChangeInlayHints: changed.event }),
     vscode.languages.registerHoverProvider(selector, { provideHover }),
   ];
+}
+
+/** Returns the end of one of a change's first lines or, if those are all long, the start of its code. */
+function placeInView(document: vscode.TextDocument, { line, count }: Choice): vscode.Position {
+  const lineAt = (offset: number) => document.lineAt(Math.min(line + offset, document.lineCount) - 1);
+  const fits = (text: string) => text.replaceAll("\t", "    ").replace(/[^ -~]/g, "  ").length <= maxColumn;
+  const short = [0, 1, 2].map(lineAt).find(({ text }, offset) => offset < Math.max(count, 1) && fits(text));
+  if (short) return short.range.end;
+  const { range, text, firstNonWhitespaceCharacterIndex: indent } = lineAt(0);
+  return range.start.translate(0, fits(text.slice(0, indent)) ? indent : 0);
 }
 
 /** A bracket in a file's name would end the link. */
