@@ -115,7 +115,7 @@ func (e *editor) unsaved(root string) string {
 	for _, path := range e.edited {
 		names = append(names, strings.TrimPrefix(path, root+string(filepath.Separator)))
 	}
-	if len(names) == 0 || e.session.presentsTasks && !e.session.isNeovim { // Another plugin may save them.
+	if len(names) == 0 || e.session.savesBuffers {
 		return ""
 	}
 	slices.Sort(names)

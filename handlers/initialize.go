@@ -24,6 +24,7 @@ type initializeParams struct {
 // initializationOptions are what a plugin can ask for.
 type initializationOptions struct {
 	PresentsTasks bool `json:"presentsTasks,omitzero"`
+	SavesBuffers  bool `json:"savesBuffers,omitzero"`
 	Restricted    bool `json:"restricted,omitzero"`
 }
 
@@ -54,7 +55,7 @@ func (s *Session) Initialize(raw []byte) (any, error) {
 	defer s.mu.Unlock()
 	s.isNeovim, s.isHelix = info.Name == "Neovim", info.Name == "helix"
 	s.editorPID, s.showsProgress = params.ProcessID, client.Window.WorkDoneProgress && !options.PresentsTasks
-	s.presentsTasks, s.options.Restricted = options.PresentsTasks, options.Restricted
+	s.presentsTasks, s.savesBuffers, s.options.Restricted = options.PresentsTasks, options.SavesBuffers, options.Restricted
 	s.listing = s.newListing(info.Name)
 	var lenses *protocol.CodeLensOptions
 	if s.presentsTasks {

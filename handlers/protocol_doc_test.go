@@ -107,6 +107,7 @@ func protocolDoc(t *testing.T) string {
 	page.add("## Initialization options")
 	page.table("Option | If true", [][]string{
 		{"`presentsTasks`", "The client shows tasks itself. It gets no messages, progress or diagnostics for them. It gets code lenses, which it asks for again after `" + taskDidChange + "`."},
+		{"`savesBuffers`", "After an accept or a revert, the client saves the edited buffers or names them itself. The server's message then does not."},
 		{"`restricted`", "The user does not trust the folder. Wiki and skills work; agents, hooks and other tools do not."},
 	})
 

@@ -59,6 +59,7 @@ type Session struct {
 	encoding      protocol.PositionEncodingKind
 	showsProgress bool
 	presentsTasks bool
+	savesBuffers  bool
 	isNeovim      bool
 	isHelix       bool
 	documents     openDocuments

@@ -82,7 +82,7 @@ export interface Notifications {
   "squadls/tasks/show": {id: string};
 }
 
-export interface InitializationOptions {presentsTasks?: boolean, restricted?: boolean}
+export interface InitializationOptions {presentsTasks?: boolean, savesBuffers?: boolean, restricted?: boolean}
 
 export type State = "queued" | "running" | "waiting" | "reviewing" | "ready" | "vetoed" | "done" | "failed" | "cancelled" | "accepted" | "discarded";
 

@@ -162,6 +162,7 @@ export class Server {
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
       initializationOptions: {
         presentsTasks: true,
+        savesBuffers: true,
         restricted: !vscode.workspace.isTrusted,
       } satisfies InitializationOptions,
       initializationFailedHandler: () => false,

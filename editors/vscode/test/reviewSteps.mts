@@ -80,6 +80,8 @@ async function acceptARemovalAndRevertAmongEdits(): Promise<void> {
   await code.pick("Drop a function");
   await code.respond("edits of your own there: limits.js", "Save", code.find(".tab.active:not(.dirty)"));
   assert.match(disk("limits.js"), /mine.*function second/s);
+  await code.command("Notifications: Show Notifications");
+  assert.doesNotMatch(await code.find(".notifications-center", "Reverted task").innerText(), /Not saved yet:/);
 }
 
 async function agreeInTwoWindows(): Promise<void> {
