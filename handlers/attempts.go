@@ -23,7 +23,7 @@ func attemptActions(task tasks.Task, number int) (actions []action) {
 }
 
 func takeActions(task tasks.Task, attempt tasks.Candidate) []action {
-	if attempt.Chosen || !task.State.Undecided() {
+	if attempt.Chosen || !can(task, "take") {
 		return nil
 	}
 	return []action{attemptAction("Take", task, attempt, takeCommand)}

@@ -13,7 +13,7 @@ import (
 func review(task tasks.Task, patch string) string {
 	var page paragraphs
 	page.add("# Review" + ofTask + task.ID)
-	page.add(fmt.Sprintf("**%s.** %s", task.State, nextStep(task.State)))
+	page.add(fmt.Sprintf("**%s.** %s", task.State, nextStep(task)))
 	if task.Proof != nil {
 		page.block("text", task.Proof.Summary)
 	}
@@ -92,18 +92,18 @@ func review(task tasks.Task, patch string) string {
 	return page.String()
 }
 
-func nextStep(state tasks.State) string {
+func nextStep(task tasks.Task) string {
 	const revise = "\nFor another version, write a `squad: …` comment in the code and use its action."
 	switch {
-	case state == tasks.Ready:
-		return "Accept or discard it with a code action anywhere in this document." + revise
-	case state == tasks.Vetoed:
+	case can(task, "accept") && task.State == tasks.Vetoed:
 		return "Discard it or override the veto with a code action in this document." + revise
-	case state.Undecided():
+	case can(task, "accept"):
+		return "Accept or discard it with a code action anywhere in this document." + revise
+	case can(task, "discard"):
 		return "Discard it with a code action anywhere in this document." + revise
-	case state == tasks.Waiting:
+	case task.State == tasks.Waiting:
 		return "A question's choices are code actions anywhere in this document."
-	case state == tasks.Accepted:
+	case can(task, "revert"):
 		return "Revert it with a code action anywhere in this document.\nTo follow it up, write a `squad: …` comment in the code and use its action."
 	default:
 		return "There is nothing to decide now."

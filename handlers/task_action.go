@@ -19,7 +19,7 @@ type taskArgument struct {
 
 type acceptArgument struct {
 	ID       string  `json:"id"`
-	Override bool    `json:"override,omitzero"` // despite a veto
+	Override bool    `json:"override,omitzero"` // though it is vetoed or unfinished
 	Force    bool    `json:"force,omitzero"`    // also onto another branch
 	Markers  bool    `json:"markers,omitzero"`
 	Review   uri.URI `json:"review,omitzero"` // the document that the user decided in
@@ -53,7 +53,7 @@ func (v view) taskActions(at cursor) []action {
 
 func reviewActions(task tasks.Task, review uri.URI) []action {
 	actions := decisions(task, review)
-	if !task.State.Active() && task.HasAccepted() {
+	if can(task, "revert") {
 		actions = append(actions, taskAction("Revert", task, revertCommand))
 	}
 	for _, attempt := range task.Attempts {
@@ -66,33 +66,44 @@ func reviewActions(task tasks.Task, review uri.URI) []action {
 }
 
 func decisions(task tasks.Task, review uri.URI) []action {
+	actions := choices(task)
+	if can(task, "cancel") {
+		actions = append(actions, taskAction("Cancel", task, cancelCommand))
+	}
+	if can(task, "accept") {
+		actions = append(actions, acceptActions(task, review)...)
+	}
+	if can(task, "discard") {
+		actions = append(actions, taskAction("Discard", task, discardCommand))
+	}
+	return actions
+}
+
+func can(task tasks.Task, method string) bool { return slices.Contains(task.Actions, method) }
+
+// acceptActions has the plain way to accept, and the way past what has stopped that.
+// A menu cannot ask, so the title names what is overridden.
+func acceptActions(task tasks.Task, review uri.URI) []action {
+	plain, despite := "Accept", "Accept"
+	switch {
+	case task.State == tasks.Vetoed:
+		plain, despite = "Override the veto and accept", "Override the veto,"
+	case task.Override != nil:
+		plain, despite = "Accept the unfinished work of", "Accept unfinished work"
+	}
 	accept := func(verb string, force, markers bool) action {
 		a := taskAction(verb, task, acceptCommand)
-		a.argument = acceptArgument{task.ID, task.State == tasks.Vetoed && !force, force, markers, review}
+		a.argument = acceptArgument{task.ID, task.Override != nil && !force, force, markers, review}
 		return a
 	}
-	conflicts, elsewhere := task.Warns(tasks.ConflictWarning), task.Warns(tasks.ElsewhereWarning)
-	discard := taskAction("Discard", task, discardCommand)
-	switch {
-	case task.State.Active():
-		return append(choices(task), taskAction("Cancel", task, cancelCommand))
-	case task.State == tasks.Ready && conflicts:
-		return []action{accept("Accept", false, false), accept("Accept with conflict markers:", elsewhere, true), discard}
-	case task.State == tasks.Ready && elsewhere:
-		return []action{accept("Accept", false, false), accept("Accept onto this branch:", true, false), discard}
-	case task.State == tasks.Ready:
-		return []action{accept("Accept", false, false), discard}
-	case task.State == tasks.Vetoed && conflicts:
-		return []action{accept("Override the veto and accept", false, false), accept("Override the veto, with conflict markers:", elsewhere, true), discard}
-	case task.State == tasks.Vetoed && elsewhere:
-		return []action{accept("Override the veto and accept", false, false), accept("Override the veto, onto this branch:", true, false), discard}
-	case task.State == tasks.Vetoed:
-		return []action{accept("Override the veto and accept", false, false), discard}
-	case task.State.Undecided():
-		return []action{discard}
-	default:
-		return nil
+	actions := []action{accept(plain, false, false)}
+	switch elsewhere := task.Warns(tasks.ElsewhereWarning); {
+	case task.Warns(tasks.ConflictWarning):
+		actions = append(actions, accept(despite+" with conflict markers:", elsewhere, true))
+	case elsewhere:
+		actions = append(actions, accept(despite+" onto this branch:", true, false))
 	}
+	return actions
 }
 
 func taskAction(verb string, task tasks.Task, command string) action {

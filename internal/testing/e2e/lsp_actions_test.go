@@ -142,6 +142,15 @@ func TestLSPCancel(t *testing.T) {
 	}
 }
 
+func TestLSPOffersUnfinishedWork(t *testing.T) {
+	w := newScene(t, `file_edit {"path":"limits.js","old":"retries = 3","new":"retries = 5"}`+"\n!repeat !status 401", nil).editing()
+	w.choose("retries = 3", "Delegate")
+	w.awaitMessage("failed: ")
+	w.wantActions(w.cursorAt("retries"), plain, "Review task", "Accept the unfinished work of task", "Discard task")
+	w.choose("retries", "Accept the unfinished")
+	w.awaitMessage("Not saved yet: limits.js")
+}
+
 func TestLSPFailuresReachTheUser(t *testing.T) {
 	w := newScene(t, "!repeat !status 401", nil).editing()
 	w.choose("retries = 3", "Delegate")
