@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Action, command, execute, messageOf, notify } from "./commands";
+import { ask, command, execute, messageOf, notify } from "./commands";
 import type { Drafts } from "./drafts";
 import { currentFolder } from "./folders";
 import type { Keys } from "./keys";
@@ -11,6 +11,7 @@ import { brief } from "./text";
 type Provider = Methods["squadls/models/list"]["result"]["providers"][number];
 
 const step = { title: "Choose a model for your squads", ignoreFocusOut: true };
+const whyCheck = "The check shows whether your tests run in a private copy.";
 
 /** Sets up a model when one is first needed. */
 export class Models {
@@ -21,7 +22,7 @@ export class Models {
     private readonly drafts: Drafts,
   ) {
     context.subscriptions.push(
-      command("squad.chooseModel", () => this.choose()),
+      command("squad.chooseModel", () => this.chooseAndOfferCheck()),
       command("squad.openConfig", () => this.openConfig()),
       command("squad.forgetKeys", () => keys.forget().then(() => server.useKeys())),
     );
@@ -33,14 +34,14 @@ export class Models {
       return await call();
     } catch (error) {
       if (kindOf(error) !== "no_model") throw error;
-      if (await this.choose(messageOf(error))) return call();
-      throw new Error("Nothing was sent, since no model is set up.", { cause: error });
+      if (await this.chooseForRequest(messageOf(error))) return call();
+      throw new Error("Nothing was sent, since the setup was not finished.", { cause: error });
     }
   }
 
   /** Reports whether a model is set, after offering to set one. */
   async ensure(): Promise<boolean> {
-    return (await this.list()).model !== "" || this.choose();
+    return (await this.list()).model !== "" || this.chooseForRequest();
   }
 
   private list(provider?: string) {
@@ -51,8 +52,23 @@ export class Models {
     return this.server.tool(currentFolder(), "config_update", { key, value });
   }
 
-  /** Reports whether the user has chosen a model that works. */
-  private async choose(problem?: string): Promise<boolean> {
+  private async chooseAndOfferCheck(): Promise<void> {
+    const model = await this.choose();
+    if (model) notify("info", `${model} works. ${whyCheck}`, ["Run the Check", () => execute("squad.check")]);
+  }
+
+  /** Reports whether to send the request that waits. It waits for the check too, or both would ask about a host. */
+  private async chooseForRequest(problem?: string): Promise<boolean> {
+    const model = await this.choose(problem);
+    if (!model) return false;
+    const check = "Run the Check First";
+    const answer = await ask(`${model} works.`, whyCheck, check, "Send Now");
+    if (answer === check) await execute("squad.check");
+    return answer !== undefined;
+  }
+
+  /** Returns the model that the user has chosen, if it works. */
+  private async choose(problem?: string): Promise<string | undefined> {
     const { model, providers } = await this.list();
     const items = providers.map((provider) => ({
       provider,
@@ -62,17 +78,17 @@ export class Models {
     const own = { label: "$(server) Your own server…", description: "any with OpenAI's API", provider: undefined };
     const placeHolder = model ? (problem ?? `Now ${model}. Pick a provider`) : "Pick a provider";
     const picked = await vscode.window.showQuickPick([own, ...items], { ...step, placeHolder });
-    if (!picked) return false;
+    if (!picked) return undefined;
     const name = picked.provider?.name ?? (await this.addServer());
     const provider = name && (await this.list(name)).providers.find((provider) => provider.name === name);
-    if (!provider) return false;
+    if (!provider) return undefined;
 
     const prefix = `${provider.name}/`;
     const chosen = await pickModel(provider, model.startsWith(prefix) ? model.slice(prefix.length) : undefined);
-    if (!chosen) return false;
+    if (!chosen) return undefined;
     if (picked !== own && provider.keyVariable) {
       const key = await askKey(provider.hasKey ? "Leave empty to keep the present key" : undefined);
-      if (key === undefined) return false;
+      if (key === undefined) return undefined;
       if (key) await this.keep(provider.keyVariable, key);
     }
     await this.set("model", prefix + chosen);
@@ -115,23 +131,20 @@ export class Models {
     await this.server.useKeys();
   }
 
-  private async try(): Promise<boolean> {
+  private async try(): Promise<string | undefined> {
     try {
       const trial = await cancellable("Trying the model…", (_, cancellation) =>
         this.server.call("squadls/models/try", { workspace: currentFolder() }, cancellation),
       );
-      if (!trial) return false;
-      const check: Action = ["Run the Check", () => execute("squad.check")];
-      notify("info", `${trial.model} works. Next, see whether your tests run in a private copy.`, check);
-      return true;
+      return trial?.model;
     } catch (error) {
       notify(
         "error",
         messageOf(error),
-        ["Choose Again…", () => this.choose()],
+        ["Choose Again…", () => this.chooseAndOfferCheck()],
         ["Open Config", () => this.openConfig()],
       );
-      return false;
+      return undefined;
     }
   }
 

@@ -84,6 +84,7 @@ async function delegateAndChooseAModel(): Promise<void> {
   await code.enter("The server's URL", process.env.MODEL_URL ?? "");
   await code.enter("Your API key", "typed-key");
   await code.pick("test");
+  await code.find(".monaco-dialog-box", "/test works").getByRole("button", { name: "Send Now" }).click();
   await code.row(instruction).waitFor();
 }
 
@@ -105,16 +106,14 @@ async function typeMeanwhileAndAnswer(): Promise<void> {
   await code.command("View: Toggle Panel Visibility");
 }
 
-async function takeUpTheOfferOfACheck(): Promise<void> {
+async function checkUnsavedCode(): Promise<void> {
   await code.open("retry_test.go");
   await code.line(/func.TestDelay/).click();
   await code.press("End");
   await page.keyboard.insertText(" panic(42)");
   await code.find(".tab.dirty", "retry_test.go").waitFor();
-  await code.command("Notifications: Show Notifications");
-  const news = (text: string) => code.find(".notifications-center .monaco-list-row", text);
-  await news("/test works").getByRole("button", { name: "Run the Check" }).click();
-  await news("fails in a private copy").or(code.toast("fails in a private copy")).first().waitFor();
+  await code.command("Squad: Run the Check");
+  await code.toast("fails in a private copy").waitFor();
   await code.respond("fails in a private copy", "Show Details", code.line(/panic:.42/));
   await code.line(/Detected/).waitFor();
   await code.picture("check");
@@ -384,7 +383,7 @@ await code.goThrough([
   takeTheTour,
   delegateAndChooseAModel,
   typeMeanwhileAndAnswer,
-  takeUpTheOfferOfACheck,
+  checkUnsavedCode,
   seeTheVetoAndRevise,
   killTheServerAndRestartIt,
   approveACall,

@@ -28,15 +28,17 @@ async function chooseAnInstalledAgent(): Promise<void> {
   await code.pick("opencodeis installed");
   await (await code.input("The model's name at opencode")).press("Enter");
   await code.command("Notifications: Show Notifications");
-  await code.find(".notifications-center", "opencode/default works").waitFor();
+  const news = code.find(".notifications-center .monaco-list-row", "opencode/default works");
+  await news.getByRole("button", { name: "Run the Check" }).waitFor();
 }
 
 async function allowAHost(): Promise<void> {
   const asked = "reach packages.onion?";
   const link = (text: RegExp) => code.toast(asked).locator("a", { hasText: text });
-  configure("scripted/plain", `check = 'git -c http.proxy="$HTTP_PROXY" ls-remote http://packages.onion/ || true'\n`);
+  const check = `check = 'git -c http.proxy="$HTTP_PROXY" ls-remote http://packages.onion/ || true'\n`;
+  configure("scripted/plain", check);
   await code.command("Squad: Run the Check");
-  await link(/Allow.once/).waitFor();
+  await link(/Always.allow/).waitFor();
   await code.picture("host-check");
   await code.toast(asked).getByRole("button", { name: "Deny" }).click();
   await code.toast("In a private copy:").waitFor({ state: "detached" });
@@ -52,6 +54,19 @@ async function allowAHost(): Promise<void> {
   await link(/^Allow$/).click();
   await code.row(/Needs a hostready/).waitFor();
   assert.match(disk("../reached"), /packages.onion/);
+
+  // At first setup the request waits for the check, whose answer holds for the task too.
+  configure("", check);
+  await code.command("Squad: New Task");
+  await code.send("New task", "Asked once");
+  await code.pick("scripted");
+  await code.enter("The model's name at scripted", "plain");
+  await code.picture("check-first");
+  await code.button("Run the Check First", ".monaco-dialog-box").click();
+  await link(/Always.allow/).waitFor();
+  assert.ok(!(await tasks()).some(({ instruction }) => instruction === "Asked once"));
+  await link(/Always.allow/).click();
+  await code.row(/Asked once(ready|done)/).waitFor();
 }
 
 async function addALeadAndAQA(): Promise<void> {

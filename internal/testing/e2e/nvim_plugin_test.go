@@ -177,7 +177,7 @@ func TestNeovimPluginSetsAModelAndShowsAnApprovalWhole(t *testing.T) {
 	n.press(sendKey)
 	n.pick("scripted")
 	n.answer("Model of scripted", "test")
-	n.choose("Not now")
+	n.choose("Send now")
 
 	n.see("squad: 1 asking")
 	n.press(":Squad answer allow\r")

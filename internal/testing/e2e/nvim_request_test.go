@@ -15,15 +15,16 @@ import (
 
 func TestNeovimSetsUpOnesOwnServer(t *testing.T) {
 	const key = "made-up-key-1234"
-	s := newScene(t, raiseRetries, map[string]string{"limits.js": limits})
-	s.must(s.Configure("[tasks]\ncheck = \"true\"\n"))
+	s := newScene(t, raiseRetries, map[string]string{"limits.js": limits, "check.sh": `git -c http.proxy="$HTTP_PROXY" ls-remote http://packages.onion/ || true`})
+	s.must(s.Configure(""))
+	s.proxyAllHosts()
 	n := s.neovimWithPlugin("limits.js")
 	n.press(":checkhealth squadls\r")
 	n.see("ERROR model: no model is set")
 	s.must(s.Configure("model = \n"))
 	n.press(":bwipeout | checkhealth squadls\r")
 	n.see("ERROR config:")
-	s.must(s.Configure("[models]\nlow = \"custom/small\"\n[tasks]\ncheck = \"true\"\n"))
+	s.must(s.Configure("[models]\nlow = \"custom/small\"\n[tasks]\ncheck = 'sh check.sh'\n"))
 
 	n.press(":bwipeout | Squad delegate\r")
 	n.see("<C-s> send", "-- INSERT --")
@@ -34,8 +35,15 @@ func TestNeovimSetsUpOnesOwnServer(t *testing.T) {
 	n.answer("Model of custom", "test")
 	n.see("custom/test answers", "low tier still use custom/small")
 	n.picture("nvim-model")
-	n.choose("Run the check")
-	n.see("✓ The check (true) passes", "squad: 1 ready")
+
+	// The task waits for the check, whose answer about a host holds for it too.
+	n.choose("Run the check first")
+	screen := n.see("reach packages.onion?", "▸ Deny")
+	wantEqual(t, "whether it offers an answer that the task would lack", strings.Contains(screen, "Allow once"), false)
+	n.expect("luaeval('#require[[squadls]].tasks()') == 0")
+	n.choose("Always allow")
+	n.see("✓ The check (sh check.sh) passes", "squad: 1 ready")
+	s.wantDisk("../reached", "packages.onion")
 	n.expect("$CUSTOM_API_KEY == '' && execute('history all') !~ 'made-up'")
 
 	if !slices.ContainsFunc(s.model.Requests(), func(r scripted.Request) bool {
@@ -167,7 +175,7 @@ func TestNeovimShowsOneNoticeForManyTasksAndAsksAboutAHost(t *testing.T) {
 	s.write(filepath.Join(s.Dir, "user", "ask.lua"), `local function ask(host)
   vim.g[host] = vim.lsp.get_clients()[1].handlers['window/showMessageRequest'](nil, {
     message = 'Allow this command to reach ' .. host .. '.example? It could send the source there.\n  | make deps',
-    actions = { { title = 'Allow once' }, { title = 'Always allow in this project' }, { title = 'Deny' } },
+    actions = { { title = 'Always allow in this project' }, { title = 'Deny' } },
   }).title
 end
 coroutine.wrap(ask)('packages')
@@ -181,7 +189,7 @@ coroutine.wrap(ask)('mirror')`)
 	n.picture("nvim-host")
 	n.choose("Deny")
 	n.see("reach mirror.example?") // It has waited for the first.
-	n.choose("Allow once")
-	n.expect("get(g:, 'packages', '') ==# 'Deny' && get(g:, 'mirror', '') ==# 'Allow once'")
+	n.choose("Always allow")
+	n.expect("get(g:, 'packages', '') ==# 'Deny' && get(g:, 'mirror', '') =~# '^Always'")
 	n.quit(":qa\r")
 }

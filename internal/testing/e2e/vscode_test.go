@@ -40,14 +40,7 @@ func TestVSCode(t *testing.T) {
 func TestVSCodeStepByStep(t *testing.T) {
 	s := storyScene(t, filepath.Join(vscodeTests, "separate.txtar"))
 	s.model.FollowConversations(0)
-
-	// This proxy stands for all hosts. The steps ask for one whose name ends in .onion, which is never looked up.
-	proxy := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.Host, ".onion") {
-			_ = os.WriteFile(s.path("../reached"), []byte(r.Host), 0o600) // The step misses it.
-		}
-	}))
-	defer proxy.Close()
+	s.proxyAllHosts()
 
 	// The scripted agent stands for an installed one.
 	self, err := os.Executable()
@@ -59,8 +52,20 @@ func TestVSCodeStepByStep(t *testing.T) {
 	s.save(agent, "#!/bin/sh\n"+`exec "$(dirname "$0")/tests" act-as-agent /dev/null`)
 	s.must(os.Chmod(agent, 0o700))
 
-	s.Env = append(s.Env, "HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL, "PATH="+programs+":"+os.Getenv("PATH"))
+	s.Env = append(s.Env, "PATH="+programs+":"+os.Getenv("PATH"))
 	s.must(s.vscode("separate.mts").Run())
+}
+
+// proxyAllHosts starts a proxy that stands for all hosts. Tests ask for one whose name
+// ends in .onion, which is never looked up. The proxy writes it in ../reached.
+func (s *scene) proxyAllHosts() {
+	proxy := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.Host, ".onion") {
+			_ = os.WriteFile(s.path("../reached"), []byte(r.Host), 0o600) // The test misses it.
+		}
+	}))
+	s.t.Cleanup(proxy.Close)
+	s.Env = append(s.Env, "HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL)
 }
 
 // vscode returns a script that drives the extension at $VSIX in the code-server installed

@@ -12,6 +12,8 @@ local view = require('squadls.ui.view')
 
 local M = {}
 
+local waiting = {} ---@type table<string, true> The requests that wait for a model to be set up.
+
 ---Sends a request that sets agents to work. If they lack a model, the user picks one first.
 ---@param method string
 ---@param params table
@@ -19,6 +21,8 @@ local M = {}
 ---@param started fun(task: squadls.Task)
 function M.start(method, params, sent, started)
   sent = sent or function() end
+  local key = method .. vim.inspect(params)
+  waiting[key] = nil -- The user may send it again while the first check runs.
   server.request(method, params, function(task)
     sent(true)
     started(tasks.adopt(task))
@@ -30,8 +34,11 @@ function M.start(method, params, sent, started)
     if vim.b.squadls_view then
       vim.cmd.stopinsert() -- The picker would wait for the user to leave the box.
     end
+    waiting[key] = true
     model.choose(params.workspace, failure.message, function()
-      M.start(method, params, sent, started)
+      if waiting[key] then
+        M.start(method, params, sent, started)
+      end
     end)
   end)
 end

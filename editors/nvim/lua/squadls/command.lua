@@ -52,7 +52,11 @@ local subcommands = {
   delegate = { run = actions.delegate, options = request.options.delegate },
   ask = { run = require('squadls.views.chat').ask, options = message },
   review = { run = actions.review },
-  check = { run = require('squadls.views.check').open },
+  check = {
+    run = function()
+      require('squadls.views.check').open()
+    end,
+  },
   tasks = { run = require('squadls.views.tasks').open },
   log = { run = log.open, on = tasks.is_open, in_any_state = true },
   diff = {

@@ -10,7 +10,7 @@ local M = {}
 
 ---@class squadls.Setup
 ---@field workspace string
----@field done? fun() Called once the model has answered.
+---@field done? fun() Sends the request that waits for a model.
 
 ---@param setup squadls.Setup
 ---@param provider string? One whose server is asked for its models.
@@ -36,11 +36,11 @@ local function try(setup)
     notify.info(('Trying %s…'):format(choices.model))
     server.request('squadls/models/try', { workspace = setup.workspace }, function(tried)
       local text = overrides .. "\n\nThe check shows whether this project's tests run in a private copy."
-      dialog.ask(tried.model .. ' answers', text, { 'Run the check', 'Not now' }, function(choice)
-        if choice == 'Run the check' then
-          require('squadls.views.check').open()
-        end
-        if setup.done then
+      local check = setup.done and 'Run the check first' or 'Run the check'
+      dialog.ask(tried.model .. ' answers', text, { check, setup.done and 'Send now' or 'Not now' }, function(choice)
+        if choice == check then
+          require('squadls.views.check').open(setup.done) -- Side by side, both would ask about a host.
+        elseif setup.done then
           setup.done()
         end
       end)

@@ -22,9 +22,10 @@ local function render(trial)
   return page
 end
 
-function M.open()
+---@param over? fun() Called when it has ended or been stopped.
+function M.open(over)
   local params = { workspace = project.workspace(), workDoneToken = 'check/' .. vim.uv.hrtime() }
-  slow.show('check', 'squadls/check', params, render)
+  slow.show('check', 'squadls/check', params, render, over)
 end
 
 return M

@@ -28,8 +28,17 @@ end
 ---@param method string
 ---@param params table
 ---@param render fun(result: any): squadls.Page
-function M.show(name, method, params, render)
-  local buf = open(name)
+---@param over? fun() Called once, when it has ended or been stopped.
+function M.show(name, method, params, render, over)
+  local buf, cancel = open(name), nil
+  over = vim.schedule_wrap(over or function() end)
+  local stop = vim.api.nvim_create_autocmd('BufWipeout', {
+    buffer = buf,
+    callback = function()
+      assert(cancel)()
+      over()
+    end,
+  })
   local progress = vim.api.nvim_create_autocmd('LspProgress', {
     callback = function(event)
       local step = event.data.params
@@ -41,14 +50,15 @@ function M.show(name, method, params, render)
   })
   local function finish(page)
     vim.api.nvim_del_autocmd(progress)
+    vim.api.nvim_del_autocmd(stop)
     page:draw(buf)
+    over()
   end
-  local cancel = server.request(method, params, function(result)
+  cancel = server.request(method, params, function(result)
     finish(render(result))
   end, function(failure)
     finish(Page.new():text(failure.message, 'SquadlsBad'))
   end)
-  vim.api.nvim_create_autocmd('BufWipeout', { buffer = buf, callback = cancel })
 end
 
 ---Has a view only while the answer is late.
