@@ -3,17 +3,15 @@ export function inert(text: string): string {
   return text.replace(/([$\]])\(/g, "$1\u200b(");
 }
 
+export function oneLine(text: string, limit = Infinity): string {
+  const line = text.trim().replace(/\s+/g, " ");
+  const start = line.slice(0, limit - 1).toWellFormed();
+  return line.length > limit ? `${start.trimEnd()}…` : line;
+}
+
 /** Fits anyone's words into a label or a notification. */
 export function brief(text: string, limit = 80): string {
-  const line = text.trim().replace(/\s+/g, " ");
-  return inert(
-    line.length > limit
-      ? line
-          .slice(0, limit - 1)
-          .toWellFormed()
-          .trimEnd() + "…"
-      : line,
-  );
+  return inert(oneLine(text, limit));
 }
 
 export function count(n: number, noun: string): string {

@@ -4,7 +4,6 @@ import { currentFolder } from "../folders";
 import type { Task } from "../protocol";
 import { currentSelection, type Selection } from "../selection";
 import type { Services } from "../services";
-import { scopeOf } from "../tasks/command";
 import { isActive, titleOf } from "../tasks/describe";
 import { follow } from "../tasks/feed";
 import { fill } from "../webviews";
@@ -120,8 +119,7 @@ class Conversation implements vscode.WebviewViewProvider {
     const { task } = this;
     try {
       if (task?.question) {
-        const answer = { ...scopeOf(task), question: task.question.id, text: prompt };
-        tasks.update(await server.call("squadls/tasks/answer", answer));
+        await tasks.call("answer", { id: task.id, question: task.question.id, text: prompt });
       } else {
         const id = task && canGoOn(task) ? task.id : undefined;
         const params = { workspace: task?.workspace ?? currentFolder(), id, location: this.attached?.location, prompt };

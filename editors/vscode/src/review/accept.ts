@@ -32,9 +32,9 @@ export function registerAccept(services: Services): vscode.Disposable[] {
 
   async function merge(task: Task, acceptance: Acceptance): Promise<void> {
     const { part, ...rest } = acceptance;
-    const params = { ...scopeOf(task), ...(part && paramsOf(part)), ...rest };
+    const params = { id: task.id, ...(part && paramsOf(part)), ...rest };
     try {
-      const now = tasks.update(await savingClean(task, () => server.call("squadls/tasks/accept", params)));
+      const now = await savingClean(task, () => tasks.call("accept", params));
       if (now.state === "accepted") await reviews.close(task.id);
     } catch (error) {
       const now = await tasks.fetch(task.id);
@@ -56,15 +56,11 @@ export function registerAccept(services: Services): vscode.Disposable[] {
     }
   }
 
-  async function revert(task: Task): Promise<void> {
-    tasks.update(await savingClean(task, () => server.call("squadls/tasks/revert", scopeOf(task))));
-  }
-
   return [
     ...(["accept", "override", "acceptUnfinished"] as const).map((verb) =>
       taskCommand(services, verb, ({ id }) => accept(id)),
     ),
-    taskCommand(services, "revert", revert),
+    taskCommand(services, "revert", (task) => savingClean(task, () => tasks.call("revert", { id: task.id }))),
     ...partCommands(reviews, "accept", (part) => accept(part.id, part)),
   ];
 }

@@ -3,7 +3,7 @@ import { command, execute, once, setContext } from "../commands";
 import type { Candidate, Diff, Task } from "../protocol";
 import type { Services } from "../services";
 import { closeTabs } from "../tabs";
-import { scopeOf, taskCommand } from "../tasks/command";
+import { taskCommand } from "../tasks/command";
 import { iconOf, titleOf } from "../tasks/describe";
 import { brief, dotted } from "../text";
 import { projectFile } from "./places";
@@ -78,8 +78,7 @@ export function registerAttempts(services: Services): vscode.Disposable[] {
   }
 
   async function take({ id, attempt }: AttemptRef): Promise<void> {
-    const params = { ...scopeOf(await tasks.fetch(id)), attempt };
-    tasks.update(await models.using(() => server.call("squadls/tasks/take", params)));
+    await models.using(() => tasks.call("take", { id, attempt }));
     await closeTabs((tab) => attemptOf(tab)?.id === id);
     await reviews.close(id);
   }

@@ -2,7 +2,6 @@ import * as vscode from "vscode";
 import { command, confirm, execute } from "../commands";
 import type { Comment, Task } from "../protocol";
 import type { Services } from "../services";
-import { scopeOf } from "../tasks/command";
 import * as describe from "../tasks/describe";
 import { dotted } from "../text";
 import * as places from "./places";
@@ -20,7 +19,7 @@ interface Remark extends vscode.Comment {
 }
 
 /** Shows reviewers' findings and the user's unsent comments as threads. */
-export function registerComments({ context, server, tasks, reviews, drafts }: Services): vscode.Disposable[] {
+export function registerComments({ context, tasks, reviews, drafts }: Services): vscode.Disposable[] {
   const controller = vscode.comments.createCommentController(controllerId, "Squad Review");
   controller.options = {
     prompt: "Comment for the squad…",
@@ -72,8 +71,7 @@ export function registerComments({ context, server, tasks, reviews, drafts }: Se
     const review = await reviews.load(id);
     const removed = uri.scheme === beforeScheme;
     const line = removed ? originalLine(review, path, shown) : shown;
-    const params = { ...scopeOf(review.task), version: review.version, path, line, removed, message };
-    tasks.update(await server.call("squadls/tasks/comment", params));
+    await tasks.call("comment", { id, version: review.version, path, line, removed, message });
   }
 
   /** VS Code empties the box whatever happens, so a comment that was refused goes on as a draft. */
@@ -102,8 +100,8 @@ export function registerComments({ context, server, tasks, reviews, drafts }: Se
       await add(reply);
       await execute("squad.revise", { id });
     }),
-    command("squad.comment.delete", async ({ task, id }: Required<Remark>) =>
-      tasks.update(await server.call("squadls/tasks/uncomment", { ...scopeOf(task), comment: id })),
+    command("squad.comment.delete", ({ task, id }: Required<Remark>) =>
+      tasks.call("uncomment", { id: task.id, comment: id }),
     ),
   ];
 }

@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
 import type { Services } from "../services";
-import { scopeOf } from "../tasks/command";
 import { afterScheme, beforeScheme, placeOf, sidesOf } from "./places";
 import { textOf } from "./review";
 
 /** Serves both sides of a diff. The new side is a file system, so that the user can edit and save a proposal. */
-export function registerDocuments({ server, reviews }: Services): vscode.Disposable[] {
+export function registerDocuments({ tasks, reviews }: Services): vscode.Disposable[] {
   const oldChanged = new vscode.EventEmitter<vscode.Uri>();
   const newChanged = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
 
@@ -34,9 +33,7 @@ export function registerDocuments({ server, reviews }: Services): vscode.Disposa
   async function writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
     const { id, path } = placeOf(uri);
     const [{ task }, text] = [await reviews.load(id), await vscode.workspace.decode(content, { uri })];
-    await reviews.amend(id, async () =>
-      server.call("squadls/tasks/edit", { ...scopeOf(task), version: await reviews.version(task), path, text }),
-    );
+    await reviews.amend(id, async () => tasks.call("edit", { id, version: await reviews.version(task), path, text }));
   }
 
   function refuse(uri: vscode.Uri): never {

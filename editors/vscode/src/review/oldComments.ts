@@ -2,10 +2,9 @@ import type * as vscode from "vscode";
 import { showError } from "../commands";
 import type { Finding, Task } from "../protocol";
 import type { Services } from "../services";
-import { scopeOf } from "../tasks/command";
 
 /** Hands the server the unsent comments that earlier releases kept in the window's own state. */
-export function registerOldComments({ context, server, tasks }: Services): vscode.Disposable[] {
+export function registerOldComments({ context, tasks }: Services): vscode.Disposable[] {
   const state = context.workspaceState;
   const keys = new Set(state.keys().filter((key) => key.startsWith("comments.")));
 
@@ -13,7 +12,7 @@ export function registerOldComments({ context, server, tasks }: Services): vscod
   async function handOver(task: Task, key: string): Promise<void> {
     const comments = state.get<Finding[]>(key, []);
     for (const [i, { path, line, message }] of comments.entries()) {
-      tasks.update(await server.call("squadls/tasks/comment", { ...scopeOf(task), path, line, message }));
+      await tasks.call("comment", { id: task.id, path, line, message });
       await state.update(key, i + 1 < comments.length ? comments.slice(i + 1) : undefined);
     }
   }

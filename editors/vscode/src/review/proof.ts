@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Task, Test } from "../protocol";
 import type { Services } from "../services";
 import { blocks, colorOf, good, isActive, tokensOf } from "../tasks/describe";
-import { count, dotted } from "../text";
+import { count, dotted, oneLine } from "../text";
 import { proofScheme, proofUri } from "./places";
 import type { Review } from "./review";
 
@@ -98,14 +98,9 @@ function withChange({ task, tests, outdated }: Review, now: Task): Line[] {
   ];
 }
 
-function oneLine(text: string): string {
-  return text.trim().replace(/\s+/g, " ");
-}
-
 /** Indents all lines but the first, so that nobody's words can pass for a line of their own. */
 function wrapped(mark: string, words: string, against: boolean): Line[] {
-  const whole = oneLine(words);
-  const text = whole.length > maxWords ? `${whole.slice(0, maxWords).toWellFormed()}…` : whole;
+  const text = oneLine(words, maxWords);
   const indent = " ".repeat(Math.max(mark.length + 1, 2));
   const rows = text.match(new RegExp(`\\S.{0,${width - indent.length - 1}}(?= |$)|\\S+`, "gu")) ?? [];
   return rows.map((row, i) => ({ text: (i > 0 ? indent : mark && `${mark} `) + row, against }));

@@ -88,7 +88,7 @@ export class Reviews {
   /** Makes a change of the user's own to a diff, and shows the new version in its place. */
   amend(id: string, change: () => Promise<Task>): Promise<Task> {
     return this.inTurn(async () => {
-      const task = this.tasks.update(await change());
+      const task = await change();
       if (this.reviews.has(id)) this.set(await this.read(id));
       return task;
     });

@@ -4,7 +4,7 @@ import { slowly } from "../progress";
 import type { Task } from "../protocol";
 import type { Services } from "../services";
 import { count } from "../text";
-import { scopeOf, taskCommand } from "./command";
+import { taskCommand } from "./command";
 import { isActive } from "./describe";
 
 export function registerTaskActions(services: Services): vscode.Disposable[] {
@@ -21,7 +21,7 @@ export function registerTaskActions(services: Services): vscode.Disposable[] {
     const unsent = comments.length > 0 ? ` Your ${count(comments.length, "comment")} will not be sent.` : "";
     const detail = `It can no longer be accepted or revised. Its diff and log stay in the history.${unsent}`;
     if (task.actions.includes("accept") && !(await confirm(`Discard “${task.title}”?`, detail, "Discard"))) return;
-    const { warnings } = tasks.update(await server.call("squadls/tasks/discard", scopeOf(task)));
+    const { warnings } = await tasks.call("discard", { id: task.id });
     const stays = warnings.find(({ kind }) => kind === "stays");
     if (stays)
       notify("warning", `Discarded “${task.title}”; ${stays.message}.`, [
@@ -31,10 +31,8 @@ export function registerTaskActions(services: Services): vscode.Disposable[] {
     await reviews.close(task.id);
   }
 
-  async function openPullRequest(task: Task): Promise<void> {
-    const { pullRequest } = await slowly("Opening a pull request…", () =>
-      server.call("squadls/tasks/pr", scopeOf(task)),
-    );
+  async function openPullRequest({ id }: Task): Promise<void> {
+    const { pullRequest } = await slowly("Opening a pull request…", () => tasks.call("pr", { id }));
     if (!pullRequest) return;
     const text = pullRequest.draft
       ? `The pull request is a draft. ${pullRequest.reason ?? ""}`
@@ -45,9 +43,7 @@ export function registerTaskActions(services: Services): vscode.Disposable[] {
   return [
     server.on("squadls/tasks/show", (ref) => execute("squad.show", ref)),
     taskCommand(services, "show", show),
-    taskCommand(services, "cancel", async (task) =>
-      tasks.update(await server.call("squadls/tasks/cancel", scopeOf(task))),
-    ),
+    taskCommand(services, "cancel", ({ id }) => tasks.call("cancel", { id })),
     taskCommand(services, "discard", discard),
     taskCommand(services, "pullRequest", openPullRequest),
   ];

@@ -3,7 +3,7 @@ import type { Finding, Proof, Review, State, Task } from "../protocol";
 import { compact, dotted, inert } from "../text";
 
 export function isActive(task: Task): boolean {
-  return ["queued", "running", "waiting", "reviewing"].includes(task.state);
+  return task.actions.includes("cancel");
 }
 
 export function isDecided(task: Task): boolean {

@@ -4,15 +4,14 @@ import type { Draft } from "../request/box";
 import { mayDropTyped } from "../review/comments";
 import type { Services } from "../services";
 import { count } from "../text";
-import { scopeOf, taskCommand } from "./command";
+import { taskCommand } from "./command";
 
 /** Writes to a task: while it is at work, when it has finished, and once it is accepted. */
 export function registerMessages(services: Services): vscode.Disposable[] {
-  const { server, tasks, reviews, models, box } = services;
+  const { tasks, reviews, models, box } = services;
 
   async function send(method: "steer" | "revise", task: Task, { text, attachments }: Draft): Promise<void> {
-    const params = { ...scopeOf(task), text, attachments };
-    tasks.update(await models.using(() => server.call(`squadls/tasks/${method}`, params)));
+    await models.using(() => tasks.call(method, { id: task.id, text, attachments }));
   }
 
   function steer(task: Task): Promise<void> {

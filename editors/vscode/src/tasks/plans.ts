@@ -4,11 +4,11 @@ import type { Task } from "../protocol";
 import type { Draft } from "../request/box";
 import type { Services } from "../services";
 import { closeTabsOf } from "../tabs";
-import { scopeOf, taskCommand } from "./command";
+import { taskCommand } from "./command";
 
 /** Opens a plan as a file, so that VS Code keeps the user's edits as it keeps any others. */
 export function registerPlans(services: Services): vscode.Disposable[] {
-  const { context, server, tasks, box } = services;
+  const { context, tasks, box } = services;
   const folder = vscode.Uri.joinPath(context.globalStorageUri, "plans").with({ scheme: "file" });
   const changed = new vscode.EventEmitter<void>();
 
@@ -35,8 +35,7 @@ export function registerPlans(services: Services): vscode.Disposable[] {
     if (!question?.plan) throw new Error("That plan has been answered already.");
     const plan = document?.getText();
     if (plan?.trim() === "") throw new Error("The plan is empty, so nothing was sent. Write one, or undo your edit.");
-    const params = { ...scopeOf(task), question: question.id, text, attachments, plan };
-    tasks.update(await server.call("squadls/tasks/answer", params));
+    await tasks.call("answer", { id: task.id, question: question.id, text, attachments, plan });
     if (document && document.getText() === plan) await putAway(document);
   }
 

@@ -6,7 +6,7 @@ import type { Draft, Request } from "../request/box";
 import type { Services } from "../services";
 import { closeTabsOf } from "../tabs";
 import { brief } from "../text";
-import { scopeOf, taskCommand } from "./command";
+import { taskCommand } from "./command";
 import { titleOf } from "./describe";
 
 // What a notification shows without cutting.
@@ -17,7 +17,7 @@ const maxChoices = 3;
 const maxOldNotices = 3;
 
 export function registerQuestions(services: Services): vscode.Disposable[] {
-  const { server, tasks, box, reader } = services;
+  const { tasks, box, reader } = services;
   /** What is on screen for each task's question. It goes once that is answered, here or elsewhere. */
   const shown = new Map<string, vscode.Disposable>();
   const opened = Date.now();
@@ -28,7 +28,7 @@ export function registerQuestions(services: Services): vscode.Disposable[] {
   }
 
   async function send(task: Task, { id }: Question, text: string, attachments?: Draft["attachments"]): Promise<void> {
-    tasks.update(await server.call("squadls/tasks/answer", { ...scopeOf(task), question: id, text, attachments }));
+    await tasks.call("answer", { id: task.id, question: id, text, attachments });
   }
 
   function announce(task: Task, question: Question): vscode.Disposable {

@@ -1,13 +1,22 @@
 import * as vscode from "vscode";
 import { showError } from "../commands";
 import { folders } from "../folders";
-import type { Task } from "../protocol";
+import type { Methods, Task } from "../protocol";
 import type { Server } from "../server";
 
 /** What a command on a task takes: a row of the Tasks view, or a task. */
 export interface TaskRef {
   id: string;
 }
+
+/** The last part of the name of each method that answers with a task. */
+type Change = {
+  [M in keyof Methods]: M extends `squadls/tasks/${infer Name}`
+    ? Methods[M]["result"] extends Task
+      ? Name
+      : never
+    : never;
+}[keyof Methods];
 
 /** The latest state of each task in the window's folders. */
 export class Tasks {
@@ -34,8 +43,16 @@ export class Tasks {
     return this.byId.get(id);
   }
 
-  async fetch(id: string): Promise<Task> {
-    return this.update(await this.server.call("squadls/tasks/get", { workspace: this.get(id)?.workspace, id }));
+  fetch(id: string): Promise<Task> {
+    return this.call("get", { id });
+  }
+
+  /** Calls a method of one task, and takes in the state that it answers with. */
+  async call<N extends Change>(name: N, params: Methods[`squadls/tasks/${N}`]["params"] & TaskRef): Promise<Task> {
+    const workspace = this.get(params.id)?.workspace;
+    return this.update(
+      await this.server.call<`squadls/tasks/${Change}`>(`squadls/tasks/${name}`, { workspace, ...params }),
+    );
   }
 
   /** Replies and notifications can overtake one another, so the later state wins. */
