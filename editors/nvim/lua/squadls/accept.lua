@@ -85,7 +85,7 @@ function M.accept(task, acceptance)
 
   -- The diff is fixed before any question, since a revision may land while that is open.
   local function decide(diff)
-    task = tasks.find(task.id) or task
+    task = tasks.latest(task)
     local function approve()
       past_override(task, path, function(override)
         send(task, diff, vim.tbl_extend('force', acceptance, { override = override }))

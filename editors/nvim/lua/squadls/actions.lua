@@ -14,7 +14,7 @@ local M = {}
 
 local waiting = {} ---@type table<string, true> The requests that wait for a model to be set up.
 
----Sends a request that sets agents to work. If they lack a model, the user picks one first.
+---Sends what the user has written. If that needs a model and there is none, they pick one first.
 ---@param method string
 ---@param params table
 ---@param sent squadls.Sent?

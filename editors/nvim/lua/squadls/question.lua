@@ -1,5 +1,6 @@
 -- Answers an agent's question, or its request to approve a call or a plan.
 local Page = require('squadls.ui.page')
+local actions = require('squadls.actions')
 local box = require('squadls.box')
 local events = require('squadls.events')
 local format = require('squadls.ui.format')
@@ -7,7 +8,6 @@ local notify = require('squadls.ui.notify')
 local plan = require('squadls.plan')
 local prompt = require('squadls.ui.prompt')
 local request = require('squadls.request')
-local server = require('squadls.server')
 local view = require('squadls.ui.view')
 
 local M = {}
@@ -17,22 +17,17 @@ local M = {}
 ---@param lines? squadls.Lines
 ---@param sent? squadls.Sent
 local function send(task, asked, lines, sent)
-  sent = sent or function() end
-  local function fail(failure)
-    sent(false)
-    notify.error(failure.message)
-  end
   local params, edited = request.message(task, asked, lines), task.question.plan and plan.edited(task) or nil
   if edited and vim.trim(edited) == '' then
-    return fail({ message = 'The plan is empty, so nothing was sent; write one, or undo your edit' })
+    notify.error('The plan is empty, so nothing was sent; write one, or undo your edit')
+    return sent and sent(false)
   end
   params.question, params.plan = task.question.id, edited
-  server.request('squadls/tasks/answer', params, function()
-    sent(true)
+  actions.start('squadls/tasks/answer', params, sent, function()
     if edited and edited == plan.edited(task) then
       plan.put_away(task)
     end
-  end, fail)
+  end)
 end
 
 ---Shows the whole call. It cannot be allowed before its end is on the screen.

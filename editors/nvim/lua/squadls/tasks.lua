@@ -37,6 +37,22 @@ function M.find(id)
   return known[id]
 end
 
+---@param task squadls.Task As a view holds it, which may be a moment behind.
+---@return squadls.Task
+function M.latest(task)
+  return known[task.id] or task
+end
+
+---Makes a key's function from one that needs a task.
+---@param task squadls.Task
+---@param use fun(task: squadls.Task)
+---@return fun()
+function M.bind(task, use)
+  return function()
+    use(M.latest(task))
+  end
+end
+
 ---@param keep? fun(task: squadls.Task): boolean
 ---@return squadls.Task[] newest_first
 function M.list(keep)

@@ -37,16 +37,13 @@ function M.open(task, diff, conflict)
       require('squadls.accept').accept(task, { markers = markers, version = diff.version })
     end
   end
-  local function revise()
-    require('squadls.actions').revise(tasks.find(task.id) or task)
-  end
   buf = view.buffer({
     name = name,
     task = task,
     keys = {
       { 'A', 'Accept again, after dp has put their lines in your file', accept() },
       { 'M', 'Accept, with conflict markers', accept(true) },
-      { 'r', 'Revise', revise },
+      { 'r', 'Revise', tasks.bind(task, require('squadls.actions').revise) },
       { 'q', 'Close', close },
     },
   })

@@ -182,7 +182,7 @@ function Review:reload()
       M.close(self.task.id)
       return notify.info(('Task %s now changes no files'):format(self.task.id))
     end
-    self.task = tasks.find(self.task.id) or self.task
+    self.task = tasks.latest(self.task)
     local path, line, version = self:file().path, vim.fn.line('.', self.wins.after), self.diff.version
     if self:take(diff) then
       self.index = self:index_of(path) or 1
@@ -280,7 +280,7 @@ function M.open(task)
       if open[task.id] then
         vim.api.nvim_set_current_tabpage(open[task.id].tab.page)
       else
-        create(tasks.find(task.id) or task, diff)
+        create(tasks.latest(task), diff)
       end
     end)
   end)

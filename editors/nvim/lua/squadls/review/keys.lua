@@ -6,6 +6,7 @@ local notes = require('squadls.review.notes')
 local notify = require('squadls.ui.notify')
 local prompt = require('squadls.ui.prompt')
 local server = require('squadls.server')
+local tasks = require('squadls.tasks')
 local view = require('squadls.ui.view')
 
 local M = {}
@@ -169,11 +170,6 @@ function M.of(review)
       action(review, argument)
     end
   end
-  local function on_task(action)
-    return function()
-      action(review.task)
-    end
-  end
   local function close()
     require('squadls.review').close(review.task.id)
   end
@@ -186,20 +182,20 @@ function M.of(review)
     { 'gi', 'Switch between inline and side by side', with(review.switch_layout) },
     { 'a', 'Accept the hunk', with(M.accept, 'hunk') },
     { 'ga', 'Accept the file', with(M.accept, 'file') },
-    { 'A', 'Accept all that is left', on_task(accept) },
-    { 'u', 'Revert what was accepted', on_task(actions.revert) },
+    { 'A', 'Accept all that is left', tasks.bind(review.task, accept) },
+    { 'u', 'Revert what was accepted', tasks.bind(review.task, actions.revert) },
     { 'x', 'Reject the hunk', with(reject, 'hunk') },
     { 'X', 'Reject the file', with(reject, 'file') },
     { 'i', 'Edit the proposal', with(edit) },
-    { 'U', 'Restore what you rejected and edited', on_task(actions.restore) },
+    { 'U', 'Restore what you rejected and edited', tasks.bind(review.task, actions.restore) },
     { 'c', 'Comment on the line, or change the comment', with(comment) },
     { 'C', 'Comment on a line that the hunk removes', with(comment_on_removed) },
-    { 'r', 'Revise, with all your comments', on_task(actions.revise) },
+    { 'r', 'Revise, with all your comments', tasks.bind(review.task, actions.revise) },
     { 'gq', 'List the findings in quickfix', with(findings) },
-    { 'gl', 'Read the log', on_task(require('squadls.views.log').open) },
-    { 'T', 'List the attempts', on_task(require('squadls.views.attempts').open) },
-    { 'P', 'Open a pull request', on_task(actions.offer_pr) },
-    { 'D', 'Discard the task', on_task(actions.discard) },
+    { 'gl', 'Read the log', tasks.bind(review.task, require('squadls.views.log').open) },
+    { 'T', 'List the attempts', tasks.bind(review.task, require('squadls.views.attempts').open) },
+    { 'P', 'Open a pull request', tasks.bind(review.task, actions.offer_pr) },
+    { 'D', 'Discard the task', tasks.bind(review.task, actions.discard) },
     { 'q', 'Close the review', close },
   }
 end

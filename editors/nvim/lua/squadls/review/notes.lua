@@ -1,8 +1,8 @@
 -- Remarks on lines of a change: the reviewers' findings, and the user's own comments.
+local actions = require('squadls.actions')
 local box = require('squadls.box')
 local files = require('squadls.review.file')
 local format = require('squadls.ui.format')
-local notify = require('squadls.ui.notify')
 local server = require('squadls.server')
 
 local M = {}
@@ -63,26 +63,22 @@ function M.comment(review, place)
     or vim.iter(review.task.comments or {}):find(function(other)
       return other.path == place.path and other.line == place.line and other.removed == place.removed
     end)
+  local function drop_earlier()
+    if earlier then
+      server.request('squadls/tasks/uncomment', { id = id, comment = earlier.id })
+    end
+  end
   local function send(asked, sent)
-    local function fail(failure)
-      sent(false)
-      notify.error(failure.message)
-    end
-    local function drop_earlier()
-      sent(true)
-      if earlier then
-        server.request('squadls/tasks/uncomment', { id = id, comment = earlier.id })
-      end
-    end
     if asked.text == '' then
+      sent(true)
       return drop_earlier()
     end
     local params = { id = id, version = version, path = place.path, line = place.line, removed = place.removed }
-    server.request(
+    actions.start(
       'squadls/tasks/comment',
       vim.tbl_extend('force', params, { message = asked.text }),
-      drop_earlier,
-      fail
+      sent,
+      drop_earlier
     )
   end
   box.open({

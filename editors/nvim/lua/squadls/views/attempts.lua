@@ -132,19 +132,16 @@ function M.open(task)
   local take = view.on_item(function(row)
     actions.take(task, row.attempt.number)
   end)
-  local function compare_all()
-    compare(tasks.find(task.id) or task)
-  end
   local keys = {
     { '<CR>', "Read the attempt's diff", diff },
-    { 'S', 'See all side by side', compare_all },
+    { 'S', 'See all side by side', tasks.bind(task, compare) },
     { 'T', "Take it as the task's change", take },
   }
   local buf, is_new = view.open({ name = task.id .. '/attempts', task = task, keys = keys })
   if not is_new then
     return
   end
-  render(tasks.find(task.id) or task):draw(buf) -- A row of a list may be a moment behind.
+  render(tasks.latest(task)):draw(buf)
   vim.fn.setpos('.', { buf, 3, 1, 0 })
   events.on_task(buf, task.id, function(changed)
     render(changed):draw(buf)

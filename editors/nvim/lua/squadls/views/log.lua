@@ -140,7 +140,7 @@ function M.follow(buf, task)
   local catch_up = events.batched(function()
     server.request('squadls/tasks/events', { id = task.id, after = log.seq }, function(result)
       if is_shown() then
-        log.task = tasks.find(task.id) or log.task
+        log.task = tasks.latest(log.task)
         extend(log, result.events)
       end
     end)
@@ -160,21 +160,16 @@ function M.open(task)
     require('squadls.views.chat').open(task)
     return
   end
-  local function on_task(action)
-    return function()
-      action(tasks.find(task.id) or task)
-    end
-  end
   local buf, is_new = view.open({
     name = task.id .. '/log',
     task = task,
     beside = true,
     keys = {
-      { '<CR>', 'Answer the question, or review the diff', on_task(actions.show) },
-      { 'r', 'Revise the task, or follow it up', on_task(actions.revise) },
-      { 's', 'Steer', on_task(actions.steer) },
-      { 'x', 'Cancel', on_task(actions.cancel) },
-      { 'D', 'Discard', on_task(actions.discard) },
+      { '<CR>', 'Answer the question, or review the diff', tasks.bind(task, actions.show) },
+      { 'r', 'Revise the task, or follow it up', tasks.bind(task, actions.revise) },
+      { 's', 'Steer', tasks.bind(task, actions.steer) },
+      { 'x', 'Cancel', tasks.bind(task, actions.cancel) },
+      { 'D', 'Discard', tasks.bind(task, actions.discard) },
     },
   })
   if is_new then

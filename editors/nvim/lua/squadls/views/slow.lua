@@ -30,35 +30,36 @@ end
 ---@param render fun(result: any): squadls.Page
 ---@param over? fun() Called once, when it has ended or been stopped.
 function M.show(name, method, params, render, over)
-  local buf, cancel = open(name), nil
-  over = vim.schedule_wrap(over or function() end)
-  local stop = vim.api.nvim_create_autocmd('BufWipeout', {
-    buffer = buf,
-    callback = function()
-      assert(cancel)()
-      over()
-    end,
-  })
+  local buf, is_over = open(name), false
   local progress = vim.api.nvim_create_autocmd('LspProgress', {
     callback = function(event)
       local step = event.data.params
       if step.token == params.workDoneToken and step.value.message then
         draw(buf, step.value.message)
       end
-      return not vim.api.nvim_buf_is_valid(buf)
     end,
   })
-  local function finish(page)
-    vim.api.nvim_del_autocmd(progress)
-    vim.api.nvim_del_autocmd(stop)
-    page:draw(buf)
-    over()
+  local function finish()
+    if not is_over then
+      is_over = true
+      vim.api.nvim_del_autocmd(progress)
+      vim.schedule(over or function() end)
+    end
   end
-  cancel = server.request(method, params, function(result)
-    finish(render(result))
+  local cancel = server.request(method, params, function(result)
+    render(result):draw(buf)
+    finish()
   end, function(failure)
-    finish(Page.new():text(failure.message, 'SquadlsBad'))
+    Page.new():text(failure.message, 'SquadlsBad'):draw(buf)
+    finish()
   end)
+  vim.api.nvim_create_autocmd('BufWipeout', {
+    buffer = buf,
+    callback = function()
+      cancel()
+      finish()
+    end,
+  })
 end
 
 ---Has a view only while the answer is late.
