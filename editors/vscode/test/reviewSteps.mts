@@ -78,10 +78,11 @@ async function acceptARemovalAndRevertAmongEdits(): Promise<void> {
   await code.find(".tab.dirty").waitFor();
   await code.command("Squad: Revert Task");
   await code.pick("Drop a function");
-  await code.respond("edits of your own there: limits.js", "Save", code.find(".tab.active:not(.dirty)"));
-  assert.match(disk("limits.js"), /mine.*function second/s);
+  await code.toast("edits of your own").waitFor();
   await code.command("Notifications: Show Notifications");
   assert.doesNotMatch(await code.find(".notifications-center", "Reverted task").innerText(), /Not saved yet:/);
+  await code.respond("edits of your own there: limits.js", "Save", code.find(".tab.active:not(.dirty)"));
+  assert.match(disk("limits.js"), /mine.*function second/s);
 }
 
 async function agreeInTwoWindows(): Promise<void> {
