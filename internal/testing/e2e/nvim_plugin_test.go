@@ -294,7 +294,7 @@ func TestNeovimPluginWithNoServer(t *testing.T) {
 	n.press("q:Squad build\r")
 	n.hear("squadls is built")
 	n.awaitServers(1)
-	n.expect("luaeval('require[[squadls.config]].get().cmd[1]') =~ 'opt/squadls/bin/squadls$'")
+	n.expect("luaeval('require[[squadls.config]].get().cmd[1]') =~ '/pack/.*/squadls/bin/squadls$'")
 	n.quit(":qa\r")
 }
 
