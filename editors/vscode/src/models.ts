@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { ask, command, execute, messageOf, notify } from "./commands";
+import { command, execute, messageOf, notify } from "./commands";
 import type { Drafts } from "./drafts";
 import { currentFolder } from "./folders";
 import type { Keys } from "./keys";
@@ -61,8 +61,8 @@ export class Models {
   private async chooseForRequest(problem?: string): Promise<boolean> {
     const model = await this.choose(problem);
     if (!model) return false;
-    const check = "Run the Check First";
-    const answer = await ask(`${model} works.`, whyCheck, check, "Send Now");
+    const [check, dialog] = ["Run the Check First", { modal: true, detail: whyCheck }];
+    const answer = await vscode.window.showInformationMessage(brief(`${model} works.`), dialog, check, "Send Now");
     if (answer === check) await execute("squad.check");
     return answer !== undefined;
   }

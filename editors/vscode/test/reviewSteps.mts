@@ -47,15 +47,20 @@ async function acceptRejectAndEditWithDefaultSettings(): Promise<void> {
 
   await code.putCursor(newLine(/2.\*.timeout/), 18);
   await code.press("End");
-  await page.keyboard.insertText(" // mine, and long enough to leave the window");
+  const long = " // mine, and long enough to leave the window";
+  await page.keyboard.insertText(long);
   await code.find(".tab.dirty").waitFor();
   await code.press("Control+s");
   await code.row("you have edited its change to docs/notes.md").waitFor();
-  const hint = newLine(/mine/).getByText("Reject", { exact: true });
-  await until("the hints of a long line are in view", async () => {
-    const [box, side] = await Promise.all([hint.boundingBox(), code.find(review).boundingBox()]);
-    return !!box && !!side && box.x + box.width < side.x + side.width;
-  });
+
+  // The hints of a long line go below it or, with no short line near, before its code.
+  await newLine(/^\}\W*Accept/).waitFor();
+  await code.putCursor(newLine(/2.\*.timeout/), 18);
+  await code.press("End");
+  await page.keyboard.insertText(`\n${long}\n${long}`);
+  await code.find(".tab.dirty").waitFor();
+  await code.press("Home", "Home", "Control+s");
+  await newLine(/Accept.*Reject.*return.2/).waitFor();
   await code.picture("long-line");
 
   await titleButton("Accept All").dblclick();
@@ -78,9 +83,13 @@ async function acceptARemovalAndRevertAmongEdits(): Promise<void> {
   await code.find(".tab.dirty").waitFor();
   await code.command("Squad: Revert Task");
   await code.pick("Drop a function");
-  await code.toast("edits of your own").waitFor();
   await code.command("Notifications: Show Notifications");
-  assert.doesNotMatch(await code.find(".notifications-center", "Reverted task").innerText(), /Not saved yet:/);
+  assert.doesNotMatch(
+    await code
+      .find(".notifications-center", /edits of your own.*Reverted task|Reverted task.*edits of your own/s)
+      .innerText(),
+    /Not saved yet:/,
+  );
   await code.respond("edits of your own there: limits.js", "Save", code.find(".tab.active:not(.dirty)"));
   assert.match(disk("limits.js"), /mine.*function second/s);
 }

@@ -54,8 +54,8 @@ export function registerHunks({ tasks, reviews }: Services): vscode.Disposable[]
   }
 
   function provideInlayHints(document: vscode.TextDocument): vscode.InlayHint[] {
-    return (showsLenses() ? [] : choicesIn(document)).flatMap((choice) => {
-      const position = placeInView(document, choice);
+    return (showsLenses() ? [] : choicesIn(document)).flatMap((choice, i, all) => {
+      const position = placeInView(document, choice, all[i + 1]);
       const isAtEnd = position.isEqual(document.lineAt(position).range.end);
       return choice.commands.map((command) => ({
         position,
@@ -89,13 +89,15 @@ export function registerHunks({ tasks, reviews }: Services): vscode.Disposable[]
   ];
 }
 
-/** Returns the end of one of a change's first lines or, if those are all long, the start of its code. */
-function placeInView(document: vscode.TextDocument, { line, count }: Choice): vscode.Position {
-  const lineAt = (offset: number) => document.lineAt(Math.min(line + offset, document.lineCount) - 1);
+/** Returns the end of a short line at the top of a change or just below it, or else the start of its code. */
+function placeInView(document: vscode.TextDocument, { line, count }: Choice, next?: Choice): vscode.Position {
+  const lineAt = (number: number) => document.lineAt(Math.min(number, document.lineCount) - 1);
   const fits = (text: string) => text.replaceAll("\t", "    ").replace(/[^ -~]/g, "  ").length <= maxColumn;
-  const short = [0, 1, 2].map(lineAt).find(({ text }, offset) => offset < Math.max(count, 1) && fits(text));
-  if (short) return short.range.end;
-  const { range, text, firstNonWhitespaceCharacterIndex: indent } = lineAt(0);
+  // A line that also touches the next change could pass for that one's.
+  const last = next?.line === line + count + 1 ? line + count - 1 : line + count;
+  const short = [line, line + 1, line + 2].find((at) => (at === line || at <= last) && fits(lineAt(at).text));
+  if (short) return lineAt(short).range.end;
+  const { range, text, firstNonWhitespaceCharacterIndex: indent } = lineAt(line);
   return range.start.translate(0, fits(text.slice(0, indent)) ? indent : 0);
 }
 
