@@ -55,8 +55,6 @@ async function acceptRejectAndEditWithDefaultSettings(): Promise<void> {
 
   // The hints of a long line go below it or, with no short line near, before its code.
   await newLine(/^\}\W*Accept/).waitFor();
-  await code.putCursor(newLine(/2.\*.timeout/), 18);
-  await code.press("End");
   await page.keyboard.insertText(`\n${long}\n${long}`);
   await code.find(".tab.dirty").waitFor();
   await code.press("Home", "Home", "Control+s");
