@@ -45,9 +45,6 @@ func check(ctx context.Context, c call, params checkParams) (tasks.Trial, error)
 func (s *Session) askNow(ctx context.Context, question tasks.Question) string {
 	params := protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: inert(question.Text)}
 	titles := map[string]string{"Allow once": tasks.Allow, "Always allow " + question.Always: tasks.AllowAlways, "Deny": tasks.Deny}
-	if question.Tool == "network" { // After a "once", the first task would ask again.
-		delete(titles, "Allow once")
-	}
 	for _, title := range slices.Sorted(maps.Keys(titles)) {
 		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: title})
 	}

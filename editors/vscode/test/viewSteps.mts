@@ -38,7 +38,7 @@ async function allowAHost(): Promise<void> {
   const check = `check = 'git -c http.proxy="$HTTP_PROXY" ls-remote http://packages.onion/ || true'\n`;
   configure("scripted/plain", check);
   await code.command("Squad: Run the Check");
-  await link(/Always.allow/).waitFor();
+  await link(/Allow.once/).waitFor();
   await code.picture("host-check");
   await code.toast(asked).getByRole("button", { name: "Deny" }).click();
   await code.toast("In a private copy:").waitFor({ state: "detached" });

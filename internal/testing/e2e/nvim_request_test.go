@@ -38,8 +38,7 @@ func TestNeovimSetsUpOnesOwnServer(t *testing.T) {
 
 	// The task waits for the check, whose answer about a host holds for it too.
 	n.choose("Run the check first")
-	screen := n.see("reach packages.onion?", "▸ Deny")
-	wantEqual(t, "whether it offers an answer that the task would lack", strings.Contains(screen, "Allow once"), false)
+	n.see("reach packages.onion?", "Allow once", "▸ Deny")
 	n.expect("luaeval('#require[[squadls]].tasks()') == 0")
 	n.choose("Always allow")
 	n.see("✓ The check (sh check.sh) passes", "squad: 1 ready")
