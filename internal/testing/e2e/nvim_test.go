@@ -9,11 +9,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"squadls/internal/testing/need"
 )
 
 func TestNeovimFromCodeActionToAcceptedChange(t *testing.T) {
 	if exec.CommandContext(t.Context(), "nvim", "--clean", "--headless", "+if has('nvim-0.12') | cquit | endif", "+quit").Run() == nil {
-		t.Skip("with no plugin, Neovim 0.11 waits for Enter after each message")
+		need.Lacking(t, "with no plugin, Neovim 0.11 waits for Enter after each message")
 	}
 	// Face waits until Neovim has typed, and also adds a last line, which Neovim handles unlike any other.
 	const face = "!hold typing\n" + `file_edit {"path":"limits.js","old":"}","new":"}\nwait();"}` + "\n" + raiseRetries
