@@ -87,7 +87,7 @@ func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	n.press(":Squad followup Now the timeout\r")
 	n.hear("follows up")
 	n.press(":Squad log\r")
-	n.see("Now the timeout", "would pass its cap")
+	n.see("Now the timeout", "would pass its cap", "<CR> answer")
 	n.press("\r")
 	n.pick("stop")
 	n.see("· cancelled")
