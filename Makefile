@@ -67,7 +67,7 @@ eval: ## of MODEL=provider/name; FLAGS=-h lists more. Needs python3 and Node.js 
 
 # Go's test cache cannot see that the end-to-end tests depend on the binary.
 test: ## needs only Go and git
-	go test -count=1 -timeout 20m ./...
+	go test -count=1 -timeout 20m $(FLAGS) ./...
 
 test-editors: vsix ## needs nvim, hx, tmux and gopls on PATH; also chromium, and code-server in CODE_SERVER
 	go test -count=1 -timeout 40m -tags editors -run 'Neovim|Helix' ./internal/testing/e2e
