@@ -30,7 +30,11 @@ func (a *asker) findModel(ctx context.Context, now settings.Snapshot) (use model
 	c, variable := a.conversation, use.model.MissingVariable(a.folder.Env())
 	activity := fmt.Sprintf(`waits for the key of %s: set %s, and then run "squadls task show %s" or restart your editor`, use.model.Ref, variable, c.task.Task())
 	c.task.Announce(func(r *tasks.Record) {
-		r.ForgetPauses(c.pauseKey() + keyPause) // An earlier worker may have ended it, and died.
+		key := c.pauseKey() + keyPause
+		if earlier := r.FindPause(key); earlier != nil && earlier.Reply == nil && earlier.Variable == variable {
+			return // With no pause, even for a moment, a client that brings the key would be passed over.
+		}
+		r.ForgetPauses(key) // An earlier worker may have ended it, and died.
 		r.Log(tasks.RetryEvent, c.agent, activity)
 	})
 	_, err = a.pauses.await(ctx, keyPause, tasks.Pause{Variable: variable, Activity: activity}, func(tasks.Pause) *tasks.Reply {
