@@ -312,6 +312,7 @@ func TestNeovimPluginCancelsRevertsAndChangesASquad(t *testing.T) {
 	n.see("squad: 1 working") // Completion offers only the tasks that Neovim has heard of.
 	n.press(":Squad canc\t \t\r")
 	n.see("was cancelled")
+	n.seeNo("squad: 1 working")
 	n.press(":Squad revise Go on\r")
 	n.see("squad: 1 ready")
 	n.press(":Squad pr\r")

@@ -17,6 +17,12 @@ import (
 const twoPlans = `submit_plan {"plan":"Raise it to 900"}
 submit_plan {"plan":"1. Raise it a little\n2. Leave the timeout"}`
 
+// awaitQuestion waits for the plugin to know of it. The server's diagnostic comes a moment sooner.
+func (n neovim) awaitQuestion(text string) {
+	n.t.Helper()
+	n.expect(`stridx(luaeval('vim.tbl_get(require[[squadls]].tasks(), 1, [[question]], [[text]]) or [[]]'), '` + text + `') >= 0`)
+}
+
 func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	s := newContest(t, twoPlans)
 	s.capAtTheFirstCall()
@@ -26,14 +32,16 @@ func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	n.see(`++plan ++attempts=3 ++file=~/my\ notes.txt`)
 	n.send("Delegate limits.js:2", "Retry more")
 	n.see("has a question: This task has cost")
+	n.awaitQuestion("This task has cost")
 	n.press(":Squad answer 5\r")
-	n.see("has a plan to approve")
+	n.awaitQuestion("Raise it to 900")
 	n.press(":Squad answer\r")
 	n.see("yours to edit")
 	n.press("\r")
 	n.pick("Send it back")
 	n.send("What to change", "Too many")
 	n.see("has a plan to approve: 1. Raise")
+	n.awaitQuestion("1. Raise")
 	s.wantPrompt("Too many")
 	s.wantPrompt("ten a minute")
 
