@@ -66,7 +66,7 @@ func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	n.send("Steer", "Mind the API")
 	n.hear("has your message")
 	n.press("\x17p:3Squad steer ++file=missing.txt Leave this\r")
-	n.see("missing.txt")
+	n.hear("missing.txt")
 	n.press(":3Squad steer\r")
 	n.see("\n ++file=missing.txt Leave this")
 	n.send("Steer", leaveMode+"ccLeave this line")
