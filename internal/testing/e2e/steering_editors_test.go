@@ -91,6 +91,7 @@ func TestNeovimPluginPlansSteersAndTakesAnAttempt(t *testing.T) {
 	n.press(":only | edit limits.js\r:Squad accept\r")
 	n.see("const retries = 7;")
 	n.hear("Accepted")
+	n.expect("luaeval('require[[squadls]].tasks()[1].state') ==# 'accepted'")
 
 	n.press(":Squad followup Now the timeout\r")
 	n.hear("follows up")
