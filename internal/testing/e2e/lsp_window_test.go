@@ -87,9 +87,9 @@ func (s *scene) wantDisk(name, want string) {
 // wantPrompt checks that an agent was told text, which must need no escaping in JSON.
 func (s *scene) wantPrompt(text string) {
 	s.t.Helper()
-	if !slices.ContainsFunc(s.model.Requests(), func(r scripted.Request) bool { return strings.Contains(r.Body, text) }) {
-		s.t.Fatalf("no agent was told %q", text)
-	}
+	s.until("an agent is told "+text, func() bool {
+		return slices.ContainsFunc(s.model.Requests(), func(r scripted.Request) bool { return strings.Contains(r.Body, text) })
+	})
 }
 
 func (s *scene) countRequests(script string) (n int) {
